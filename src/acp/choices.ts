@@ -4,7 +4,7 @@ import { messageOf } from "../../guards/errors.ts";
 import { APPROVAL_MODES, type ApprovalMode } from "../../guards/mode.ts";
 import { BUILTIN_PRESETS } from "../../guards/policy/presets.ts";
 import { lockedBy } from "../../guards/policy/settings.ts";
-import type { LocalConversation, PresetListing } from "../conversation/local-conversation.ts";
+import type { Conversation, PresetListing } from "../conversation/conversation.ts";
 import { EFFORTS } from "../providers/provider.ts";
 import { failure } from "./failure.ts";
 
@@ -15,10 +15,10 @@ const APPROVALS: Record<ApprovalMode, string> = {
 };
 
 export class Choices {
-  readonly #conversation: LocalConversation;
+  readonly #conversation: Required<Conversation>;
   readonly #modes: SessionMode[];
 
-  constructor(conversation: LocalConversation, presets: readonly PresetListing[]) {
+  constructor(conversation: Required<Conversation>, presets: readonly PresetListing[]) {
     this.#conversation = conversation;
     const modes = presets.map(modeOf);
     const id = this.#mode;
@@ -31,7 +31,10 @@ export class Choices {
   }
 
   get configOptions(): SessionConfigOption[] {
-    const { status, setup } = this.#conversation;
+    const {
+      status,
+      config: { setup },
+    } = this.#conversation;
     const presets = this.#modes.map(({ id, ...mode }) => ({ value: id, ...mode }));
     const approvals = APPROVAL_MODES.filter((mode) => mode !== "yolo" || !lockedBy(setup.scopes, "approval")).map(
       (mode) => ({ value: mode, name: mode, description: APPROVALS[mode] }),
@@ -49,9 +52,9 @@ export class Choices {
     const conversation = this.#conversation;
     const modes = this.#modes.map((mode) => mode.id);
     try {
-      if (id === "mode") await conversation.switchPresets(oneOf("mode", value, modes).split(","));
-      else if (id === "approval") conversation.setApproval(oneOf("approval mode", value, APPROVAL_MODES));
-      else if (id === "effort") conversation.setEffort(oneOf("effort", value, EFFORTS));
+      if (id === "mode") await conversation.config.switchPresets(oneOf("mode", value, modes).split(","));
+      else if (id === "approval") conversation.guards.setApproval(oneOf("approval mode", value, APPROVAL_MODES));
+      else if (id === "effort") conversation.model.setEffort(oneOf("effort", value, EFFORTS));
       else throw new Error(`There is no option ${id}. Use mode, approval or effort.`);
     } catch (error) {
       throw failure("invalid", messageOf(error));
@@ -64,9 +67,9 @@ export class Choices {
 }
 
 /** A fault in a preset that is not in use stops no session. */
-export function presetsOf(conversation: LocalConversation): Promise<PresetListing[]> {
-  return conversation.listPresets().catch((error) => {
-    conversation.setup.extensions.place.warn(`Only the built-in presets are offered. ${messageOf(error)}`);
+export function presetsOf(conversation: Required<Conversation>): Promise<PresetListing[]> {
+  return conversation.config.listPresets().catch((error) => {
+    conversation.config.setup.extensions.place.warn(`Only the built-in presets are offered. ${messageOf(error)}`);
     return [...BUILTIN_PRESETS].map(([name, { title }]) => ({ name, title, trusted: true }));
   });
 }

@@ -1,7 +1,6 @@
 // Slash commands. An editor sends one as the text of a prompt.
 import type { AvailableCommand } from "@agentclientprotocol/sdk";
-import type { Draft } from "../conversation/conversation.ts";
-import type { LocalConversation } from "../conversation/local-conversation.ts";
+import type { Conversation, Draft } from "../conversation/conversation.ts";
 import type { UndoResult } from "../history/undo.ts";
 import { guardStatus } from "../host/guard-status.ts";
 import { callSummary, shortened } from "../text/call-summary.ts";
@@ -16,7 +15,7 @@ interface Command {
   description: string;
   /** What may follow its name. */
   hint?: string;
-  run(rest: string, conversation: LocalConversation, places: Places): Reply | Promise<Reply>;
+  run(rest: string, conversation: Required<Conversation>, places: Places): Reply | Promise<Reply>;
 }
 
 const TABLE: Record<string, Command> = {
@@ -30,20 +29,20 @@ const TABLE: Record<string, Command> = {
   compact: {
     description: "Summarise the history to free context",
     // A compaction that took place is an event.
-    run: async (_rest, conversation) => ((await conversation.compact()) ? [] : ["Nothing was compacted."]),
+    run: async (_rest, conversation) => ((await conversation.history.compact()) ? [] : ["Nothing was compacted."]),
   },
   model: {
     description: "Show or change the model",
     hint: "NAME",
     run(name, conversation) {
-      if (name) conversation.setModel(name);
+      if (name) conversation.model.set(name);
       return [`The model is ${conversation.status.model}.`];
     },
   },
   why: {
     description: "Explain the last refusal or permission request",
     run(_rest, conversation) {
-      const last = conversation.lastObjection();
+      const last = conversation.guards.lastObjection();
       if (!last) return ["Nothing has been refused or asked about in this session."];
       const by = `the rule "${last.rule}"${last.origin ? ` of ${last.origin}` : ""}`;
       const what = last.decision === "deny" ? "Refused" : "Asked about";
@@ -52,7 +51,7 @@ const TABLE: Record<string, Command> = {
   },
   status: {
     description: "Show the model, the guards and the tokens used",
-    run(_rest, { status: { id, provider, model, usage, context }, setup }) {
+    run(_rest, { status: { id, provider, model, usage, context }, config: { setup } }) {
       return [
         `Session ${id}, with ${model} of ${provider}.`,
         `Guards: ${guardStatus(setup)}.`,
@@ -71,7 +70,7 @@ export const AVAILABLE_COMMANDS: AvailableCommand[] = [...COMMANDS].map(([name, 
 }));
 
 /** Anything that names no command is a message, such as one that starts with a path. */
-export async function interpret(draft: Draft, conversation: LocalConversation, places: Places): Promise<Reply> {
+export async function interpret(draft: Draft, conversation: Required<Conversation>, places: Places): Promise<Reply> {
   const [start = "", name = ""] = /^\/(\w+)(?:\s|$)/.exec(draft.text) ?? [];
   const command = COMMANDS.get(name.toLowerCase());
   if (!command) return draft;
@@ -87,7 +86,7 @@ function reversal(way: "undo" | "redo", description: string): Command {
     hint: "force, to go over later edits",
     async run(rest, conversation, places) {
       if (!/^((--)?force)?$/i.test(rest)) return [`Send /${way} alone, or /${way} force to go over later edits.`];
-      return reversalLines(way, await conversation[way](rest !== ""), places);
+      return reversalLines(way, await conversation.history[way](rest !== ""), places);
     },
   };
 }
@@ -118,9 +117,9 @@ function reversalLines(way: "undo" | "redo", result: UndoResult, places: Places)
   }
 }
 
-function goal(rest: string, conversation: LocalConversation): Reply {
+function goal(rest: string, conversation: Required<Conversation>): Reply {
   if (rest.toLowerCase() === "clear") {
-    conversation.clearGoal();
+    conversation.goal.clear();
     return ["The goal is cleared."];
   }
   if (!rest) {
@@ -133,7 +132,7 @@ function goal(rest: string, conversation: LocalConversation): Reply {
   const text = rest.slice(0, flag?.index).trim();
   const check = flag ? unquoted(rest.slice(flag.index + flag[0].length).trim()) : undefined;
   if (!text || check === "") return ["Give a goal, and a command after --check: /goal TEXT [--check COMMAND]."];
-  if (!check) conversation.setGoal(text);
+  if (!check) conversation.goal.set(text);
   return { text, check };
 }
 

@@ -2,12 +2,9 @@
 import type { ContentBlock, LoadSessionResponse, StopReason } from "@agentclientprotocol/sdk";
 import { messageOf } from "../../guards/errors.ts";
 import type { DoneEvent } from "../agent/events.ts";
-import type { ConversationEvent, Draft } from "../conversation/conversation.ts";
-import {
-  type ConversationOptions,
-  type LocalConversation,
-  openConversation,
-} from "../conversation/local-conversation.ts";
+import type { Conversation, ConversationEvent, Draft } from "../conversation/conversation.ts";
+import { openConversation } from "../conversation/open-conversation.ts";
+import type { ConversationOptions } from "../conversation/state.ts";
 import { Cards } from "./cards.ts";
 import { Choices, presetsOf } from "./choices.ts";
 import { AVAILABLE_COMMANDS, interpret } from "./commands.ts";
@@ -21,7 +18,7 @@ import { View } from "./view.ts";
 export type SessionStart = Omit<ConversationOptions, "person">;
 
 interface Parts {
-  conversation: LocalConversation;
+  conversation: Required<Conversation>;
   outbox: Outbox;
   places: Places;
   view: View;
@@ -44,8 +41,11 @@ export class EditorSession {
   static async open(editor: Editor, cwd: string, start: SessionStart, replay: boolean): Promise<EditorSession> {
     const outbox = new Outbox(editor);
     const places = new Places(cwd, start.setup.folders);
-    const cards = new Cards({ outbox, places, takeEdits: () => conversation.takeEdits() });
-    const conversation: LocalConversation = openConversation({ ...start, person: editorPerson(outbox, cards, places) });
+    const cards = new Cards({ outbox, places, takeEdits: () => conversation.workspace.takeEdits() });
+    const conversation: Required<Conversation> = openConversation({
+      ...start,
+      person: editorPerson(outbox, cards, places),
+    });
     outbox.sessionId = conversation.status.id;
     if (replay) conversation.subscribe((event) => event.type === "opened" && View.replay(event.past, outbox, places));
     const choices = new Choices(conversation, await presetsOf(conversation));
@@ -71,7 +71,7 @@ export class EditorSession {
     const { conversation, outbox } = this.#parts;
     outbox.send({ sessionUpdate: "available_commands_update", availableCommands: AVAILABLE_COMMANDS });
     conversation.subscribe((event) => this.#hear(event));
-    const { untrusted, extensions } = conversation.setup;
+    const { untrusted, extensions } = conversation.config.setup;
     for (const file of untrusted)
       extensions.place.warn(
         `${file} is not trusted as it stands, so it only tightens. Review it, then run cst-ptc trust.`,

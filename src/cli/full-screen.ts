@@ -2,7 +2,8 @@
 import { type Endpoint, findEndpoint, lacksKey, withKey } from "../config/connection.ts";
 import { findGuardSettings } from "../config/guard-settings.ts";
 import { changeKey } from "../config/wizard/key-steps.ts";
-import { type LocalConversation, openConversation } from "../conversation/local-conversation.ts";
+import type { Conversation } from "../conversation/conversation.ts";
+import { openConversation } from "../conversation/open-conversation.ts";
 import { printable } from "../text/printable.ts";
 import { withWizard } from "../tui/commands/dialog-questions.ts";
 import { firstRunWizard } from "../tui/commands/first-run.ts";
@@ -72,9 +73,9 @@ function warningsOf({ flags, env }: Invocation, { untrusted, settings, scopes }:
   return warnings;
 }
 
-function part(conversation: LocalConversation, look: Look): void {
+function part(conversation: Required<Conversation>, look: Look): void {
   const { id, workspace } = conversation.status;
-  const wasUsed = conversation.turns().length > 0;
+  const wasUsed = conversation.history.turns().length > 0;
   conversation.close();
   if (!wasUsed) return;
   const elsewhere = workspace === process.cwd() ? "" : ` -w ${Bun.$.escape(workspace)}`;

@@ -1,12 +1,22 @@
-// An interactive session as a front end holds it. It knows nothing of screens or keys.
+// A session as every front end holds it. It knows nothing of screens or keys.
+// What a method throws names the cause and the cure. A method marked "Between turns" throws while `status.busy`.
+
 import type { ApprovalMode } from "../../guards/mode.ts";
+import type { Answer } from "../../guards/policy/answers.ts";
+import type { Policy, Scope } from "../../guards/policy/policy.ts";
 import type { Todo } from "../../guards/state.ts";
+import type { Verdict } from "../../guards/verdict.ts";
 import type { AgentEvent } from "../agent/events.ts";
+import type { Endpoint, ProviderStatus } from "../config/connection.ts";
+import type { FileEdit } from "../history/file-edits.ts";
+import type { UndoResult } from "../history/undo.ts";
+import type { Setup } from "../host/setup.ts";
 import type { SandboxKind } from "../process/confinement.ts";
 import type { Protocol } from "../protocols/protocol.ts";
-import type { Effort } from "../providers/provider.ts";
+import type { Connection, Effort } from "../providers/provider.ts";
 import type { Image, Usage } from "../session/entry.ts";
 import type { Goal } from "../session/plan.ts";
+import type { SessionSummary } from "../session/stored-sessions.ts";
 
 export interface Draft {
   text: string;
@@ -57,17 +67,155 @@ export interface Conversation {
   readonly status: Status;
   /** `listener` first hears `opened`, with what has happened so far. */
   subscribe(listener: (event: ConversationEvent) => void): void;
-  /** Starts a turn or, while one runs, waits for it to end. */
-  send(draft: Draft): void;
+  /** Starts a turn or, while one runs, waits for it to end. `onBegin` is called just before its first event. */
+  send(draft: Draft, onBegin?: () => void): void;
+  /** Runs the user's own program, `draft.text`, through the guards. It waits and ends like a message. */
+  runProgram(draft: Draft, onBegin?: () => void): void;
   /** Reaches the model at its next step. With no turn running, it starts one. */
   steer(text: string): void;
-  /** Runs the user's own command, shown as a program. The model is told of it with the next message. */
-  runCommand(line: string): void;
   /** Stops whatever is running. Gives back the messages that were waiting, so that none is lost. */
   cancel(): Draft[];
-  /** Throws, with the cause, when the policy locks that mode. */
-  setApproval(mode: ApprovalMode): void;
-  setPlanning(planning: boolean): void;
+  /** Resolves once nothing runs. */
+  idle(): Promise<void>;
   /** Synchronous, so that it can run as the process exits. */
   close(): void;
+
+  readonly history: HistoryActions;
+  readonly goal: GoalActions;
+  readonly guards: GuardActions;
+  // A browser has none of these. On a computer the type is `Required<Conversation>`.
+  readonly sessions?: SessionActions;
+  readonly model?: ModelActions;
+  readonly config?: ConfigActions;
+  readonly workspace?: WorkspaceActions;
+}
+
+/** What has happened in this session, and ways to change it. */
+export interface HistoryActions {
+  /** The history as far as it is logged, which a reply is only once it is whole. */
+  past(): ConversationEvent[];
+  /** Each turn, with the number that `fork` takes. */
+  turns(): { turn: number; text: string }[];
+  /** The model's last answer, if there is one. */
+  lastAnswer(): string | undefined;
+  rename(title: string): void;
+  /** Between turns. Drops the last reply and asks again. Files stay as they are. */
+  retry(): void;
+  /** Between turns. Summarises the history; `cancel` stops it. In tokens; undefined when there was nothing to shorten. */
+  compact(): Promise<{ before: number; after: number } | undefined>;
+  /** Between turns. Takes back this session's last file changes. `force` goes over later edits. */
+  undo(force?: boolean): Promise<UndoResult>;
+  /** Between turns. Takes back the last undo. */
+  redo(force?: boolean): Promise<UndoResult>;
+}
+
+/** `status.goal` shows the result. The model is told with the next message. */
+export interface GoalActions {
+  /** Makes this the user's goal, and starts no turn. */
+  set(objective: string, check?: string): void;
+  /** Pauses the goal or, with `false`, takes it up again. */
+  pause(paused?: boolean): void;
+  /** Between turns. Leaves the session with no goal. */
+  clear(): void;
+}
+
+export interface GuardActions {
+  /** Throws when the policy locks that mode. */
+  setApproval(mode: ApprovalMode): void;
+  setPlanning(planning: boolean): void;
+  /** While the user is away, what would be asked is refused, as in a headless turn. */
+  setAway(away: boolean): void;
+  /** Every scope in force, far to near, with Plan mode applied. */
+  scopes(): readonly Scope[];
+  /** The last refusal or question of this session. */
+  lastObjection(): Objection | undefined;
+}
+
+/** Moving between the workspace's stored sessions. */
+export interface SessionActions {
+  /** Newest first. One in which nothing was said yet is not among them. */
+  list(): SessionSummary[];
+  /** Between turns. Starts an empty session. */
+  create(): Promise<void>;
+  /** Between turns. Goes on with the session whose id starts so, under the presets that it was given. */
+  open(id: string): Promise<void>;
+  /** Between turns. This session unless `id` names another; a new one then takes its place. Gives the full id. */
+  delete(id?: string): Promise<string>;
+  /** Between turns. Goes on in a copy that ends with `turn`, or holds every turn. Gives its id. */
+  fork(turn?: number): Promise<string>;
+  /** Writes this session as Markdown, by default to a new file under .agent/exports, and gives the path. */
+  exportTo(file?: string, force?: boolean): string;
+}
+
+/** A change holds from the next turn. */
+export interface ModelActions {
+  /** The connection in use. It holds the key. */
+  readonly connection: Connection;
+  /** Every provider, and whether it has a key. */
+  listProviders(): ProviderStatus[];
+  /** Where a provider (by default this one) is reached. `lacksKey` says whether a key must be asked for first. */
+  endpoint(provider?: string): Endpoint;
+  /** Uses this provider, with its saved key and last model. Remembered. Throws when it has no key. */
+  setProvider(name: string): void;
+  /** As after a new key. Its provider and model are remembered. */
+  setConnection(connection: Connection): void;
+  /** The models that the provider's API names. */
+  list(signal: AbortSignal): Promise<string[]>;
+  /** Remembered. */
+  set(name: string): void;
+  /** Remembered. Throws, with the choices, on any other word. */
+  setEffort(effort: string): void;
+  /** Throws, with the choices, on any other word. */
+  setProtocol(protocol: string): void;
+  /** For the running turn too. */
+  setMaxSteps(steps: number): void;
+}
+
+/** What configuration files and flags decide: presets, tools and saved answers. */
+export interface ConfigActions {
+  /** The configuration as it now stands. */
+  readonly setup: Setup;
+  /** The built-in presets, then the user's and the workspace's. */
+  listPresets(): Promise<PresetListing[]>;
+  /** Between turns. With no names, back to those that the policy files choose. */
+  setPresets(names: readonly string[]): Promise<void>;
+  /** The same at any time. A running turn is held to them from its next call. */
+  switchPresets(names: readonly string[]): Promise<void>;
+  /** Every tool that this session could have. */
+  listTools(): { name: string; on: boolean }[];
+  /** Between turns. `choice` is "on NAME…", "off NAME…", "minimal", "default", or a list of names. */
+  setTools(choice: string): void;
+  /** The answers saved at prompts in this workspace. */
+  permissions(): { answer: Answer; trusted: boolean }[];
+  /** Forgets them, on disk and in this session. */
+  resetPermissions(): Promise<void>;
+}
+
+/** A workspace on a disk, where commands can run. */
+export interface WorkspaceActions {
+  /** Runs the user's own command, shown as a program. The model is told of it with the next message. */
+  runCommand(line: string): void;
+  /** Lines that say which sandbox is in force, what it does not cover, and which work on this machine. */
+  sandboxReport(): Promise<string[]>;
+  /** The files that this session has changed since this was last called. Undefined when there are none. */
+  takeEdits(): Promise<FileEdit[]> | undefined;
+  /** `git status --short` and the diff against HEAD, of one path or all. The repository's config executes nothing. */
+  gitChanges(path?: string, signal?: AbortSignal): Promise<{ status: string; diff: string }>;
+  /** The workspace's files that are not ignored, relative to it. Cached for a moment. */
+  fileNames(signal?: AbortSignal): Promise<readonly string[]>;
+}
+
+export interface PresetListing {
+  name: string;
+  title?: Policy["title"];
+  /** Absent for a built-in one. */
+  file?: string;
+  trusted: boolean;
+}
+
+/** A call that was refused, or that the user was asked about. */
+export interface Objection extends Omit<Verdict, "decision"> {
+  tool: string;
+  args: unknown;
+  decision: "deny" | "ask";
 }

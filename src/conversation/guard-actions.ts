@@ -10,28 +10,10 @@ import { chooseToolSet, isMinimal, isOutsideOn, TOOL_NAMES } from "../config/too
 import { scopesInForce } from "../host/scopes-in-force.ts";
 import { requireSoundExamples, type Setup } from "../host/setup.ts";
 import { toolNames } from "../host/tool-set.ts";
-import type { LocalConversation, PresetListing } from "./local-conversation.ts";
+import type { ConfigActions, GuardActions, PresetListing } from "./conversation.ts";
 import type { State } from "./state.ts";
 
-type Actions = Pick<
-  LocalConversation,
-  | "setApproval"
-  | "setPlanning"
-  | "setAway"
-  | "listPresets"
-  | "setPresets"
-  | "switchPresets"
-  | "scopes"
-  | "listTools"
-  | "setTools"
-  | "permissions"
-  | "resetPermissions"
-  | "lastObjection"
-  | "sandboxReport"
->;
-
-export function guardActions(state: State): Actions {
-  const { config } = state.setup.folders;
+export function guardActions(state: State): GuardActions {
   return {
     setApproval(mode) {
       const lock = lockedBy(state.setup.scopes, "approval");
@@ -49,10 +31,20 @@ export function guardActions(state: State): Actions {
       state.away = away;
       state.revise();
     },
+    scopes: () => scopesInForce({ ...state.setup, planning: state.planning }),
+    lastObjection: () => state.held.objections.last,
+  };
+}
+
+export function configActions(state: State): ConfigActions {
+  const { config } = state.setup.folders;
+  return {
+    get setup() {
+      return state.setup;
+    },
     listPresets: () => listPresets(state),
     setPresets: (names) => state.agenda.alone(async () => state.revise(await withPresets(state, names))),
     switchPresets: async (names) => state.revise(await withPresets(state, names)),
-    scopes: () => scopesInForce({ ...state.setup, planning: state.planning }),
     listTools() {
       const { tuning } = state.setup;
       const possible = toolNames({ ...state.setup, tuning: { ...tuning, ...chooseToolSet("default") } });
@@ -76,8 +68,6 @@ export function guardActions(state: State): Actions {
       state.held.opened?.forgetAnswers();
       state.revise(await withPresets(state, state.setup.presets));
     },
-    lastObjection: () => state.held.objections.last,
-    sandboxReport: async () => (await import("../host/guard-status.ts")).sandboxLines(state.setup),
   };
 }
 

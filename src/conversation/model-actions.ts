@@ -6,30 +6,20 @@ import { STEPS } from "../config/tuning.ts";
 import { PROTOCOLS } from "../protocols/protocol.ts";
 import { windowOf } from "../providers/presets.ts";
 import { type Connection, EFFORTS } from "../providers/provider.ts";
-import type { LocalConversation } from "./local-conversation.ts";
+import type { ModelActions } from "./conversation.ts";
 import type { State } from "./state.ts";
 
-type Actions = Pick<
-  LocalConversation,
-  | "listProviders"
-  | "endpoint"
-  | "setProvider"
-  | "setConnection"
-  | "listModels"
-  | "setModel"
-  | "setEffort"
-  | "setProtocol"
-  | "setMaxSteps"
->;
-
-export function modelActions(state: State): Actions {
+export function modelActions(state: State): ModelActions {
   const { env } = state.setup;
   return {
+    get connection() {
+      return state.connection;
+    },
     listProviders: () => listProviders(state),
     endpoint: (provider = state.connection.provider) => endpointOf(state, provider),
     setProvider: (name) => connect(state, withKey(endpointOf(state, name), env)),
     setConnection: (connection) => connect(state, connection),
-    async listModels(signal) {
+    async list(signal) {
       // A plugin that replaces the provider has no address to ask.
       if (!state.connection.base) return [state.connection.model];
       const [{ listModels }, { modelFetch }] = await Promise.all([
@@ -38,7 +28,7 @@ export function modelActions(state: State): Actions {
       ]);
       return listModels(state.connection, modelFetch(state.connection, env), signal);
     },
-    setModel: (name) => setModel(state, name.trim()),
+    set: (name) => setModel(state, name.trim()),
     setEffort(word) {
       const effort = requireWord("The effort", word, EFFORTS);
       state.connection = { ...state.connection, effort };

@@ -1,6 +1,6 @@
 import type { Person } from "../dispatch/person.ts";
 import type { Entry } from "../session/entry.ts";
-import type { Objection } from "./local-conversation.ts";
+import type { Objection } from "./conversation.ts";
 
 /** Keeps a session's last refusal or question. */
 export class Objections {

@@ -1,35 +1,32 @@
+import type { Conversation } from "./conversation.ts";
 import { goalActions } from "./goal-actions.ts";
-import { guardActions } from "./guard-actions.ts";
-import type { ConversationOptions, LocalConversation } from "./local-conversation.ts";
+import { configActions, guardActions } from "./guard-actions.ts";
 import { modelActions } from "./model-actions.ts";
 import { sessionActions } from "./session-actions.ts";
-import { State } from "./state.ts";
-import { turnActions, turnErrand } from "./turn-actions.ts";
+import { type ConversationOptions, State } from "./state.ts";
+import { historyActions, programErrand, turnErrand } from "./turn-actions.ts";
 import { workspaceActions } from "./workspace-actions.ts";
 
 /** Throws a `LogError` when the session to go on with is not found, or is in use. */
-export function openConversation(options: ConversationOptions): LocalConversation {
+export function openConversation(options: ConversationOptions): Required<Conversation> {
   const state: State = new State(options, (draft) => turnErrand(state, draft));
   return {
-    ...turnActions(state),
-    ...sessionActions(state),
-    ...modelActions(state),
-    ...guardActions(state),
-    ...goalActions(state),
-    ...workspaceActions(state),
     get status() {
       return state.status;
     },
-    get setup() {
-      return state.setup;
-    },
-    get connection() {
-      return state.connection;
-    },
     subscribe: (listener) => state.subscribe(listener),
-    past: () => state.held.past(),
+    send: (draft, onBegin) => state.agenda.add(turnErrand(state, draft, onBegin)),
+    runProgram: (draft, onBegin) => state.agenda.add(programErrand(state, draft, onBegin)),
+    steer: (text) => state.agenda.steer(text),
     cancel: () => state.agenda.cancel(),
     idle: () => state.agenda.idle(),
     close: () => state.close(),
+    history: historyActions(state),
+    goal: goalActions(state),
+    guards: guardActions(state),
+    sessions: sessionActions(state),
+    model: modelActions(state),
+    config: configActions(state),
+    workspace: workspaceActions(state),
   };
 }

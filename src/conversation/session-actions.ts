@@ -6,33 +6,22 @@ import { deleteSession, forkSession } from "../session/edits.ts";
 import { findSession, makeFolder } from "../session/folder.ts";
 import { exportSession } from "../session/markdown.ts";
 import { listSessions, storedPresets } from "../session/stored-sessions.ts";
-import { turnsOf } from "../session/turns.ts";
 import { printable } from "../text/printable.ts";
+import type { SessionActions } from "./conversation.ts";
 import { withPresets } from "./guard-actions.ts";
-import type { LocalConversation } from "./local-conversation.ts";
 import type { State } from "./state.ts";
 
-type Actions = Pick<
-  LocalConversation,
-  "newSession" | "openSession" | "listSessions" | "rename" | "deleteSession" | "turns" | "fork" | "exportTo"
->;
-
-export function sessionActions(state: State): Actions {
+export function sessionActions(state: State): SessionActions {
   const { agenda } = state;
   const { folders } = state.setup;
   return {
-    newSession: () => agenda.alone(async () => state.moveTo(state.hold())),
-    openSession: (id) => agenda.alone(() => open(state, fullId(state, id))),
-    listSessions() {
+    create: () => agenda.alone(async () => state.moveTo(state.hold())),
+    open: (id) => agenda.alone(() => open(state, fullId(state, id))),
+    list() {
       state.held.flush();
       return listSessions(folders.workspace).filter(({ messages }) => messages > 0);
     },
-    rename(title) {
-      state.held.rename(title);
-      state.changed();
-    },
-    deleteSession: (id = state.held.id) => agenda.alone(async () => remove(state, fullId(state, id))),
-    turns: () => turnsOf(state.held.entries()).map(({ question }, index) => ({ turn: index + 1, text: question.text })),
+    delete: (id = state.held.id) => agenda.alone(async () => remove(state, fullId(state, id))),
     fork: (turn) =>
       agenda.alone(async () => {
         requireWords(state, "fork");

@@ -1,7 +1,10 @@
 // What the parts of a local conversation share: its settings, its session, its agenda and its listeners.
 import { messageOf } from "../../guards/errors.ts";
 import { sandboxHeldBy } from "../../guards/policy/settings.ts";
+import type { ConnectionFlags } from "../config/connection.ts";
+import type { PolicyFlags } from "../config/scopes.ts";
 import { rememberSettings, type SettingsChange } from "../config/settings.ts";
+import type { Person } from "../dispatch/person.ts";
 import type { Revision } from "../host/options.ts";
 import { presetNames } from "../host/preset-names.ts";
 import type { Setup } from "../host/setup.ts";
@@ -11,8 +14,22 @@ import { Agenda, type Errand } from "./agenda.ts";
 import { Briefing } from "./briefing.ts";
 import { type ConversationEvent, type Draft, STATUS_EVENTS, type Status } from "./conversation.ts";
 import { HeldSession } from "./held-session.ts";
-import type { ConversationOptions } from "./local-conversation.ts";
 import { SandboxProbe } from "./sandbox-probe.ts";
+
+export interface ConversationOptions {
+  setup: Setup;
+  connection: Connection;
+  /** Those of the command line. They are read again when the provider or the presets change. */
+  flags: ConnectionFlags & PolicyFlags;
+  resume?: Resume;
+  person: Person;
+  /** Hidden from commands and from the log, like the keys. */
+  secrets?: readonly string[];
+  /** For a start with no key: gives each turn its connection. Throws, with the cure, while there is none. */
+  connect?(): Connection;
+  /** What waits goes on after a failed turn, since nobody may be there to set it going. */
+  unattended?: boolean;
+}
 
 export class State {
   readonly options: ConversationOptions;
@@ -23,6 +40,7 @@ export class State {
   planning = false;
   away = false;
   held: HeldSession;
+  fileNames: { names: readonly string[]; until: number } | undefined;
   readonly #listeners: ((event: ConversationEvent) => void)[] = [];
   /** A key that is no longer in use is still a secret. */
   readonly #keys = new Set<string>();

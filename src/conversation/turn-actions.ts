@@ -1,33 +1,48 @@
 // Talking to the model, and running the user's commands.
 import { messageOf } from "../../guards/errors.ts";
+import { shownFrom } from "../../guards/paths.ts";
 import type { DoneEvent } from "../agent/events.ts";
+import type { UndoResult } from "../history/undo.ts";
 import { isQuestion } from "../session/tally.ts";
-import { dropLastReply } from "../session/turns.ts";
+import { dropLastReply, turnsOf } from "../session/turns.ts";
 import type { Errand } from "./agenda.ts";
 import { listed } from "./briefing.ts";
-import type { Draft } from "./conversation.ts";
-import type { LocalConversation } from "./local-conversation.ts";
+import type { Draft, HistoryActions } from "./conversation.ts";
 import { userEvent } from "./replay.ts";
 import type { State } from "./state.ts";
 import { steeredTurn } from "./steered-turn.ts";
 
-type Actions = Pick<
-  LocalConversation,
-  "send" | "steer" | "runProgram" | "runCommand" | "retry" | "compact" | "lastAnswer"
->;
-
-export function turnActions(state: State): Actions {
-  const { agenda } = state;
+export function historyActions(state: State): HistoryActions {
   return {
-    send: (draft, onBegin) => agenda.add(turnErrand(state, draft, onBegin)),
-    runProgram: (draft, onBegin) => agenda.add(programErrand(state, draft, onBegin)),
-    steer: (text) => agenda.steer(text),
-    runCommand: (line) => agenda.add(commandErrand(state, line)),
-    retry: () => retry(state),
-    compact: () => agenda.alone((signal) => compact(state, signal)),
+    past: () => state.held.past(),
+    turns: () => turnsOf(state.held.entries()).map(({ question }, index) => ({ turn: index + 1, text: question.text })),
     lastAnswer: () =>
       state.held.opened?.log.messages.findLast((message) => message.type === "assistant" && message.text.trim())?.text,
+    rename(title) {
+      state.held.rename(title);
+      state.changed();
+    },
+    retry: () => retry(state),
+    compact: () => state.agenda.alone((signal) => compact(state, signal)),
+    undo: (force) => reverse(state, "undoTurn", force),
+    redo: (force) => reverse(state, "redoTurn", force),
   };
+}
+
+function reverse(state: State, way: "undoTurn" | "redoTurn", force?: boolean): Promise<UndoResult> {
+  const { folders, env } = state.setup;
+  return state.agenda.alone(async (signal) => {
+    const history = await import("../history/undo.ts");
+    const place = { workspace: folders.workspace, data: folders.data, env };
+    const change = (): Promise<UndoResult> => history[way](place, { session: state.held.id, force });
+    const seat = state.setup.commons?.seat((text) => state.notice(text));
+    const result = await (seat ? seat.alone(change, signal) : change());
+    if (result.status !== "done") return result;
+    state.fileNames = undefined;
+    const paths = [...result.restored, ...result.removed].map((path) => shownFrom(folders.workspace, path));
+    state.briefing.add(`The user has ${way === "undoTurn" ? "undone" : "redone"} changes to ${listed(paths)}.`);
+    return result;
+  });
 }
 
 export function turnErrand(state: State, draft: Draft, onBegin?: () => void): Errand {
@@ -54,7 +69,7 @@ function failToBegin(state: State, error: unknown): DoneEvent {
   return done;
 }
 
-function programErrand(state: State, draft: Draft, onBegin?: () => void): Errand {
+export function programErrand(state: State, draft: Draft, onBegin?: () => void): Errand {
   async function runIt(signal: AbortSignal): Promise<DoneEvent> {
     const { held } = state;
     const { session } = held;
@@ -74,7 +89,7 @@ function programErrand(state: State, draft: Draft, onBegin?: () => void): Errand
   };
 }
 
-function commandErrand(state: State, line: string): Errand {
+export function commandErrand(state: State, line: string): Errand {
   return {
     draft: { text: `!${line}` },
     async run(signal) {
@@ -99,7 +114,7 @@ function retry(state: State): void {
   }
 }
 
-async function compact(state: State, signal: AbortSignal): ReturnType<Actions["compact"]> {
+async function compact(state: State, signal: AbortSignal): ReturnType<HistoryActions["compact"]> {
   const context = state.held.opened?.context;
   if (!context) return undefined;
   const before = context.used();

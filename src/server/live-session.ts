@@ -1,7 +1,6 @@
 // A conversation that is open in the server, with its prompts and its streams. No connection owns it.
 import type { DoneEvent } from "../agent/events.ts";
-import type { ConversationEvent, Draft } from "../conversation/conversation.ts";
-import type { LocalConversation } from "../conversation/local-conversation.ts";
+import type { Conversation, ConversationEvent, Draft } from "../conversation/conversation.ts";
 import type { Person } from "../dispatch/person.ts";
 import type { RemoteEvent } from "../remote/events.ts";
 import { PromptDesk } from "../remote/prompt-desk.ts";
@@ -18,7 +17,7 @@ const PATIENCE_MS = 10_000;
 export class LiveSession implements Source {
   readonly feed = new Feed();
   readonly desk = new PromptDesk((event) => this.#publish(event));
-  readonly conversation: LocalConversation;
+  readonly conversation: Required<Conversation>;
   /** When it was last in use, by the wall clock. */
   usedAt = Date.now();
   readonly #unlogged = new Unlogged();
@@ -29,7 +28,7 @@ export class LiveSession implements Source {
   #status = "";
   #stopping = false;
 
-  constructor(open: (person: Person) => LocalConversation) {
+  constructor(open: (person: Person) => Required<Conversation>) {
     this.conversation = open(this.desk);
     this.conversation.subscribe((event) => this.#hear(event));
   }
@@ -67,7 +66,7 @@ export class LiveSession implements Source {
     this.#waiting.add(span);
     this.conversation[kind](draft, () => {
       this.#waiting.delete(span);
-      this.conversation.setAway(!prompts);
+      this.conversation.guards.setAway(!prompts);
       this.#turn = span;
       span.after = this.feed.head;
     });
@@ -76,7 +75,7 @@ export class LiveSession implements Source {
 
   steer(text: string): void {
     this.#requireRoom();
-    if (!this.conversation.status.busy) this.conversation.setAway(false);
+    if (!this.conversation.status.busy) this.conversation.guards.setAway(false);
     this.conversation.steer(text);
   }
 
@@ -110,7 +109,7 @@ export class LiveSession implements Source {
   /** `git clean` can remove the log of an open session, whose status and prompts must still be reachable. */
   #logged(): RemoteEvent[] {
     try {
-      return this.conversation.past().filter(isPlain);
+      return this.conversation.history.past().filter(isPlain);
     } catch (error) {
       if (!(error instanceof LogError)) throw error;
       const text = "This session's log was removed or damaged, so its history cannot be shown. Start a new session.";

@@ -2,7 +2,7 @@
 
 import { createRoute, type OpenAPIHono, z } from "@hono/zod-openapi";
 import { shownFrom } from "../../guards/paths.ts";
-import type { LocalConversation } from "../conversation/local-conversation.ts";
+import type { Conversation } from "../conversation/conversation.ts";
 import type { UndoResult } from "../history/undo.ts";
 import type { SessionChange } from "../remote/backend.ts";
 import { titleEntry } from "../session/title.ts";
@@ -109,18 +109,21 @@ export function addSessionRoutes(app: OpenAPIHono, sessions: Sessions): void {
       const { conversation } = await sessions.get(context.req.valid("param").id);
       const { busy, workspace } = conversation.status;
       if (busy) throw failure(409, `This session is working. Wait for it, or cancel it, and then ${way}.`);
-      const result = await failingAs(409, () => conversation[way](context.req.valid("json").force));
+      const result = await failingAs(409, () => conversation.history[way](context.req.valid("json").force));
       return context.json(relativeTo(workspace, result), 200);
     });
   }
 }
 
 /** All of it, or none. */
-async function apply({ title, approval, planning }: SessionChange, conversation: LocalConversation): Promise<void> {
+async function apply(
+  { title, approval, planning }: SessionChange,
+  conversation: Required<Conversation>,
+): Promise<void> {
   if (title !== undefined) await failingAs(400, () => titleEntry(title));
-  if (approval) await failingAs(409, () => conversation.setApproval(approval));
-  if (title !== undefined) conversation.rename(title);
-  if (planning !== undefined) conversation.setPlanning(planning);
+  if (approval) await failingAs(409, () => conversation.guards.setApproval(approval));
+  if (title !== undefined) conversation.history.rename(title);
+  if (planning !== undefined) conversation.guards.setPlanning(planning);
 }
 
 function relativeTo(workspace: string, result: UndoResult): UndoResult {

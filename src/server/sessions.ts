@@ -1,6 +1,5 @@
 // The workspace's sessions. One is opened when it is asked for, and put away again when nobody uses it.
-import type { Status } from "../conversation/conversation.ts";
-import type { LocalConversation } from "../conversation/local-conversation.ts";
+import type { Conversation, Status } from "../conversation/conversation.ts";
 import type { Person } from "../dispatch/person.ts";
 import type { SessionListing } from "../remote/backend.ts";
 import { deleteSession } from "../session/edits.ts";
@@ -12,7 +11,7 @@ import { LiveSession } from "./live-session.ts";
 interface SessionsSetting {
   place: SessionPlace;
   /** An empty conversation. */
-  open(person: Person): LocalConversation;
+  open(person: Person): Required<Conversation>;
   idleMs: number;
 }
 
@@ -85,9 +84,9 @@ export class Sessions {
     try {
       await failingAs(409, async () => {
         // The policy and the saved answers are read anew, as they would be by another start.
-        await conversation.setPresets(conversation.setup.presets);
+        await conversation.config.setPresets(conversation.config.setup.presets);
         if (id === undefined) return;
-        await conversation.openSession(id);
+        await conversation.sessions.open(id);
         restoreModes(conversation, this.#modes.get(id));
       });
     } catch (error) {
@@ -153,11 +152,11 @@ export class Sessions {
   }
 }
 
-function restoreModes(conversation: LocalConversation, modes?: Pick<Status, "approval" | "planning">): void {
-  if (modes?.planning) conversation.setPlanning(true);
+function restoreModes(conversation: Required<Conversation>, modes?: Pick<Status, "approval" | "planning">): void {
+  if (modes?.planning) conversation.guards.setPlanning(true);
   if (!modes || modes.approval === conversation.status.approval) return;
   try {
-    conversation.setApproval(modes.approval);
+    conversation.guards.setApproval(modes.approval);
   } catch {
     // The policy has locked yolo since, and the server's own mode holds.
   }

@@ -55,7 +55,7 @@ export function screenActions(parts: Parts): ScreenActions {
     const now = APPROVAL_MODES.indexOf(conversation.status.approval);
     for (const mode of [...APPROVAL_MODES.slice(now + 1), ...APPROVAL_MODES.slice(0, now)]) {
       try {
-        conversation.setApproval(mode);
+        conversation.guards.setApproval(mode);
         return;
       } catch (error) {
         screen.note(messageOf(error), "bad");
@@ -67,7 +67,7 @@ export function screenActions(parts: Parts): ScreenActions {
     cancel,
     clear,
     exit: () => screen.quit(),
-    toggle_mode: () => conversation.setPlanning(!conversation.status.planning),
+    toggle_mode: () => conversation.guards.setPlanning(!conversation.status.planning),
     cycle_approval: cycleApproval,
     palette: parts.openPalette,
     external_editor: parts.editElsewhere,

@@ -1,7 +1,6 @@
 // A conversation on the screen: events go to the transcript, and what is typed goes to the conversation.
 import { messageOf } from "../../guards/errors.ts";
-import type { ConversationEvent, Draft } from "../conversation/conversation.ts";
-import type { LocalConversation } from "../conversation/local-conversation.ts";
+import type { Conversation, ConversationEvent, Draft } from "../conversation/conversation.ts";
 import type { CommandContext, Screen } from "./commands/command.ts";
 import { COMMANDS, runSlashCommand } from "./commands/commands.ts";
 import { editorBorders } from "./editor/borders.ts";
@@ -35,13 +34,13 @@ export class SessionScreen implements Screen {
 
   constructor(
     private readonly stage: Stage,
-    private readonly conversation: LocalConversation,
+    private readonly conversation: Required<Conversation>,
   ) {
     const { display, dialogs, keymap, look, folders } = stage;
     const { tui } = display;
     const status = () => conversation.status;
     const transcript = new Transcript(look, keymap, () => tui.requestRender());
-    const files = new FileNames(folders, (signal) => conversation.fileNames(signal));
+    const files = new FileNames(folders, (signal) => conversation.workspace.fileNames(signal));
     const editor = new PromptEditor(tui, look, new Completion(COMMANDS, files, look, conversation));
     const composer = new Composer(editor, folders, look, (text) => this.note(text, "bad"));
     const keyboard = new Keyboard({ keymap, editor, look, perform: (action) => void this.#perform(action) });
@@ -54,7 +53,7 @@ export class SessionScreen implements Screen {
       dialogs,
       look,
       status,
-      servers: () => serverCount(conversation.setup.extensions),
+      servers: () => serverCount(conversation.config.setup.extensions),
       shown: this.#shown,
       onModeClick,
     });
@@ -82,7 +81,9 @@ export class SessionScreen implements Screen {
     this.#composer.putBack([{ ...opening, text: "" }]);
     this.stage.display.tui.renderNow();
     this.#submit(opening.text, opening.text);
-    const watch = watchServerCount(this.conversation.setup.extensions, () => this.stage.display.tui.requestRender());
+    const watch = watchServerCount(this.conversation.config.setup.extensions, () =>
+      this.stage.display.tui.requestRender(),
+    );
     return this.#left.promise.finally(() => clearInterval(watch));
   }
 
@@ -151,12 +152,12 @@ export class SessionScreen implements Screen {
   /** Only what was `seen` to start with ! or / is a command: a folded paste may start with anything. */
   #submit(text: string, seen: string): void {
     if (!text && !this.#composer.canSendImagesAlone) return;
-    const { key } = this.conversation.connection;
+    const { key } = this.conversation.model.connection;
     this.#composer.remember(text, /^\/key\s/.test(text) || (key.length >= SHORTEST_KEY && text.includes(key)));
     this.stage.display.tui.scrollToBottom();
     try {
       if (seen.startsWith("/") && runSlashCommand(text, this.#context)) return;
-      if (seen.startsWith("!") && text !== "!") this.conversation.runCommand(text.slice(1).trim());
+      if (seen.startsWith("!") && text !== "!") this.conversation.workspace.runCommand(text.slice(1).trim());
       else this.conversation.send(this.#composer.takeDraft(text));
     } catch (error) {
       this.#composer.putBack([{ text }]);

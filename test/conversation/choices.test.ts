@@ -15,19 +15,19 @@ test("Plan reads with no goal, refuses writes, keeps every deny, and leaves the 
     flags: { preset: ["discipline"] },
   });
   await t.say("warm up");
-  t.talk.setPlanning(true);
+  t.talk.guards.setPlanning(true);
   await t.say("plan");
   expect(t.all("call").map(({ decision, rule }) => decision === "allow" || rule)).toEqual([
     true,
     "secrets",
     "readonly",
   ]);
-  expect(t.talk.lastObjection()).toMatchObject({
+  expect(t.talk.guards.lastObjection()).toMatchObject({
     rule: "readonly",
     origin: expect.stringContaining("preset readonly"),
     decision: "deny",
   });
-  t.talk.setPlanning(false);
+  t.talk.guards.setPlanning(false);
   await t.say("build");
   expect(t.p.read("a")).toBe("x");
   expect(t.told()).toMatch(/Plan mode is on.*Plan mode is off/);
@@ -38,15 +38,15 @@ test("changing presets and tools keeps the goal, the state and the journal", asy
   const second = "return [state.n, typeof (await tools.get_goal()).objective, Object.keys(tools).includes('glob')]";
   const t = await talking([{ code: `${OPEN}${WRITE} state.n = 7` }, DONE, { code: second }]);
   await t.say("one");
-  await expect(t.talk.setPresets(["readonyl"])).rejects.toThrow('"readonly"');
-  await t.talk.setPresets(["readonly"]);
-  t.talk.setTools("off glob");
+  await expect(t.talk.config.setPresets(["readonyl"])).rejects.toThrow('"readonly"');
+  await t.talk.config.setPresets(["readonly"]);
+  t.talk.config.setTools("off glob");
   await t.say("two");
   expect(t.all("result")[1].value).toEqual([7, "string", false]);
   expect(t.requests[2].messages[0].content).toContain("You can only read");
-  expect(t.talk.listTools()).toContainEqual({ name: "glob", on: false });
-  expect(() => t.talk.setTools("on globb")).toThrow("Did you mean glob?");
-  expect((await t.talk.undo()).status).toBe("done");
+  expect(t.talk.config.listTools()).toContainEqual({ name: "glob", on: false });
+  expect(() => t.talk.config.setTools("on globb")).toThrow("Did you mean glob?");
+  expect((await t.talk.history.undo()).status).toBe("done");
 });
 
 test.each([{ flags: { tools: "minimal" } }, { env: { CST_TOOLS: "minimal" } }])(
@@ -56,9 +56,9 @@ test.each([{ flags: { tools: "minimal" } }, { env: { CST_TOOLS: "minimal" } }])(
     await t.say("go");
     expect(t.p.exists("a")).toBe(true);
     expect(t.requests[0].messages[0].content).not.toMatch(/goal|todo|edit_file/i);
-    t.talk.setTools("default");
+    t.talk.config.setTools("default");
     await t.say("again");
-    expect(t.talk.lastObjection().rule).toBe("discipline");
+    expect(t.talk.guards.lastObjection().rule).toBe("discipline");
   },
 );
 
@@ -67,40 +67,40 @@ test("a saved answer is listed, and after a reset the question comes again", asy
   const touch = { code: `${OPEN}await tools.run_shell({ command: "touch a" })` };
   const approve = async () => ++asked && { answer: "prefix" };
   const t = await talking([touch, DONE, touch, DONE, touch], { approve });
-  t.talk.setApproval("ask");
+  t.talk.guards.setApproval("ask");
   await t.say("one");
-  expect(t.talk.lastObjection()).toMatchObject({ decision: "ask", tool: "run_shell", rule: "mode" });
+  expect(t.talk.guards.lastObjection()).toMatchObject({ decision: "ask", tool: "run_shell", rule: "mode" });
   await t.say("two");
-  expect([asked, t.talk.permissions().length]).toEqual([1, 1]);
-  await t.talk.resetPermissions();
-  expect(t.talk.permissions()).toEqual([]);
+  expect([asked, t.talk.config.permissions().length]).toEqual([1, 1]);
+  await t.talk.config.resetPermissions();
+  expect(t.talk.config.permissions()).toEqual([]);
   await t.say("three");
   expect(asked).toBe(2);
 });
 
 test("ask, the effort and the provider are remembered, and yolo is not", async () => {
   const { p, talk } = await talking([], { env: { DEEPSEEK_API_KEY: "sk-deepseek-key" } });
-  talk.setApproval("ask");
-  talk.setApproval("yolo");
-  talk.setEffort("high");
-  talk.setProvider("deepseek");
-  talk.setModel("other");
-  expect(talk.connection).toMatchObject({ key: "sk-deepseek-key", effort: "high" });
+  talk.guards.setApproval("ask");
+  talk.guards.setApproval("yolo");
+  talk.model.setEffort("high");
+  talk.model.setProvider("deepseek");
+  talk.model.set("other");
+  expect(talk.model.connection).toMatchObject({ key: "sk-deepseek-key", effort: "high" });
   const remembered = { approval: "ask", effort: "high", provider: "deepseek", models: { deepseek: "other" } };
   expect(readSettings(p.config)).toMatchObject(remembered);
-  expect(() => talk.setProtocol("morse")).toThrow("native-eos");
+  expect(() => talk.model.setProtocol("morse")).toThrow("native-eos");
 });
 
 test("the key given at the start goes to no other provider", async () => {
   const { talk } = await talking([], { env: { CST_API_KEY: "sk-for-the-first" } });
-  expect(() => talk.setProvider("openai")).toThrow("no API key for openai");
-  expect(talk.listProviders().find(({ name }) => name === "openai").key).toBe("missing");
+  expect(() => talk.model.setProvider("openai")).toThrow("no API key for openai");
+  expect(talk.model.listProviders().find(({ name }) => name === "openai").key).toBe("missing");
 });
 
 test("another model is used from the next turn, and not remembered for a base of this run", async () => {
   const t = await talking();
-  expect(await t.talk.listModels(new AbortController().signal)).toEqual(["m"]);
-  t.talk.setModel("n");
+  expect(await t.talk.model.list(new AbortController().signal)).toEqual(["m"]);
+  t.talk.model.set("n");
   await t.say("go");
   expect(t.requests[0].model).toBe("n");
   expect(readSettings(t.p.config).models).toEqual({});
@@ -109,15 +109,15 @@ test("another model is used from the next turn, and not remembered for a base of
 test("a preset that locks approval ends yolo", async () => {
   const place = scratch({ "../config/presets/locked.yaml": "lock: [approval]\n" });
   const { talk } = await talking([], { place, flags: { yolo: true } });
-  expect((await talk.listPresets()).map(({ name }) => name)).toContain("locked");
-  await talk.setPresets(["locked"]);
+  expect((await talk.config.listPresets()).map(({ name }) => name)).toContain("locked");
+  await talk.config.setPresets(["locked"]);
   expect(talk.status.approval).toBe("auto");
-  expect(() => talk.setApproval("yolo")).toThrow("locks approval");
+  expect(() => talk.guards.setApproval("yolo")).toThrow("locks approval");
 });
 
 test("the sandbox is looked for after opening", async () => {
   const { talk } = await talking([], { env: { CST_SANDBOX: "off" } });
   expect(talk.status.sandbox).toBeUndefined();
   await until(() => talk.status.sandbox === "none");
-  expect((await talk.sandboxReport())[0]).toContain("CST_SANDBOX=off");
+  expect((await talk.workspace.sandboxReport())[0]).toContain("CST_SANDBOX=off");
 });

@@ -1,7 +1,7 @@
 import { onTestFinished } from "bun:test";
 import { loadSetup } from "../../src/cli/invocation.ts";
 import { findEndpoint, withKey } from "../../src/config/connection.ts";
-import { openConversation } from "../../src/conversation/local-conversation.ts";
+import { openConversation } from "../../src/conversation/open-conversation.ts";
 import { KEY, startModel } from "../support/model.ts";
 import { scratch } from "../support/scratch.ts";
 

@@ -20,7 +20,7 @@ test("queued messages stay waiting after a failure, and follow a retry that work
   talk.send({ text: "one" });
   await say("two");
   expect(talk.status).toMatchObject({ busy: false, waiting: ["two"] });
-  talk.retry();
+  talk.history.retry();
   await talk.idle();
   expect(requests.map(lastTold)).toEqual(["one", "one", "two"]);
 });
@@ -31,7 +31,7 @@ test("a steer comes between steps, after the report, and begins no turn", async 
   expect(t.requests.map(lastTold)).toEqual(["go", "left"]);
   expectPaired(t.requests[1]);
   expect(t.all("user")[1]).toMatchObject({ text: "left", steering: true });
-  expect(t.talk.turns()).toEqual([{ turn: 1, text: "go" }]);
+  expect(t.talk.history.turns()).toEqual([{ turn: 1, text: "go" }]);
 });
 
 test("a steer that comes as the turn ends goes ahead of the queue", async () => {
@@ -49,7 +49,7 @@ test.each([
   ["a command", shell("echo on; sleep 60"), (t) => t.all("progress").length],
   ["a retry wait", busy, (t) => t.all("retry").length],
   ["a stalled request", () => new Promise(() => {}), (t) => t.requests.length],
-  ["an approval", shell("sudo true"), (t) => t.talk.lastObjection()],
+  ["an approval", shell("sudo true"), (t) => t.talk.guards.lastObjection()],
 ])("cancel ends %s, gives back what waited, and the session goes on", async (_name, reply, reached) => {
   const t = await talking([reply], { approve: (_, signal) => never(signal) });
   t.talk.send({ text: "go" });
@@ -63,23 +63,23 @@ test.each([
 
 test("the user's command passes no guard, has no key, is told to the model and can be undone", async () => {
   const t = await talking([], { flags: { preset: ["readonly"] }, env: { MINE: KEY } });
-  t.talk.runCommand('echo "[$MINE]" | tee made.txt; exit 3');
+  t.talk.workspace.runCommand('echo "[$MINE]" | tee made.txt; exit 3');
   await t.say("and?");
   expect(t.p.read("made.txt")).toBe("[]\n");
   expect(t.all("result")[0]).toMatchObject({ ok: false, changed: ["made.txt"], output: "[]\n" });
   expect(t.told()).toContain("Exit code 3");
-  expect((await t.talk.undo()).status).toBe("done");
+  expect((await t.talk.history.undo()).status).toBe("done");
   expect(t.p.exists("made.txt")).toBe(false);
   await t.say("now?");
   expect(t.told()).toContain("undone changes to made.txt");
   expectExtends(t.requests[1], t.requests[0]);
-  await t.talk.redo();
+  await t.talk.history.redo();
   expect(t.p.exists("made.txt")).toBe(true);
 });
 
 test("cancel ends the user's command", async () => {
   const t = await talking();
-  t.talk.runCommand("echo on; sleep 60");
+  t.talk.workspace.runCommand("echo on; sleep 60");
   await until(() => t.all("progress").length);
   t.talk.cancel();
   await t.talk.idle();
@@ -88,31 +88,31 @@ test("cancel ends the user's command", async () => {
 
 test("retry drops the reply, from the request and from what is shown", async () => {
   const t = await talking([{ text: "First." }, { text: "Poor." }, { text: "Better." }]);
-  expect(() => t.talk.retry()).toThrow("no message");
+  expect(() => t.talk.history.retry()).toThrow("no message");
   await t.say("one");
   await t.say("two");
-  t.talk.retry();
-  expect(() => t.talk.retry()).toThrow("while the agent works");
+  t.talk.history.retry();
+  expect(() => t.talk.history.retry()).toThrow("while the agent works");
   await t.talk.idle();
   expect(t.requests[2].messages).toEqual(t.requests[1].messages);
   expect(JSON.stringify(t.all("opened").at(-1))).not.toMatch(/Poor|two/);
-  expect(t.talk.lastAnswer()).toBe("Better.");
+  expect(t.talk.history.lastAnswer()).toBe("Better.");
 });
 
 test("compact shortens the history, and Plan mode is told again", async () => {
   const long = { text: "word ".repeat(3000) };
   const t = await talking([long, long, long]);
-  expect(await t.talk.compact()).toBeUndefined();
-  t.talk.setPlanning(true);
+  expect(await t.talk.history.compact()).toBeUndefined();
+  t.talk.guards.setPlanning(true);
   for (const text of ["one", "two", "three"]) await t.say(text);
-  expect(await t.talk.compact()).toBeDefined();
+  expect(await t.talk.history.compact()).toBeDefined();
   await t.say("four");
   expect(t.told().match(/Plan mode is on/g)).toHaveLength(1);
 });
 
 test("the limit of steps can be changed in mid-turn", async () => {
-  const t = await talking([() => t.talk.setMaxSteps(1) ?? { code: "return 1" }]);
+  const t = await talking([() => t.talk.model.setMaxSteps(1) ?? { code: "return 1" }]);
   await t.say("go");
   expect(t.all("done")[0].error).toContain("limit of 1 steps");
-  expect(() => t.talk.setMaxSteps(0)).toThrow("whole number");
+  expect(() => t.talk.model.setMaxSteps(0)).toThrow("whole number");
 });

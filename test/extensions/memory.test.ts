@@ -112,7 +112,7 @@ describe("in a conversation", () => {
     await memoryOf(p).set("style", "herons", signal);
     await say("one");
     await say("two");
-    expect(await talk.compact()).toBeDefined();
+    expect(await talk.history.compact()).toBeDefined();
     await say("three");
     expect(told().match(/herons/g)).toHaveLength(1);
   });

@@ -66,8 +66,8 @@ test("a changed list reaches the model as a message, and can be called", async (
     flags: { preset: ["basic"] },
   });
   await t.say("One.");
-  await until(() => t.talk.listTools().some(({ name }) => name === "mcp__s__late"));
-  t.talk.setMaxSteps(9);
+  await until(() => t.talk.config.listTools().some(({ name }) => name === "mcp__s__late"));
+  t.talk.model.setMaxSteps(9);
   await t.say("Two.");
   expect(t.requests.at(-1).messages[0]).toEqual(t.requests[0].messages[0]);
   expect(t.told().match(/tools have changed.*?mcp__s__late\(/g)).toHaveLength(1);
@@ -80,7 +80,7 @@ test("the minimal set starts no server, and outside tools can be turned on and o
   const p = serving([echo("one"), echo("two")]);
   const t = await talking([], { place: p, flags: { tools: "minimal" } });
   async function offeredAfter(choice) {
-    t.talk.setTools(choice);
+    t.talk.config.setTools(choice);
     await t.say("Go.");
     return t.requests.at(-1).messages[0].content.match(/^mcp__\w+|^search_tools|^skill/gm);
   }
@@ -89,7 +89,7 @@ test("the minimal set starts no server, and outside tools can be turned on and o
   expect(await offeredAfter("default")).toEqual(["mcp__s__one", "mcp__s__two"]);
   expect(await offeredAfter("off mcp__s")).toBeNull();
   expect(await offeredAfter("on mcp__s__two")).toEqual(["mcp__s__two"]);
-  expect(() => t.talk.setTools("off mcp__s__twoo")).toThrow("Did you mean mcp__s__two?");
+  expect(() => t.talk.config.setTools("off mcp__s__twoo")).toThrow("Did you mean mcp__s__two?");
 });
 
 test("doctor names the servers, and starts none", async () => {

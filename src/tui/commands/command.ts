@@ -1,5 +1,5 @@
 import type { ApprovalMode } from "../../../guards/mode.ts";
-import type { LocalConversation } from "../../conversation/local-conversation.ts";
+import type { Conversation } from "../../conversation/conversation.ts";
 import type { Dialogs } from "../dialogs/dialogs.ts";
 import type { Look, Words } from "../look.ts";
 
@@ -19,7 +19,7 @@ export interface Screen {
 }
 
 export interface CommandContext {
-  conversation: LocalConversation;
+  conversation: Required<Conversation>;
   dialogs: Dialogs;
   screen: Screen;
   look: Look;
@@ -36,7 +36,7 @@ export interface SlashCommand {
   /** It can be used while a turn runs. */
   whileBusy?: boolean;
   /** Words that its argument can be completed to. */
-  words?: readonly string[] | ((conversation: LocalConversation) => readonly string[]);
+  words?: readonly string[] | ((conversation: Required<Conversation>) => readonly string[]);
   /** `rest` is the text after the name. What it throws is shown as a note. */
   run(rest: string, context: CommandContext): void | Promise<void>;
 }

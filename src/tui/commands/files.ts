@@ -30,7 +30,7 @@ export const FILE_COMMANDS: readonly SlashCommand[] = [
     help: { en: "Show git's status and diff", zh: "查看 git status 与 diff" },
     whileBusy: true,
     async run(rest, { conversation, dialogs, screen, look }) {
-      const { status, diff } = await conversation.gitChanges(unquoted(rest) || undefined);
+      const { status, diff } = await conversation.workspace.gitChanges(unquoted(rest) || undefined);
       const text = [status.trimEnd(), diff.trimEnd()].filter(Boolean).join("\n\n");
       const none = {
         en: `Nothing has changed${rest && ` in ${rest}`} since the last commit.`,
@@ -65,7 +65,14 @@ export const FILE_COMMANDS: readonly SlashCommand[] = [
 ];
 
 /** The absolute path that an argument names, as it is typed or as `@` completes it. */
-export function pathOf(rest: string, { conversation: { setup } }: CommandContext): string {
+export function pathOf(
+  rest: string,
+  {
+    conversation: {
+      config: { setup },
+    },
+  }: CommandContext,
+): string {
   return absolutePath(unquoted(rest.replace(/^@/, "")), { cwd: setup.folders.workspace, home: setup.folders.home });
 }
 
@@ -76,14 +83,14 @@ export function shownPath(path: string, { conversation }: CommandContext): strin
 async function reverse(direction: Direction, context: CommandContext): Promise<void> {
   const { conversation, dialogs, screen, look } = context;
   const { zh, opposite } = DIRECTIONS[direction];
-  let result = await conversation[direction]();
+  let result = await conversation.history[direction]();
   if (result.status === "edited") {
     const edited = listed(result.edited, context).join(", ");
     const question = {
       en: `Edited since that turn: ${edited}\nLose those edits and ${direction} anyway? /${opposite} brings them back.`,
       zh: `这些文件在那之后被改过：${edited}\n仍要${zh}并丢弃这些修改吗？/${opposite} 可以找回。`,
     };
-    if (await dialogs.confirm(look.say(question))) result = await conversation[direction](true);
+    if (await dialogs.confirm(look.say(question))) result = await conversation.history[direction](true);
   }
   screen.note(outcome(result, direction, context), result.status === "done" ? "good" : "plain");
 }

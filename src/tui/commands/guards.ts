@@ -18,7 +18,7 @@ export const GUARD_COMMANDS: readonly SlashCommand[] = [
     help: { en: "Explain the last refusal or prompt", zh: "解释上一次拒绝或询问" },
     whileBusy: true,
     run(_rest, context) {
-      const objection = context.conversation.lastObjection();
+      const objection = context.conversation.guards.lastObjection();
       const none = { en: "Nothing has been refused or asked yet.", zh: "还没有被拒绝或询问过的调用。" };
       context.screen.note(objection ? whyText(objection, context) : context.look.say(none));
     },
@@ -39,7 +39,10 @@ export const GUARD_COMMANDS: readonly SlashCommand[] = [
     help: { en: "Turn yolo on or off, for this run", zh: "开关 yolo（仅本次运行）" },
     whileBusy: true,
     run(_rest, context) {
-      const { status, setup } = context.conversation;
+      const {
+        status,
+        config: { setup },
+      } = context.conversation;
       const usual = context.modeBeforeYolo ?? (setup.settings.approval === "ask" ? "ask" : "auto");
       useMode(status.approval === "yolo" ? usual : "yolo", context);
     },
@@ -52,7 +55,7 @@ export const GUARD_COMMANDS: readonly SlashCommand[] = [
       const { conversation, screen, look } = context;
       const names = rest || (await pickPreset(context));
       if (!names) return;
-      await conversation.setPresets(names.split(/[\s,+]+/).filter(Boolean));
+      await conversation.config.setPresets(names.split(/[\s,+]+/).filter(Boolean));
       const presets = conversation.status.presets.join("+");
       const chosen = {
         en: `The preset is ${presets}. /policy shows its rules.`,
@@ -72,7 +75,7 @@ export const GUARD_COMMANDS: readonly SlashCommand[] = [
     help: { en: "Show the sandbox and what it misses", zh: "查看沙箱及其覆盖不到之处" },
     whileBusy: true,
     async run(_rest, { conversation, dialogs, look }) {
-      const lines = await conversation.sandboxReport();
+      const lines = await conversation.workspace.sandboxReport();
       await dialogs.page(look.say({ en: "Sandbox", zh: "沙箱" }), lines.join("\n"));
     },
   },
@@ -86,7 +89,7 @@ export const GUARD_COMMANDS: readonly SlashCommand[] = [
       const { conversation, screen, look } = context;
       if (!rest) return screen.note(permissionsText(context));
       oneOf(rest, ["reset"]);
-      await conversation.resetPermissions();
+      await conversation.config.resetPermissions();
       screen.note(look.say({ en: "The saved answers are forgotten.", zh: "已清空保存的授权。" }), "good");
     },
   },
@@ -97,7 +100,7 @@ export const GUARD_COMMANDS: readonly SlashCommand[] = [
     words: ["on", "off", "minimal", "default"],
     run(rest, context) {
       if (rest && !/^((on|off)\s+\S.*|minimal|default)$/is.test(rest)) throw new WrongArguments();
-      if (rest) context.conversation.setTools(rest.replace(/^\S+/, (word) => word.toLowerCase()));
+      if (rest) context.conversation.config.setTools(rest.replace(/^\S+/, (word) => word.toLowerCase()));
       context.screen.note(toolsText(context));
     },
   },
@@ -116,14 +119,14 @@ function pickMode({ conversation, dialogs, look }: CommandContext): Promise<Appr
 function useMode(mode: ApprovalMode, context: CommandContext): void {
   const { conversation, screen, look } = context;
   if (conversation.status.approval !== "yolo") context.modeBeforeYolo = conversation.status.approval;
-  conversation.setApproval(mode);
+  conversation.guards.setApproval(mode);
   const { en, zh } = MODE_WORDS[mode];
   screen.note(look.say({ en: `Approval is ${mode}: ${en}.`, zh: `审批模式 ${mode}：${zh}。` }));
 }
 
 async function pickPreset({ conversation, dialogs, look }: CommandContext): Promise<string | undefined> {
   const untrusted = look.say({ en: "(not trusted) ", zh: "（未信任）" });
-  const choices = (await conversation.listPresets()).map(({ name, title, file, trusted }) => ({
+  const choices = (await conversation.config.listPresets()).map(({ name, title, file, trusted }) => ({
     value: name,
     label: name,
     detail: (trusted ? "" : untrusted) + (title ? look.say({ zh: title.en, ...title }) : (file ?? "")),
@@ -134,7 +137,7 @@ async function pickPreset({ conversation, dialogs, look }: CommandContext): Prom
 
 function permissionsText({ conversation, look }: CommandContext): string {
   const ignored = look.say({ en: " (not trusted, so ignored)", zh: "（未信任，已忽略）" });
-  const lines = conversation
+  const lines = conversation.config
     .permissions()
     .map(({ answer, trusted }) => `  ${describeAnswer(answer)}${trusted ? "" : ignored}`);
   const none = {
@@ -149,7 +152,7 @@ function permissionsText({ conversation, look }: CommandContext): string {
 }
 
 function toolsText({ conversation, look }: CommandContext): string {
-  const tools = conversation.listTools();
+  const tools = conversation.config.listTools();
   const named = (wanted: boolean) =>
     tools.flatMap(({ name, on }) => (on === wanted ? name : [])).join(", ") || look.say({ en: "none", zh: "无" });
   const [on, off] = [named(true), named(false)];

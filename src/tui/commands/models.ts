@@ -37,7 +37,7 @@ export const MODEL_COMMANDS: readonly SlashCommand[] = [
       if (/\s/.test(rest)) throw new WrongArguments();
       const model = rest || (await pickModel(context));
       if (!model) return;
-      context.conversation.setModel(model);
+      context.conversation.model.set(model);
       noteModel(context);
     },
   },
@@ -54,7 +54,7 @@ export const MODEL_COMMANDS: readonly SlashCommand[] = [
     name: "key",
     help: { en: "Enter this provider's API key", zh: "输入或更换当前服务商的 API 密钥" },
     async run(_rest, context) {
-      if (await askKey(context.conversation.endpoint(), context)) noteModel(context);
+      if (await askKey(context.conversation.model.endpoint(), context)) noteModel(context);
     },
   },
   {
@@ -67,7 +67,7 @@ export const MODEL_COMMANDS: readonly SlashCommand[] = [
       const title = look.say({ en: "Reasoning effort", zh: "推理强度" });
       const effort = rest ? oneOf(rest, EFFORTS) : await dialogs.pick(title, choices);
       if (!effort) return;
-      conversation.setEffort(effort);
+      conversation.model.setEffort(effort);
       screen.note(look.say({ en: `The effort is ${effort}.`, zh: `推理强度：${effort}。` }), "good");
     },
   },
@@ -85,7 +85,7 @@ export const MODEL_COMMANDS: readonly SlashCommand[] = [
       }));
       const picked = rest || (await dialogs.pick(look.say({ en: "Protocol", zh: "协议" }), choices));
       if (!picked) return;
-      conversation.setProtocol(picked);
+      conversation.model.setProtocol(picked);
       const { protocol } = conversation.status;
       screen.note(look.say({ en: `The protocol is ${protocol}.`, zh: `协议：${protocol}。` }), "good");
     },
@@ -114,16 +114,16 @@ async function modelChoices(
   closed: AbortSignal,
 ): Promise<Choice<string>[]> {
   const { model, provider } = conversation.status;
-  const own = conversation.setup.env.CST_MODELS?.match(/[^\s,]+/g) ?? [];
-  const listed = await conversation
-    .listModels(AbortSignal.any([closed, AbortSignal.timeout(LISTING_MS)]))
+  const own = conversation.config.setup.env.CST_MODELS?.match(/[^\s,]+/g) ?? [];
+  const listed = await conversation.model
+    .list(AbortSignal.any([closed, AbortSignal.timeout(LISTING_MS)]))
     .catch((error): string[] => {
       const failed = look.say({ en: "The API listed no models. ", zh: "API 没有返回模型列表。" });
       if (!closed.aborted) screen.note(failed + messageOf(error), "bad");
       return [];
     });
-  const preset = conversation.setup.settings.providers.get(provider);
-  const usual = (preset?.base === conversation.connection.base && preset.model) || model;
+  const preset = conversation.config.setup.settings.providers.get(provider);
+  const usual = (preset?.base === conversation.model.connection.base && preset.model) || model;
   return [...new Set([...own, ...listed, model, usual])].map((value) => ({
     value,
     label: value,
@@ -133,7 +133,7 @@ async function modelChoices(
 }
 
 function providerNamed(typed: string, { conversation, look }: CommandContext): string {
-  const names = conversation.listProviders().map(({ name }) => name);
+  const names = conversation.model.listProviders().map(({ name }) => name);
   if (names.includes(typed.toLowerCase())) return typed.toLowerCase();
   const unknown = {
     en: `There is no provider "${typed}". Use one of ${names.join(", ")}.`,
@@ -143,7 +143,7 @@ function providerNamed(typed: string, { conversation, look }: CommandContext): s
 }
 
 function pickProvider({ conversation, dialogs, look }: CommandContext): Promise<string | undefined> {
-  const choices = conversation.listProviders().map(({ name, model, key }) => ({
+  const choices = conversation.model.listProviders().map(({ name, model, key }) => ({
     value: name,
     label: name,
     detail: [look.say(KEY_STATES[key]), model].filter(Boolean).join(` ${look.glyph.dot} `),
@@ -159,13 +159,13 @@ function pickProvider({ conversation, dialogs, look }: CommandContext): Promise<
 
 /** False when the user backs out of a question. */
 async function useProvider(name: string, context: CommandContext): Promise<boolean> {
-  const endpoint = name === SET_UP ? undefined : context.conversation.endpoint(name);
+  const endpoint = name === SET_UP ? undefined : context.conversation.model.endpoint(name);
   if (!endpoint?.model) {
     const { runWizard } = await import("../../config/wizard/wizard.ts");
     return connect((wizard) => runWizard(wizard, { provider: endpoint?.provider }), context);
   }
   if (lacksKey(endpoint)) return askKey(endpoint, context);
-  context.conversation.setProvider(name);
+  context.conversation.model.setProvider(name);
   return true;
 }
 
@@ -176,10 +176,10 @@ async function askKey(endpoint: Endpoint, context: CommandContext): Promise<bool
 
 async function connect(steps: (wizard: Wizard) => Promise<Endpoint>, context: CommandContext): Promise<boolean> {
   const { conversation, dialogs, screen, look } = context;
-  const { env, folders } = conversation.setup;
+  const { env, folders } = conversation.config.setup;
   const { withWizard } = await import("./dialog-questions.ts");
   const note = (text: string) => screen.note(text);
   const endpoint = await withWizard({ dialogs, look, env, config: folders.config, note }, steps);
-  if (endpoint) conversation.setConnection(withKey(endpoint, env));
+  if (endpoint) conversation.model.setConnection(withKey(endpoint, env));
   return endpoint !== undefined;
 }

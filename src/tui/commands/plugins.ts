@@ -86,7 +86,7 @@ function serversText(servers: readonly ServerStatus[], context: CommandContext):
 /** What is recorded is what was shown, so a file that changes while the question is open is not trusted. */
 async function trust(context: CommandContext): Promise<void> {
   const { conversation, dialogs, screen, look } = context;
-  const { folders, extensions } = conversation.setup;
+  const { folders, extensions } = conversation.config.setup;
   requireIdle(context);
   const { reviewTrust } = await import("../../config/trust-review.ts");
   const reviews = extensions.place.holders
@@ -115,7 +115,7 @@ async function trust(context: CommandContext): Promise<void> {
 }
 
 async function untrust(context: CommandContext): Promise<void> {
-  const { folders, extensions } = context.conversation.setup;
+  const { folders, extensions } = context.conversation.config.setup;
   requireIdle(context);
   for (const holder of new Set([folders.workspace, ...extensions.place.holders])) {
     updateTrust(folders.config, holder, () => undefined);
@@ -130,7 +130,7 @@ async function untrust(context: CommandContext): Promise<void> {
 
 /** Trust covers policies too, and choosing the same presets reads those anew. */
 async function applyTrust({ conversation }: CommandContext): Promise<void> {
-  const { tuning, extensions, presets } = conversation.setup;
+  const { tuning, extensions, presets } = conversation.config.setup;
   if (!isMinimal(tuning)) await extensions.reload();
-  await conversation.setPresets(presets);
+  await conversation.config.setPresets(presets);
 }

@@ -4,7 +4,7 @@ import type { CommandContext } from "./command.ts";
 
 /** Throws under the minimal tool set, which has none. */
 export async function loadedExtensions({ conversation, look }: CommandContext): Promise<Extensions> {
-  const { tuning, extensions } = conversation.setup;
+  const { tuning, extensions } = conversation.config.setup;
   const minimal = {
     en: "The minimal tool set has no extensions. /tools default brings them in.",
     zh: "minimal 工具集不加载扩展。用 /tools default 启用。",

@@ -13,7 +13,7 @@ export const SESSION_COMMANDS: readonly SlashCommand[] = [
     name: "new",
     help: { en: "Start a new session", zh: "新建会话" },
     async run(_rest, { conversation, screen, look }) {
-      await conversation.newSession();
+      await conversation.sessions.create();
       const started = {
         en: "This is a new session. /session lists the others.",
         zh: "已新建会话。/session 可查看其他会话。",
@@ -29,7 +29,7 @@ export const SESSION_COMMANDS: readonly SlashCommand[] = [
       const { conversation, screen, look } = context;
       const id = rest || (await pickSession(context));
       if (!id) return;
-      if (id !== conversation.status.id) await conversation.openSession(id);
+      if (id !== conversation.status.id) await conversation.sessions.open(id);
       const name = named(conversation.status);
       screen.note(look.say({ en: `This is the session ${name}.`, zh: `当前会话：${name}。` }), "good");
     },
@@ -40,7 +40,7 @@ export const SESSION_COMMANDS: readonly SlashCommand[] = [
     help: { en: "Name this session", zh: "给当前会话命名" },
     whileBusy: true,
     run(rest, { conversation, screen, look }) {
-      conversation.rename(unquoted(rest));
+      conversation.history.rename(unquoted(rest));
       const { title } = conversation.status;
       screen.note(look.say({ en: `Renamed to "${title}".`, zh: `已命名为“${title}”。` }), "good");
     },
@@ -54,7 +54,7 @@ export const SESSION_COMMANDS: readonly SlashCommand[] = [
       const turn = rest ? wholeNumber(rest) : await pickTurn(context);
       if (turn === undefined) return;
       const original = conversation.status.id;
-      await conversation.fork(turn);
+      await conversation.sessions.fork(turn);
       const forked = {
         en: `This is a copy up to turn ${turn}. Files are as they were.\n/session ${original} goes back.`,
         zh: `这是截至第 ${turn} 回合的副本，文件保持不变。\n用 /session ${original} 返回。`,
@@ -82,7 +82,7 @@ function named({ id, title }: { id: string; title: string }): string {
 }
 
 async function pickSession({ conversation, dialogs, screen, look }: CommandContext): Promise<string | undefined> {
-  const sessions = conversation.listSessions();
+  const sessions = conversation.sessions.list();
   if (sessions.length === 0) {
     screen.note(look.say({ en: "This workspace has no sessions yet.", zh: "这个工作区还没有会话。" }));
     return undefined;
@@ -105,7 +105,7 @@ function localTime(time: string): string {
 }
 
 async function pickTurn({ conversation, dialogs, screen, look }: CommandContext): Promise<number | undefined> {
-  const turns = conversation.turns();
+  const turns = conversation.history.turns();
   if (turns.length === 0) screen.note(look.say({ en: "There is nothing to fork yet.", zh: "还没有可复制的回合。" }));
   if (turns.length <= 1) return turns[0]?.turn;
   const choices = turns.map(({ turn, text }) => ({ value: turn, label: `${turn}. ${shortened(text, 60)}` }));
@@ -122,7 +122,7 @@ async function exportSession(rest: string, context: CommandContext): Promise<voi
     const kept = { en: "Nothing was written.", zh: "没有写入任何内容。" };
     if (!(await dialogs.confirm(look.say(question)))) return screen.note(look.say(kept));
   }
-  const written = shownPath(conversation.exportTo(file, exists), context);
+  const written = shownPath(conversation.sessions.exportTo(file, exists), context);
   screen.note(look.say({ en: `Exported to ${written}`, zh: `已导出到 ${written}` }), "good");
 }
 
@@ -133,12 +133,12 @@ async function deleteSession(rest: string, context: CommandContext): Promise<voi
   const question = { en: `Delete the session ${name} for good?`, zh: `要永久删除会话 ${name} 吗？` };
   const kept = { en: "Nothing was deleted.", zh: "没有删除任何内容。" };
   if (!(await dialogs.confirm(look.say(question)))) return screen.note(look.say(kept));
-  await conversation.deleteSession(rest ? session.id : undefined);
+  await conversation.sessions.delete(rest ? session.id : undefined);
   screen.note(look.say({ en: `Deleted the session ${name}.`, zh: `已删除会话 ${name}。` }), "good");
 }
 
 function storedSession(start: string, { conversation, look }: CommandContext): SessionSummary {
-  const [found, another] = conversation.listSessions().filter(({ id }) => id.startsWith(start));
+  const [found, another] = conversation.sessions.list().filter(({ id }) => id.startsWith(start));
   if (found && !another) return found;
   const problem = {
     en: `${found ? "More than one" : "No"} session's id starts with "${start}". /session lists them.`,

@@ -41,12 +41,12 @@ export const SKILL_COMMANDS: readonly SlashCommand[] = [
     usage: "NAME [TASK]",
     help: { en: "Start a turn with a skill", zh: "带着某个 skill 开始一轮" },
     whileBusy: true,
-    words: ({ setup }) => setup.extensions.skills.list.map(({ name }) => name),
+    words: ({ config }) => config.setup.extensions.skills.list.map(({ name }) => name),
     async run(rest, context) {
       const { conversation, look } = context;
       const { name } = skillNamedBy(rest, (await loadedExtensions(context)).skills.list, context);
       const off = { en: "The skill tool is off. Use /tools on skill.", zh: "skill 工具已关闭。请用 /tools on skill。" };
-      if (!conversation.setup.tuning.tools.includes("skill")) throw new Error(look.say(off));
+      if (!conversation.config.setup.tuning.tools.includes("skill")) throw new Error(look.say(off));
       const call = `tools.skill({ name: ${JSON.stringify(name)} })`;
       const request = look.say({ en: `Read ${call} and follow it.`, zh: `先读取 ${call}，再按它的说明去做。` });
       conversation.send({ text: `${request}\n${rest.slice(name.length).trim()}`.trim() });

@@ -17,7 +17,10 @@ const PHASES: Record<Goal["phase"] | "proven", Words> = {
 const figure = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 
 export function statusText({ conversation, look }: CommandContext): string {
-  const { status, connection } = conversation;
+  const {
+    status,
+    model: { connection },
+  } = conversation;
   const { say } = look;
   const joined = (...parts: string[]) => parts.filter(Boolean).join(` ${look.glyph.dot} `);
   const effort = say({ en: `effort ${status.effort}`, zh: `推理强度 ${status.effort}` });

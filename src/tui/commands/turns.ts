@@ -30,8 +30,8 @@ export const TURN_COMMANDS: readonly SlashCommand[] = [
       const { goal } = conversation.status;
       if (!goal) return screen.note(look.say(NO_GOAL));
       if (!action) return screen.note(goalText(goal, look));
-      if (action === "clear") conversation.clearGoal();
-      else conversation.pauseGoal(action === "pause");
+      if (action === "clear") conversation.goal.clear();
+      else conversation.goal.pause(action === "pause");
       screen.note(look.say(GOAL_CHANGED[action]), "good");
     },
   },
@@ -69,14 +69,14 @@ export const TURN_COMMANDS: readonly SlashCommand[] = [
   {
     name: "retry",
     help: { en: "Drop the last reply and ask again", zh: "丢弃上一条回复并重问" },
-    run: (_rest, { conversation }) => conversation.retry(),
+    run: (_rest, { conversation }) => conversation.history.retry(),
   },
   {
     name: "compact",
     help: { en: "Summarise the history to free context", zh: "总结历史，压缩上下文" },
     async run(_rest, { conversation, screen, look }) {
       // A compaction that took place is an event, which the transcript shows.
-      const sizes = await conversation.compact();
+      const sizes = await conversation.history.compact();
       if (!sizes) screen.note(look.say({ en: "Nothing was compacted.", zh: "没有压缩任何内容。" }));
     },
   },
@@ -86,7 +86,7 @@ export const TURN_COMMANDS: readonly SlashCommand[] = [
     help: { en: "Limit the model's steps in a turn", zh: "每回合最多调用模型几次" },
     whileBusy: true,
     run(rest, { conversation, screen, look }) {
-      if (rest) conversation.setMaxSteps(wholeNumber(rest));
+      if (rest) conversation.model.setMaxSteps(wholeNumber(rest));
       const { maxSteps } = conversation.status;
       screen.note(look.say({ en: `Steps in a turn: at most ${maxSteps}.`, zh: `每回合最多 ${maxSteps} 步。` }));
     },
@@ -110,7 +110,7 @@ function startGoal(rest: string, { conversation, screen, look }: CommandContext)
     // A turn that sets its own goal ends with the check, even when it changes no file.
     conversation.send({ text: objective, check });
   } else {
-    conversation.setGoal(objective, check);
+    conversation.goal.set(objective, check);
     conversation.steer(objective);
   }
 }

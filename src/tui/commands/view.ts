@@ -39,7 +39,7 @@ export const VIEW_COMMANDS: readonly SlashCommand[] = [
     help: { en: "Copy the last answer", zh: "复制上一条回复" },
     whileBusy: true,
     run(_rest, { conversation, screen, look }) {
-      const answer = conversation.lastAnswer();
+      const answer = conversation.history.lastAnswer();
       if (!answer) return screen.note(look.say({ en: "There is no answer to copy yet.", zh: "还没有可复制的回复。" }));
       screen.copy(answer);
       const copied = {

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { isFields } from "../../../guards/fields.ts";
 import type { Rule, Scope } from "../../../guards/policy/policy.ts";
-import type { Objection } from "../../conversation/local-conversation.ts";
+import type { Objection } from "../../conversation/conversation.ts";
 import { callSummary } from "../../text/call-summary.ts";
 import type { Look, Words } from "../look.ts";
 import type { CommandContext } from "./command.ts";
@@ -60,9 +60,12 @@ export function whyText(objection: Objection, context: CommandContext): string {
 }
 
 function cure({ rule: id, origin }: Objection, { conversation }: CommandContext): Words {
-  const { status, setup } = conversation;
+  const {
+    status,
+    config: { setup },
+  } = conversation;
   const source = origin?.replace(/:\d+$/, "");
-  const scope = conversation.scopes().find((scope) => scope.origin === source);
+  const scope = conversation.guards.scopes().find((scope) => scope.origin === source);
   const rule = scope?.policy.rules?.find((rule) => rule.id === id);
   const ofGuard = GUARD_CURES.get(id);
   if (ofGuard) return ofGuard;
@@ -97,13 +100,13 @@ export function policyPage({ conversation, look }: CommandContext): string {
     en: "From far to near. The strictest rule wins. A default yields to an allow rule that names the same thing.",
     zh: "由远及近，最严格的规则生效。默认规则可被写明同一对象的 allow 规则放行。",
   });
-  const untrusted = conversation.setup.untrusted.map((file) =>
+  const untrusted = conversation.config.setup.untrusted.map((file) =>
     look.say({
       en: `${file} is not trusted, so it only tightens. Review it, then run cst-ptc trust.`,
       zh: `${file} 未被信任，只有收紧的部分生效。审阅后运行 cst-ptc trust。`,
     }),
   );
-  const scopes = conversation.scopes().map((scope) => scopeText(scope, look));
+  const scopes = conversation.guards.scopes().map((scope) => scopeText(scope, look));
   return [opening, ...untrusted, ...scopes.filter(Boolean)].join("\n\n");
 }
 

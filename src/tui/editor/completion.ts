@@ -1,6 +1,6 @@
 // What the editor offers after a / or an @.
 import type { AutocompleteItem, AutocompleteProvider, AutocompleteSuggestions } from "@earendil-works/pi-tui";
-import type { LocalConversation } from "../../conversation/local-conversation.ts";
+import type { Conversation } from "../../conversation/conversation.ts";
 import type { SlashCommand } from "../commands/command.ts";
 import type { Look } from "../look.ts";
 import type { FileNames } from "./file-names.ts";
@@ -18,7 +18,7 @@ export class Completion implements AutocompleteProvider {
     private readonly commands: readonly SlashCommand[],
     private readonly files: FileNames,
     private readonly look: Look,
-    private readonly conversation: LocalConversation,
+    private readonly conversation: Required<Conversation>,
   ) {}
 
   /** Whether Tab has something to complete here. */
