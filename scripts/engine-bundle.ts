@@ -27,8 +27,8 @@ export async function bundleEngine(): Promise<EngineBundle> {
   const worker = scripts.find(({ content }) => content.kind === "entry-point")?.name ?? "";
   const content = Bun.file(Bun.resolveSync("@jitl/quickjs-wasmfile-release-sync/wasm", ROOT));
   const wasm = `quickjs-${Bun.SHA256.hash(await content.bytes(), "hex").slice(0, 8)}.wasm`;
-  // ts-morph holds a copy of the compiler, without its licence.
-  const unseen = [...IN_THE_GUEST, "typescript"];
+  // ts-morph holds a copy of the compiler, without its licence. The model catalogue is made from the lists in pi-ai.
+  const unseen = [...IN_THE_GUEST, "typescript", "@earendil-works/pi-ai"];
   const inputs = [...Object.keys(metafile?.inputs ?? {}), ...unseen.map((name) => `node_modules/${name}`)];
   return { files: [...scripts, { name: wasm, type: "application/wasm", content }], worker, wasm, inputs };
 }

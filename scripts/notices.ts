@@ -29,8 +29,8 @@ export async function noticesFor(inputs: readonly string[]): Promise<string> {
   const archive = readFileSync(join(ROOT, "src/app-server/generated/app.zip"));
   const app = unzipSync(archive, { filter: ({ name }) => name === BROWSER_LIST })[BROWSER_LIST];
   if (!page || !app) throw new Error(`The page or the app has no ${BROWSER_LIST}, which the notices are made from.`);
-  // ts-morph holds a copy of the compiler, without its licence.
-  const own = licencesOf(inputs, [...IN_THE_GUEST, "typescript", "@vscode/ripgrep"]);
+  // ts-morph holds a copy of the compiler, without its licence. The model catalogue is made from the lists in pi-ai.
+  const own = licencesOf(inputs, [...IN_THE_GUEST, "typescript", "@vscode/ripgrep", "@earendil-works/pi-ai"]);
   return `${[HEADING, bunNotice(), RIPGREP, mergeLicences([own, page, strFromU8(app)])].join(SEPARATOR)}\n`;
 }
 

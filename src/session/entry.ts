@@ -70,6 +70,10 @@ export interface Usage {
   output: number;
   /** The provider did not say how much came from its cache, so `cachedInput` is 0 only for want of a figure. */
   cacheUnknown?: true;
+  /** The part of `input` that was written to the cache, which some providers charge more for. */
+  cacheWrite?: number;
+  /** In US dollars. Absent when the price is unknown. */
+  cost?: number;
 }
 
 /** One call by a program, once it is over. */

@@ -1,0 +1,64 @@
+// Finds a model in the catalogue. Each list is one string with a line for each model, and only the line found is parsed.
+import type { Connection } from "../provider.ts";
+import { type ModelFacts, plainName } from "./facts.ts";
+import { LIST_BY_HOST, LISTS, MAKERS_LISTS } from "./generated/models.ts";
+
+/** The providers whose list has another name. */
+const LIST_BY_PROVIDER: ReadonlyMap<string, string> = new Map([
+  ["gemini", "google"],
+  ["minimax", "minimax-cn"],
+  ["minimax-global", "minimax"],
+  ["kimi", "moonshotai"],
+  ["kimi-cn", "moonshotai-cn"],
+  ["zai-coding", "zai"],
+  ["qwen-cn", "qwen-token-plan"],
+  ["qwen", "qwen-token-plan"],
+  ["bedrock", "amazon-bedrock"],
+  ["vertex", "google-vertex"],
+]);
+/** These charge the maker's price for a model that their own list lacks. */
+const RESELLERS = new Set(["google-vertex", "azure"]);
+/** These are paid by the month, whatever their list says of tokens. */
+const SUBSCRIPTIONS = new Set(["zai-coding"]);
+/** Such a server's limits are whatever it was started with, and it has no price. */
+const LOCAL_SERVERS = new Set(["ollama", "llama.cpp", "lmstudio", "vllm"]);
+
+/**
+ * Looks in the provider's own list, which is known by the base's host or else by the provider's name, and then for the
+ * model's name alone. Undefined when no list has the model.
+ */
+export function modelFacts(where: Pick<Connection, "provider" | "base" | "model">): ModelFacts | undefined {
+  const { provider, base, model } = where;
+  const list = LIST_BY_HOST.get(URL.parse(base)?.hostname ?? "") ?? LIST_BY_PROVIDER.get(provider) ?? provider;
+  const listed = find(list, model);
+  if (listed) return SUBSCRIPTIONS.has(provider) ? { ...listed, price: undefined } : listed;
+
+  const fromMaker = findInAny(MAKERS_LISTS, model);
+  const found = fromMaker ?? findInAny(LISTS.keys(), model);
+  if (!found) return undefined;
+  const { server: _server, price, contextWindow, maxOutput, ...facts } = found;
+  if (LOCAL_SERVERS.has(provider)) return facts;
+  // One host's price says nothing of another's, but a gateway passes on the maker's.
+  const priced = fromMaker && (!LISTS.has(list) || RESELLERS.has(list));
+  return { ...facts, contextWindow, maxOutput, ...(priced && { price }) };
+}
+
+function findInAny(lists: Iterable<string>, model: string): ModelFacts | undefined {
+  for (const list of lists) {
+    const facts = find(list, model);
+    if (facts) return facts;
+  }
+  return undefined;
+}
+
+/** A line is the id in lower case, the plain name, and the facts as JSON, with a tab after each of the first two. */
+function find(list: string, model: string): ModelFacts | undefined {
+  const lines = LISTS.get(list);
+  if (!lines) return undefined;
+  const exact = lines.indexOf(`\n${model.toLowerCase()}\t`);
+  const at = exact >= 0 ? exact : lines.indexOf(`\t${plainName(model)}\t`);
+  if (at < 0) return undefined;
+  const start = lines.indexOf("\t{", at);
+  const facts: ModelFacts = JSON.parse(lines.slice(start, lines.indexOf("\n", start)));
+  return model.endsWith(":free") ? { ...facts, price: { input: 0, output: 0 } } : facts;
+}
