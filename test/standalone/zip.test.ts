@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { statSync } from "node:fs";
 import fc from "fast-check";
 import { zipSync } from "fflate";
 import { userFiles } from "../../src/web/standalone/engine/user-files.ts";
@@ -9,6 +10,7 @@ import { MOST_FILES, planImport, workspacePath } from "../../src/web/standalone/
 import { readZip } from "../../src/web/standalone/transfer/read-zip.ts";
 import { fileNameOf, writeZip } from "../../src/web/standalone/transfer/write-zip.ts";
 import { decodeNames } from "../../src/web/standalone/transfer/zip-names.ts";
+import { lacks } from "../support/programs.ts";
 import { scratch } from "../support/scratch.ts";
 
 const SEEDED = { seed: 7, numRuns: 200 };
@@ -25,11 +27,11 @@ async function workspace(files = {}, vault = memoryVault()) {
     const read = async ({ path }) => [path, Buffer.from(await access.read(path)).toString()];
     return Object.fromEntries(await Promise.all((await access.list()).map(read)));
   };
-  const take = (zip, choice?) =>
+  const take = (zip, choice?, keep?) =>
     importInto(
       access,
       { name: "a.zip", cure: "Pack it again.", list: () => readZip(new Blob([zip])) },
-      { choose: async () => choice, progress() {} },
+      { keepFolder: async () => keep, choose: async () => choice, progress() {} },
     );
   return { access, take, texts };
 }
@@ -64,21 +66,18 @@ test.each([
   expect(decodeNames([Buffer.from("plain"), Buffer.from(hex, "hex")])).toEqual(["plain", name]);
 });
 
-test.skipIf(!Bun.which("zip"))(
-  "Info-ZIP's archives: ZIP64 is read, links are left out, a password is named",
-  async () => {
-    const place = scratch({ "a.txt": "a".repeat(5000), "b/c.txt": "c" });
-    place.link("a.txt", "link");
-    const packed = (name, ...flags) => {
-      Bun.spawnSync(["zip", "-qry", ...flags, `../${name}`, "."], { cwd: place.root });
-      return place.bytes(`../${name}`);
-    };
-    const { take, texts } = await workspace();
-    expect(await take(packed("wide.zip", "-fz"))).toContain("Left out: symbolic links.");
-    expect(await texts()).toEqual({ "a.txt": "a".repeat(5000), "b/c.txt": "c" });
-    await expect(take(packed("locked.zip", "-P", "word"))).rejects.toThrow("password");
-  },
-);
+test.skipIf(lacks("zip"))("Info-ZIP's archives: ZIP64 is read, links are left out, a password is named", async () => {
+  const place = scratch({ "a.txt": "a".repeat(5000), "b/c.txt": "c" });
+  place.link("a.txt", "link");
+  const packed = (name, ...flags) => {
+    Bun.spawnSync(["zip", "-qry", ...flags, `../${name}`, "."], { cwd: place.root });
+    return place.bytes(`../${name}`);
+  };
+  const { take, texts } = await workspace();
+  expect(await take(packed("wide.zip", "-fz"))).toContain("Left out: symbolic links.");
+  expect(await texts()).toEqual({ "a.txt": "a".repeat(5000), "b/c.txt": "c" });
+  await expect(take(packed("locked.zip", "-P", "word"))).rejects.toThrow("password");
+});
 
 test.each(["../up.txt", "a/../../up.txt", "/top.txt", "C:\\top.txt", "..\\up.txt", "\\\\share\\a"])(
   "a ZIP that holds %s is refused whole",
@@ -143,6 +142,31 @@ test("a download imports as the same files, even when they share a folder", asyn
   const { take, texts } = await workspace();
   expect(await take(zip)).toContain("the folder My- work in");
   expect(await texts()).toEqual(files);
+});
+
+test("a ZIP of one of the project's folders stays that folder, and an unknown one is asked about", async () => {
+  const { take, texts } = await workspace({ "src/a.ts": "old", "index.ts": "top" });
+  await take(zipOf({ "src/index.ts": "new" }));
+  expect(await take(zipOf({ "docs/a.md": "a" }))).toBeUndefined();
+  await take(zipOf({ "docs/a.md": "a" }), undefined, true);
+  await take(zipOf({ "more/b.md": "b" }), undefined, false);
+  expect(await texts()).toEqual({
+    "src/a.ts": "old",
+    "src/index.ts": "new",
+    "index.ts": "top",
+    "docs/a.md": "a",
+    "b.md": "b",
+  });
+});
+
+test.skipIf(lacks("unzip"))("unzip gives a download's Chinese names and executable bits back", async () => {
+  const { access, take } = await workspace();
+  const script = [Buffer.from("#!/bin/sh"), { os: 3, attrs: 0o100755 << 16 }];
+  await take(zipSync({ "run.sh": script, "说明.md": Buffer.from("文") }));
+  const place = scratch({ "all.zip": await (await writeZip(access, "top")).bytes() });
+  Bun.spawnSync(["unzip", "all.zip"], { cwd: place.root, env: place.env });
+  const modes = ["run.sh", "说明.md"].map((name) => statSync(place.path(`top/${name}`)).mode & 0o777);
+  expect(modes).toEqual([0o755, 0o644]);
 });
 
 test("a ZIP with any byte changed is refused in words, or gives the right contents", async () => {

@@ -1,14 +1,14 @@
 // A real Chromium, for the tests of the web page.
 import { describe } from "bun:test";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import { lacks } from "./programs.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const CHROMIUM = process.env.CST_TEST_CHROMIUM || NAMES.map((name) => Bun.which(name)).find(Boolean);
 
 /** `describe`, or a skip that says why. */
 export function describeInBrowser(name: string, tests: () => void): void {
-  if (!CHROMIUM) console.warn(`Skipped "${name}": there is no Chromium on PATH or in CST_TEST_CHROMIUM.`);
-  describe.skipIf(!CHROMIUM)(name, tests);
+  describe.skipIf(lacks("Chromium (on PATH or in CST_TEST_CHROMIUM)", Boolean(CHROMIUM)))(name, tests);
 }
 
 export async function launchBrowser(): Promise<Browser> {

@@ -48,6 +48,7 @@ export interface WorkspaceListing {
 export interface FileListing {
   path: string;
   size: number;
+  executable: boolean;
 }
 
 /** The user's own way to the files: no guard hears it. Paths are relative, with `/`, and cannot leave the workspace. */
@@ -61,7 +62,7 @@ export interface WorkspaceFiles {
   replace(path: string, bytes: Uint8Array, old: Uint8Array | undefined): Promise<boolean>;
   /** All or none. One that is there already stays, unless it is among the `replaced`. Gives how many were written. */
   writeAll(
-    contents: ReadonlyMap<string, Uint8Array>,
+    contents: ReadonlyMap<string, { bytes: Uint8Array; executable?: boolean }>,
     options: { replaced: ReadonlySet<string>; progress(done: number): void },
   ): Promise<number>;
   /** A file, or a folder with all that is in it. */

@@ -33,7 +33,9 @@ export function userFiles(volume: Volume): WorkspaceFiles {
     list: async () =>
       [...volume.tree.states]
         .flatMap(([path, state]) =>
-          state.kind === "file" && !within(OUTPUTS, path) ? { path: nameOf(path), size: sizeOf(state.id) } : [],
+          state.kind === "file" && !within(OUTPUTS, path)
+            ? { path: nameOf(path), size: sizeOf(state.id), executable: (state.mode & 0o100) !== 0 }
+            : [],
         )
         .sort(byPath),
     read: async (name) =>
@@ -50,7 +52,9 @@ export function userFiles(volume: Volume): WorkspaceFiles {
         const wanted = [...contents].filter(([name]) => replaced.has(name) || !volume.tree.states.has(pathOf(name)));
         for (let done = 0; done < wanted.length; done += AT_ONCE) {
           progress(done);
-          const writes = wanted.slice(done, done + AT_ONCE).map(([name, bytes]) => writeOf(name, bytes));
+          const writes = wanted
+            .slice(done, done + AT_ONCE)
+            .map(([name, { bytes, executable }]) => ({ ...writeOf(name, bytes), executable }));
           // Each write waits on the browser's storage, so they overlap here. A failure comes again below.
           await Promise.allSettled(writes.map(({ bytes }) => volume.contents.keep(bytes)));
           await applyChanges(files, writes, nameOf);

@@ -1,7 +1,7 @@
 import { messageOf } from "../../../../guards/errors.ts";
 import { counted } from "../../parts/counted.ts";
 import type { WorkspaceFiles } from "../engine/engine.ts";
-import { type ImportPlan, type Incoming, planImport, requireNoClash } from "./plan.ts";
+import { type ImportPlan, type Incoming, keepsTop, planImport, requireNoClash } from "./plan.ts";
 
 export interface ImportSource {
   name: string;
@@ -11,6 +11,8 @@ export interface ImportSource {
 }
 
 export interface ImportWatcher {
+  /** Whether the files go into a folder of this name, or into the root. Undefined calls the import off. */
+  keepFolder(top: string): Promise<boolean | undefined>;
   /** These files are in the workspace already. Undefined calls the import off. */
   choose(existing: string[]): Promise<"replace" | "keep" | undefined>;
   progress(done: number, all: number): void;
@@ -20,11 +22,13 @@ export interface ImportWatcher {
 export async function importInto(
   workspace: WorkspaceFiles,
   source: ImportSource,
-  { choose, progress }: ImportWatcher,
+  { keepFolder, choose, progress }: ImportWatcher,
 ): Promise<string | undefined> {
-  const { plan, contents, existing } = await prepare(workspace, source).catch((error) => {
+  const prepared = await prepare(workspace, source, keepFolder).catch((error) => {
     throw new Error(`Nothing was imported from ${source.name}. ${messageOf(error)} ${source.cure}`);
   });
+  if (!prepared) return undefined;
+  const { plan, contents, existing } = prepared;
   const choice = existing.length > 0 ? await choose(existing) : "keep";
   if (!choice) return undefined;
   // A file that the agent has made since the user was asked is kept too.
@@ -37,13 +41,23 @@ export async function importInto(
   return report(source.name, plan, written);
 }
 
-async function prepare(workspace: WorkspaceFiles, source: ImportSource) {
+async function prepare(workspace: WorkspaceFiles, source: ImportSource, keepFolder: ImportWatcher["keepFolder"]) {
   const plan = planImport(await source.list());
-  const contents = new Map<string, Uint8Array>();
-  for (const { path, read } of plan.files) contents.set(path, await read());
+  const { top, files } = plan;
   const present = (await workspace.list()).map(({ path }) => path);
+  const paths = files.map(({ path }) => path);
+  const keep = top ? (keepsTop(top, paths, present) ?? (await keepFolder(top))) : false;
+  if (keep === undefined) return undefined;
+  const contents = new Map<string, { bytes: Uint8Array; executable?: boolean }>();
+  for (const { path, read, executable } of files) {
+    contents.set(keep ? `${top}/${path}` : path, { bytes: await read(), executable });
+  }
   requireNoClash([...present, ...contents.keys()]);
-  return { plan, contents, existing: present.filter((path) => contents.has(path)) };
+  return {
+    plan: keep ? { ...plan, top: undefined } : plan,
+    contents,
+    existing: present.filter((path) => contents.has(path)),
+  };
 }
 
 function report(name: string, { files, top, leftOut }: ImportPlan, written: number): string {

@@ -15,12 +15,13 @@ export interface Incoming {
   path: string;
   size: number;
   isLink?: boolean;
+  executable?: boolean;
   read(): Promise<Uint8Array>;
 }
 
 export interface ImportPlan {
   files: Incoming[];
-  /** The one folder that held everything, and is not kept. */
+  /** The one folder that holds everything, if there is one. The paths of `files` are relative to it. */
   top?: string;
   leftOut: string[];
 }
@@ -57,6 +58,18 @@ export function planImport(offered: readonly Incoming[]): ImportPlan {
   if (twice) throw new Error(`It holds ${twice} twice.`);
   requireNoClash(paths);
   return { files, top, leftOut: [...leftOut].sort() };
+}
+
+/**
+ * Whether the import's top folder is a part of the workspace, such as `src`, or a wrapper around a whole project.
+ * Undefined when the names do not tell.
+ */
+export function keepsTop(top: string, paths: readonly string[], present: readonly string[]): boolean | undefined {
+  if (present.length === 0) return false;
+  const hasFolder = (all: readonly string[]): boolean => all.some((path) => path.startsWith(`${top}/`));
+  if (hasFolder(present) && !hasFolder(paths)) return true;
+  const known = new Set(present);
+  return paths.filter((path) => known.has(path)).length * 2 >= paths.length ? false : undefined;
 }
 
 /** Throws when one of these files has the name of another's folder. */

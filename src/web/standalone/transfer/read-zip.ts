@@ -27,7 +27,8 @@ interface Entry {
   size: number;
   packedSize: number;
   offset: number;
-  isLink: boolean;
+  /** The Unix mode, or 0 when the archive was made on another system. */
+  mode: number;
 }
 
 class Fields {
@@ -73,7 +74,9 @@ export async function readZip(file: Blob): Promise<Incoming[]> {
     if (entry.encrypted) throw new Error("It is protected by a password.");
     if (!Object.values(METHOD).includes(entry.method))
       throw new Error(`${path} is packed by a method other than Deflate.`);
-    return { path, size: entry.size, isLink: entry.isLink, read: async () => unpack(zip, entry, path) };
+    const isLink = (entry.mode & 0o170000) === 0o120000;
+    const executable = entry.mode & 0o100 ? true : undefined;
+    return { path, size: entry.size, isLink, executable, read: async () => unpack(zip, entry, path) };
   });
 }
 
@@ -115,7 +118,7 @@ function readDirectory(zip: Fields): Entry[] {
       size: wide(zip.u32(at + 24)),
       packedSize: wide(zip.u32(at + 20)),
       offset: wide(zip.u32(at + 42)),
-      isLink: (zip.u16(at + 40) & 0o170000) === 0o120000,
+      mode: zip.u16(at + 40),
     });
   }
   // Entries that share their bytes would multiply the work of unpacking.
