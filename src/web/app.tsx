@@ -38,8 +38,7 @@ export function mountApp(root: HTMLElement, options: AppOptions): MountedApp {
 }
 
 function App({ desk, view, scope, panels = [], header: Header }: AppOptions & { desk: Desk; view: Signal<string> }) {
-  const Panel = panels.find(({ id }) => id === view.value)?.component;
-  const inChat = !Panel && view.value !== "policy";
+  const inChat = view.value === "chat";
   const asking = desk.sessions.value.some(({ asking }) => asking);
   return (
     <div class="app">
@@ -66,11 +65,18 @@ function App({ desk, view, scope, panels = [], header: Header }: AppOptions & { 
         <div class="chat" hidden={!inChat}>
           <Chat desk={desk} />
         </div>
-        {!inChat && (
-          <div key={view.value} class="view">
-            {Panel ? <Panel /> : <Playground backend={desk.backend} scope={scope} />}
+        {view.value === "policy" && (
+          <div class="view">
+            <Playground backend={desk.backend} scope={scope} />
           </div>
         )}
+        {panels
+          .filter(({ id, staysMounted }) => staysMounted || id === view.value)
+          .map(({ id, component: Panel }) => (
+            <div key={id} class="view" hidden={id !== view.value}>
+              <Panel />
+            </div>
+          ))}
       </main>
     </div>
   );

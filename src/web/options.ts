@@ -5,6 +5,8 @@ import type { Backend } from "../remote/backend.ts";
 export interface Panel {
   id: string;
   label: string;
+  /** It is hidden, not removed, while another view is shown, so that what was typed in it stays. */
+  staysMounted?: boolean;
   component: ComponentType;
 }
 

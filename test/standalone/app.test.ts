@@ -185,6 +185,51 @@ describeInBrowser("the standalone app", () => {
     expect(String((await downloaded(app, "Download")).bytes)).toBe("mine again\n");
   });
 
+  test("an unsaved edit follows its file, outlasts its deletion, and is offered to a download", async () => {
+    const replies = [
+      { code: `${OPEN}await tools.move_file({ from: "a.txt", to: "docs/b.txt" });` },
+      { text: "Moved." },
+    ];
+    const app = await visit(browser, hostApp().url);
+    const { page, button, useProvider, pick, open, say, sees, choose, show } = app;
+    await useProvider("local", openModel(replies).base);
+    await pick("Import ZIP", zipFile({ "a.txt": Buffer.from("first\n"), "c.txt": Buffer.from("c") }));
+    await (await open("a.txt")).fill("mine\n");
+    await say("Move it.");
+    await sees("Moved.");
+    expect(await (await open("docs/b.txt")).inputValue()).toBe("mine\n");
+
+    await open("c.txt");
+    replies.push({ code: `${OPEN}await tools.delete_file({ path: "docs/b.txt" });` }, { text: "Deleted." });
+    await say("Delete it.");
+    await sees("Deleted.");
+    expect(await (await open("docs/b.txt")).inputValue()).toBe("mine\n");
+    await sees("or is gone");
+    await button("Download ZIP").click();
+    const { bytes } = await downloaded(app, "With them");
+    expect(String(Buffer.from(unzipSync(bytes)["My workspace/docs/b.txt"]))).toBe("mine\n");
+    await button("Delete docs").click();
+    await sees("Your unsaved edits to docs/b.txt go with it.");
+    await choose("Cancel");
+
+    await show("Settings");
+    await page.getByLabel("Your policy").fill("rules: []");
+    await show("Chat");
+    await show("Settings");
+    expect(await page.getByLabel("Your policy").inputValue()).toBe("rules: []");
+  });
+
+  test("a notice covers nothing, even on a phone", async () => {
+    const { page, pick, sees } = await visit(browser, hostApp().url, { viewport: { width: 390, height: 780 } });
+    await pick("Import ZIP", zipFile({ "../escape.txt": Buffer.from("x") }));
+    await sees("Nothing was imported");
+    const [main, notices] = await Promise.all(
+      ["main", ".shell-notices"].map((part) => page.locator(part).boundingBox()),
+    );
+    expect(notices.y).toBeGreaterThanOrEqual(main.y + main.height);
+    expect(notices.y + notices.height).toBeLessThanOrEqual(780);
+  });
+
   test("workspaces keep their files apart, Scratch keeps none, and a second tab cannot share one", async () => {
     const { url } = hostApp();
     const { page, button, pick, sees, choose, show, faults } = await visit(browser, url);

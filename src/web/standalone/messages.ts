@@ -32,10 +32,15 @@ export class Messages {
     this.notices.value = this.notices.value.filter((other) => other !== notice);
   }
 
+  /** Removes every notice but those that offer an action. */
+  clear(): void {
+    this.notices.value = this.notices.value.filter(({ action }) => action);
+  }
+
   /** Runs what a click began, and shows its failure. */
   async attempt(action: () => Promise<unknown>): Promise<void> {
-    // An earlier failure would be read as this action's.
-    this.notices.value = this.notices.value.filter(({ tone }) => tone !== "bad");
+    // An earlier outcome would be read as this action's.
+    this.clear();
     await action().catch((error) => this.tell({ tone: "bad", text: messageOf(error) }));
   }
 

@@ -33,7 +33,12 @@ export async function startShell(root: HTMLElement, engine: Engine): Promise<voi
           label: "Files",
           component: () => <FilesPanel desk={desk} workspaceName={workspaces.nameOf(id)} />,
         },
-        { id: "settings", label: "Settings", component: () => <SettingsPanel engine={engine} workspaceId={id} /> },
+        {
+          id: "settings",
+          label: "Settings",
+          staysMounted: true,
+          component: () => <SettingsPanel engine={engine} workspaceId={id} />,
+        },
       ],
     });
 

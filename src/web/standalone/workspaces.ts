@@ -66,6 +66,7 @@ export class Workspaces {
     if (id === this.current.value?.id) return true;
     if (!(await this.mayStopTurns())) return false;
     await this.#enter(id);
+    this.#messages.clear();
     for (const stored of this.#last) stored.tryWrite(id);
     return true;
   }

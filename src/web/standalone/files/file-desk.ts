@@ -106,7 +106,7 @@ export class FileDesk {
   async create(given: string): Promise<void> {
     const path = pathOfNewFile(given, await this.files.list());
     await this.files.replace(path, new Uint8Array(), undefined);
-    this.expanded.value = new Set([...this.expanded.value, ...foldersAbove(path)]);
+    this.#reveal(path);
     await this.#inTurn(() => this.#refresh());
     await this.select(path);
   }
@@ -114,7 +114,14 @@ export class FileDesk {
   /** A file or a folder. */
   async remove(path: string): Promise<void> {
     const inside = this.listing.value.filter((file) => file.path.startsWith(`${path}/`)).length;
-    const text = `${inside > 0 ? `It holds ${counted(inside, "file")}. ` : ""}This cannot be undone.`;
+    const edited = this.unsaved.value.filter((file) => `${file}/`.startsWith(`${path}/`));
+    const text = [
+      inside > 0 && `It holds ${counted(inside, "file")}.`,
+      edited.length > 0 && `Your unsaved edits to ${edited.join(", ")} go with it.`,
+      "This cannot be undone.",
+    ]
+      .filter(Boolean)
+      .join(" ");
     if (!(await this.messages.ask({ title: `Delete ${path}?`, text, choices: ["Delete"] }))) return;
     await this.#inTurn(async () => {
       await this.files.remove(path);
@@ -123,7 +130,41 @@ export class FileDesk {
     });
   }
 
+  /** What a download of one file, or of all, reads. It asks about unsaved edits, and is undefined on Cancel. */
+  async forDownload(only?: string): Promise<Pick<WorkspaceFiles, "list" | "read"> | undefined> {
+    const { files } = this;
+    const held = this.held.value;
+    const edited = this.unsaved.value.filter((path) => !only || path === only);
+    if (edited.length === 0) return files;
+    const choice = await this.messages.ask({
+      title: "Download with your unsaved edits?",
+      text: "These files have edits that are not saved:",
+      detail: shortened(edited),
+      choices: ["With them", "Without them"],
+    });
+    if (choice !== "With them") return choice && files;
+    return {
+      async list() {
+        const stored = await files.list();
+        const gone = edited.filter((path) => !stored.some((file) => file.path === path));
+        return [...stored, ...gone.map((path) => ({ path, size: 0, executable: false }))];
+      },
+      async read(path) {
+        const file = held.get(path);
+        return file?.draft === undefined ? files.read(path) : bytesOf(file, file.draft);
+      },
+    };
+  }
+
   async import(source: ImportSource): Promise<void> {
+    const keepFolder = async (top: string) => {
+      const choice = await this.messages.ask({
+        title: `Where do the files of ${top} go?`,
+        text: "They can stay in a folder of that name, or go among the files at the top of the workspace.",
+        choices: ["In the folder", "At the top"],
+      });
+      return choice && choice === "In the folder";
+    };
     const choose = async (existing: string[]) => {
       const choice = await this.messages.ask({
         title: `Replace ${counted(existing.length, "file")}?`,
@@ -138,7 +179,7 @@ export class FileDesk {
     };
     this.progress.value = "Reading…";
     try {
-      const text = await importInto(this.files, source, { choose, progress });
+      const text = await importInto(this.files, source, { keepFolder, choose, progress });
       if (text) this.messages.tell({ tone: "good", text });
     } finally {
       this.progress.value = "";
@@ -183,9 +224,12 @@ export class FileDesk {
   }
 
   async #refresh(): Promise<void> {
+    const before = new Set(this.listing.value.map(({ path }) => path));
     this.listing.value = await this.files.list();
+    const added = this.listing.value.filter(({ path }) => !before.has(path));
     for (const path of this.held.value.keys()) {
       const bytes = await this.#readIfThere(path);
+      if (!bytes) await this.#followMove(path, added);
       const file = this.held.value.get(path);
       if (!file) continue;
       if (file.draft !== undefined) this.#hold({ ...file, stale: !same(bytes, file.bytes) });
@@ -193,6 +237,26 @@ export class FileDesk {
       else if (!same(bytes, file.bytes)) this.#hold(openFile(path, bytes));
     }
     this.revision.value++;
+  }
+
+  /** A file that is gone was moved if exactly one new file has its bytes. Its unsaved edits then go along. */
+  async #followMove(from: string, added: readonly FileListing[]): Promise<void> {
+    const bytes = this.held.value.get(from)?.bytes;
+    const copies: string[] = [];
+    for (const { path, size } of added) {
+      if (size === bytes?.length && same(await this.#readIfThere(path), bytes)) copies.push(path);
+    }
+    const [to] = copies;
+    const file = this.held.value.get(from);
+    if (!file || !to || copies.length > 1 || this.held.value.has(to)) return;
+    this.#hold({ ...file, path: to, stale: false });
+    this.#keepOnly((other) => other !== file);
+    this.#reveal(to);
+    if (this.selected.value === from) this.selected.value = to;
+  }
+
+  #reveal(path: string): void {
+    this.expanded.value = new Set([...this.expanded.value, ...foldersAbove(path)]);
   }
 
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {

@@ -17,6 +17,10 @@ export function FileView({ desk, file }: Props) {
   const { path, bytes, text, draft, stale } = file;
   const act = (action: () => Promise<void>) => () => desk.messages.attempt(action);
   const save = act(() => desk.save(path));
+  const downloadOne = act(async () => {
+    const files = await desk.forDownload(path);
+    if (files) download(path.split("/").at(-1) ?? path, await files.read(path));
+  });
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
@@ -37,7 +41,7 @@ export function FileView({ desk, file }: Props) {
             {previewing.value ? "Source" : "Preview"}
           </button>
         )}
-        <button type="button" class="button" onClick={() => download(path.split("/").at(-1) ?? path, bytes)}>
+        <button type="button" class="button" onClick={downloadOne}>
           Download
         </button>
         {draft !== undefined && (
@@ -53,7 +57,7 @@ export function FileView({ desk, file }: Props) {
       </div>
       {stale && (
         <p class="notice warn" role="status">
-          This file has changed since you began to edit it. Saving will ask whose version stays.
+          This file has changed since you began to edit it, or is gone. Saving will ask whose version stays.
         </p>
       )}
       {previewing.value && <Preview desk={desk} path={path} draft={draft} />}

@@ -50,9 +50,11 @@ function Sidebar({ desk, workspaceName }: Props) {
   const create = (path: string) => desk.messages.attempt(() => desk.create(path).then(toggleNaming));
   const downloadAll = async (): Promise<void> => {
     const name = fileNameOf(workspaceName);
-    download(`${name}.zip`, await writeZip(desk.files, name));
+    const files = await desk.forDownload();
+    if (files) download(`${name}.zip`, await writeZip(files, name));
   };
-  const paths = desk.listing.value.map(({ path }) => path);
+  // A file with unsaved edits stays listed after it was deleted, so that they can still be saved.
+  const paths = [...new Set([...desk.listing.value.map(({ path }) => path), ...desk.unsaved.value])];
   return (
     <div class="files-side">
       <div class="files-actions">
