@@ -22,7 +22,8 @@ export async function main(args: readonly string[]): Promise<never> {
 async function start(args: readonly string[]): Promise<number> {
   const { flags, words } = parseCommandLine(args);
   // Any other words after "help" are a prompt.
-  const asked = words[0] === "help" && (words.length === 1 || (words.length === 2 && COMMANDS.has(words[1] ?? "")));
+  const isTopic = (word = ""): boolean => word === "settings" || COMMANDS.has(word);
+  const asked = words[0] === "help" && (words.length === 1 || (words.length === 2 && isTopic(words[1])));
   const help = flags.help || asked;
   if (help || flags.version) {
     stdout(help ? (await import("./help.ts")).helpText(words[asked ? 1 : 0]) : `cst-ptc ${version}\n`);

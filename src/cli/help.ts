@@ -1,9 +1,11 @@
+import { type Field, helpLine, PROVIDER_FIELDS, SEARCH_FIELDS, SETTING_GROUPS } from "../config/setting-table.ts";
 import { COMMANDS, type Command } from "./commands.ts";
 import { SESSION_FLAGS } from "./flag-groups.ts";
 import { FLAGS, type Flag, type FlagName } from "./flags.ts";
 
-/** One command's help or, for any other name, all of it. */
+/** The help for one command or for the settings or, for any other name, all of it. */
 export function helpText(name = ""): string {
+  if (name === "settings") return settingsHelp();
   const command = COMMANDS.get(name);
   return command ? commandHelp(name, command) : wholeHelp();
 }
@@ -26,7 +28,7 @@ ${columns(SESSION_FLAGS.map(flagRow))}
 Other flags:
 ${columns(others.map(flagRow))}
 
-cst-ptc COMMAND --help shows one command, with only its own flags.
+cst-ptc COMMAND --help shows one command, with only its own flags; cst-ptc help settings shows variables and settings.json.
 Exit codes: 0 done, 1 failed, 2 wrong usage or configuration, 3 goal blocked or unproven, 130 interrupted.
 `;
 }
@@ -38,6 +40,21 @@ ${columns(formRows(`cst-ptc ${name}`, command))}
 Flags:
 ${columns([...command.flags, "help" as const].map(flagRow))}
 `;
+}
+
+function settingsHelp(): string {
+  const groups = Object.entries(SETTING_GROUPS).map(([heading, settings]) => {
+    const rows = Object.entries(settings).map(([name, row]) => [
+      [row.flag && `--${row.flag}`, row.variable, row.file && `"${name}"`].filter(Boolean).join(", "),
+      helpLine(row),
+    ]);
+    return `${heading}:\n${columns(rows)}`;
+  });
+  const nested = (heading: string, fields: Record<string, Field>): string =>
+    `${heading}:\n${columns(Object.entries(fields).map(([name, field]) => [`"${name}"`, helpLine(field)]))}`;
+  const order =
+    "A flag comes before its variable, and a variable before the name in quotes, which goes in settings.json.";
+  return `${[order, ...groups, nested("In a provider", PROVIDER_FIELDS), nested("In search", SEARCH_FIELDS)].join("\n\n")}\n`;
 }
 
 function formRows(lead: string, { forms }: Command): string[][] {

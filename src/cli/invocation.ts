@@ -5,7 +5,7 @@ import { keyVariables } from "../config/connection.ts";
 import { findGuardSettings } from "../config/guard-settings.ts";
 import { loadScopes, type ScopeChoice } from "../config/scopes.ts";
 import { readSearchSettings } from "../config/search.ts";
-import { readSettings } from "../config/settings.ts";
+import { misspeltVariables, readSettings, unknownSettings } from "../config/settings.ts";
 import { isMinimal } from "../config/tools.ts";
 import { findTuning } from "../config/tuning.ts";
 import { Extensions } from "../extensions/extensions.ts";
@@ -65,6 +65,7 @@ async function withStoredPresets(invocation: Invocation): Promise<Invocation> {
 export async function readSetup({ flags, env }: Invocation, choice: ScopeChoice): Promise<Setup> {
   const folders = findFolders(flags.workspace ?? ".", env);
   const settings = readSettings(folders.config);
+  for (const notice of [...unknownSettings(folders.config), ...misspeltVariables(env)]) complain(notice);
   const { scopes, untrusted } = await loadScopes(flags, folders, choice);
   const guards = findGuardSettings({ flags, env, settings, scopes }, complain);
   const search = readSearchSettings(folders.config);

@@ -1,11 +1,11 @@
 // The approval mode and the OS sandbox: what flags and variables ask for, within what the policy locks.
-import { APPROVAL_MODES, type ApprovalMode, CATEGORIES, type Category, type ModeSetting } from "../../guards/mode.ts";
+import { type ApprovalMode, CATEGORIES, type Category, type ModeSetting } from "../../guards/mode.ts";
 import type { Scope } from "../../guards/policy/policy.ts";
 import { lockedBy } from "../../guards/policy/settings.ts";
 import type { SandboxKind } from "../process/confinement.ts";
 import type { Environment } from "../process/environment.ts";
-import { chooseWord, firstGiven } from "./choice.ts";
-import type { Settings } from "./settings.ts";
+import { chooseWord } from "./choice.ts";
+import { findSetting, givenSetting, type Settings, setting } from "./settings.ts";
 
 export interface GuardFlags {
   approval?: string;
@@ -17,7 +17,7 @@ export interface GuardSettings extends ModeSetting {
   sandbox: SandboxKind | "auto" | "off";
 }
 
-/** `warn` hears of each wish that a lock overrides. */
+/** `warn` is told of each flag or variable that a lock overrides. */
 export function findGuardSettings(
   {
     flags,
@@ -30,7 +30,7 @@ export function findGuardSettings(
   const wanted: GuardSettings = {
     mode: findMode(flags, env, settings),
     confirm: findConfirm(flags, env),
-    sandbox: chooseWord({ CST_SANDBOX: env.CST_SANDBOX }, ["auto", "bwrap", "landlock", "seatbelt", "off"]) ?? "auto",
+    sandbox: setting("sandbox", { env }),
   };
   return withinLocks(wanted, scopes, warn);
 }
@@ -56,21 +56,16 @@ export function withinLocks(
 }
 
 function findMode(flags: GuardFlags, env: Environment, settings: Settings): ApprovalMode {
-  const sources = {
-    "--approval": flags.approval,
-    "--yolo": flags.yolo ? "yolo" : undefined,
-    CST_APPROVAL: env.CST_APPROVAL,
-    CST_AUTO_APPROVE: env.CST_AUTO_APPROVE === "1" ? "yolo" : undefined,
-  };
-  // yolo is never remembered: it holds for one run.
-  const remembered = (): ApprovalMode | undefined =>
-    chooseWord({ "approval in settings.json": settings.approval }, ["ask", "auto"]);
-  return chooseWord(sources, APPROVAL_MODES) ?? remembered() ?? "auto";
+  return (
+    givenSetting("approval", { flags }) ??
+    (flags.yolo ? "yolo" : givenSetting("approval", { env })) ??
+    (env.CST_AUTO_APPROVE === "1" ? "yolo" : setting("approval", { file: { approval: settings.approval } }))
+  );
 }
 
 function findConfirm(flags: GuardFlags, env: Environment): Category[] | undefined {
-  const given = firstGiven({ "--confirm": flags.confirm, CST_CONFIRM: env.CST_CONFIRM });
-  const words = given?.value.split(",").map((word) => chooseWord({ [given.from]: word }, [...CATEGORIES, "none"]));
+  const given = findSetting("confirm", { flags, env });
+  const words = given?.text.split(",").map((word) => chooseWord({ [given.from]: word }, [...CATEGORIES, "none"]));
   const confirm = CATEGORIES.filter((category) => words?.includes(category) ?? true);
   return confirm.length < CATEGORIES.length ? confirm : undefined;
 }

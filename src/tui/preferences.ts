@@ -1,6 +1,5 @@
-// The terminal's part of settings.json. A variable comes before its setting.
-import { join } from "node:path";
-import { readStored } from "../config/stored.ts";
+// The terminal's settings.
+import { findSetting, givenSetting, settingsFile, unknownSettings } from "../config/settings.ts";
 import type { Environment } from "../process/environment.ts";
 import type { Language, Look, Words } from "./look.ts";
 
@@ -13,32 +12,26 @@ export interface Preferences {
   faults: Words[];
 }
 
-const ALIASES = new Map(Object.entries({ true: "on", false: "off", none: "off" }));
-
 export function readPreferences(config: string, env: Environment): Preferences {
-  const stored = readStored(join(config, "settings.json"));
-  const faults: Words[] = [];
-  function choice<Value extends string>(name: string, values: Value[]): Value | undefined {
-    const variable = `CST_${name.toUpperCase()}`;
-    const given = String(env[variable] || (stored[name] ?? "auto"))
-      .trim()
-      .toLowerCase();
-    const word = ALIASES.get(given) ?? given.replace(/^(en|zh)[-_].*/, "$1");
-    const value = values.find((known) => known === word);
-    if (value || word === "auto") return value;
-    const place = env[variable] ? variable : `settings.json: ${name}`;
-    const known = values.join(", ");
+  const places = { env, file: settingsFile(config) };
+  // These went to stderr too, but the full screen covers that.
+  const faults: Words[] = unknownSettings(config).map((notice) => ({ en: notice, zh: notice }));
+  function isUsable(name: "language" | "background" | "notify" | "mouse"): boolean {
+    const found = findSetting(name, places);
+    if (!found || /^auto$/i.test(found.text)) return false;
+    const { from, text, kind } = found;
+    if (kind.read(text) !== undefined) return true;
     faults.push({
-      en: `${place} cannot be "${given}". Use one of ${known}.`,
-      zh: `${place} 不能是 "${given}"。可选：${known}。`,
+      en: `${from} cannot be "${text}". Use ${kind.wanted}.`,
+      zh: `${from} 不能是 "${text}"。可选：${kind.wanted.replace("one of ", "")}。`,
     });
-    return undefined;
+    return false;
   }
   return {
-    language: choice("language", ["en", "zh"]),
-    background: choice("background", ["dark", "light"]),
-    notify: choice("notify", ["bell", "desktop", "both", "off"]) ?? "bell",
-    mouse: choice("mouse", ["on", "off"]) !== "off",
+    language: isUsable("language") ? givenSetting("language", places) : undefined,
+    background: isUsable("background") ? givenSetting("background", places) : undefined,
+    notify: (isUsable("notify") && givenSetting("notify", places)) || "bell",
+    mouse: !isUsable("mouse") || givenSetting("mouse", places) === true,
     faults,
   };
 }

@@ -1,18 +1,14 @@
 // Ties the manual and `--help` to the product, in both directions. A failure lists what one side has and the other lacks.
-import { expect, onTestFinished, spyOn, test } from "bun:test";
+import { expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import * as stored from "../../guards/config/stored.ts";
+import { settingsPage } from "../../scripts/settings-page.ts";
 import { COMMANDS } from "../../src/cli/commands.ts";
 import { SESSION_FLAGS } from "../../src/cli/flag-groups.ts";
 import { FLAGS } from "../../src/cli/flags.ts";
-import { readSearchSettings } from "../../src/config/search.ts";
-import { readSettings } from "../../src/config/settings.ts";
+import { SETTINGS } from "../../src/config/setting-table.ts";
 import { TOOL_NAMES } from "../../src/config/tools.ts";
-import { findTuning } from "../../src/config/tuning.ts";
-import { readPreferences } from "../../src/tui/preferences.ts";
 import { product } from "../support/product.ts";
-import { scratch } from "../support/scratch.ts";
 
 const ROOT = join(import.meta.dir, "..", "..");
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
@@ -45,9 +41,6 @@ function column(page, header) {
   const [table] = text.slice(text.indexOf(header) + header.length).split("\n\n");
   return sorted(found(table, /^\|([^|]*)/gm).flatMap((cell) => found(cell, /`([^`]+)`/g)));
 }
-
-/** An empty object that notes which of its fields are asked for. */
-const watched = (names) => new Proxy({}, { get: (_, name) => void names.push(name) });
 
 test("every flag is in the manual", () => {
   expect(without(Object.keys(FLAGS), found(CODE.join("\n"), LONG))).toEqual([]);
@@ -104,53 +97,23 @@ test("every action of a command is in the manual, and those of guard are the one
   expect(without(found(CALLS.join("\n"), /^guard ([a-z]+)/gm), taken)).toEqual([]);
 });
 
-test("the variables in the manual are the ones that are read", () => {
+test("the page of settings is up to date: run bun scripts/settings-page.ts", () => {
+  expect(read("docs/settings.md")).toBe(settingsPage());
+});
+
+test("the table of settings has every variable that is read or in the manual, and only flags that exist", () => {
   const VARIABLE = /\bCST_[A-Z_]*[A-Z]\b/g;
-  const real = found(SOURCES.map(read).join("\n"), VARIABLE);
-  // These two put names together.
-  findTuning({}, watched(real));
-  readPreferences(scratch().config, watched(real));
-  const written = found(MANUAL, VARIABLE);
-  expect(without(real, written)).toEqual([]);
-  const forDevelopers = found(
-    files("scripts/**/*", "test/{support,bench}/**/*", "docs/examples/**/*").map(read).join("\n"),
-    VARIABLE,
-  );
-  expect(without(written, [...real, ...forDevelopers])).toEqual([]);
-});
-
-test("the table of settings.json has the keys that are read", () => {
-  const readers = SOURCES.filter((path) => /join\([\w.]*config, "settings\.json"\)/.test(read(path)));
-  expect(readers.sort()).toEqual([
-    "src/config/context.ts",
-    "src/config/search.ts",
-    "src/config/settings.ts",
-    "src/tui/preferences.ts",
-  ]);
-  const keys = [];
-  const spy = spyOn(stored, "readStored").mockReturnValue(watched(keys));
-  onTestFinished(() => spy.mockRestore());
-  const { config } = scratch();
-  findTuning({}, {}, config);
-  readSearchSettings(config);
-  readSettings(config);
-  readPreferences(config, {});
-  expect(column("usage.md", "| In `settings.json` |")).toEqual(sorted(keys));
-});
-
-test.each([
-  ["a provider", { providers: { work: { zzz: 1 } } }, readSettings, "providers.md", "| Setting | Value |", []],
-  ["search", { search: { zzz: 1 } }, readSearchSettings, "web-tools.md", "| Field | Default |", ["provider"]],
-])("the settings of %s are the ones that a wrong name is told", (_, settings, reader, page, header, elsewhere) => {
-  const { config, write } = scratch();
-  write({ "../config/settings.json": JSON.stringify(settings) });
-  let told = "";
-  try {
-    reader(config);
-  } catch (error) {
-    told = error.message;
-  }
-  expect(sorted([...column(page, header), ...elsewhere])).toEqual(sorted(/Use (.*)\.$/.exec(told)[1].split(", ")));
+  const setForChildren = ["CST_LINE", "CST_PLUGIN_DIR", "CST_SERVING_MCP", "CST_WORKSPACE"];
+  const known = [...Object.values(SETTINGS).map(({ variable }) => variable), ...setForChildren];
+  expect(without(found(SOURCES.map(read).join("\n"), VARIABLE), known)).toEqual([]);
+  const forDevelopers = files("scripts/**/*", "test/{support,bench}/**/*", "docs/examples/**/*").map(read).join("\n");
+  expect(without(found(MANUAL, VARIABLE), [...known, ...found(forDevelopers, VARIABLE)])).toEqual([]);
+  expect(
+    without(
+      Object.values(SETTINGS).flatMap(({ flag }) => flag ?? []),
+      Object.keys(FLAGS),
+    ),
+  ).toEqual([]);
 });
 
 test("the table of tools has the real ones", () => {

@@ -75,7 +75,8 @@ test.each([
   [{ url: "one.test" }, "http or https"],
   [{ provider: "brave", keyEnv: KEY }, "not the key itself"],
   [{ provider: "brave", key: KEY }, 'no setting "key"'],
-  [{ provider: "brave", results: { link: "a" } }, "dotted paths"],
+  [{ provider: "brave", results: { titel: "a" } }, 'search.results has no setting "titel". Did you mean title?'],
+  [{ provider: "brave", keyHeder: "a" }, "Did you mean keyHeader?"],
 ])("the setting %j is refused with its cure", (search, cure) => {
   expect(() => settingsOf(search)).toThrow(ConfigError);
   expect(() => settingsOf(search)).toThrow(cure);

@@ -3,8 +3,7 @@ import { WIRES } from "../../providers/provider.ts";
 import { BASE_WANTED, tidyBase } from "../base.ts";
 import { chooseWord } from "../choice.ts";
 import { type ConnectionFlags, type Endpoint, findEndpoint, listProviders } from "../connection.ts";
-import { PROVIDER_NAME } from "../own-providers.ts";
-import { readSettings, rememberSettings, type Settings } from "../settings.ts";
+import { PROVIDER_NAME, readSettings, rememberSettings, type Settings } from "../settings.ts";
 import { askKey, keepKey } from "./key-steps.ts";
 import type { Questions, Wizard } from "./questions.ts";
 
