@@ -10,6 +10,7 @@ import { Account } from "../session/account.ts";
 import { type Entry, type Image, MOST_IMAGES, millisecondsSince, type Report } from "../session/entry.ts";
 import type { SessionLog } from "../session/log.ts";
 import type { Goal } from "../session/plan.ts";
+import { ProgramState } from "../session/program-state.ts";
 import type { Emit, ResultEvent } from "./events.ts";
 import { writeReport } from "./report.ts";
 import type { ProgramRequest } from "./run-code.ts";
@@ -40,11 +41,13 @@ export class Programs {
   /** The model of the turn that is going on, for its subagents. */
   model: Model | undefined;
   readonly #setting: ProgramSetting;
+  readonly #state: ProgramState;
   #turnMark = 0;
   #failing = { code: "", times: 0 };
 
   constructor(setting: ProgramSetting) {
     this.#setting = setting;
+    this.#state = new ProgramState(setting.log);
   }
 
   beginTurn(label: string, model?: Model): void {
@@ -90,7 +93,7 @@ export class Programs {
     const mark = workspace.journal.mark();
     const record = new ProgramRecord();
     const { state, ...outcome } = await this.#execute(request, record, signal);
-    if (state !== undefined) log.append({ type: "state", json: state });
+    if (state !== undefined) this.#state.set(state);
     const times = outcome.ok ? 0 : (this.#failing.code === code.trim() ? this.#failing.times : 0) + 1;
     this.#failing = { code: code.trim(), times };
     if (times >= SAME_FAILURES) record.notices.add(STUCK);
@@ -168,7 +171,7 @@ export class Programs {
       call: (tool, args) => dispatcher.call(tool, args),
       print: (values) => record.printed.push(values),
     };
-    const program = { code, inputs, state: log.state, tools: [...station.tools.keys()] };
+    const program = { code, inputs, state: this.#state.json, tools: [...station.tools.keys()] };
     const outcome = await runner.run(program, host, AbortSignal.any([signal, halted.signal]));
     const failedByItself = !outcome.ok && !halted.signal.aborted;
     if (!outcome.ok) dispatcher.stop();

@@ -14,7 +14,7 @@ import type { Setup } from "../host/setup.ts";
 import type { SandboxKind } from "../process/confinement.ts";
 import type { Protocol } from "../protocols/protocol.ts";
 import type { Connection, Effort } from "../providers/provider.ts";
-import type { Image, Usage } from "../session/entry.ts";
+import type { Image, ModeEntry, UndoEntry, Usage } from "../session/entry.ts";
 import type { Goal } from "../session/plan.ts";
 import type { SessionSummary } from "../session/stored-sessions.ts";
 
@@ -27,6 +27,8 @@ export interface Draft {
 
 export type ConversationEvent =
   | AgentEvent
+  | ModeEntry
+  | UndoEntry
   /** The model is given this: as a turn begins or, when `steering`, between its steps. `images` are names. */
   | { type: "user"; text: string; images: string[]; steering?: true }
   /** Another session is open, or this one was wound back. `past` is its history, as it would have been shown. */

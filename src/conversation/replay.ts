@@ -55,6 +55,9 @@ class Past {
       case "rewind":
         this.events.splice(this.#turns.pop() ?? this.events.length);
         break;
+      case "mode":
+      case "undo":
+      case "redo":
       case "program":
       case "call":
       case "todos":

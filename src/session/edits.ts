@@ -72,7 +72,7 @@ export function forkSession(place: SessionPlace, prefix: string, turn?: number):
   return id;
 }
 
-const NOT_COPIED = ["session", "tally", "title"];
+const NOT_COPIED = ["session", "tally", "title", "queued", "dequeued"];
 
 function endOfTurn(entries: readonly Entry[], turn: number | undefined): number {
   const turns = turnsOf(entries);

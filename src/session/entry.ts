@@ -1,10 +1,13 @@
-// The session log's format: one entry a line. A change that older logs cannot be read by needs a new version.
+// The session log's format: one entry a line.
+// A reader passes over types that it does not know. Where that would mislead it, the version goes up.
 import type { Effect } from "../../guards/effect.ts";
 import type { Situation } from "../../guards/hearing.ts";
+import type { ApprovalMode } from "../../guards/mode.ts";
 import type { Decision } from "../../guards/verdict.ts";
 import type { PlanChange } from "./plan.ts";
 
-export const LOG_VERSION = 1;
+/** 2 added `state_delta`. */
+export const LOG_VERSION = 2;
 
 /** A call by the model, as opposed to a call by its program. */
 export interface ModelCall {
@@ -35,6 +38,8 @@ export interface UserMessage {
   from?: "host";
   /** The host passes on the user's own words, said in mid-turn. They begin no turn. */
   steering?: true;
+  /** It tells of something that the user did, such as an undo. A retry keeps it. */
+  note?: true;
   /** It tells of the user's own command, which was shown as this program. */
   program?: string;
 }
@@ -164,6 +169,41 @@ export interface RequestEntry {
 
 export type UsageEntry = { type: "usage" } & Usage;
 
+export interface Modes {
+  approval: ApprovalMode;
+  planning: boolean;
+}
+
+/** The modes from here on. Only those that are stricter come back with the session. */
+export type ModeEntry = { type: "mode" } & Modes;
+
+/** The user took back a turn's changes, or an undo. Paths are relative to the workspace. */
+export interface UndoEntry {
+  type: "undo" | "redo";
+  /** What the user said in that turn. */
+  label: string;
+  restored: string[];
+  removed: string[];
+  skipped: string[];
+  /** The turn ran a command with no snapshot, whose changes stay. */
+  uncovered: boolean;
+  /** Set when it was done from outside the session, so that it is logged once. */
+  id?: string;
+}
+
+/** Something that the user sent while a turn ran. It waits until a `dequeued` entry names it. */
+export interface QueuedEntry {
+  type: "queued";
+  id: number;
+  kind: "message" | "steer" | "program" | "command";
+  text: string;
+  images?: Image[];
+  check?: string;
+}
+
+/** The programs' `state` from here on: whole, or as a Fossil delta from the one before, in Base64. */
+export type StateEntry = { type: "state"; json: string } | { type: "state_delta"; delta: string };
+
 export type Entry =
   | {
       type: "session";
@@ -196,8 +236,11 @@ export type Entry =
   | { type: "result"; program: string; ok: boolean; changed: string[]; ms: number }
   | PlanChange
   | { type: "goal_cleared" }
-  /** The programs' `state`, from here on. */
-  | { type: "state"; json: string }
+  | ModeEntry
+  | UndoEntry
+  | QueuedEntry
+  | { type: "dequeued"; id: number }
+  | StateEntry
   | UsageEntry
   | TranscriptHeader
   /** In the session's own log, so that its costs can be read without the transcripts. */

@@ -52,6 +52,10 @@ export class FileStore implements LogStore {
       throw this.#failure(error);
     }
     this.#tally = new Tally(this.past);
+    if (this.past.length === 0 || this.#tally.used) return;
+    // It was not closed, so only the file's time says when it was last used, and the next write would move that.
+    this.#tally.used = fstatSync(this.#file).mtime.toISOString();
+    this.#addTally();
   }
 
   append(entry: Entry): void {

@@ -1,5 +1,5 @@
 import { conceal } from "./conceal.ts";
-import type { Entry, EvidenceEntry, Message } from "./entry.ts";
+import type { Entry, EvidenceEntry, Message, StateEntry } from "./entry.ts";
 
 /** The log cannot be written. The message names the cause and the cure. */
 export class LogError extends Error {}
@@ -25,7 +25,8 @@ export class SessionLog {
   #evidence: EvidenceEntry | undefined;
   #length = 0;
   #system = "";
-  #state: string | undefined;
+  #state: StateEntry[] = [];
+  #version = 1;
 
   /** `past` is what the store already holds. `keys` are taken out of every new entry, and so out of requests too. */
   constructor(store: LogStore, past: readonly Entry[] = [], keys: readonly string[] = []) {
@@ -44,7 +45,13 @@ export class SessionLog {
     return this.#system;
   }
 
-  get state(): string | undefined {
+  /** That of its first line. */
+  get version(): number {
+    return this.#version;
+  }
+
+  /** The last whole state, and the deltas since. */
+  get state(): readonly StateEntry[] {
     return this.#state;
   }
 
@@ -89,7 +96,9 @@ export class SessionLog {
   #take(entry: Entry): void {
     this.#length++;
     if (entry.type === "system") this.#system = entry.text;
-    if (entry.type === "state") this.#state = entry.json;
+    if (entry.type === "state") this.#state = [entry];
+    if (entry.type === "state_delta") this.#state.push(entry);
+    if (entry.type === "session" || entry.type === "subagent") this.#version = entry.version;
     if (entry.type === "evidence") this.#evidence = entry;
     if (entry.type === "rewind" || entry.type === "repair") this.#messages.splice(entry.kept);
     if (entry.type === "repair") for (const message of entry.messages) this.#messages.push(message);

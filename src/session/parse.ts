@@ -97,6 +97,17 @@ function isSound(entry: unknown): boolean {
       return isFields(entry.entry);
     case "state":
       return isText(entry.json);
+    case "state_delta":
+      return isText(entry.delta);
+    case "mode":
+      return isText(entry.approval) && typeof entry.planning === "boolean";
+    case "undo":
+    case "redo":
+      return (
+        isText(entry.label) && [entry.restored, entry.removed, entry.skipped].every((paths) => isList(paths, isText))
+      );
+    case "queued":
+      return hasTexts(entry, "kind", "text") && isCount(entry.id) && isText(entry.check ?? "");
     case "tally":
       return hasTexts(entry, "title", "used") && isCount(entry.messages);
     default:

@@ -22,7 +22,8 @@ export class Tally {
     } else if (entry.type === "title") {
       this.title = entry.text;
     } else {
-      this.used = undefined;
+      // Opening a session adds entries too, and is no use of it.
+      if (entry.type === "request" || entry.type === "program" || isQuestion(entry)) this.used = undefined;
       if (entry.type === "assistant" || isQuestion(entry)) this.messages++;
       if (entry.type === "user" && !entry.from)
         this.title ||= firstWords(entry.text.trim() || entry.images?.[0]?.name || "");

@@ -70,7 +70,7 @@ test("every call is in the log, with its verdict, and the log is hidden from git
   const { all } = await p.run(code);
   const log = p.read(`.agent/sessions/${all("session")[0].id}.jsonl`);
   const entries = jsonLines(log);
-  expect(entries[0]).toMatchObject({ type: "session", version: 1 });
+  expect(entries[0]).toMatchObject({ type: "session", version: 2 });
   expect(
     entries.filter(({ type }) => type === "call").map(({ tool, decision, rule }) => [tool, decision, rule]),
   ).toEqual([

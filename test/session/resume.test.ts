@@ -151,3 +151,22 @@ test("a fork's summary names the fork's own kept outputs", async () => {
   const { requests } = await p.agent([], ["-R", fork]);
   expect(JSON.stringify(requests[0])).toContain(`See .agent/sessions/${fork}/output-1.txt`);
 });
+
+test("a large state that changes at every step is logged once, and comes back whole", async () => {
+  const p = product();
+  const fill = { code: "state.n = 0; state.rows = Array.from({ length: 40000 }, (_, i) => `行 ${i} ${i * 7919}`)" };
+  const step = { code: "state.n++; state.rows.unshift('é' + state.n); state.rows[20000] += '!'" };
+  const first = await p.agent([fill, ...Array(20).fill(step)]);
+  expect(p.read(logOf(idOf(first))).length).toBeLessThan(1_200_000);
+  const look = { code: "return [state.n, state.rows.length, state.rows[0], state.rows[20000]]" };
+  const { result } = await p.agent([look], ["-c"]);
+  expect(result.value).toEqual([20, 40020, "é20", `行 19980 ${19980 * 7919}!`]);
+});
+
+test("a log of version 1 is given only whole states, which its release can read", async () => {
+  const p = product();
+  const file = logOf(idOf(await p.agent([{ code: "state.text = 'x'.repeat(9000)" }])));
+  p.write({ [file]: p.read(file).replace('"version":2', '"version":1') });
+  await p.agent([{ code: "state.n = 1" }], ["-c"]);
+  expect(p.read(file).match(/"type":"state\w*"/g)).toEqual(['"type":"state"', '"type":"state"']);
+});
