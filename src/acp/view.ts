@@ -4,6 +4,7 @@ import type { Todo } from "../../guards/state.ts";
 import type { DoneEvent } from "../agent/events.ts";
 import { summaryOf } from "../agent/summary.ts";
 import type { ConversationEvent } from "../conversation/conversation.ts";
+import { undoWords } from "../conversation/transcript/notes.ts";
 import { printable } from "../text/printable.ts";
 import { Cards } from "./cards.ts";
 import type { Outbox } from "./outbox.ts";
@@ -25,6 +26,7 @@ export class View {
   static replay(past: readonly ConversationEvent[], outbox: Outbox, places: Places): void {
     const cards = new Cards({ outbox, places });
     const view = new View(outbox, cards);
+    view.beginPrompt();
     for (const event of past) {
       if (event.type === "user") {
         cards.close();
@@ -91,6 +93,21 @@ export class View {
       case "subagent_event":
         this.#cards.show(event);
         break;
+      case "undo":
+      case "redo":
+        this.#say(undoWords(event).en.split("\n"));
+        break;
+      // The editor shows the user's message itself, and the session sends it the status.
+      case "user":
+      case "opened":
+      case "session":
+      case "status":
+      case "mode":
+      case "goal":
+      case "usage":
+        break;
+      default:
+        event satisfies never;
     }
   }
 
@@ -103,8 +120,12 @@ export class View {
   #notice(text: string, severity: "info" | "warning"): void {
     if (this.#outbox.editor.capabilities.session?.notices)
       this.#outbox.send({ sessionUpdate: "notice", severity, title: printable(text) });
-    else if (this.#held) this.#held.push(text);
-    else this.#outbox.say([text]);
+    else this.#say([text]);
+  }
+
+  #say(lines: readonly string[]): void {
+    if (this.#held) this.#held.push(...lines);
+    else this.#outbox.say(lines);
   }
 }
 

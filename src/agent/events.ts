@@ -59,8 +59,8 @@ export type AgentEvent =
   | { type: "text" | "reasoning"; text: string }
   | { type: "program"; id: string; code: string; description: string }
   | CallEvent
-  /** A running command's output. */
-  | { type: "progress"; program: string; text: string }
+  /** A running command's output. In a replay, `skippedLines` says that output before it was not kept. */
+  | { type: "progress"; program: string; text: string; skippedLines?: number }
   | ResultEvent
   /** The host starts the goal's check. Its call follows, under the program id "check". */
   | { type: "check"; command: string }

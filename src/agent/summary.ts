@@ -40,11 +40,3 @@ export function standingLine(done: DoneEvent): string | undefined {
       return undefined;
   }
 }
-
-/** A stored turn's end names no check, but its goal tells which one was run. */
-export function withItsCheck(done: DoneEvent, provenInTurn: boolean): DoneEvent {
-  const { goal, check, status } = done;
-  if (check || !goal?.check || !(provenInTurn || status === "unproven")) return done;
-  const outcome = provenInTurn ? "passed" : "failed";
-  return { ...done, check: { command: goal.check, by: goal.checkBy ?? "model", outcome } };
-}

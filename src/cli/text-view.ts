@@ -2,6 +2,8 @@
 
 import type { AgentEvent, ResultEvent, SubagentEvent } from "../agent/events.ts";
 import { summaryOf } from "../agent/summary.ts";
+import type { ConversationEvent } from "../conversation/conversation.ts";
+import { undoWords } from "../conversation/transcript/notes.ts";
 import type { CallRecord } from "../session/entry.ts";
 import { callSummary, shortened } from "../text/call-summary.ts";
 import { plainOutput, printable } from "../text/printable.ts";
@@ -34,7 +36,7 @@ export class TextView {
     this.#options = options;
   }
 
-  readonly show = (event: AgentEvent): void => {
+  readonly show = (event: ConversationEvent): void => {
     switch (event.type) {
       case "text":
         this.#text(event.text);
@@ -75,6 +77,23 @@ export class TextView {
         this.#endLine();
         for (const line of summaryOf(event)) this.#line(line);
         break;
+      case "undo":
+      case "redo":
+        this.#line(undoWords(event).en);
+        break;
+      case "user":
+      case "opened":
+      case "status":
+      case "mode":
+      case "session":
+      case "request":
+      case "reasoning":
+      case "goal":
+      case "todos":
+      case "usage":
+        break;
+      default:
+        event satisfies never;
     }
   };
 

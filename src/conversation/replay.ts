@@ -1,7 +1,8 @@
 // A stored session as the events that showed it.
-import type { ResultEvent } from "../agent/events.ts";
-import type { AssistantMessage, Entry, UserMessage } from "../session/entry.ts";
+import type { DoneEvent, ResultEvent } from "../agent/events.ts";
+import type { AssistantMessage, CallRecord, Entry, UserMessage } from "../session/entry.ts";
 import type { Goal } from "../session/plan.ts";
+import { subjectOf } from "../text/call-summary.ts";
 import type { ConversationEvent } from "./conversation.ts";
 
 export function replay(entries: readonly Entry[]): ConversationEvent[] {
@@ -24,6 +25,7 @@ class Past {
   #replyAt = 0;
   #answer = "";
   #goal: Goal | null = null;
+  #provenInTurn = false;
 
   take(entry: Entry): void {
     switch (entry.type) {
@@ -44,22 +46,25 @@ class Past {
         break;
       case "goal":
         this.#goal = entry.goal;
+        this.#provenInTurn = entry.goal.proven;
         this.events.push(entry);
         break;
       case "goal_cleared":
         this.#goal = null;
         break;
       case "done":
-        this.events.push({ ...entry, text: this.#answer, goal: this.#goal, changed: [...this.#changed] });
+        this.#done({ ...entry, text: this.#answer, goal: this.#goal, changed: [...this.#changed] });
         break;
       case "rewind":
         this.events.splice(this.#turns.pop() ?? this.events.length);
+        break;
+      case "call":
+        this.#call(entry);
         break;
       case "mode":
       case "undo":
       case "redo":
       case "program":
-      case "call":
       case "todos":
       case "usage":
         this.events.push(entry);
@@ -82,6 +87,20 @@ class Past {
     if (text) this.events.splice(this.#replyAt, 0, { type: "text", text });
     if (reasoning) this.events.splice(this.#replyAt, 0, { type: "reasoning", text: reasoning });
     this.#answer = calls.length === 0 ? text : "";
+  }
+
+  #call(call: CallRecord): void {
+    if (call.program === "check") this.events.push({ type: "check", command: subjectOf(call.args) });
+    this.events.push(call);
+  }
+
+  /** A `done` entry names no check, but the goal tells which one was run. */
+  #done(done: DoneEvent): void {
+    const { goal, status } = done;
+    const outcome = this.#provenInTurn ? "passed" : status === "unproven" && "failed";
+    if (goal?.check && outcome) done.check = { command: goal.check, by: goal.checkBy ?? "model", outcome };
+    this.#provenInTurn = false;
+    this.events.push(done);
   }
 
   #result(result: ResultEvent): void {

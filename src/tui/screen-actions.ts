@@ -7,14 +7,14 @@ import type { Display } from "./display.ts";
 import type { Composer } from "./editor/composer.ts";
 import type { ScreenAction } from "./keys/actions.ts";
 import type { Keymap } from "./keys/keymap.ts";
-import type { Transcript } from "./transcript/transcript.ts";
+import type { TranscriptView } from "./transcript/transcript-view.ts";
 
 const TWICE_MS = 2000;
 
 interface Parts extends CommandContext {
   display: Display;
   composer: Composer;
-  transcript: Transcript;
+  transcript: TranscriptView;
   scroll: ScrollView;
   keymap: Keymap;
   openPalette(): Promise<void>;

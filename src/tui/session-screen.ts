@@ -18,7 +18,7 @@ import { layOut } from "./layout.ts";
 import { serverCount, watchServerCount } from "./panels/server-count.ts";
 import { type ScreenActions, screenActions } from "./screen-actions.ts";
 import type { Stage } from "./stage.ts";
-import { Transcript } from "./transcript/transcript.ts";
+import { TranscriptView } from "./transcript/transcript-view.ts";
 
 const LONG_TURN_MS = 20_000;
 const SHORTEST_KEY = 8;
@@ -27,7 +27,7 @@ export class SessionScreen implements Screen {
   readonly #left = Promise.withResolvers<void>();
   readonly #shown = { sidebar: true, todos: false, details: false, thinking: false };
   readonly #context: CommandContext;
-  readonly #transcript: Transcript;
+  readonly #transcript: TranscriptView;
   readonly #composer: Composer;
   readonly #actions: ScreenActions;
   #busySince: number | undefined;
@@ -39,7 +39,7 @@ export class SessionScreen implements Screen {
     const { display, dialogs, keymap, look, folders } = stage;
     const { tui } = display;
     const status = () => conversation.status;
-    const transcript = new Transcript(look, keymap, () => tui.requestRender());
+    const transcript = new TranscriptView(look, keymap, () => tui.requestRender());
     const files = new FileNames(folders, (signal) => conversation.workspace.fileNames(signal));
     const editor = new PromptEditor(tui, look, new Completion(COMMANDS, files, look, conversation));
     const composer = new Composer(editor, folders, look, (text) => this.note(text, "bad"));

@@ -5,7 +5,7 @@ import { Chat } from "./chat/chat.tsx";
 import type { AppOptions, MountedApp } from "./options.ts";
 import { Icon, IconButton } from "./parts/icon.tsx";
 import { Playground } from "./policy/playground.tsx";
-import { Desk } from "./state/desk.ts";
+import { TabStore } from "./state/tab-store.ts";
 import "./styles/page.css";
 
 export type { AppOptions, MountedApp, Panel } from "./options.ts";
@@ -16,20 +16,20 @@ const VIEWS = [
 ];
 
 export function mountApp(root: HTMLElement, options: AppOptions): MountedApp {
-  const desk = new Desk(options.backend, options.scope);
+  const store = new TabStore(options.backend, options.scope);
   const view = signal("chat");
   const { title } = document;
   const stopTitling = effect(() => {
-    document.title = desk.sessions.value.some(({ asking }) => asking) ? `● Waiting for you · ${title}` : title;
+    document.title = store.sessions.value.some(({ asking }) => asking) ? `● Waiting for you · ${title}` : title;
   });
-  void desk.start();
-  render(<App {...options} desk={desk} view={view} />, root);
+  void store.start();
+  render(<App {...options} store={store} view={view} />, root);
   return {
     show(panel) {
       view.value = panel;
     },
     unmount() {
-      desk.stop();
+      store.stop();
       stopTitling();
       document.title = title;
       render(null, root);
@@ -37,9 +37,15 @@ export function mountApp(root: HTMLElement, options: AppOptions): MountedApp {
   };
 }
 
-function App({ desk, view, scope, panels = [], header: Header }: AppOptions & { desk: Desk; view: Signal<string> }) {
+function App({
+  store,
+  view,
+  scope,
+  panels = [],
+  header: Header,
+}: AppOptions & { store: TabStore; view: Signal<string> }) {
   const inChat = view.value === "chat";
-  const asking = desk.sessions.value.some(({ asking }) => asking);
+  const asking = store.sessions.value.some(({ asking }) => asking);
   return (
     <div class="app">
       <header class="top">
@@ -59,15 +65,15 @@ function App({ desk, view, scope, panels = [], header: Header }: AppOptions & { 
           ))}
         </nav>
       </header>
-      <Alerts desk={desk} />
+      <Alerts store={store} />
       <main>
         {/* The chat stays mounted, so that it keeps its place and its folds. */}
         <div class="chat" hidden={!inChat}>
-          <Chat desk={desk} />
+          <Chat store={store} />
         </div>
         {view.value === "policy" && (
           <div class="view">
-            <Playground backend={desk.backend} scope={scope} />
+            <Playground backend={store.backend} scope={scope} />
           </div>
         )}
         {panels
@@ -82,7 +88,7 @@ function App({ desk, view, scope, panels = [], header: Header }: AppOptions & { 
   );
 }
 
-function Alerts({ desk: { outage, alert } }: { desk: Desk }) {
+function Alerts({ store: { outage, alert } }: { store: TabStore }) {
   return (
     <>
       {outage.value && (

@@ -2,7 +2,7 @@
 import { onTestFinished } from "bun:test";
 import { Keymap } from "../../src/tui/keys/keymap.ts";
 import { createLook } from "../../src/tui/look.ts";
-import { Transcript } from "../../src/tui/transcript/transcript.ts";
+import { TranscriptView } from "../../src/tui/transcript/transcript-view.ts";
 
 export const user = (text) => ({ type: "user", text, images: [] });
 export const request = { type: "request", provider: "p", model: "m" };
@@ -40,7 +40,7 @@ export const plain = (lines) => lines.map((line) => Bun.stripANSI(line).trimEnd(
 export function transcriptOf(events = [], env = {}) {
   let renders = 0;
   const keymap = new Keymap({ leader: "ctrl+x", chosen: new Map(), faults: [] });
-  const transcript = new Transcript(createLook(env), keymap, () => renders++);
+  const transcript = new TranscriptView(createLook(env), keymap, () => renders++);
   onTestFinished(() => transcript.rest());
   const show = (...more) => {
     for (const event of more) transcript.show(event);

@@ -2,7 +2,6 @@ import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { diffRows } from "../../src/web/chat/diff-rows.ts";
 import { GrowingMarkdown, safeAddress, withoutEntities } from "../../src/web/transcript/markdown-tokens.ts";
-import { Story } from "../../src/web/transcript/story.ts";
 
 const SEEDED = { seed: 9, numRuns: 200 };
 const outline = (tokens) => tokens.filter(({ type }) => type !== "space").map(({ type, raw }) => [type, raw.trim()]);
@@ -66,26 +65,4 @@ test("a patch's lines are numbered, and words before its hunks are remarks", () 
     { kind: "added", text: "b\r", after: 8 },
     { kind: "remark", text: "\\ No newline" },
   ]);
-});
-
-test("a retry voids what was streamed, and a history that ends in mid-reply goes on", () => {
-  const story = new Story();
-  const retry = { type: "retry", attempt: 1, most: 3, waitMs: 10, reason: "cut off" };
-  story.open([{ type: "request" }, { type: "text", text: "Void" }, retry, { type: "text", text: "Kept" }]);
-  story.take({ type: "text", text: " whole" });
-  expect(story.blocks.map(({ text }) => String(text))).toEqual(["Retry 1 of 3, after 10ms: cut off", "Kept whole"]);
-});
-
-test("a subagent's calls stay its own, and it stops with its program", () => {
-  const story = new Story();
-  const call = { type: "call", tool: "read_file", args: { path: ".env" }, decision: "deny", ok: false };
-  story.open([
-    { type: "program", id: "p", code: "", description: "" },
-    { type: "subagent", id: 1, agent: "explore", description: "Look", status: "running" },
-    { type: "subagent_event", id: 1, agent: "explore", event: call },
-  ]);
-  story.rest();
-  const { calls, subagents, ending } = story.blocks[0].card;
-  expect([calls.count, ending.type]).toEqual([0, "unfinished"]);
-  expect(subagents.get(1)).toMatchObject({ status: "interrupted", calls: { refused: 1 } });
 });

@@ -38,7 +38,7 @@ export abstract class Block {
   }
 
   /** Holds the block's place until there is time to draw it: its old lines if they fit, or else as many blank ones. */
-  standIn(width: number): readonly string[] {
+  placeholder(width: number): readonly string[] {
     if (this.#width > width) {
       this.#lines = this.#lines.map(() => "");
       this.#width = 0;
@@ -64,8 +64,8 @@ export abstract class FoldingBlock extends Block {
   }
 }
 
-/** A block whose content never changes. */
-export class FixedBlock extends Block {
+/** A block that a function draws, with no state of its own. */
+export class SimpleBlock extends Block {
   constructor(
     look: Look,
     protected readonly draw: (width: number) => readonly string[],

@@ -1,78 +1,32 @@
-import type { AgentEvent, ResultEvent, SubagentEvent } from "../../agent/events.ts";
-import type { CallRecord } from "../../session/entry.ts";
+import type { ResultEvent } from "../../agent/events.ts";
+import type { CardItem } from "../../conversation/transcript/items.ts";
 import { duration, wholeSeconds } from "../../text/figures.ts";
 import type { Look } from "../look.ts";
 import { FoldingBlock } from "./block.ts";
-import { CallList } from "./call-list.ts";
+import { drawCalls } from "./calls.ts";
+import { changedFiles } from "./changed-files.ts";
 import type { Highlighter } from "./highlighter.ts";
 import { cut, dotted, firstLines, hang, moreLines, oneLine, safe, wrap } from "./lines.ts";
+import { drawOutput } from "./output.ts";
 import { drawError, drawResult, errorTitle } from "./program-result.ts";
 import { spinner } from "./spinner.ts";
-import { SubagentList } from "./subagent-list.ts";
+import { drawSubagents } from "./subagents.ts";
 
 const FOLDED_CODE_LINES = 5;
-const FOLDED_OUTPUT_LINES = 6;
 const FOLDED_NOTICE_LINES = 8;
-const MOST_NOTICES = 50;
+/** The output of the user's own command is what they ran it for, so more of it is shown. */
+const FOLDED_COMMAND_LINES = 16;
 
-interface Subject {
-  id: string;
-  title: string;
-  code: string;
-}
-
-type Ending = ResultEvent | { type: "check"; passed: boolean } | { type: "unfinished" };
-
-/** A program, or the goal's check: its code, its calls as they happen, and how it ended. */
+/** A program, the goal's check or the user's command: its code, what it does, and how it ended. */
 export class Card extends FoldingBlock {
-  readonly #began = Date.now();
-  readonly #calls = new CallList();
-  readonly #subagents = new SubagentList();
-  readonly #notices: string[] = [];
-  #callCount = 0;
-  #ending: Ending | undefined;
   #code: { width: number; open: boolean; lines: string[] } | undefined;
 
   constructor(
     look: Look,
     private readonly highlighter: Highlighter,
-    readonly subject: Subject,
+    private readonly item: CardItem,
   ) {
     super(look);
-  }
-
-  call(call: CallRecord): void {
-    this.#callCount++;
-    // Its subagent's row already says all that this one would.
-    const hasRow = call.tool === "task" && call.ok && !this.#subagents.isEmpty;
-    if (!hasRow) this.#calls.add(call);
-    this.changed();
-  }
-
-  subagent(event: SubagentEvent): void {
-    this.#subagents.update(event);
-    this.changed();
-  }
-
-  subagentDid(id: number, event: AgentEvent): void {
-    this.#subagents.hear(id, event);
-    this.changed();
-  }
-
-  progress(text: string): void {
-    this.#calls.progress(text);
-    this.changed();
-  }
-
-  notice(text: string): void {
-    this.#notices.push(text);
-    this.changed();
-  }
-
-  end(ending: Ending): void {
-    this.#ending = ending;
-    this.#subagents.end();
-    this.changed();
   }
 
   override repaint(): void {
@@ -84,22 +38,35 @@ export class Card extends FoldingBlock {
     const { look } = this;
     const { paint, glyph } = look;
     const inner = Math.max(1, width - 2);
-    const title = oneLine(this.subject.title) || look.say({ en: "Program", zh: "程序" });
+    const title = oneLine(look.say(this.item.title));
+    const body = this.item.kind === "command" ? this.#commandBody(inner) : this.#programBody(inner);
     return [
       `${paint.border(glyph.topLeft)} ${paint.bold(cut(look, title, inner - 2))} ${paint.muted(this.foldMark)}`,
-      ...this.body(inner).map((line) => `${paint.border(glyph.bar)} ${cut(look, line, inner)}`),
+      ...body.map((line) => `${paint.border(glyph.bar)} ${cut(look, line, inner)}`),
       `${paint.border(glyph.bottomLeft)} ${this.#footer()}`,
     ];
   }
 
-  protected get result(): ResultEvent | undefined {
-    return this.#ending?.type === "result" ? this.#ending : undefined;
+  get #result(): ResultEvent | undefined {
+    return this.item.ending?.type === "result" ? this.item.ending : undefined;
   }
 
-  protected body(width: number): string[] {
-    const { look, open } = this;
-    const view = { look, width, open, outputLines: FOLDED_OUTPUT_LINES };
-    const calls = [...this.#calls.draw(view), ...this.#subagents.draw(view)];
+  #commandBody(width: number): string[] {
+    const { look, open, item } = this;
+    return [
+      ...(open ? wrap(safe(item.code), width, look.paint.name) : []),
+      ...drawOutput(item.calls.output, look, width, open ? undefined : FOLDED_COMMAND_LINES),
+      ...changedFiles(look, this.#result?.changed ?? [], width),
+    ];
+  }
+
+  #programBody(width: number): string[] {
+    const { look, open, item } = this;
+    const view = { look, width, open };
+    const subagents = [...item.subagents.values()];
+    // A subagent's row already says all that the row of its `task` call would.
+    const rows = item.calls.rows.filter((row) => row.tool !== "task" || row.outcome !== "ok" || subagents.length === 0);
+    const calls = [...drawCalls(item.calls, view, rows), ...drawSubagents(subagents, view)];
     const happened = [...calls, ...this.#noticeLines(width), ...this.#resultLines(width)];
     const code = this.#codeLines(width);
     return code.length > 0 && happened.length > 0 ? [...code, "", ...happened] : [...code, ...happened];
@@ -114,7 +81,7 @@ export class Card extends FoldingBlock {
   }
 
   #foldedCode(width: number): string[] {
-    const code = this.subject.code.replace(/^\s*\n/, "").trimEnd();
+    const code = this.item.code.replace(/^\s*\n/, "").trimEnd();
     if (!code) return [];
     const all = code.split("\n");
     const shown = all.length <= FOLDED_CODE_LINES + 1 ? all : all.slice(0, FOLDED_CODE_LINES);
@@ -125,7 +92,7 @@ export class Card extends FoldingBlock {
 
   /** Numbered, so that an error's line can be found. */
   #wholeCode(width: number): string[] {
-    const code = safe(this.subject.code.trimEnd());
+    const code = safe(this.item.code.trimEnd());
     if (!code) return [];
     const lines = this.highlighter.lines(code, "typescript");
     if (lines.length === 1) return wrap(lines.join(""), width);
@@ -136,31 +103,30 @@ export class Card extends FoldingBlock {
   }
 
   #noticeLines(width: number): string[] {
-    const { paint, glyph, say } = this.look;
-    const lines = this.#notices.slice(0, MOST_NOTICES).flatMap((text) => hang(paint.warn("! "), safe(text), width));
-    const more = this.#notices.length - MOST_NOTICES;
-    if (more > 0) lines.push(`${glyph.ellipsis} ${say({ en: `${more} more notices`, zh: `还有 ${more} 条提示` })}`);
+    const { paint, say } = this.look;
+    const lines = this.item.notices.flatMap((text) => hang(paint.warn("! "), safe(say(text)), width));
     return this.open ? lines : firstLines(this.look, lines, FOLDED_NOTICE_LINES);
   }
 
   #resultLines(width: number): string[] {
-    const { look, open, result } = this;
+    const { look, open } = this;
+    const result = this.#result;
     if (!result) return [];
     const lines = drawResult(result, look, width, open);
     const { error } = result;
     if (!error || error.kind === "aborted") return lines;
-    const message = this.#calls.explains(error.message) ? "" : error.message;
-    return [...lines, ...drawError({ ...error, message }, this.subject.code, look, width, open)];
+    const message = this.item.calls.explains(error.message) ? "" : error.message;
+    return [...lines, ...drawError({ ...error, message }, this.item.code, look, width, open)];
   }
 
   #footer(): string {
     const { paint, glyph, say } = this.look;
-    const ending = this.#ending;
-    const count = this.#callCount;
+    const { ending, clock } = this.item;
+    const { count } = this.item.calls;
     const calls = count > 1 && paint.muted(say({ en: `${count} calls`, zh: `${count} 次调用` }));
     switch (ending?.type) {
       case undefined: {
-        const running = `${say({ en: "Running", zh: "运行中" })} ${wholeSeconds(Date.now() - this.#began)}`;
+        const running = `${say({ en: "Running", zh: "运行中" })} ${wholeSeconds(Date.now() - clock.began)}`;
         return dotted(this.look, [`${spinner(this.look)} ${paint.muted(running)}`, calls]);
       }
       case "unfinished":
@@ -170,13 +136,15 @@ export class Card extends FoldingBlock {
           ? paint.good(`${glyph.ok} ${say({ en: "Passed", zh: "通过" })}`)
           : paint.bad(`${glyph.failed} ${say({ en: "Did not pass", zh: "未通过" })}`);
       case "result":
-        return dotted(this.look, [this.outcome(ending), calls, paint.muted(duration(ending.ms))]);
+        return dotted(this.look, [this.#outcome(ending), calls, paint.muted(duration(ending.ms))]);
     }
   }
 
-  protected outcome({ ok, error }: ResultEvent): string {
+  #outcome({ ok, error }: ResultEvent): string {
     const { paint, glyph, say } = this.look;
     if (ok) return paint.muted(say({ en: "Done", zh: "完成" }));
+    if (error && this.item.kind === "command")
+      return paint.bad(`${glyph.failed} ${oneLine(error.message).replace(/\.$/, "")}`);
     const title = error ? errorTitle(error, this.look) : say({ en: "Failed", zh: "失败" });
     if (error?.kind === "aborted") return paint.warn(title);
     return error?.kind === "denied" ? paint.warn(`${glyph.refused} ${title}`) : paint.bad(`${glyph.failed} ${title}`);

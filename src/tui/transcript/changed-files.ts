@@ -1,7 +1,7 @@
 import type { Look } from "../look.ts";
 import { hang, oneLine } from "./lines.ts";
 
-export function changedFiles(look: Look, paths: readonly string[], width: number, most: number): string[] {
+export function changedFiles(look: Look, paths: readonly string[], width: number, most = 12): string[] {
   if (paths.length === 0) return [];
   const { paint, say } = look;
   const label = say({

@@ -1,16 +1,13 @@
-// The short things in a transcript: the user's messages, notes, retries and compactions.
-import type { ConversationEvent } from "../../conversation/conversation.ts";
-import { duration, tokenCount } from "../../text/figures.ts";
+// The short items of a transcript: the user's messages, notes, and what the model is doing.
+import type { ItemOf } from "../../conversation/transcript/items.ts";
+import { wholeSeconds } from "../../text/figures.ts";
 import type { Look } from "../look.ts";
 import { hang, moreLines, oneLine, safe } from "./lines.ts";
-
-type EventOf<Type> = Extract<ConversationEvent, { type: Type }>;
-
-export type Tone = "plain" | "good" | "warn" | "bad";
+import { spinner } from "./spinner.ts";
 
 const MOST_MESSAGE_LINES = 30;
 
-export function drawMessage(look: Look, { text, images, steering }: EventOf<"user">, width: number): string[] {
+export function drawMessage(look: Look, { text, images, steering }: ItemOf<"message">, width: number): string[] {
   const { paint, glyph, say } = look;
   const all = safe(text.trim()).split("\n");
   const shown = all.slice(0, MOST_MESSAGE_LINES).join("\n");
@@ -25,26 +22,16 @@ export function drawMessage(look: Look, { text, images, steering }: EventOf<"use
   ];
 }
 
-export function drawNote({ paint, glyph }: Look, text: string, tone: Tone, width: number): string[] {
+export function drawNote({ paint, glyph, say }: Look, { text, tone }: ItemOf<"note">, width: number): string[] {
   const marks = {
     plain: paint.muted(glyph.dot),
     good: paint.good(glyph.ok),
     warn: paint.warn("!"),
     bad: paint.bad(glyph.failed),
   };
-  return hang(`${marks[tone]} `, safe(text.trimEnd()), width);
+  return hang(`${marks[tone]} `, safe(say(text).trimEnd()), width);
 }
 
-export function retryText({ say }: Look, { attempt, most, waitMs, reason }: EventOf<"retry">): string {
-  return say({
-    en: `Retry ${attempt} of ${most}, after ${duration(waitMs)}: ${reason}`,
-    zh: `${duration(waitMs)} 后重试 (${attempt}/${most}): ${reason}`,
-  });
-}
-
-export function compactionText({ say }: Look, { before, after }: EventOf<"compaction">): string {
-  return say({
-    en: `Compacted the history from about ${tokenCount(before)} to ${tokenCount(after)} tokens.`,
-    zh: `已压缩历史：从约 ${tokenCount(before)} 减至 ${tokenCount(after)} token。`,
-  });
+export function drawActivity(look: Look, { text, clock }: ItemOf<"activity">): string[] {
+  return [`${spinner(look)} ${look.paint.muted(`${look.say(text)} ${wholeSeconds(Date.now() - clock.began)}`)}`];
 }

@@ -1,4 +1,5 @@
 import { Markdown, type MarkdownTheme } from "@earendil-works/pi-tui";
+import type { StreamItem } from "../../conversation/transcript/items.ts";
 import type { Look } from "../look.ts";
 import { Block } from "./block.ts";
 import type { Highlighter } from "./highlighter.ts";
@@ -9,20 +10,15 @@ const INDENT = "  ";
 
 /** The model's words, as Markdown. */
 export class Reply extends Block {
-  #text = "";
   #markdown: Markdown | undefined;
   #fence: OpenFence | undefined;
 
   constructor(
     look: Look,
     private readonly highlighter: Highlighter,
+    private readonly item: StreamItem,
   ) {
     super(look);
-  }
-
-  append(text: string): void {
-    this.#text += text;
-    this.changed();
   }
 
   override repaint(): void {
@@ -32,7 +28,7 @@ export class Reply extends Block {
   }
 
   protected draw(width: number): string[] {
-    const text = safe(this.#text.replace(/^\s*\n/, "").trimEnd());
+    const text = safe(this.item.text.replace(/^\s*\n/, "").trimEnd());
     const inner = Math.max(1, width - INDENT.length);
     const fenceAt = openFenceAt(text) ?? text.length;
     const lines = [...this.#formatted(text.slice(0, fenceAt), inner), ...this.#openCode(text.slice(fenceAt), inner)];

@@ -1,4 +1,6 @@
+import type { StreamItem } from "../../conversation/transcript/items.ts";
 import { duration, wholeSeconds } from "../../text/figures.ts";
+import type { Look } from "../look.ts";
 import { FoldingBlock } from "./block.ts";
 import { dotted, oneLine, safe, wrap } from "./lines.ts";
 import { spinner } from "./spinner.ts";
@@ -8,21 +10,14 @@ const SHORTEST_TIMED_MS = 100;
 
 /** The model's reasoning: one line with a timer, until it is unfolded. */
 export class Thought extends FoldingBlock {
-  #text = "";
-  readonly #began = Date.now();
-  #ended: { ms: number } | undefined;
   /** Whole lines are wrapped once, so that a long open thought streams cheaply. */
   #wrapped = { width: 0, length: 0, lines: [] as string[] };
 
-  append(text: string): void {
-    this.#text += this.#text ? text : text.trimStart();
-    this.changed();
-  }
-
-  /** A thought from an earlier run is not `timed`, since its time was not kept. */
-  end(timed: boolean): void {
-    this.#ended ??= { ms: timed ? Date.now() - this.#began : 0 };
-    this.changed();
+  constructor(
+    look: Look,
+    private readonly item: StreamItem,
+  ) {
+    super(look);
   }
 
   override repaint(): void {
@@ -31,26 +26,27 @@ export class Thought extends FoldingBlock {
   }
 
   protected draw(width: number): string[] {
-    if (this.#ended && !this.#text) return [];
+    if (!this.item.running && !this.item.text.trim()) return [];
     return this.open ? [this.#heading(), ...this.#body(width)] : [this.#heading()];
   }
 
   #heading(): string {
     const { paint, say } = this.look;
-    if (!this.#ended) {
-      const time = wholeSeconds(Date.now() - this.#began);
+    const { began, ms = 0 } = this.item.clock;
+    if (this.item.running) {
+      const time = wholeSeconds(Date.now() - began);
       const title = paint.muted(say({ en: `Thinking ${time}`, zh: `思考中 ${time}` }));
       return `${spinner(this.look)} ${title}`;
     }
-    const time = this.#ended.ms < SHORTEST_TIMED_MS ? "" : duration(this.#ended.ms);
+    const time = ms < SHORTEST_TIMED_MS ? "" : duration(ms);
     const title = say(time ? { en: `Thought for ${time}`, zh: `思考了 ${time}` } : { en: "Thought", zh: "思考" });
-    const opening = !this.open && paint.muted(paint.italic(oneLine(this.#text)));
+    const opening = !this.open && paint.muted(paint.italic(oneLine(this.item.text.trimStart())));
     return dotted(this.look, [paint.muted(`${this.foldMark} ${title}`), opening]);
   }
 
   #body(width: number): string[] {
     if (this.#wrapped.width !== width) this.#wrapped = { width, length: 0, lines: [] };
-    const text = this.#text.trimEnd();
+    const text = this.item.text.trim();
     const whole = text.lastIndexOf("\n") + 1;
     const { length, lines } = this.#wrapped;
     if (whole > length) {

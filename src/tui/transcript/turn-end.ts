@@ -4,8 +4,6 @@ import type { Look, Paint, Words } from "../look.ts";
 import { changedFiles } from "./changed-files.ts";
 import { hang, oneLine, safe } from "./lines.ts";
 
-const MOST_NAMES = 12;
-
 interface Remark {
   mark: string;
   paint: Paint;
@@ -13,9 +11,9 @@ interface Remark {
   detail?: string;
 }
 
-/** The files that a turn changed, and how far its word can be trusted. Nothing for a turn that only talked. */
+/** The files that a turn changed, and whether its work was proven. Nothing for a turn that only talked. */
 export function drawTurnEnd(look: Look, done: DoneEvent, width: number): string[] {
-  const files = changedFiles(look, done.changed, width - 2, MOST_NAMES).map((line) => `  ${line}`);
+  const files = changedFiles(look, done.changed, width - 2).map((line) => `  ${line}`);
   const remark = remarkOn(done, look);
   if (!remark) return files;
   const { mark, paint, title, detail } = remark;

@@ -3,7 +3,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { shortened } from "../../text/call-summary.ts";
 import { IconButton } from "../parts/icon.tsx";
 import { Modal } from "../parts/modal.tsx";
-import type { Desk } from "../state/desk.ts";
+import type { TabStore } from "../state/tab-store.ts";
 import { SessionList, StateMark } from "./session-list.tsx";
 import { SessionView } from "./session-view.tsx";
 import { UndoButtons } from "./undo-buttons.tsx";
@@ -11,11 +11,11 @@ import { UndoButtons } from "./undo-buttons.tsx";
 /** From here the list of sessions stands beside the chat. */
 const WIDE = "(min-width: 1000px)";
 
-export function Chat({ desk }: { desk: Desk }) {
+export function Chat({ store }: { store: TabStore }) {
   const wide = useSignal(matchMedia(WIDE).matches);
   const beside = useSignal(true);
   const drawer = useSignal(false);
-  const active = desk.active.value;
+  const active = store.active.value;
   const listShown = wide.value ? beside : drawer;
   const closeDrawer = () => (drawer.value = false);
 
@@ -27,10 +27,10 @@ export function Chat({ desk }: { desk: Desk }) {
 
   return (
     <>
-      {wide.value && beside.value && <SessionList desk={desk} />}
+      {wide.value && beside.value && <SessionList store={store} />}
       {!wide.value && drawer.value && (
         <Modal label="Sessions" kind="drawer" onClose={closeDrawer}>
-          <SessionList desk={desk} onOpen={closeDrawer} />
+          <SessionList store={store} onOpen={closeDrawer} />
         </Modal>
       )}
       <div class="session">
@@ -40,17 +40,17 @@ export function Chat({ desk }: { desk: Desk }) {
             label={listShown.value ? "Hide the sessions" : "Show the sessions"}
             onClick={() => (listShown.value = !listShown.value)}
           />
-          <Tabs desk={desk} />
-          <IconButton icon="plus" label="Start a new session" onClick={() => desk.create()} />
+          <Tabs store={store} />
+          <IconButton icon="plus" label="Start a new session" onClick={() => store.create()} />
           <span class="grow" />
-          {active && <UndoButtons key={active.id} desk={desk} session={active} />}
+          {active && <UndoButtons key={active.id} store={store} session={active} />}
         </div>
         {active ? (
-          <SessionView key={active.id} desk={desk} session={active} />
+          <SessionView key={active.id} store={store} session={active} />
         ) : (
           <div class="welcome">
             <p class="muted">No session is open.</p>
-            <button type="button" class="button primary" onClick={() => desk.create()}>
+            <button type="button" class="button primary" onClick={() => store.create()}>
               Start a session
             </button>
           </div>
@@ -60,23 +60,23 @@ export function Chat({ desk }: { desk: Desk }) {
   );
 }
 
-function Tabs({ desk }: { desk: Desk }) {
+function Tabs({ store }: { store: TabStore }) {
   const strip = useRef<HTMLElement>(null);
-  const active = desk.active.value;
+  const active = store.active.value;
   useEffect(() => {
     strip.current?.querySelector(".front")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }, [active]);
   return (
     <nav ref={strip} class="tabs" aria-label="Open sessions">
-      {desk.tabs.value.map((tab) => {
-        const title = shortened(desk.titleOf(tab), 80);
+      {store.tabs.value.map((tab) => {
+        const title = shortened(store.titleOf(tab), 80);
         return (
           <div key={tab.id} class={tab === active ? "tab front" : "tab"}>
-            <button type="button" title={title} aria-current={tab === active} onClick={() => desk.open(tab.id)}>
-              <StateMark listing={desk.listingOf(tab.id)} />
+            <button type="button" title={title} aria-current={tab === active} onClick={() => store.open(tab.id)}>
+              <StateMark listing={store.listingOf(tab.id)} />
               <span class="clipped">{title}</span>
             </button>
-            <IconButton icon="close" label={`Close ${title}`} onClick={() => desk.close(tab.id)} />
+            <IconButton icon="close" label={`Close ${title}`} onClick={() => store.close(tab.id)} />
           </div>
         );
       })}

@@ -4,9 +4,9 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { type Image, MOST_IMAGES } from "../../session/entry.ts";
 import { shown } from "../../text/printable.ts";
 import { IconButton } from "../parts/icon.tsx";
-import type { Desk } from "../state/desk.ts";
 import { imageOfFile } from "../state/images.ts";
 import type { OpenSession } from "../state/open-session.ts";
+import type { TabStore } from "../state/tab-store.ts";
 import { Modes } from "./modes.tsx";
 
 const TOO_MANY_IMAGES = `A message takes ${MOST_IMAGES} images. Send the rest in the next one.`;
@@ -17,12 +17,12 @@ export function isTouchScreen(): boolean {
 }
 
 interface Props {
-  desk: Desk;
+  store: TabStore;
   session: OpenSession;
   field: RefObject<HTMLTextAreaElement | null>;
 }
 
-export function Composer({ desk, session, field }: Props) {
+export function Composer({ store, session, field }: Props) {
   const { id, draft } = session;
   const { text, check } = draft.typed.value;
   const images = draft.images.value;
@@ -40,21 +40,21 @@ export function Composer({ desk, session, field }: Props) {
     const message = steering ? { text: draft.value.text } : draft.value;
     if (sending.value || !(message.text.trim() || message.images)) return;
     sending.value = true;
-    await desk.attempt(async () => {
+    await store.attempt(async () => {
       if ((message.images?.length ?? 0) > MOST_IMAGES) throw new Error(TOO_MANY_IMAGES);
       // A check makes the text a goal.
       if (!message.text.trim() && check?.trim()) throw new Error("Say what to do with the image, and send it again.");
-      await (steering ? desk.backend.steer(id, message.text) : desk.backend.send(id, message));
+      await (steering ? store.backend.steer(id, message.text) : store.backend.send(id, message));
       draft.remove(message);
-      void desk.refresh();
+      void store.refresh();
     });
     sending.value = false;
   }
 
-  const stop = () => desk.attempt(async () => draft.takeBack(await desk.backend.cancel(id)));
+  const stop = () => store.attempt(async () => draft.takeBack(await store.backend.cancel(id)));
 
   function attach(files: readonly File[]): Promise<boolean> {
-    return desk.attempt(async () => {
+    return store.attempt(async () => {
       const faults: unknown[] = [];
       for (const file of files) {
         if (draft.images.value.length >= MOST_IMAGES) throw new Error(TOO_MANY_IMAGES);
@@ -151,7 +151,7 @@ export function Composer({ desk, session, field }: Props) {
             onClick={() => draft.type({ check: check === undefined ? "" : undefined })}
           />
         )}
-        <Modes desk={desk} session={session} />
+        <Modes store={store} session={session} />
         <span class="actions">
           {busy && text.trim() && (
             <button

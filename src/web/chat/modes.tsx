@@ -1,15 +1,15 @@
 import type { ApprovalMode } from "../../../guards/mode.ts";
 import type { SessionChange } from "../../remote/backend.ts";
 import { ApprovalOptions } from "../parts/approval-options.tsx";
-import type { Desk } from "../state/desk.ts";
 import type { OpenSession } from "../state/open-session.ts";
+import type { TabStore } from "../state/tab-store.ts";
 
 /** Both controls show what the session says is in force, and never what was only asked for. */
-export function Modes({ desk, session }: { desk: Desk; session: OpenSession }) {
+export function Modes({ store, session }: { store: TabStore; session: OpenSession }) {
   const status = session.status.value;
   if (!status) return null;
   const { planning, approval } = status;
-  const change = (change: SessionChange) => desk.attempt(() => desk.backend.changeSession(session.id, change));
+  const change = (change: SessionChange) => store.attempt(() => store.backend.changeSession(session.id, change));
   return (
     <>
       <button

@@ -4,7 +4,7 @@ import { shortened } from "../../text/call-summary.ts";
 import { counted } from "../parts/counted.ts";
 import { FormDialog } from "../parts/form-dialog.tsx";
 import { IconButton } from "../parts/icon.tsx";
-import type { Desk } from "../state/desk.ts";
+import type { TabStore } from "../state/tab-store.ts";
 
 const LISTED_AT_ONCE = 100;
 const WHEN = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
@@ -14,11 +14,11 @@ export function StateMark({ listing }: { listing: SessionListing | undefined }) 
   return listing?.busy ? <span class="spinner" role="img" aria-label="Working" title="Working" /> : null;
 }
 
-export function SessionList({ desk, onOpen }: { desk: Desk; onOpen?(): void }) {
+export function SessionList({ store, onOpen }: { store: TabStore; onOpen?(): void }) {
   const query = useSignal("");
   const most = useSignal(LISTED_AT_ONCE);
   const asked = useSignal<{ action: "rename" | "delete"; listing: SessionListing } | undefined>(undefined);
-  const all = desk.sessions.value.filter(({ title, messages, busy }) => title || messages > 0 || busy);
+  const all = store.sessions.value.filter(({ title, messages, busy }) => title || messages > 0 || busy);
   const found = all.filter(({ title }) => title.toLowerCase().includes(query.value.trim().toLowerCase()));
   const onClose = () => (asked.value = undefined);
 
@@ -31,9 +31,9 @@ export function SessionList({ desk, onOpen }: { desk: Desk; onOpen?(): void }) {
         <button
           type="button"
           class="entry"
-          aria-current={id === desk.active.value?.id}
+          aria-current={id === store.active.value?.id}
           onClick={() => {
-            desk.open(id);
+            store.open(id);
             onOpen?.();
           }}
         >
@@ -83,21 +83,21 @@ export function SessionList({ desk, onOpen }: { desk: Desk; onOpen?(): void }) {
           Show older sessions
         </button>
       )}
-      {asked.value?.action === "rename" && <Rename desk={desk} listing={asked.value.listing} onClose={onClose} />}
-      {asked.value?.action === "delete" && <Delete desk={desk} listing={asked.value.listing} onClose={onClose} />}
+      {asked.value?.action === "rename" && <Rename store={store} listing={asked.value.listing} onClose={onClose} />}
+      {asked.value?.action === "delete" && <Delete store={store} listing={asked.value.listing} onClose={onClose} />}
     </nav>
   );
 }
 
 interface DialogProps {
-  desk: Desk;
+  store: TabStore;
   listing: SessionListing;
   onClose(): void;
 }
 
-function Rename({ desk, listing, onClose }: DialogProps) {
+function Rename({ store, listing, onClose }: DialogProps) {
   const title = useSignal(listing.title);
-  const rename = () => desk.rename(listing.id, title.value.trim());
+  const rename = () => store.rename(listing.id, title.value.trim());
   return (
     <FormDialog title="Rename the session" action="Rename" onSubmit={rename} onClose={onClose}>
       <input
@@ -113,9 +113,9 @@ function Rename({ desk, listing, onClose }: DialogProps) {
   );
 }
 
-function Delete({ desk, listing: { id, title }, onClose }: DialogProps) {
+function Delete({ store, listing: { id, title }, onClose }: DialogProps) {
   return (
-    <FormDialog title="Delete the session?" action="Delete" danger onSubmit={() => desk.delete(id)} onClose={onClose}>
+    <FormDialog title="Delete the session?" action="Delete" danger onSubmit={() => store.delete(id)} onClose={onClose}>
       <p class="plain">"{shortened(title, 120)}" is deleted for good. The files that it changed stay as they are.</p>
     </FormDialog>
   );

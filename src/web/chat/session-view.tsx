@@ -6,10 +6,10 @@ import { shortened } from "../../text/call-summary.ts";
 import { tokenCount } from "../../text/figures.ts";
 import { printable, shown } from "../../text/printable.ts";
 import { Icon } from "../parts/icon.tsx";
-import type { Desk } from "../state/desk.ts";
 import type { OpenSession } from "../state/open-session.ts";
-import { remarkOn } from "../transcript/block-view.tsx";
-import { Transcript } from "../transcript/transcript.tsx";
+import type { TabStore } from "../state/tab-store.ts";
+import { remarkOn } from "../transcript/item-view.tsx";
+import { TranscriptView } from "../transcript/transcript-view.tsx";
 import { Composer, isTouchScreen } from "./composer.tsx";
 import { Plan } from "./plan.tsx";
 import { ApprovalPrompt, QuestionPrompt } from "./prompts.tsx";
@@ -17,12 +17,12 @@ import { ApprovalPrompt, QuestionPrompt } from "./prompts.tsx";
 const NEARLY_FULL = 0.8;
 const LONGEST_ANNOUNCED = 600;
 
-export function SessionView({ desk, session }: { desk: Desk; session: OpenSession }) {
+export function SessionView({ store, session }: { store: TabStore; session: OpenSession }) {
   const field = useRef<HTMLTextAreaElement>(null);
-  const { id, story } = session;
+  const { id, transcript } = session;
   const status = session.status.value;
   const [prompt] = session.prompts.value;
-  const failure = !desk.outage.value && session.failure.value;
+  const failure = !store.outage.value && session.failure.value;
 
   function focus(): void {
     if (!isTouchScreen()) field.current?.focus();
@@ -31,20 +31,20 @@ export function SessionView({ desk, session }: { desk: Desk; session: OpenSessio
 
   async function reply(send: () => Promise<void>): Promise<boolean> {
     focus();
-    return desk.attempt(send);
+    return store.attempt(send);
   }
 
   return (
     <>
       {status && <Plan goal={status.goal} todos={status.todos} />}
-      <Transcript story={story}>
+      <TranscriptView transcript={transcript}>
         {status ? <Welcome status={status} /> : !failure && <p class="muted welcome">Opening the session…</p>}
-      </Transcript>
+      </TranscriptView>
       <div class="column dock">
         {failure && (
           <div class="notice bad row" role="alert">
             <span class="grow">{printable(failure)}</span>
-            <button type="button" class="button" onClick={() => desk.retry()}>
+            <button type="button" class="button" onClick={() => store.retry()}>
               Try again
             </button>
           </div>
@@ -60,17 +60,17 @@ export function SessionView({ desk, session }: { desk: Desk; session: OpenSessio
           <ApprovalPrompt
             key={prompt.id}
             prompt={prompt}
-            reply={(approval) => reply(() => desk.backend.approve(id, prompt.id, approval))}
+            reply={(approval) => reply(() => store.backend.approve(id, prompt.id, approval))}
           />
         )}
         {prompt?.type === "question" && (
           <QuestionPrompt
             key={prompt.id}
             prompt={prompt}
-            reply={(text) => reply(() => desk.backend.answer(id, prompt.id, text))}
+            reply={(text) => reply(() => store.backend.answer(id, prompt.id, text))}
           />
         )}
-        <Composer desk={desk} session={session} field={field} />
+        <Composer store={store} session={session} field={field} />
         <p class="facts">{status && <Facts status={status} />}</p>
       </div>
       <Announcer session={session} />
@@ -113,9 +113,9 @@ function Facts({ status: { model, presets, sandbox, context, usage } }: { status
 }
 
 /** A screen reader hears of prompts and of a turn's end, and not of every piece that streams. */
-function Announcer({ session: { prompts, status, story } }: { session: OpenSession }) {
+function Announcer({ session: { prompts, status, ended } }: { session: OpenSession }) {
   const [prompt] = prompts.value;
-  const done = story.ended.value;
+  const done = ended.value;
   let words = "";
   if (prompt) words = `Waiting for you: ${prompt.type === "approval" ? titleOf(prompt).en : prompt.question}`;
   else if (status.value?.busy) words = "Working";

@@ -4,8 +4,8 @@ import { shortened } from "../../text/call-summary.ts";
 import { shown } from "../../text/printable.ts";
 import { FormDialog } from "../parts/form-dialog.tsx";
 import { IconButton } from "../parts/icon.tsx";
-import type { Desk } from "../state/desk.ts";
 import type { OpenSession } from "../state/open-session.ts";
+import type { TabStore } from "../state/tab-store.ts";
 
 const MOST_LISTED = 20;
 const WORDS = {
@@ -15,21 +15,21 @@ const WORDS = {
 
 type Direction = keyof typeof WORDS;
 
-export function UndoButtons({ desk, session }: { desk: Desk; session: OpenSession }) {
+export function UndoButtons({ store, session }: { store: TabStore; session: OpenSession }) {
   const conflict = useSignal<{ direction: Direction; edited: string[] } | undefined>(undefined);
   const working = useSignal(false);
   const disabled = session.status.value?.busy !== false;
 
   async function reverse(direction: Direction, force: boolean): Promise<void> {
-    const result = await desk.backend[direction](session.id, force);
+    const result = await store.backend[direction](session.id, force);
     if (result.status === "edited") conflict.value = { direction, edited: result.edited };
-    else session.story.note(outcomeOf(result, direction), result.status === "done" ? "good" : "muted");
+    else session.transcript.note(outcomeOf(result, direction), result.status === "done" ? "good" : "plain");
   }
 
   async function start(direction: Direction): Promise<void> {
     if (working.value) return;
     working.value = true;
-    await desk.attempt(() => reverse(direction, false));
+    await store.attempt(() => reverse(direction, false));
     working.value = false;
   }
 

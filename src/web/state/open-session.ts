@@ -1,8 +1,9 @@
 import { batch, signal } from "@preact/signals";
-import type { Status } from "../../conversation/conversation.ts";
+import type { DoneEvent } from "../../agent/events.ts";
+import type { ConversationEvent, Status } from "../../conversation/conversation.ts";
 import type { Backend } from "../../remote/backend.ts";
 import type { Prompt, RemoteEvent } from "../../remote/events.ts";
-import { Story } from "../transcript/story.ts";
+import { SignalTranscript } from "../transcript/signal-transcript.ts";
 import { KeptDraft } from "./draft.ts";
 
 /** Events are shown in batches this far apart, however fast they come. */
@@ -12,7 +13,9 @@ const BATCH_MS = 30;
 export class OpenSession {
   readonly id: string;
   readonly draft: KeptDraft;
-  readonly story = new Story();
+  readonly transcript = new SignalTranscript();
+  /** The last turn that ended while the page was open. */
+  readonly ended = signal<DoneEvent | undefined>(undefined);
   /** Undefined until the session has opened. */
   readonly status = signal<Status | undefined>(undefined);
   readonly prompts = signal<readonly Prompt[]>([]);
@@ -44,7 +47,7 @@ export class OpenSession {
     switch (event.type) {
       case "status":
         this.status.value = event.status;
-        if (!event.status.busy) this.story.rest();
+        if (!event.status.busy) this.transcript.rest();
         break;
       case "approval":
       case "question":
@@ -56,10 +59,15 @@ export class OpenSession {
       case "opened":
         this.failure.value = undefined;
         this.prompts.value = [];
-        this.story.open(event.past);
+        this.transcript.take({ type: "opened", past: event.past.filter(isHistory) });
         break;
       default:
-        this.story.take(event);
+        if (event.type === "done") this.ended.value = event;
+        this.transcript.take(event);
     }
   }
+}
+
+function isHistory(event: RemoteEvent): event is RemoteEvent & ConversationEvent {
+  return event.type !== "approval" && event.type !== "question" && event.type !== "answered";
 }

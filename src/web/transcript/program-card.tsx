@@ -2,17 +2,20 @@ import { useSignal } from "@preact/signals";
 import { h } from "preact";
 import type { ResultEvent, SubagentEvent } from "../../agent/events.ts";
 import { ERRORS } from "../../conversation/error-words.ts";
+import type { CallRow, Calls } from "../../conversation/transcript/calls.ts";
+import type { CardItem, Ending } from "../../conversation/transcript/items.ts";
+import type { OutputTail } from "../../conversation/transcript/output.ts";
 import { duration } from "../../text/figures.ts";
 import { plainOutput, printable, shown } from "../../text/printable.ts";
 import { Code } from "../parts/code.tsx";
 import { counted } from "../parts/counted.ts";
 import { Excerpt } from "../parts/excerpt.tsx";
 import { Icon } from "../parts/icon.tsx";
-import type { CallRow, Calls, Card, Ending } from "./card.ts";
-import type { Tone } from "./story.ts";
+
+type Tone = "muted" | "good" | "warn" | "bad";
 
 const FOLDED_CALLS = 6;
-const CALL_TONES = { allowed: "good", failed: "bad", refused: "warn" } satisfies Record<CallRow["outcome"], Tone>;
+const CALL_TONES = { ok: "good", failed: "bad", refused: "warn" } satisfies Record<CallRow["outcome"], Tone>;
 const SUBAGENT_STATES = {
   running: ["Running", "muted"],
   ok: ["Done", "good"],
@@ -20,11 +23,11 @@ const SUBAGENT_STATES = {
   interrupted: ["Stopped", "warn"],
 } satisfies Record<SubagentEvent["status"], [string, Tone]>;
 
-export function ProgramCard({ card }: { card: Card }) {
-  const revision = card.revision.value;
+/** `card` changes in place, so `revision` is what draws it again. */
+export function ProgramCard({ card, revision }: { card: CardItem; revision: number }) {
   const { ending, code, calls } = card;
   const [state, tone] = stateOf(ending);
-  const title = shown(card.title.slice(0, 300));
+  const title = shown(card.title.en.slice(0, 300));
   return (
     <article class="card" aria-label={`Program: ${title}`}>
       <header>
@@ -33,7 +36,7 @@ export function ProgramCard({ card }: { card: Card }) {
         {ending?.type === "result" && <span class="time">{duration(ending.ms)}</span>}
         <span class={`badge ${tone}`}>{state}</span>
       </header>
-      {code.trim() && (
+      {card.kind === "program" && code.trim() && (
         <Excerpt text={code.replace(/^\s*\n/, "")} lines={6}>
           {(text) => <Code text={printable(text)} language="typescript" />}
         </Excerpt>
@@ -52,7 +55,7 @@ export function ProgramCard({ card }: { card: Card }) {
           <CallList calls={calls} revision={revision} />
         </details>
       ))}
-      {card.notices.map((text) => h("p", { class: "notice warn" }, printable(text)))}
+      {card.notices.map((text) => h("p", { class: "notice warn" }, printable(text.en)))}
       {ending?.type === "result" && <Result result={ending} card={card} />}
     </article>
   );
@@ -67,11 +70,10 @@ function stateOf(ending: Ending | undefined): [string, Tone] {
   return [kind ? ERRORS[kind].en : "Failed", kind === "aborted" || kind === "denied" ? "warn" : "bad"];
 }
 
-/** `calls` changes in place, so `revision` is what draws it again. */
 function CallList({ calls: { rows, count, output } }: { calls: Calls; revision: number }) {
   const open = useSignal(false);
   if (count === 0 && !output) return null;
-  const troubles = rows.filter(({ outcome }) => outcome !== "allowed").slice(0, FOLDED_CALLS);
+  const troubles = rows.filter(({ outcome }) => outcome !== "ok").slice(0, FOLDED_CALLS);
   const folded = rows.filter((row, index) => index < FOLDED_CALLS || troubles.includes(row));
   return (
     <div class="calls">
@@ -88,7 +90,7 @@ function CallList({ calls: { rows, count, output } }: { calls: Calls; revision: 
           {open.value ? "Show fewer calls" : `Show ${counted(count - folded.length, "more call")}`}
         </button>
       )}
-      {output && <Output text={output} tail />}
+      {output && <Output text={tailOf(output)} tail />}
     </div>
   );
 }
@@ -96,14 +98,14 @@ function CallList({ calls: { rows, count, output } }: { calls: Calls; revision: 
 function Call({ row }: { row: CallRow }) {
   const { outcome, tool, exitCode, rule, origin, reason, error, output } = row;
   // Nothing is written until the user has seen the diff.
-  const staged = row.staged && outcome === "allowed";
+  const staged = row.staged && outcome === "ok";
   const subject = shown(row.subject.trim());
   return (
     <li>
       <details open={outcome === "refused"}>
         <summary>
           <span class={`badge ${staged ? "muted" : CALL_TONES[outcome]}`}>
-            {exitCode ? `exit ${exitCode}` : staged ? "staged" : outcome}
+            {exitCode ? `exit ${exitCode}` : staged ? "staged" : outcome === "ok" ? "allowed" : outcome}
           </span>
           <code class="tool">{shown(tool)}</code>
           <code class="subject grow">{subject}</code>
@@ -118,9 +120,14 @@ function Call({ row }: { row: CallRow }) {
         </p>
       </details>
       {outcome === "failed" && error && <Output text={error} tone="bad" />}
-      {output && <Output text={output} tail />}
+      {output && <Output text={tailOf(output)} tail />}
     </li>
   );
+}
+
+function tailOf(output: OutputTail): string {
+  const { text, skippedLines } = output.read();
+  return skippedLines === undefined ? text : `…${text}`;
 }
 
 function Output({ text, tail, tone = "" }: { text: string; tail?: boolean; tone?: string }) {
@@ -131,16 +138,14 @@ function Output({ text, tail, tone = "" }: { text: string; tail?: boolean; tone?
   );
 }
 
-function Result({ result: { output, value, error }, card }: { result: ResultEvent; card: Card }) {
+function Result({ result: { output, value, error }, card }: { result: ResultEvent; card: CardItem }) {
   const returned = typeof value === "string" ? value : value == null ? "" : JSON.stringify(value, undefined, 2);
-  const isExplained = card.calls.rows.some(
-    ({ outcome, error: fault, reason }) => outcome !== "allowed" && error?.message.endsWith(fault || reason || "\0"),
-  );
+  const isExplained = error && card.calls.explains(error.message);
   const source = error?.line && card.code.split("\n")[error.line - 1];
   const failure =
     error?.kind === "aborted" || isExplained ? [] : [error?.message, source && `Line ${error.line}: ${source.trim()}`];
   const parts: [string, string][] = [
-    ["Output", output],
+    ["Output", card.kind === "command" ? "" : output],
     ["Returned", returned],
     ["Error", failure.filter(Boolean).join("\n")],
   ];

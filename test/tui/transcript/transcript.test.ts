@@ -2,6 +2,7 @@
 import { expect, jest, onTestFinished, test } from "bun:test";
 import { visibleWidth } from "@earendil-works/pi-tui";
 import fc from "fast-check";
+import { replay } from "../../../src/conversation/replay.ts";
 import { until } from "../../support/product.ts";
 import { openScreen } from "../../support/screen.ts";
 import { call, done, program, progress, request, result, text, transcriptOf, user } from "../../support/transcript.ts";
@@ -167,8 +168,9 @@ test("a long code block reads the same while it streams as once it has closed", 
 test("a turn that was proven is still proven when its session is opened again", () => {
   const goal = { check: "make", checkBy: "user", proven: true };
   const checked = call("run_shell", { command: "make" }, { program: "check" });
-  const ending = done({ goal, changed: ["a"] });
-  const past = [user("Go"), checked, { type: "goal", goal }, ending, user("More"), ending];
+  const ending = { type: "done", status: "ok" };
+  const more = [user("More"), program(), result({ changed: ["a"] }), ending];
+  const past = replay([user("Go"), checked, { type: "goal", goal }, ending, ...more]);
   expect(transcriptOf([{ type: "opened", past }]).screen()).toMatch(
     /check: make[\s\S]*Passed[\s\S]*Proven[\s\S]*More[\s\S]*Claimed/,
   );

@@ -15,7 +15,7 @@ interface StoredTabs {
   active: string;
 }
 
-export class Desk {
+export class TabStore {
   readonly backend: Backend;
   readonly tabs = signal<readonly OpenSession[]>([]);
   readonly active = signal<OpenSession | undefined>(undefined);
@@ -191,13 +191,13 @@ export class Desk {
 
   /** A session is gone when it was deleted elsewhere, or was empty at a restart. A new one inherits its draft. */
   async #replace(gone: OpenSession): Promise<void> {
-    const heir = new OpenSession(this.#scope, await this.backend.createSession());
+    const replacement = new OpenSession(this.#scope, await this.backend.createSession());
     await gone.draft.loaded;
-    heir.draft.takeBack([gone.draft.value]);
+    replacement.draft.takeBack([gone.draft.value]);
     gone.draft.clear();
-    const tabs = this.tabs.value.map((tab) => (tab === gone ? heir : tab));
-    this.#arrange(tabs, this.active.value === gone ? heir : this.active.value, false);
-    if (gone.story.blocks.length > 0) this.alert.value = "That session was deleted elsewhere. This is a new one.";
+    const tabs = this.tabs.value.map((tab) => (tab === gone ? replacement : tab));
+    this.#arrange(tabs, this.active.value === gone ? replacement : this.active.value, false);
+    if (gone.transcript.items.length > 0) this.alert.value = "That session was deleted elsewhere. This is a new one.";
   }
 
   async #dropEmptyTabs(): Promise<void> {

@@ -1,25 +1,33 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import type { Item } from "../../conversation/transcript/items.ts";
 import { Icon } from "../parts/icon.tsx";
-import { BlockView } from "./block-view.tsx";
-import type { Block, Story } from "./story.ts";
+import { ItemView } from "./item-view.tsx";
+import type { SignalTranscript } from "./signal-transcript.ts";
 
-/** Only the latest blocks are in the document, and this many more come with each request. */
+/** Only the latest items are in the document, and this many more come with each request. */
 const WINDOW = 80;
 /** This near the end, in pixels, the view follows what is added. */
 const NEAR_END = 48;
 
-/** `children` show while the story is empty. */
-export function Transcript({ story, children }: { story: Story; children: ComponentChildren }) {
+/** `children` show while the transcript is empty. */
+export function TranscriptView({
+  transcript,
+  children,
+}: {
+  transcript: SignalTranscript;
+  children: ComponentChildren;
+}) {
   const scroller = useRef<HTMLElement>(null);
   const content = useRef<HTMLDivElement>(null);
-  /** The first block shown, held still while the user reads above the end. Undefined while the view follows. */
+  /** The first item shown, held still while the user reads above the end. Undefined while the view follows. */
   const held = useSignal<number | undefined>(undefined);
   const place = useRef<{ top: number; fromEnd?: number }>({ top: 0 });
-  const drawn = useMemo(() => new WeakMap<Block, VNode>(), []);
-  const { blocks } = story;
-  const latest = Math.max(0, blocks.length - WINDOW);
+  const drawn = useMemo(() => new WeakMap<Item, VNode>(), []);
+  transcript.watch();
+  const { items } = transcript;
+  const latest = Math.max(0, items.length - WINDOW);
   const first = Math.min(held.value ?? latest, latest);
 
   function toEnd(): void {
@@ -43,7 +51,7 @@ export function Transcript({ story, children }: { story: Story; children: Compon
   }, [first]);
 
   // The user's own message brings them back to the end.
-  const lastMessage = blocks.findLastIndex(({ kind }) => kind === "message");
+  const lastMessage = items.findLastIndex(({ kind }) => kind === "message");
   useLayoutEffect(toEnd, [lastMessage]);
 
   function onScroll({ currentTarget: { scrollTop, scrollHeight, clientHeight } }: { currentTarget: HTMLElement }) {
@@ -68,11 +76,12 @@ export function Transcript({ story, children }: { story: Story; children: Compon
     held.value = Math.max(0, first - WINDOW);
   }
 
-  // The same node for the same block, so that nothing is compared again. Keyed by place, so that folds stay as they
-  // were when the history is told anew.
-  const views = blocks.slice(first).map((block, index) => {
-    if (drawn.get(block)?.key !== first + index) drawn.set(block, <BlockView key={first + index} block={block} />);
-    return drawn.get(block);
+  // The same node for the same item, so that nothing is compared again. Keyed by place, so that folds stay as they
+  // were when the history is loaded again.
+  const views = items.slice(first).map((item, index) => {
+    if (drawn.get(item)?.key !== first + index)
+      drawn.set(item, <ItemView key={first + index} item={item} transcript={transcript} />);
+    return drawn.get(item);
   });
 
   return (
@@ -85,13 +94,8 @@ export function Transcript({ story, children }: { story: Story; children: Compon
               Show earlier messages
             </button>
           )}
-          {blocks.length === 0 && children}
+          {items.length === 0 && children}
           {views}
-          {story.activity.value && (
-            <p class="row muted activity">
-              <span class="spinner" /> {story.activity.value}
-            </p>
-          )}
         </div>
       </section>
       {held.value !== undefined && (

@@ -1,65 +1,76 @@
 import { useSignal } from "@preact/signals";
-import { h } from "preact";
+import { h, type VNode } from "preact";
 import type { DoneEvent } from "../../agent/events.ts";
 import { standingLine, standingOf } from "../../agent/summary.ts";
+import type { Item, StreamItem, Tone } from "../../conversation/transcript/items.ts";
 import { printable, shown } from "../../text/printable.ts";
 import { counted } from "../parts/counted.ts";
 import { Excerpt } from "../parts/excerpt.tsx";
 import { Markdown } from "./markdown.tsx";
 import { ProgramCard } from "./program-card.tsx";
-import type { Block, Stream, Tone } from "./story.ts";
+import type { SignalTranscript } from "./signal-transcript.ts";
 
 const MOST_NAMES = 12;
 const STANDING_TONES = { proven: "good", claimed: "warn", blocked: "warn", unproven: "bad" } as const;
 
-export function BlockView({ block }: { block: Block }) {
-  switch (block.kind) {
+export function ItemView({ item, transcript }: { item: Item; transcript: SignalTranscript }): VNode {
+  const revision = transcript.watch(item);
+  switch (item.kind) {
     case "message":
       return (
         <div class="message">
-          <span class={block.steering ? "label" : "unseen"}>{block.steering ? "Steering" : "You said:"}</span>
-          <Excerpt text={block.text} lines={14}>
+          <span class={item.steering ? "label" : "unseen"}>{item.steering ? "Steering" : "You said:"}</span>
+          <Excerpt text={item.text} lines={14}>
             {(text) => (
               <p class="plain" dir="auto">
                 {printable(text)}
               </p>
             )}
           </Excerpt>
-          {block.images.map((name) => h("span", { class: "chip" }, `Image: ${shown(name)}`))}
+          {item.images.map((name) => h("span", { class: "chip" }, `Image: ${shown(name)}`))}
         </div>
       );
     case "reply":
-      return <Markdown text={block.text.value} isWhole={!block.live.value} />;
+      return <Markdown text={item.text} isWhole={!item.running} />;
     case "thought":
-      return <Thought stream={block} />;
+      return <Thought text={item.text} running={item.running} />;
     case "program":
-      return <ProgramCard card={block.card} />;
+    case "check":
+    case "command":
+      return <ProgramCard card={item} revision={revision} />;
     case "note":
-      return <p class={`notice ${block.tone}`}>{printable(block.text)}</p>;
+      return <p class={`notice ${item.tone === "plain" ? "muted" : item.tone}`}>{printable(item.text.en)}</p>;
     case "end":
-      return <TurnEnd done={block.done} />;
+      return <TurnEnd done={item.done} />;
+    case "activity":
+      return (
+        <p class="row muted activity">
+          <span class="spinner" /> {item.text.en}
+        </p>
+      );
   }
 }
 
-function Thought({ stream: { text, live } }: { stream: Stream }) {
+function Thought({ text, running }: Pick<StreamItem, "text" | "running">) {
   const open = useSignal(false);
+  if (!running && !text.trim()) return null;
   return (
     <details class="thought" onToggle={({ currentTarget }) => (open.value = currentTarget.open)}>
       <summary>
-        {live.value && <span class="spinner" />}
-        <span>{live.value ? "Thinking" : "Thought"}</span>
-        {!open.value && <i class="grow clipped">{printable(text.value.slice(0, 200))}</i>}
+        {running && <span class="spinner" />}
+        <span>{running ? "Thinking" : "Thought"}</span>
+        {!open.value && <i class="grow clipped">{printable(text.slice(0, 200))}</i>}
       </summary>
       {open.value && (
         <p class="plain" dir="auto">
-          {printable(text.value.trim())}
+          {printable(text.trim())}
         </p>
       )}
     </details>
   );
 }
 
-/** How far the turn's word can be trusted. Nothing for a turn that only talked. */
+/** Whether the turn's work was proven, or why it stopped. Nothing for a turn that only talked. */
 export function remarkOn(done: DoneEvent): { text: string; tone: Tone } | undefined {
   if (done.status === "interrupted") return { text: "Interrupted.", tone: "warn" };
   if (done.status === "error") return { text: `Error: ${done.error ?? "the turn failed."}`, tone: "bad" };

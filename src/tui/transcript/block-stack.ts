@@ -1,6 +1,6 @@
 import type { Block } from "./block.ts";
 
-/** More than a screen holds, so that a view of the end never meets a stand-in. */
+/** More than a screen holds, so that a view of the end never meets a placeholder. */
 const LINES_AT_ONCE = 250;
 const SLICE_MS = 4;
 
@@ -14,31 +14,14 @@ interface Placed {
  * Blocks, one below the other. A frame draws only the newest of those that need it. After a resize, or when a long
  * session opens, the older ones are drawn in short slices between frames.
  */
-export class Page {
-  #blocks: Block[] = [];
+export class BlockStack {
+  blocks: readonly Block[] = [];
   readonly #placed: Placed[] = [];
   #lines: readonly string[] = [];
   #width = 0;
   #catchingUp: Timer | undefined;
 
   constructor(private readonly requestRender: () => void) {}
-
-  get blocks(): readonly Block[] {
-    return this.#blocks;
-  }
-
-  add(block: Block): void {
-    this.#blocks.push(block);
-  }
-
-  remove(block: Block): void {
-    const index = this.#blocks.lastIndexOf(block);
-    if (index >= 0) this.#blocks.splice(index, 1);
-  }
-
-  clear(): void {
-    this.#blocks = [];
-  }
 
   blockAt(row: number): Block | undefined {
     // A block's last line is the gap below it.
@@ -56,8 +39,8 @@ export class Page {
   #drawNewest(enough: (linesPassed: number) => boolean): boolean {
     let linesPassed = 0;
     let drawnAny = false;
-    for (let index = this.#blocks.length - 1; index >= 0; index--) {
-      const block = this.#blocks[index];
+    for (let index = this.blocks.length - 1; index >= 0; index--) {
+      const block = this.blocks[index];
       if (!block) continue;
       if (!block.isDrawn(this.#width)) {
         const mayWait = drawnAny || this.#catchingUp !== undefined;
@@ -80,13 +63,15 @@ export class Page {
 
   /** Keeps the lines above the first block that differs from the last frame. */
   #place(): void {
-    const differs = this.#blocks.findIndex((block, index) => block.standIn(this.#width) !== this.#placed[index]?.lines);
-    const kept = differs < 0 ? this.#blocks.length : differs;
+    const differs = this.blocks.findIndex(
+      (block, index) => block.placeholder(this.#width) !== this.#placed[index]?.lines,
+    );
+    const kept = differs < 0 ? this.blocks.length : differs;
     if (differs < 0 && kept === this.#placed.length) return;
     const all = this.#lines.slice(0, this.#placed[kept]?.row);
     this.#placed.length = kept;
-    for (const block of this.#blocks.slice(kept)) {
-      const lines = block.standIn(this.#width);
+    for (const block of this.blocks.slice(kept)) {
+      const lines = block.placeholder(this.#width);
       this.#placed.push({ block, lines, row: all.length });
       for (const line of lines) all.push(line);
     }

@@ -1,0 +1,50 @@
+// What a transcript shows. Items change in place while their work goes on.
+import type { DoneEvent, ResultEvent, SubagentEvent } from "../../agent/events.ts";
+import type { Words } from "../../text/words.ts";
+import type { Calls } from "./calls.ts";
+
+export type Tone = "plain" | "good" | "warn" | "bad";
+
+/** `ms` is set at the end, unless the work was replayed: the log keeps no such times. */
+export interface Clock {
+  began: number;
+  ms?: number;
+}
+
+export interface StreamItem {
+  kind: "reply" | "thought";
+  text: string;
+  running: boolean;
+  clock: Clock;
+}
+
+export interface Subagent extends SubagentEvent {
+  calls: Calls;
+  clock: Clock;
+}
+
+export type Ending = ResultEvent | { type: "check"; passed: boolean } | { type: "unfinished" };
+
+/** A program, the goal's check, or the user's own command. A command has only output, and no calls. */
+export interface CardItem {
+  kind: "program" | "check" | "command";
+  title: Words;
+  code: string;
+  calls: Calls;
+  subagents: Map<number, Subagent>;
+  notices: Words[];
+  clock: Clock;
+  /** Undefined while it runs. */
+  ending?: Ending;
+}
+
+export type Item =
+  | { kind: "message"; text: string; images: readonly string[]; steering: boolean }
+  | StreamItem
+  | CardItem
+  | { kind: "note"; text: Words; tone: Tone }
+  | { kind: "end"; done: DoneEvent }
+  /** What the model is doing while no other item shows it. It is always last. */
+  | { kind: "activity"; text: Words; clock: Clock };
+
+export type ItemOf<Kind extends Item["kind"]> = Item & { kind: Kind };

@@ -1,0 +1,52 @@
+// How much of a command's or a program's output a transcript holds.
+import type { ResultEvent } from "../../agent/events.ts";
+
+/** In characters. */
+export const LONGEST_OUTPUT = 16_000;
+const LEFT_OUT = "\n[… the rest is left out]";
+
+/** The end of a command's output. It is kept raw, since an escape sequence can span two pieces. */
+export class OutputTail {
+  #text = "";
+  #skippedLines: number | undefined;
+
+  /** With `skippedLines`, output was left out just before `text`. */
+  append(text: string, skippedLines?: number): void {
+    if (skippedLines !== undefined) this.#drop(this.#text.length, skippedLines);
+    this.#text += text;
+    if (this.#text.length > 2 * LONGEST_OUTPUT) this.read();
+  }
+
+  /** `skippedLines` is undefined when `text` is the whole output. */
+  read(): { text: string; skippedLines?: number } {
+    if (this.#text.length > LONGEST_OUTPUT) this.#drop(this.#text.length - LONGEST_OUTPUT);
+    return { text: this.#text, skippedLines: this.#skippedLines };
+  }
+
+  #drop(length: number, moreLines = 0): void {
+    this.#skippedLines = (this.#skippedLines ?? 0) + countLines(this.#text.slice(0, length)) + moreLines;
+    this.#text = this.#text.slice(length);
+  }
+}
+
+export function countLines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+/** The result with the start of each long text. A long value becomes the start of its JSON. */
+export function boundedResult(result: ResultEvent): ResultEvent {
+  const { value, output, error } = result;
+  const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+  return {
+    ...result,
+    output: bounded(output),
+    value: text.length > LONGEST_OUTPUT ? bounded(text) : value,
+    error: error && { ...error, message: bounded(error.message) },
+  };
+}
+
+export function bounded(text: string, most = LONGEST_OUTPUT): string {
+  return text.length > most ? text.slice(0, most - LEFT_OUT.length).toWellFormed() + LEFT_OUT : text;
+}
