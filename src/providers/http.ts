@@ -9,10 +9,10 @@ export const EVENT_STREAM = "text/event-stream";
 const LONGEST_OPENING = 65_536;
 
 /** Who is asking, in the wire's way, with the connection's own headers over it. Names are in lower case. */
-export function authHeaders({ wire, key, headers = {} }: Connection): Record<string, string> {
+export function authHeaders({ wire, key, bearer, headers = {} }: Connection): Record<string, string> {
   const all: Record<string, string> = {};
   if (wire === "anthropic") all["anthropic-version"] = "2023-06-01";
-  if (key && wire === "anthropic") all["x-api-key"] = key;
+  if (key && wire === "anthropic" && !bearer) all["x-api-key"] = key;
   else if (key) all.authorization = `Bearer ${key}`;
   for (const [name, value] of Object.entries(headers)) all[name.toLowerCase()] = value;
   // Checked here because `fetch` would quote the value.

@@ -71,10 +71,18 @@ export type Wire = (typeof WIRES)[number];
 export interface Connection {
   provider: string;
   wire: Wire;
+  /** The preset's wire, when the user named none. It is used instead of `wire` if the server turns out to lack that. */
+  presetWire?: Wire;
   /** With the `/v1`, and no slash after it. */
   base: string;
-  /** Empty for a server that needs none. */
+  /** Empty for a server that needs none. It is replaced in place when `renewKey` gives another. */
   key: string;
+  /** Gets a new key, after the provider has rejected this one. */
+  renewKey?(): Promise<string>;
+  /** Sends the key as `Authorization: Bearer` on the anthropic wire too. */
+  bearer?: boolean;
+  /** A sentence for the error about a rejected key, such as that keys are bound to a region. */
+  keyHint?: string;
   model: string;
   effort: Effort;
   headers?: Readonly<Record<string, string>>;
