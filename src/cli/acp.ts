@@ -8,22 +8,18 @@ import { EXIT, interruption } from "./exit.ts";
 import { type Invocation, loadSetup } from "./invocation.ts";
 import { complain, stdinIsPiped, stdout } from "./stdio.ts";
 
-const FOR_ONE_SESSION = ["prompt", "image", "check", "continue", "resume", "output-schema", "ask-key"] as const;
-
 export async function acp(invocation: Invocation): Promise<number> {
   const { flags, words } = invocation;
   // To sign the user in, an editor adds this word to the command that it was given.
   if (words.join() === "setup") return (await import("./setup.ts")).setup({ ...invocation, words: [] });
   if (words.length > 0) throw new ConfigError("acp takes no words. The editor sends the prompts.");
-  const misplaced = FOR_ONE_SESSION.find((name) => flags[name]);
-  if (misplaced) throw new ConfigError(`acp takes no --${misplaced}, since the editor starts sessions. Leave it out.`);
   if (!stdinIsPiped()) complain("acp is for an editor to start, and waits for its JSON-RPC. Ctrl+D leaves.");
 
   const launch: Launch = {
     flags,
     workspace: resolve(flags.workspace ?? "."),
     loadSetup: (workspace, servers, resume) =>
-      loadSetup({ ...invocation, flags: { ...flags, new: false, workspace, resume } }, "standard", servers),
+      loadSetup({ ...invocation, flags: { ...flags, workspace, resume } }, "standard", servers),
   };
   const agent = serveEditor(launch, Bun.stdin.stream(), stdout);
   // Each session's servers wait for the exit too.

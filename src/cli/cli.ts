@@ -7,6 +7,7 @@ import { COMMANDS } from "./commands.ts";
 import { EXIT } from "./exit.ts";
 import { parseCommandLine } from "./flags.ts";
 import { complain, stdout } from "./stdio.ts";
+import { refuseUnreadFlags } from "./unread-flags.ts";
 
 export async function main(args: readonly string[]): Promise<never> {
   const crash = (error: unknown): never => {
@@ -20,11 +21,13 @@ export async function main(args: readonly string[]): Promise<never> {
 }
 
 async function start(args: readonly string[]): Promise<number> {
-  const { flags, words } = parseCommandLine(args);
+  const line = parseCommandLine(args);
+  const { flags, words } = line;
   // Any other words after "help" are a prompt.
   const isTopic = (word = ""): boolean => word === "settings" || COMMANDS.has(word);
   const asked = words[0] === "help" && (words.length === 1 || (words.length === 2 && isTopic(words[1])));
   const help = flags.help || asked;
+  refuseUnreadFlags(line, Boolean(help || flags.version));
   if (help || flags.version) {
     stdout(help ? (await import("./help.ts")).helpText(words[asked ? 1 : 0]) : `cst-ptc ${version}\n`);
     return EXIT.ok;

@@ -6,6 +6,7 @@ import {
   POLICY_FLAGS,
   PROGRAM_FLAGS,
   PROVIDER_FLAGS,
+  RESUME_FLAGS,
 } from "./flag-groups.ts";
 import type { FlagName } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
@@ -17,16 +18,26 @@ export interface Command {
   forms: Record<string, string>;
   /** For a command of several forms, where there is room for one line only. */
   summary?: string;
-  /** The ones that it reads, for its own `--help` and for completions. */
+  /** The ones that it reads, for its own `--help` and for completions. Any other is refused. */
   flags: readonly FlagName[];
+  /** Where they depend on the first word: those of each action, and under "" those of any other word. */
+  actionFlags?: Record<string, readonly FlagName[]>;
+  /** It reads these too, but they are too rarely of use to show. */
+  unlisted?: readonly FlagName[];
   /** Each command loads its own code, so that none pays for another. Running it gives the exit code. */
   load(): Promise<Run>;
+}
+
+function byAction(actionFlags: Record<string, readonly FlagName[]>): Pick<Command, "flags" | "actionFlags"> {
+  const all = [...new Set(Object.values(actionFlags).flat())];
+  return { actionFlags, flags: all.filter((name) => !RESUME_FLAGS.includes(name)) };
 }
 
 const TABLE: Record<string, Command> = {
   run: {
     forms: { FILE: "Run one program (- for stdin) with no model, through the same guards" },
     flags: ["json", "check", ...AGENT_FLAGS],
+    unlisted: RESUME_FLAGS,
     load: async () => (await import("./run.ts")).run,
   },
   undo: {
@@ -52,6 +63,8 @@ const TABLE: Record<string, Command> = {
   setup: {
     forms: { "": "Choose a provider, a key and a model" },
     flags: ["provider", "model", "effort", "api-base", "wire"],
+    // setup refuses it itself, and says why.
+    unlisted: ["api-key"],
     load: async () => (await import("./setup.ts")).setup,
   },
   sessions: {
@@ -63,17 +76,29 @@ const TABLE: Record<string, Command> = {
       "export ID [FILE]": "Write one as Markdown",
     },
     summary: "List, rename, delete, fork or export sessions",
-    flags: ["force", "json", "workspace"],
+    ...byAction({
+      "": ["json", "workspace"],
+      rename: ["workspace"],
+      delete: ["workspace"],
+      fork: ["workspace"],
+      export: ["force", "workspace"],
+    }),
     load: async () => (await import("./sessions.ts")).sessions,
   },
   "cache-report": {
     forms: { "[ID]": "Report the provider's cache hits, for this workspace or one session" },
     flags: ["session", "json", "workspace"],
+    unlisted: ["resume"],
     load: async () => (await import("./cache-report.ts")).cacheReport,
   },
   files: {
     forms: { "list|show|delete|prune": "Manage the images uploaded to a provider" },
-    flags: ["json", "yolo", ...PROVIDER_FLAGS],
+    ...byAction({
+      "": ["json", ...PROVIDER_FLAGS],
+      delete: ["json", "yolo", ...PROVIDER_FLAGS],
+      prune: ["json", "yolo", ...PROVIDER_FLAGS],
+    }),
+    unlisted: ["model"],
     load: async () => (await import("./files.ts")).files,
   },
   app: {
@@ -92,17 +117,18 @@ const TABLE: Record<string, Command> = {
       "merge DIR… --out DIR": "Join the results of shards into one report",
     },
     summary: "Score models, protocols and presets on fixtures",
-    flags: EVAL_FLAGS,
+    ...byAction({ "": EVAL_FLAGS, list: [], merge: ["out", "min-pass"] }),
     load: async () => (await import("./eval.ts")).evaluate,
   },
   doctor: {
     forms: { "": "Report the sandbox, policies, key and folders in force" },
-    flags: [...GUARD_FLAGS, ...PROVIDER_FLAGS, "model"],
+    flags: [...GUARD_FLAGS, ...PROVIDER_FLAGS, "model", "effort", "tools"],
     load: async () => (await import("./doctor.ts")).doctor,
   },
   presets: {
     forms: { "[NAME]": "List the presets, or show one in full" },
     flags: ["workspace", "no-workspace-config"],
+    unlisted: ["preset"],
     load: async () => (await import("./presets.ts")).presets,
   },
   trust: {
@@ -128,11 +154,13 @@ const TABLE: Record<string, Command> = {
   mcp: {
     forms: { "": "Serve the guarded run_code tool over MCP, on stdio" },
     flags: [...GUARD_FLAGS, ...PROGRAM_FLAGS],
+    unlisted: ["api-key", ...RESUME_FLAGS],
     load: async () => (await import("./mcp.ts")).serveMcp,
   },
   serve: {
     forms: { "": "Serve sessions over HTTP, with a web page" },
     flags: [...LISTEN_FLAGS, "runners", "idle-timeout", ...AGENT_FLAGS],
+    unlisted: RESUME_FLAGS,
     load: async () => (await import("./serve.ts")).serve,
   },
   acp: {
@@ -156,7 +184,20 @@ const TABLE: Record<string, Command> = {
       "import [FILE…]": "Turn Claude Code permissions and Codex rules into a policy",
     },
     summary: "Use the guard chain alone, or put it in front of another agent",
-    flags: ["session", "user", "check", "json", ...LISTEN_FLAGS, ...GUARD_FLAGS],
+    ...byAction({
+      check: ["json", ...GUARD_FLAGS, ...RESUME_FLAGS],
+      test: ["session", ...GUARD_FLAGS],
+      schema: [],
+      install: ["user", ...POLICY_FLAGS],
+      uninstall: ["user", "workspace"],
+      hook: POLICY_FLAGS,
+      goal: ["check"],
+      todo: [],
+      log: ["json", "workspace"],
+      mcp: [...POLICY_FLAGS, ...RESUME_FLAGS],
+      serve: [...LISTEN_FLAGS, ...GUARD_FLAGS, ...RESUME_FLAGS],
+      import: ["user", "workspace"],
+    }),
     load: async () => (await import("./guard/guard.ts")).guard,
   },
   install: {

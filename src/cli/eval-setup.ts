@@ -13,7 +13,7 @@ import { LocalSandbox } from "../host/local-sandbox.ts";
 import { searchKeys } from "../network/search-settings.ts";
 import { commandEnvironment, type Environment } from "../process/environment.ts";
 import { PROTOCOLS } from "../protocols/protocol.ts";
-import { EVAL_FLAGS, PROVIDER_FLAGS, TRIAL_FLAGS } from "./flag-groups.ts";
+import { PROVIDER_FLAGS, TRIAL_FLAGS } from "./flag-groups.ts";
 import type { FlagName, Flags } from "./flags.ts";
 import { type Invocation, loadSetup, type Setup } from "./invocation.ts";
 
@@ -36,14 +36,8 @@ export async function prepare(
   const { flags } = invocation;
   const scripted = flags.scripted === true;
   const live = !scripted && !flags["baseline-only"];
-  allowOnly(flags, EVAL_FLAGS, "eval");
-  const ofModels: FlagName[] = [...PROVIDER_FLAGS, "effort"];
-  if (scripted)
-    allowOnly(
-      flags,
-      EVAL_FLAGS.filter((name) => !ofModels.includes(name)),
-      "eval --scripted",
-    );
+  const unused = scripted && [...PROVIDER_FLAGS, "effort"].find((name) => name in flags);
+  if (unused) throw new ConfigError(`--${unused} does not go with eval --scripted. Leave it out.`);
   const env = scripted ? scriptedEnvironment(invocation.env, temp) : invocation.env;
   if (live && env.CST_REPLAY_SSE) {
     throw new ConfigError("CST_REPLAY_SSE is set, and a recording is no model's score. Unset it, or use --scripted.");
@@ -114,11 +108,6 @@ export async function prepare(
 }
 
 /** A flag that would be ignored is refused: its user would take the scores for something they are not. */
-export function allowOnly(flags: Flags, allowed: readonly string[], command: string): void {
-  const other = Object.keys(flags).find((name) => !allowed.includes(name));
-  if (other) throw new ConfigError(`--${other} does not go with ${command}. Leave it out.`);
-}
-
 /** No key, and none of the user's settings, policies or extensions. */
 function scriptedEnvironment(env: Environment, temp: string): Environment {
   const kept = Object.entries(commandEnvironment(env, [])).filter(([name]) => !MODEL_VARIABLE.test(name));

@@ -10,7 +10,7 @@ import { EvalRecord } from "../eval/record.ts";
 import { passes, SCRIPTED_NOTICE, tally } from "../eval/summary.ts";
 import { shown } from "../text/printable.ts";
 import { columns } from "./columns.ts";
-import { allowOnly, type Prepared, prepare } from "./eval-setup.ts";
+import { type Prepared, prepare } from "./eval-setup.ts";
 import { EXIT, interruption } from "./exit.ts";
 import type { Flags } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
@@ -22,9 +22,8 @@ export async function evaluate(invocation: Invocation): Promise<number> {
     { "--min-pass": flags["min-pass"]?.replace(/%$/, "") },
     { least: 0, most: 100, fractions: true },
   );
-  if (words[0] === "list") return list(flags, words.slice(1));
+  if (words[0] === "list") return list(words.slice(1));
   if (words[0] === "merge") {
-    allowOnly(flags, ["out", "min-pass"], "eval merge");
     const record = mergeShards(words.slice(1), flags.out || "eval-results");
     return conclude(record, record.trials, [], least);
   }
@@ -45,8 +44,7 @@ export async function evaluate(invocation: Invocation): Promise<number> {
   }
 }
 
-function list(flags: Flags, words: readonly string[]): number {
-  allowOnly(flags, [], "eval list");
+function list(words: readonly string[]): number {
   const rows = findFixtures(words).map(({ name, about, task, needs }) => [
     name,
     about ??

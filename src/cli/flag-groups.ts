@@ -17,6 +17,8 @@ export const PROGRAM_FLAGS: Group = [
 ];
 export const AGENT_FLAGS: Group = [...GUARD_FLAGS, ...MODEL_FLAGS, ...PROGRAM_FLAGS];
 export const LISTEN_FLAGS: Group = ["port", "bind", "allow-host"];
+/** Outside a session, they only borrow the presets of a stored one. */
+export const RESUME_FLAGS: Group = ["continue", "new", "resume"];
 
 /** With no command. */
 export const SESSION_FLAGS: Group = [
@@ -27,9 +29,7 @@ export const SESSION_FLAGS: Group = [
   "image",
   "output-schema",
   "check",
-  "continue",
-  "new",
-  "resume",
+  ...RESUME_FLAGS,
   "list-sessions",
   "ask-key",
   "demo-ctl",

@@ -1,7 +1,6 @@
 // Every flag, once: the parser, `--help` and the completions are all made from this table.
 
 import { ConfigError } from "../../guards/config/config-error.ts";
-import { nearest } from "../../guards/nearest.ts";
 import { helpLine, SETTINGS } from "../config/setting-table.ts";
 
 export interface Flag {
@@ -102,6 +101,8 @@ export type Flags = {
 export interface CommandLine {
   flags: Flags;
   words: string[];
+  /** The flags that are in no table, as they were typed. */
+  unknown: string[];
 }
 
 const TABLE = new Map<string, Flag>(Object.entries(FLAGS));
@@ -110,15 +111,18 @@ const TABLE = new Map<string, Flag>(Object.entries(FLAGS));
 export function parseCommandLine(args: readonly string[]): CommandLine {
   const flags: Record<string, boolean | string | string[]> = {};
   const words: string[] = [];
+  const unknown: string[] = [];
   const ahead = args.toReversed();
   for (let arg = ahead.pop(); arg !== undefined; arg = ahead.pop()) {
-    if (arg === "--") return { flags, words: [...words, ...ahead.reverse()] };
+    if (arg === "--") return { flags, unknown, words: [...words, ...ahead.reverse()] };
     if (!/^--?[^\s-]/.test(arg)) {
       words.push(arg);
       continue;
     }
     const { name, flag, attached } = findFlag(arg);
-    if (flag.value) {
+    if (!flag) {
+      unknown.push(name);
+    } else if (flag.value) {
       const value = attached ?? takeValue(ahead, arg, flag);
       const before = flags[name];
       flags[name] = flag.many ? [...(Array.isArray(before) ? before : []), value] : value;
@@ -129,18 +133,16 @@ export function parseCommandLine(args: readonly string[]): CommandLine {
       if (attached) ahead.push(`-${attached}`);
     }
   }
-  return { flags, words };
+  return { flags, words, unknown };
 }
 
-function findFlag(arg: string): { name: string; flag: Flag; attached?: string } {
+function findFlag(arg: string): { name: string; flag?: Flag; attached?: string } {
   const [, long, attached] = /^--([^=]*)(?:=(.*))?$/s.exec(arg) ?? [];
   for (const [name, flag] of TABLE) {
     if (name === long) return { name, flag, attached };
     if (long === undefined && flag.short === arg[1]) return { name, flag, attached: arg.slice(2) || undefined };
   }
-  const meant = long && nearest(long, TABLE.keys());
-  const cure = meant ? `Did you mean --${meant}?` : "See cst-ptc --help.";
-  throw new ConfigError(`There is no flag ${long === undefined ? arg.slice(0, 2) : `--${long}`}. ${cure}`);
+  return { name: long === undefined ? arg.slice(0, 2) : `--${long}` };
 }
 
 function takeValue(ahead: string[], arg: string, flag: Flag): string {

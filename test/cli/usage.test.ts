@@ -13,6 +13,17 @@ test.each([
   [["Undo"], /Did you mean cst-ptc undo\?/],
   [["session", "list"], /Did you mean cst-ptc sessions\?/],
   [["version"], /Did you mean cst-ptc --version\?/],
+  [["run", "-", "--presets", "readonly"], /run does not take --presets\. Did you mean --preset\?/],
+  [[...HEADLESS, "--models", "m"], /A session does not take --models\. Did you mean --model\?/],
+  [["undo", "-R", "abc"], /undo does not take --resume \(-R\)\. Did you mean --session\?/],
+  [["undo", "-y"], /Did you mean --force\?/],
+  [["--session", "abc"], /Did you mean --resume\?/],
+  [["undo", "--froce"], /no flag --froce\. Did you mean --force\?/],
+  [["sessions", "delete", "abc", "--json"], /sessions delete does not take --json\. It takes only --workspace\./],
+  [["guard", "schema", "--user"], /guard schema does not take --user\. It takes no flags\./],
+  [["guard", "hook", "codex", "-A", "ask"], /guard hook does not take --approval/],
+  [["serve", "--prompt", "Go"], /serve does not take --prompt\..*cst-ptc serve --help/],
+  [["--version", "--nonsense"], /no flag --nonsense/],
   [["-Z"], /no flag -Z.*--help/],
   [["--prompt"], /--prompt needs a value/],
   [["--prompt", "--json"], /--prompt needs a value/],
@@ -53,6 +64,7 @@ test("flags are read in all their usual forms", () => {
     parseCommandLine(["-ymx", "--preset=a", "fix", "--preset", "b", "--prompt", "-v fails", "-", "--", "--json"]),
   ).toEqual({
     flags: { yolo: true, model: "x", preset: ["a", "b"], prompt: "-v fails" },
+    unknown: [],
     words: ["fix", "-", "--json"],
   });
 });

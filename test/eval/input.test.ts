@@ -32,7 +32,7 @@ test.each([
   [["--scripted", "-n", "100000"], /800000 trials/],
   [["--scripted", "-m", "gpt"], /no script called gpt.*solves, cheats/],
   [["--scripted", "--api-key", "k"], /--api-key does not go with eval --scripted/],
-  [["--check", "true"], /--check does not go with eval/],
+  [["--check", "true"], /eval does not take --check/],
   [["-y", "--models", "depseek:x"], /no provider depseek.*Did you mean deepseek/],
   [["-y", "--models", "deepseek:x"], /no API key for deepseek/],
   [["-y", "--models", "deepseek,openai", "--api-key", "k"], /cannot serve several providers/],

@@ -8,8 +8,9 @@ import { PROVIDER_PRESETS } from "../../providers/presets.ts";
 import { EFFORTS, WIRES } from "../../providers/provider.ts";
 import { TYPECHECK_MODES } from "../../sandbox/type-checker.ts";
 import { COMMANDS, type Command } from "../commands.ts";
-import { SESSION_FLAGS } from "../flag-groups.ts";
 import { FLAGS, type Flag, type FlagName } from "../flags.ts";
+import { stdout } from "../stdio.ts";
+import { flagsOf } from "../unread-flags.ts";
 import { SCRIPTS } from "./scripts.ts";
 
 export interface Offer {
@@ -70,7 +71,7 @@ function allOffers(before: readonly string[], current: string): Offers {
   const [name, ...rest] = words;
   const command = COMMANDS.get(name ?? "");
   if (current.startsWith("-")) {
-    const names: FlagName[] = [...(command?.flags ?? [...SESSION_FLAGS, "version"]), "help"];
+    const names: FlagName[] = [...flagsOf(words).listed, ...(command ? [] : ["version" as const]), "help"];
     return names.map((name) => ({ word: `--${name}`, help: FLAGS[name].help }));
   }
   if (name && command) return argumentsOf(name, command, rest);
@@ -117,4 +118,12 @@ function argumentsOf(name: string, { forms }: Command, given: readonly string[])
     }
   }
   return offers.size === 0 && paths ? paths : Array.from(offers, ([word, help]) => ({ word, help }));
+}
+
+/** Prints the offers, for the completion script that asked. */
+export function answerShell(args: readonly string[]): void {
+  const offers = offersFor(args.slice(0, -1), args.at(-1)?.slice(1) ?? "");
+  const lines =
+    typeof offers === "string" ? [offers] : ["words", ...offers.map(({ word, help }) => `${word}\t${help}`)];
+  stdout(`${lines.join("\n")}\n`);
 }
