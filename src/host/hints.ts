@@ -8,6 +8,8 @@ export const FLAG_HINTS: Hints = {
   address: "The address is set with --api-base.",
   endpoint: "They are set with -m, --wire and --api-base.",
   wire: "The address is set with --api-base, and the wire with --wire.",
+  protocol: "The model is chosen with -m, and a text protocol with --protocol xml.",
+  effort: "The effort is chosen with --effort.",
   tls: "Check --api-base, or name your own authority's file in NODE_EXTRA_CA_CERTS.",
   stall: "CST_STALL_TIMEOUT allows more seconds.",
   "max-steps": "Raise it with --max-steps.",

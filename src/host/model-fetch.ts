@@ -1,11 +1,9 @@
 import type { Environment } from "../process/environment.ts";
 import { type Connection, type Fetch, ProviderError } from "../providers/provider.ts";
 import { withSafeRedirects } from "../providers/redirects.ts";
-import { withStallLimit } from "../providers/stall.ts";
+import { STALL_SECONDS, withStallLimit } from "../providers/stall.ts";
 import { proxyFor } from "./model-network/proxy-choice.ts";
 
-/** A model may think for minutes without sending a byte. */
-const STALL_SECONDS = 600;
 const LONGEST_STALL_SECONDS = 86_400;
 
 /** How this machine reaches a provider: directly, through a proxy, or from a recording. */

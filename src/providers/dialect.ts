@@ -1,23 +1,36 @@
-// Tells apart the providers and models that want something of their own.
+// Tells whose server a connection reaches, for the servers that want something of their own whatever the model.
 import type { Connection } from "./provider.ts";
 
-export function isOpenAiReasoner(model: string): boolean {
-  return /^(o\d|gpt-([5-9]|\d\d+\.)|codex-)/.test(model) && !model.includes("-chat");
+const DOMAINS = {
+  anthropic: ["api.anthropic.com"],
+  azure: ["openai.azure.com", "cognitiveservices.azure.com", "services.ai.azure.com"],
+  deepseek: ["api.deepseek.com"],
+  gemini: ["generativelanguage.googleapis.com"],
+  kimi: ["api.moonshot.ai", "api.moonshot.cn"],
+  lmstudio: [],
+  mistral: ["mistral.ai"],
+  ollama: ["ollama.com"],
+  openai: ["api.openai.com"],
+  openrouter: ["openrouter.ai"],
+  vertex: ["aiplatform.googleapis.com"],
+  xai: ["api.x.ai"],
+} as const;
+
+export type Vendor = keyof typeof DOMAINS;
+
+const VENDORS = Object.keys(DOMAINS) as Vendor[];
+
+/** By the base's host, or else by the provider's name, since a proxy may stand in front of the vendor. */
+export function vendorOf({ provider, base }: Pick<Connection, "provider" | "base">): Vendor | undefined {
+  return vendorAt(base) ?? VENDORS.find((vendor) => vendor === provider);
 }
 
-export function isDeepSeek({ provider, base }: Connection): boolean {
-  return provider === "deepseek" || base.includes("//api.deepseek.com");
+/** By the host alone. */
+export function vendorAt(base: string): Vendor | undefined {
+  const host = `.${URL.parse(base)?.hostname}`;
+  return VENDORS.find((vendor) => DOMAINS[vendor].some((domain) => host.endsWith(`.${domain}`)));
 }
 
-/** The word for the effort on OpenAI's two wires. Undefined for a model that would reject one. */
-export function effortWord(connection: Connection): string | undefined {
-  const { model, effort } = connection;
-  if (isDeepSeek(connection)) return effort;
-  const reasons = isOpenAiReasoner(model) || /gpt-oss|^gemini-(?!1|2\.0)/.test(model);
-  if (!reasons && !isOpenRouter(connection)) return undefined;
-  return effort === "max" ? "high" : effort;
-}
-
-export function isOpenRouter({ provider, base }: Connection): boolean {
-  return provider === "openrouter" || base.includes("//openrouter.ai/");
+export function isDeepSeek(connection: Connection): boolean {
+  return vendorOf(connection) === "deepseek";
 }

@@ -10,6 +10,8 @@ export class Draft {
   finished = false;
   /** No event will follow. */
   closed = false;
+  /** Counts the signs that the model is at work, as opposed to keep-alives and empty events. */
+  progress = 0;
   readonly #onPiece: (piece: Piece) => void;
   readonly #said = { text: "", reasoning: "" };
   readonly #tags = new ThinkTags((type, text) => this.#say(type, text));
@@ -23,21 +25,27 @@ export class Draft {
   }
 
   text(text: string | null | undefined): void {
-    if (text) this.#tags.feed(text);
+    if (!text) return;
+    this.progress++;
+    this.#tags.feed(text);
   }
 
   reasoning(text: string | null | undefined): void {
-    if (text) this.#say("reasoning", text);
+    if (!text) return;
+    this.progress++;
+    this.#say("reasoning", text);
   }
 
   startCall(id = "", name = ""): ModelCall {
     const call = { id, name, arguments: "" };
     this.#calls.push(call);
+    this.progress++;
     return call;
   }
 
   addArguments(call: ModelCall, text: string): void {
     call.arguments += text;
+    if (text) this.progress++;
     this.#onPiece({ type: "arguments", text });
   }
 
@@ -74,7 +82,15 @@ export class Draft {
   }
 }
 
-export function usageOf(input: number, cached: number | null | undefined, output: number): Usage {
-  if (typeof cached === "number") return { input, cachedInput: cached, output };
-  return { input, cachedInput: 0, output, cacheUnknown: true };
+/** `cached` was read from the provider's cache, and `written` to it. Both are part of `input`. */
+export function usageOf(
+  input: number,
+  cached: number | null | undefined,
+  output: number,
+  written?: number | null,
+): Usage {
+  const usage: Usage = { input, cachedInput: cached ?? 0, output };
+  if (typeof cached !== "number") usage.cacheUnknown = true;
+  if (written) usage.cacheWrite = written;
+  return usage;
 }

@@ -1,12 +1,13 @@
 // Sends a request to a provider, and reads the server-sent events that answer it.
 import { createParser } from "eventsource-parser";
-import { brokeOff, detailOf, failure, refusal, serverOf, streamedError, unreachable } from "./failure.ts";
+import { brokeOff, refusal, unreachable } from "./failure.ts";
 import { type Connection, type Fetch, ProviderError } from "./provider.ts";
 
 export const EVENT_STREAM = "text/event-stream";
 
-/** Of a body that is not an event stream, only so much is read for an error's sake. */
+/** In characters: how much is read of a refusal, and of a reply that is not streamed. */
 const LONGEST_OPENING = 65_536;
+const LONGEST_WHOLE = 2 ** 25;
 
 /** Who is asking, in the wire's way, with the connection's own headers over it. Names are in lower case. */
 export function authHeaders({ wire, key, bearer, headers = {} }: Connection): Record<string, string> {
@@ -62,27 +63,39 @@ async function openingOf(response: Response): Promise<string> {
   return text;
 }
 
-/** Yields the data of each event. */
-export async function* streamEvents(connection: Connection, fetch: Fetch, post: Omit<Outgoing, "method">) {
+export type Received =
+  | { type: "event"; data: string }
+  /** Bytes that complete no event, such as a comment. */
+  | { type: "bytes" }
+  /** The answer, which was not an event stream. */
+  | { type: "whole"; body: string };
+
+export async function* streamEvents(
+  connection: Connection,
+  fetch: Fetch,
+  post: Omit<Outgoing, "method">,
+): AsyncGenerator<Received> {
   const headers = { "content-type": "application/json", accept: EVENT_STREAM, ...post.headers };
   const response = await send(connection, fetch, { ...post, method: "POST", headers });
-  const ready: string[] = [];
-  const parser = createParser({ onEvent: ({ data }) => ready.push(data) });
+  const ready: Received[] = [];
+  const parser = createParser({ onEvent: ({ data }) => ready.push({ type: "event", data }) });
   const decoder = new TextDecoder();
-  // Kept until the first event: some gateways answer 200 with an error, or with a login page.
-  let opening: string | undefined = "";
+  // Kept until the first event. The content type is no guide: gateways get it wrong, and a recording has none.
+  let body: string | undefined = "";
   try {
     for await (const bytes of response.body ?? []) {
       const text = decoder.decode(bytes, { stream: true });
       parser.feed(text);
-      if (opening !== undefined) opening = ready.length > 0 ? undefined : (opening + text).slice(0, LONGEST_OPENING);
+      if (body !== undefined) body = ready.length > 0 ? undefined : body + text;
+      if (body && body.length > LONGEST_WHOLE) break;
+      if (ready.length === 0) yield { type: "bytes" };
       yield* ready.splice(0);
     }
   } catch (error) {
     post.signal.throwIfAborted();
     throw brokeOff(connection, error);
   }
-  if (opening !== undefined && !startsEvents(opening)) throw noEventStream(connection, opening);
+  if (body !== undefined && !startsEvents(body)) return yield { type: "whole", body };
   // The last event counts without its blank line too.
   parser.feed("\n\n");
   yield* ready;
@@ -92,15 +105,4 @@ export async function* streamEvents(connection: Connection, fetch: Fetch, post: 
 function startsEvents(opening: string): boolean {
   const start = opening.trimStart();
   return ["data:", "event:", "id:", "retry:", ":"].some((field) => start.startsWith(field) || field.startsWith(start));
-}
-
-function noEventStream(connection: Connection, body: string): ProviderError {
-  if (detailOf(body) !== body) return streamedError(connection, body);
-  const cure = `Check that --api-base, with its /v1, speaks the ${connection.wire} wire, or choose another with --wire.`;
-  return failure(connection, {
-    cause: `${serverOf(connection)} sent no event stream`,
-    detail: body,
-    cure,
-    kind: "final",
-  });
 }

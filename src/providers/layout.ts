@@ -15,10 +15,14 @@ export type Part =
   | { type: "text"; text: string; fields?: object }
   | { type: "call"; call: ModelCall; fields?: object };
 
+/** From a reply's `native.data`. */
+export function slotsIn(data: unknown): Slot[] {
+  return Array.isArray(data) ? data : [];
+}
+
 /** The message's parts, in the order that they were written. Another model's message has no reasoning among them. */
 export function partsOf(message: AssistantMessage, connection: Connection): Part[] {
-  const data = isOwn(message, connection) ? message.native?.data : undefined;
-  const slots: Slot[] = Array.isArray(data) ? data : [];
+  const slots = isOwn(message, connection) ? slotsIn(message.native?.data) : [];
   const lastText = slots.findLast((slot) => slot.type === "text");
   const calls = [...message.calls];
   let rest = textFor(message, connection);

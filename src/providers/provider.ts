@@ -1,4 +1,5 @@
 import type { AssistantMessage, Message, ModelCall, Usage } from "../session/entry.ts";
+import type { ErrorCode } from "../text/error-codes.ts";
 
 export interface OfferedTool {
   name: string;
@@ -49,6 +50,11 @@ export interface Model extends Provider {
 
 /** Its message is one line, with the cause and the cure, and never holds a key. */
 export class ProviderError extends Error {
+  /** Set for the refusals that have a remedy of their own: a rate limit or overload, a bad key, a bad signature. */
+  reason?: "busy" | "key" | "signature";
+  /** For the hint that each front end adds. */
+  code?: ErrorCode;
+
   constructor(
     message: string,
     /** `transient` is worth another attempt, and `overflow` a shorter history. */

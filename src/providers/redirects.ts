@@ -1,3 +1,4 @@
+import { withCode } from "../text/error-codes.ts";
 import { type Fetch, ProviderError } from "./provider.ts";
 
 const MOST_REDIRECTS = 5;
@@ -15,9 +16,10 @@ export function withSafeRedirects(fetch: Fetch): Fetch {
       const next = URL.parse(location, url);
       if (next?.origin !== origin) {
         const cause = `${origin} redirects to ${next?.origin ?? "a broken address"}, where the key is not sent`;
-        throw new ProviderError(`${cause}. If that is your provider, put its address in --api-base.`);
+        throw withCode(new ProviderError(`${cause}. If that is your provider, use that address.`), "address");
       }
-      if (followed === MOST_REDIRECTS) throw new ProviderError(`${origin} redirects without end. Check --api-base.`);
+      if (followed === MOST_REDIRECTS)
+        throw withCode(new ProviderError(`${origin} redirects without end. Check the address.`), "address");
       url = next.href;
     }
   };

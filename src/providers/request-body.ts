@@ -5,36 +5,37 @@ import type { Connection, ModelRequest } from "./provider.ts";
 
 export interface BodyFormat {
   /** All but the history, which follows them. */
-  fields(connection: Connection, request: ModelRequest): object;
+  fields(request: ModelRequest): object;
   /** The name of the field that holds the history. */
   list: string;
-  ids(connection: Connection): IdRule;
+  ids: IdRule;
   /**
    * The list's items for a stretch of the history. `start` is given for the first stretch. Each later one begins
    * with a reply that follows something else, and its items must not depend on what came before.
    */
-  items(connection: Connection, messages: readonly Message[], start?: { system: string }): object[];
+  items(messages: readonly Message[], start?: { system: string }): object[];
 }
 
 type Bytes = Uint8Array<ArrayBuffer>;
+type ExtraBody = NonNullable<Connection["extraBody"]>;
 
 /** The bodies of one connection's requests, for any number of conversations. */
 export class RequestBodies {
   readonly #format: BodyFormat;
-  readonly #connection: Connection;
+  readonly #extraBody: ExtraBody;
   /** By the conversation's first message. */
   readonly #kept = new WeakMap<object, GrowingBody>();
 
-  constructor(format: BodyFormat, connection: Connection) {
+  constructor(format: BodyFormat, extraBody: ExtraBody = {}) {
     this.#format = format;
-    this.#connection = connection;
+    this.#extraBody = extraBody;
   }
 
   /** The bytes are valid only until `send` settles. */
   async lend<T>(request: ModelRequest, send: (body: Bytes) => Promise<T>): Promise<T> {
     const { list } = this.#format;
-    const { extraBody = {} } = this.#connection;
-    const all = { ...this.#format.fields(this.#connection, request), [list]: [], ...extraBody };
+    const extraBody = this.#extraBody;
+    const all = { ...this.#format.fields(request), [list]: [], ...extraBody };
     // A null removes its field, so that `extraBody` can take out what a server rejects.
     const fields = Object.entries(all).filter(([, value]) => value !== null);
     const object = (some: typeof fields): string => json(Object.fromEntries(some));
@@ -44,7 +45,7 @@ export class RequestBodies {
     const tail = object(fields).slice(head.length);
     const key = request.messages[0] ?? request;
     const kept = this.#kept.get(key);
-    const body = kept?.leadsTo(head, request) ? kept : new GrowingBody(this.#format, this.#connection, head, request);
+    const body = kept?.leadsTo(head, request) ? kept : new GrowingBody(this.#format, head, request);
     // A request that overlaps this one must not write into its bytes.
     this.#kept.delete(key);
     const bytes = body.extend(request.messages, tail);
@@ -71,11 +72,11 @@ class GrowingBody {
   #openAt: number;
   #isFirstStretch = true;
 
-  constructor(format: BodyFormat, connection: Connection, head: string, { system }: ModelRequest) {
+  constructor(format: BodyFormat, head: string, { system }: ModelRequest) {
     this.#head = head;
     this.#system = system;
-    this.#items = (messages, first) => format.items(connection, messages, first ? { system } : undefined);
-    this.#fit = historyFitter(format.ids(connection));
+    this.#items = (messages, first) => format.items(messages, first ? { system } : undefined);
+    this.#fit = historyFitter(format.ids);
     this.#listAt = this.#write(head, 0);
     this.#openAt = this.#listAt;
   }

@@ -1,3 +1,4 @@
+import { withCode } from "../text/error-codes.ts";
 import { type Clock, REAL_CLOCK } from "./clock.ts";
 import { type Piece, type Provider, ProviderError, type Reply } from "./provider.ts";
 
@@ -6,9 +7,15 @@ const BUDGET_MS = 180_000;
 /** Five waits that double from here take under ten seconds in all. */
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 30_000;
+const RETRIES = 5;
+/** A rate limit or an overload lasts longer than a dropped connection. So many waits always fill the budget. */
+const RETRIES_WHEN_BUSY = 13;
 
-/** Asks again after a passing failure or an empty reply, but never once a call has been passed on: it may have run. */
-export function withRetries(provider: Provider, most = 5, clock: Clock = REAL_CLOCK): Provider {
+/**
+ * Asks again after a passing failure or an empty reply, but never once a call has been passed on: it may have run.
+ * `retries` is the user's own limit, for every kind of failure.
+ */
+export function withRetries(provider: Provider, retries?: number, clock: Clock = REAL_CLOCK): Provider {
   return {
     async reply(request, onPiece, signal) {
       let called = false;
@@ -16,6 +23,7 @@ export function withRetries(provider: Provider, most = 5, clock: Clock = REAL_CL
         called ||= piece.type === "call";
         onPiece(piece);
       };
+      let most = retries ?? RETRIES;
       let deadline: number | undefined;
       for (let attempt = 1; ; attempt++) {
         try {
@@ -23,10 +31,13 @@ export function withRetries(provider: Provider, most = 5, clock: Clock = REAL_CL
         } catch (error) {
           signal.throwIfAborted();
           if (called || !(error instanceof ProviderError) || error.kind !== "transient") throw error;
+          if (error.reason === "busy") most = retries ?? RETRIES_WHEN_BUSY;
           if (attempt > most) throw givenUp(error, most > 0 ? `Gave up after ${attempt} attempts.` : "");
           deadline ??= clock.now() + BUDGET_MS;
-          const waitMs = Math.ceil(Math.max(error.retryAfterMs ?? 0, backoff(attempt, error, clock)));
-          if (clock.now() + waitMs > deadline) throw givenUp(error, overBudget(error));
+          const left = deadline - clock.now();
+          const asked = error.retryAfterMs ?? 0;
+          if (asked >= left) throw givenUp(error, overBudget(error));
+          const waitMs = Math.ceil(Math.min(Math.max(asked, backoff(attempt, error, clock)), left));
           onPiece({ type: "retry", attempt, most, waitMs, reason: withoutCure(error) });
           await clock.sleep(waitMs, signal);
         }
@@ -37,12 +48,12 @@ export function withRetries(provider: Provider, most = 5, clock: Clock = REAL_CL
 
 function filled(reply: Reply): Reply {
   if (reply.cut || reply.message.text.trim() || reply.message.calls.length > 0) return reply;
-  throw new ProviderError("The model sent an empty reply. Try again, or choose another model with -m.", "transient");
+  const message = "The model sent an empty reply. Try again, or choose another model.";
+  throw withCode(new ProviderError(message, "transient"), "model");
 }
 
-/** A rate limit takes longer to pass than a dropped connection. */
-function backoff(attempt: number, { status, retryAfterMs }: ProviderError, clock: Clock): number {
-  const first = status === 429 && retryAfterMs === undefined ? 2 * FIRST_WAIT_MS : FIRST_WAIT_MS;
+function backoff(attempt: number, { reason }: ProviderError, clock: Clock): number {
+  const first = reason === "busy" ? 2 * FIRST_WAIT_MS : FIRST_WAIT_MS;
   return Math.min(first * 2 ** (attempt - 1), LONGEST_WAIT_MS) * (0.75 + clock.random() / 2);
 }
 
@@ -52,8 +63,8 @@ function overBudget({ retryAfterMs }: ProviderError): string {
   return `The provider asks for a wait of ${Math.ceil(retryAfterMs / 1000)} s (Retry-After), which is beyond ${budget}.`;
 }
 
-function givenUp({ message, retryAfterMs, status }: ProviderError, why: string): ProviderError {
-  return new ProviderError(`${message} ${why}`.trim(), "final", retryAfterMs, status);
+function givenUp({ message, retryAfterMs, status, code }: ProviderError, why: string): ProviderError {
+  return withCode(new ProviderError(`${message} ${why}`.trim(), "final", retryAfterMs, status), code);
 }
 
 /** The cure is a message's last sentence, and is no use while the retries go on. */

@@ -1,11 +1,14 @@
 // What the three wires share: post a request, feed the events to a reader, and insist on a proper end.
 import { Draft } from "./draft.ts";
-import { brokeOff } from "./failure.ts";
-import { authHeaders, streamEvents } from "./http.ts";
+import { brokeOff, noReply, stopped } from "./failure.ts";
+import { authHeaders, type Received, streamEvents } from "./http.ts";
 import type { Connection, Fetch, ModelRequest, Piece, Reply } from "./provider.ts";
 import type { BodyFormat } from "./request-body.ts";
+import type { SigningFormat } from "./signed-reasoning.ts";
+import { stalled } from "./stall.ts";
 
-export interface WireFormat extends BodyFormat {
+/** A wire's API, as one connection speaks it. */
+export interface WireFormat extends BodyFormat, SigningFormat {
   path: string;
   headers?(request: ModelRequest): Record<string, string>;
   reader(connection: Connection, draft: Draft): EventReader;
@@ -14,6 +17,10 @@ export interface WireFormat extends BodyFormat {
 export interface EventReader {
   /** Throws when the event reports a failure. */
   read(event: object): void;
+  /** For a server that answers with one JSON object instead of a stream. False when the object is not a reply. */
+  readWhole(reply: object): boolean;
+  /** The stream has ended with `[DONE]`. */
+  done?(): void;
   /** What must go back to this model with the reply. Undefined for nothing. */
   native(): unknown;
 }
@@ -23,26 +30,25 @@ interface Asking {
   body: Uint8Array<ArrayBuffer>;
   onPiece(piece: Piece): void;
   signal: AbortSignal;
+  stallMs: number;
 }
 
 export async function streamReply(
   format: WireFormat,
   connection: Connection,
   fetch: Fetch,
-  { request, body, onPiece, signal }: Asking,
+  { request, body, onPiece, signal, stallMs }: Asking,
 ): Promise<Reply> {
   const headers = { ...format.headers?.(request), ...authHeaders(connection) };
   const draft = new Draft(onPiece);
   const reader = format.reader(connection, draft);
+  const requireProgress = progressCheck(draft, connection, stallMs);
   try {
-    for await (const data of streamEvents(connection, fetch, { path: format.path, headers, body, signal })) {
+    for await (const received of streamEvents(connection, fetch, { path: format.path, headers, body, signal })) {
       signal.throwIfAborted();
-      if (data.trim() === "[DONE]") {
-        if (connection.wire === "chat") draft.finish(false);
-        break;
-      }
-      if (data.trim()) reader.read(parseEvent(connection, data));
+      take(received, reader, draft, connection);
       if (draft.closed) break;
+      requireProgress();
     }
   } catch (error) {
     signal.throwIfAborted();
@@ -50,13 +56,43 @@ export async function streamReply(
     if (!draft.finished) throw error;
   }
   if (!draft.finished) throw brokeOff(connection);
-  return draft.reply(connection, reader.native());
+  const reply = draft.reply(connection, reader.native());
+  // Some servers cut a long request to fit the window, and then have no room to answer.
+  if (reply.cut && reply.usage?.output === 0 && draft.progress === 0)
+    throw stopped(connection, "the request left no room for a reply", "overflow");
+  return reply;
 }
 
-function parseEvent(connection: Connection, data: string): object {
+function take(received: Received, reader: EventReader, draft: Draft, connection: Connection): void {
+  if (received.type === "whole") {
+    const reply = parseObject(received.body);
+    if (!reply || !reader.readWhole(reply)) throw noReply(connection, received.body);
+    return;
+  }
+  const data = received.type === "event" ? received.data.trim() : "";
+  if (data === "[DONE]") {
+    reader.done?.();
+    draft.closed = true;
+  } else if (data) {
+    const event = parseObject(data);
+    if (!event) throw brokeOff(connection, `an event is not JSON: ${data}`);
+    reader.read(event);
+  }
+}
+
+/** Called whenever something arrives. Silence is `withStallLimit`'s to notice; this notices keep-alives without end. */
+function progressCheck(draft: Draft, { base }: Connection, stallMs: number): () => void {
+  let last = { progress: draft.progress, at: performance.now() };
+  return () => {
+    if (draft.progress > last.progress) last = { progress: draft.progress, at: performance.now() };
+    else if (performance.now() - last.at > stallMs) throw stalled(base, "only keep-alives", stallMs);
+  };
+}
+
+function parseObject(json: string): object | undefined {
   try {
-    return Object(JSON.parse(data));
+    return Object(JSON.parse(json));
   } catch {
-    throw brokeOff(connection, `an event is not JSON: ${data}`);
+    return undefined;
   }
 }

@@ -52,7 +52,16 @@ export interface AssistantMessage {
   thinkTags?: boolean;
   calls: ModelCall[];
   /** What only the model that wrote this can take back, such as signatures. Any other is not sent it. */
-  native?: { wire: string; provider: string; model: string; data: unknown };
+  native?: {
+    wire: string;
+    provider: string;
+    model: string;
+    data: unknown;
+    /** A digest of the request that a signed reply answered. Without one that still holds, no signature goes back. */
+    prefix?: string;
+    /** The provider had refused the signed reasoning before this reply, so none of that goes back again. */
+    reset?: true;
+  };
   /** The reply as it was written in a text protocol, so that it goes back byte for byte under the same one. */
   written?: { protocol: string; text: string };
 }

@@ -10,6 +10,8 @@ export type ErrorCode =
   /** The model's name, the wire or the address may be wrong. */
   | "endpoint"
   | "wire"
+  | "protocol"
+  | "effort"
   | "tls"
   | "stall"
   | "max-steps"

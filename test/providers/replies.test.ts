@@ -18,7 +18,7 @@ describe.each(Object.keys(STREAMS))("the %s wire", (wire) => {
   test("reads the same reply wherever its bytes are split", async () => {
     const whole = await hear(wire, bytes);
     expect(whole).toMatchObject({ message: { text: "Hi", reasoning: "Hmm", calls: CALLS }, confirmed: CALLS });
-    expect(whole.usage).toEqual({ input: 10, cachedInput: 6, output: 5 });
+    expect(whole.usage).toEqual({ input: 10, cachedInput: 6, cacheWrite: 3, output: 5 });
     const property = fc.asyncProperty(fc.uniqueArray(fc.nat(bytes.length)), async (cuts) => {
       const ends = [...cuts.sort((a, b) => a - b), bytes.length];
       expect(await hear(wire, ...ends.map((end, i) => bytes.subarray(ends[i - 1] ?? 0, end)))).toEqual(whole);
@@ -36,6 +36,81 @@ describe.each(Object.keys(STREAMS))("the %s wire", (wire) => {
     }
     expect(early).toContain(1);
   });
+});
+
+const WHOLE = {
+  chat: {
+    choices: [
+      {
+        message: {
+          content: "Hi",
+          reasoning_content: "Hmm",
+          tool_calls: CALLS.map(({ id, ...call }) => ({ id, function: call })),
+        },
+      },
+    ],
+    usage: { prompt_tokens: 10, completion_tokens: 5 },
+  },
+  anthropic: {
+    content: [
+      { type: "thinking", thinking: "Hmm", signature: "SIGNED" },
+      { type: "text", text: "Hi" },
+      ...CALLS.map(({ id, name, arguments: text }) => ({ type: "tool_use", id, name, input: JSON.parse(text) })),
+    ],
+    stop_reason: "tool_use",
+    usage: { input_tokens: 10, output_tokens: 5 },
+  },
+  responses: {
+    status: "completed",
+    error: null,
+    output: [
+      { type: "reasoning", summary: [{ text: "Hmm" }], encrypted_content: "SEALED" },
+      { type: "message", content: [{ text: "Hi" }] },
+      ...CALLS.map(({ id, ...call }) => ({ type: "function_call", call_id: id, ...call })),
+    ],
+    usage: { input_tokens: 10, output_tokens: 5 },
+  },
+};
+
+describe.each(Object.keys(WHOLE))("a whole JSON answer on the %s wire", (wire) => {
+  test("is read like a stream, however long and however laid out", async () => {
+    const json = JSON.stringify({ padding: "x".repeat(100_000), ...WHOLE[wire] }, null, 2);
+    expect(await hear(wire, "\n\n", json.slice(0, 70_000), json.slice(70_000))).toMatchObject({
+      message: { text: "Hi", reasoning: "Hmm", calls: CALLS },
+      usage: { input: 10, output: 5 },
+      confirmed: CALLS,
+      cut: false,
+    });
+  });
+
+  test("fails in the provider's words when it is an error, and names the wire when it is anything else", async () => {
+    expect((await hear(wire, '{"error":{"message":"No way"}}')).error.message).toContain("No way");
+    for (const body of ["<html>Sign in</html>", '{"hello":1}', "null"]) {
+      expect((await hear(wire, body)).error).toMatchObject({ kind: "final", code: "wire" });
+    }
+  });
+});
+
+test("a request that was cut to fit, and left no room for a reply, is an overflow", async () => {
+  const usage = events({ usage: { prompt_tokens: 8000, completion_tokens: 0 } });
+  expect((await hear("chat", chunk({}, "length"), usage)).error.kind).toBe("overflow");
+});
+
+test.each([
+  [400, "Unknown parameter: 'stream_options'", "extra_body"],
+  [400, "max_tokens is too large: 64000", "max_tokens_field"],
+  [400, "registry.ollama.ai/library/x does not support tools", "can call tools"],
+  [400, "Function tools with reasoning_effort are not supported. Please use /v1/responses instead", "responses wire"],
+  [400, "Unsupported value: 'reasoning.effort' does not support 'max'", "another effort"],
+  [400, "x is not a valid model ID", "model's name"],
+  [400, "API key not valid", "Another region? Check the API key"],
+  [401, "no", "Another region? Check the API key"],
+  [403, "Forbidden", "may use this model"],
+  [400, "messages.3: the moon is full", "change what the provider names"],
+])("%d with %j is shown with its words and its own cure", async (status, message, cure) => {
+  const refuse = async () => Response.json({ error: { message } }, { status });
+  const error = await failureOf(ask(refuse, { keyHint: "Another region?" }));
+  expect(error.message.split(`${message}. `)[1]).toContain(cure);
 });
 
 test("a call at the output limit is not confirmed", async () => {
@@ -71,6 +146,15 @@ test.each([
   [400, "The input token count (9) exceeds the maximum number of tokens allowed (8)", "overflow"],
   [400, "invalid params, context window exceeds limit (2013)", "overflow"],
   [500, "the request exceeds the available context size", "overflow"],
+  [400, "Prompt exceeds max length", "overflow"],
+  [400, "Input length 9 exceeds the maximum allowed input length of 8 tokens", "overflow"],
+  [400, "Prompt has 9 tokens, but the configured context size is 8 tokens", "overflow"],
+  [400, "litellm.ContextWindowExceededError", "overflow"],
+  [400, "The decoder prompt (length 9) is longer than the maximum model length of 8", "overflow"],
+  [400, "decoded body exceeds 1000 bytes", "overflow"],
+  [400, "too many tokens in the request", "overflow"],
+  [400, "Token limit exceeded", "overflow"],
+  [500, "ThrottlingException: Too many tokens, please wait", "transient"],
   [413, "", "overflow"],
   [429, "You exceeded your current quota, please check your plan", "final"],
   [429, "You exceeded your current quota: GenerateRequestsPerMinute", "transient"],

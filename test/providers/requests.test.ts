@@ -11,7 +11,7 @@ const said = (text, ...ids) => ({ type: "assistant", text, calls: ids.map((id) =
 const turnsOf = ({ body }) => body.input ?? body.messages.filter(({ role }) => role !== "system");
 
 async function historyFrom(stream, connection) {
-  const { message } = await ask(async () => new Response(stream), connection);
+  const { message } = await ask(async () => new Response(stream), connection, { messages: [user("Go")] });
   return JSON.parse(JSON.stringify([user("Go"), message, ...message.calls.map(({ id }) => report(id))]));
 }
 
@@ -100,6 +100,48 @@ test("Gemini gets its signature back, and it and DeepSeek get what they need wit
   expect((await foreign("deepseek")).reasoning_content).toBe("");
 });
 
+test("DeepSeek gets reasoning_content on a reply without calls too, through a router as well", async () => {
+  const messages = [user("a"), said("Hi"), user("b")];
+  for (const connection of [{ provider: "deepseek" }, { provider: "openrouter", model: "deepseek/deepseek-v4-pro" }]) {
+    expect(turnsOf(await sent(connection, { messages }))[1].reasoning_content).toBe("");
+  }
+  expect(turnsOf(await sent({}, { messages }))[1]).toEqual({ role: "assistant", content: "Hi" });
+});
+
+test.each([
+  [{ wire: "responses" }, "prompt_cache_key"],
+  [{ base: "https://api.openai.com/v1" }, "prompt_cache_key"],
+  [{ provider: "mistral" }, "prompt_cache_key"],
+  [{ provider: "openrouter" }, "session_id"],
+  [{ provider: "openrouter", wire: "anthropic" }, "session_id"],
+  [{ provider: "xai" }, "x-grok-conv-id"],
+])("%j gets a cache key, in %s, that lasts as long as the conversation", async (connection, name) => {
+  const keyOf = async (...messages) => {
+    const { body, headers } = await sent(connection, { messages });
+    return body[name] ?? headers[name];
+  };
+  const key = await keyOf(user("a"));
+  expect(key).toMatch(/^\w{16}$/);
+  expect(await keyOf(user("a"), said("Hi"), user("b"))).toBe(key);
+  expect(await keyOf(user("b"))).not.toBe(key);
+});
+
+test("a server that is not known to take a cache key gets none", async () => {
+  for (const provider of ["own", "openai", "gemini"]) {
+    expect(Object.keys((await sent({ provider })).body)).toEqual(["model", "stream", "stream_options", "messages"]);
+  }
+});
+
+test.each([
+  ["anthropic/claude-sonnet-5.5", 2],
+  ["~anthropic/claude-sonnet-latest", 2],
+  ["~anthropic/claude-yet-to-come", 2],
+  ["openai/gpt-5.5", 0],
+])("%s on OpenRouter gets %d cache markers", async (model, count) => {
+  const { body } = await sent({ provider: "openrouter", model });
+  expect(JSON.stringify(body).split('"cache_control"').length - 1).toBe(count);
+});
+
 test("another provider's history is made to fit", async () => {
   const step = [said(" ", "functions.f:0"), report("functions.f:0", "")];
   const messages = [user("a"), said(""), user("b"), ...step, ...step, user("c")];
@@ -119,13 +161,29 @@ test("another provider's history is made to fit", async () => {
 test.each([
   [{}, {}],
   [{ model: "gpt-5" }, { reasoning_effort: "high" }],
+  [{ model: "gpt-5.2" }, { reasoning_effort: "xhigh" }],
   [{ provider: "deepseek" }, { reasoning_effort: "max" }],
+  [
+    { provider: "deepseek", model: "deepseek-flash", effort: "medium" },
+    { reasoning_effort: "high", thinking: { type: "enabled" } },
+  ],
+  [{ provider: "minimax", model: "MiniMax-M2.7" }, {}],
+  [{ provider: "gemini", model: "gemini-3.8-flash" }, { reasoning_effort: "high" }],
+  [{ provider: "ollama", model: "gpt-oss:20b" }, { reasoning_effort: "high" }],
+  [{ provider: "zai", model: "glm-4.7" }, { thinking: { type: "enabled", clear_thinking: false } }],
+  [{ model: "claude-sonnet-5-5" }, {}],
+  [{ provider: "openrouter", model: "anthropic/claude-sonnet-5.5" }, { reasoning: { effort: "max" } }],
+  [{ wire: "responses", model: "gpt-6-luna" }, { reasoning: { effort: "max", summary: "auto" } }],
+  [
+    { wire: "anthropic", provider: "bedrock", model: "anthropic.claude-sonnet-5-5" },
+    { thinking: { type: "adaptive", display: "summarized" }, output_config: { effort: "max" } },
+  ],
   [{ provider: "openrouter", effort: "low" }, { reasoning: { effort: "low" } }],
   [{ wire: "responses", model: "gpt-4.1" }, {}],
   [{ wire: "responses", model: "o3" }, { reasoning: { effort: "high", summary: "auto" } }],
   [{ wire: "anthropic", model: "claude-3-5-haiku" }, {}],
   [
-    { wire: "anthropic", model: "claude-sonnet-4-20250514", maxTokens: 4000 },
+    { wire: "anthropic", model: "claude-sonnet-4-5-20250929", maxTokens: 4000 },
     { thinking: { type: "enabled", budget_tokens: 3000 } },
   ],
   [

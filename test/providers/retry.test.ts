@@ -1,15 +1,15 @@
 import { expect, test } from "bun:test";
 import { ProviderError } from "../../src/providers/provider.ts";
 import { withRetries } from "../../src/providers/retry.ts";
-import { failureOf } from "./asking.ts";
+import { ask, failureOf } from "./asking.ts";
 
 const reply = (text, cut = false) => ({ message: { type: "assistant", text, calls: [] }, cut });
 const busy = (wait?) => new ProviderError("It is busy. Wait.", "transient", wait);
 
 /** The last outcome repeats. */
-async function attempt(outcomes, { most = 5, piece = undefined } = {}) {
+async function attempt(outcomes, { most = undefined, piece = undefined, random = 0.999 } = {}) {
   const seen = { now: 0, asked: 0, retries: [] };
-  const clock = { now: () => seen.now, sleep: async (ms) => (seen.now += ms), random: () => 0.999 };
+  const clock = { now: () => seen.now, sleep: async (ms) => (seen.now += ms), random: () => random };
   const provider = {
     async reply(_, onPiece) {
       const outcome = outcomes[seen.asked++] ?? outcomes.at(-1);
@@ -37,6 +37,19 @@ test("five retries wait under ten seconds in all, and then it gives up", async (
   const { outcome, asked, now } = await attempt([busy()]);
   expect([asked, now < 10_000, outcome.message]).toEqual([6, true, "It is busy. Wait. Gave up after 6 attempts."]);
 });
+
+test.each([0, 0.999])(
+  "a rate limit or an overload is retried for the whole budget, at a jitter of %d",
+  async (random) => {
+    for (const status of [429, 529]) {
+      const refusal = await failureOf(ask(async () => new Response("", { status })));
+      const { outcome, now, retries } = await attempt([refusal], { random });
+      expect([now, outcome.kind, outcome.code]).toEqual([180_000, "final", "provider"]);
+      expect(retries.every(({ attempt, most }) => attempt <= most)).toBe(true);
+      expect((await attempt([refusal], { most: 2 })).asked).toBe(3);
+    }
+  },
+);
 
 test("a wait that would pass the budget is not begun", async () => {
   const { outcome, now } = await attempt([busy(100_000)]);

@@ -37,9 +37,19 @@ const functionCall = ({ id, ...call }, i) => {
   return item(2 + i, whole, "function_call_arguments", ...halves(call.arguments));
 };
 
-const chatUsage = { prompt_tokens: 10, completion_tokens: 1, total_tokens: 15, prompt_cache_hit_tokens: 6 };
+const chatUsage = {
+  prompt_tokens: 10,
+  completion_tokens: 1,
+  total_tokens: 15,
+  prompt_cache_hit_tokens: 6,
+  prompt_tokens_details: { cache_write_tokens: 3 },
+};
 const anthropicUsage = { input_tokens: 1, cache_creation_input_tokens: 3, cache_read_input_tokens: 6 };
-const responsesUsage = { input_tokens: 10, output_tokens: 5, input_tokens_details: { cached_tokens: 6 } };
+const responsesUsage = {
+  input_tokens: 10,
+  output_tokens: 5,
+  input_tokens_details: { cached_tokens: 6, cache_write_tokens: 3 },
+};
 
 export const STREAMS = {
   chat: [

@@ -88,19 +88,22 @@ export function replaying(folder: string, connection: Connection): Fetch {
   const takes = readTakes(folder);
   const total = takes.length;
   let next = 0;
-  return async (_, init) => {
+  return async (url, init) => {
     if (!asksForReply(init)) {
       throw new ProviderError("A replay holds only the model's replies. Unset CST_REPLAY_SSE to reach the provider.");
     }
     const asked = hideSecrets(connection, textOf(init));
     const same = takes.findIndex((take) => take.request === asked);
     if (same >= 0) next = same;
+    // Recorded on the preset's wire, before another became the default: answer as a server with only that wire would.
+    if (url.endsWith("/responses") && connection.presetWire === "chat" && takes[next]?.wire === "chat")
+      return new Response("", { status: 404 });
     const [take] = takes.splice(next, 1);
     if (!take) {
       const cause = `The recording in ${folder} has run out, after ${total} ${total === 1 ? "reply" : "replies"}`;
       throw new ProviderError(`${cause}. Record it again, or unset CST_REPLAY_SSE.`);
     }
-    if (take.wire && take.wire !== connection.wire) {
+    if (take.wire && take.wire !== connection.wire && take.wire !== connection.presetWire) {
       throw new ProviderError(`The recording in ${folder} is of the ${take.wire} wire. Pass --wire ${take.wire}.`);
     }
     return new Response(take.body, { status: take.status });

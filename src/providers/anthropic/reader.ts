@@ -42,14 +42,22 @@ interface StreamEvent {
   usage?: Counts;
 }
 
+interface WholeMessage {
+  content?: Block[];
+  usage?: Counts;
+  stop_reason?: string | null;
+}
+
 export class AnthropicReader implements EventReader {
   readonly #connection: Connection;
   readonly #draft: Draft;
   readonly #blocks = new Map<number, Block>();
   readonly #calls = new Map<number, ModelCall>();
   readonly #counts: Counts = {};
+  readonly #needsSignatures: boolean;
 
-  constructor(connection: Connection, draft: Draft) {
+  constructor(connection: Connection, draft: Draft, needsSignatures: boolean) {
+    this.#needsSignatures = needsSignatures;
     this.#connection = connection;
     this.#draft = draft;
   }
@@ -67,6 +75,14 @@ export class AnthropicReader implements EventReader {
     this.#draft.closed = true;
   }
 
+  readWhole({ content, usage, stop_reason }: WholeMessage): boolean {
+    if (!Array.isArray(content)) return false;
+    this.#count(usage);
+    for (const [index, block] of content.entries()) this.#start(index, block);
+    this.#finish(stop_reason ?? "end_turn");
+    return true;
+  }
+
   native(): Slot[] | undefined {
     const slots = [...this.#blocks.values()].flatMap((block) => this.#slotsOf(block));
     return slots.some((slot) => slot.type === "reasoning") ? slots : undefined;
@@ -76,12 +92,13 @@ export class AnthropicReader implements EventReader {
     if (block.type === "text") return [{ type: "text", length: block.text?.length ?? 0 }];
     if (block.type === "tool_use") return [{ type: "call" }];
     // Claude refuses thinking that was cut before its signature. Other models on this wire may sign none.
-    const accepted = block.type === "thinking" && (block.signature || !this.#connection.model.includes("claude"));
+    const accepted = block.type === "thinking" && (block.signature || !this.#needsSignatures);
     return accepted || block.type === "redacted_thinking" ? [{ type: "reasoning", fields: block }] : [];
   }
 
   #start(index: number, block: Block): void {
     this.#blocks.set(index, block);
+    this.#draft.progress++;
     this.#draft.text(block.text);
     this.#draft.reasoning(block.thinking);
     // A `server_tool_use` streams its input too, but the provider runs it.
@@ -124,6 +141,6 @@ export class AnthropicReader implements EventReader {
       cache_read_input_tokens: read,
     } = this.#counts;
     if (fresh === undefined) return;
-    this.#draft.usage = usageOf(fresh + written + (read ?? 0), read, this.#counts.output_tokens ?? 0);
+    this.#draft.usage = usageOf(fresh + written + (read ?? 0), read, this.#counts.output_tokens ?? 0, written);
   }
 }

@@ -1,38 +1,55 @@
 // OpenAI's Chat Completions, with the departures from it that compatible servers make.
-import { effortWord, isOpenAiReasoner, isOpenRouter } from "../dialect.ts";
+import { cacheKey } from "../cache-key.ts";
 import type { Connection, ModelRequest } from "../provider.ts";
 import type { WireFormat } from "../stream-reply.ts";
-import { chatMessages, idPattern } from "./messages.ts";
-import { ChatReader } from "./reader.ts";
+import { type ChatDialect, chatDialect } from "./dialect.ts";
+import { chatMessages } from "./messages.ts";
+import { type ChatNative, ChatReader } from "./reader.ts";
 
-export const CHAT: WireFormat = {
-  path: "/chat/completions",
-  fields,
-  list: "messages",
-  ids: (connection) => ({ pattern: idPattern(connection), unique: false }),
-  items: (connection, messages, start) => [
-    ...(start?.system ? [{ role: "system", content: start.system }] : []),
-    ...chatMessages(connection, messages),
-  ],
-  reader: (connection, draft) => new ChatReader(connection, draft),
-};
+const CACHE_MARKER = { type: "ephemeral" };
 
-function fields(connection: Connection, { tools }: ModelRequest): object {
-  const { model, maxTokens } = connection;
-  const effort = effortWord(connection);
-  const routed = isOpenRouter(connection);
+export function chatFormat(connection: Connection): WireFormat {
+  const dialect = chatDialect(connection);
+  return {
+    path: "/chat/completions",
+    headers: (request): Record<string, string> =>
+      dialect.vendor === "xai" ? { "x-grok-conv-id": cacheKey(request) } : {},
+    fields: (request) => fields(connection, dialect, request),
+    list: "messages",
+    ids: { pattern: dialect.idPattern, unique: false },
+    items: (messages, start) => [
+      ...(start?.system ? [systemMessage(dialect, start.system)] : []),
+      ...chatMessages(connection, dialect, messages),
+    ],
+    unsigned,
+    reader: (current, draft) => new ChatReader(current, draft),
+  };
+}
+
+function fields({ model, maxTokens }: Connection, dialect: ChatDialect, request: ModelRequest): object {
+  const { tools } = request;
   return {
     model,
     stream: true,
-    stream_options: { include_usage: true },
-    [maxTokensField(connection)]: maxTokens,
-    ...(routed ? { reasoning: { effort } } : { reasoning_effort: effort }),
-    // Claude caches nothing unless it is asked to.
-    ...(routed && model.startsWith("anthropic/") && { cache_control: { type: "ephemeral" } }),
+    // Mistral rejects the field, and reports usage without it.
+    ...(dialect.vendor !== "mistral" && { stream_options: { include_usage: true } }),
+    [dialect.maxTokensField]: maxTokens,
+    ...dialect.reasoning(tools.length > 0),
+    ...(dialect.cacheKeyField && { [dialect.cacheKeyField]: cacheKey(request) }),
+    // At the top level, it marks the last message.
+    ...(dialect.cacheMarkers && { cache_control: CACHE_MARKER }),
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: "function", function: tool })) }),
   };
 }
 
-function maxTokensField({ maxTokensField: chosen, provider, model }: Connection): string {
-  return chosen ?? (provider === "openai" || isOpenAiReasoner(model) ? "max_completion_tokens" : "max_tokens");
+/** Its marker keeps the system prompt cached through a compaction, and into the next session. */
+function systemMessage({ cacheMarkers }: ChatDialect, text: string): object {
+  return { role: "system", content: cacheMarkers ? [{ type: "text", text, cache_control: CACHE_MARKER }] : text };
+}
+
+/** Signatures come in OpenRouter's details and in Gemini's extras. Plain reasoning goes back after any prefix. */
+function unsigned(data: unknown): { data: null } | undefined {
+  const { details, extra, callExtras }: ChatNative = data ?? {};
+  const signed = details?.some(({ type, signature }) => signature || type === "reasoning.encrypted");
+  return signed || extra || callExtras ? { data: null } : undefined;
 }

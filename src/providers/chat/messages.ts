@@ -1,12 +1,8 @@
 import type { AssistantMessage, Image, Message } from "../../session/entry.ts";
-import { isDeepSeek } from "../dialect.ts";
 import { dataUrl, isOwn, orNothing, textFor } from "../history.ts";
 import type { Connection } from "../provider.ts";
+import type { ChatDialect } from "./dialect.ts";
 import type { ChatNative } from "./reader.ts";
-
-const MISTRAL = /(mi[sx]|dev|code|magi|pix|mini)s?tral/i;
-/** Their templates refuse a user's message that follows anything but the assistant's. */
-const TAKES_TURNS = new RegExp(`${MISTRAL.source}|gemma`, "i");
 
 /** Gemini refuses a call without a signature. This one is its word for a call that it did not write. */
 const UNSIGNED = { google: { thought_signature: "skip_thought_signature_validator" } };
@@ -16,18 +12,22 @@ interface ChatMessage {
   [field: string]: unknown;
 }
 
-export function chatMessages(connection: Connection, messages: readonly Message[]): ChatMessage[] {
+export function chatMessages(
+  connection: Connection,
+  dialect: ChatDialect,
+  messages: readonly Message[],
+): ChatMessage[] {
   const sent: ChatMessage[] = [];
   const addUser = (text: string, images: readonly Image[] = []): void => {
     const outOfTurn = sent.length > 0 && sent.at(-1)?.role !== "assistant";
-    if (outOfTurn && TAKES_TURNS.test(connection.model)) sent.push({ role: "assistant", content: "Noted." });
-    sent.push({ role: "user", content: userContent(connection, text, images) });
+    if (outOfTurn && dialect.alternates) sent.push({ role: "assistant", content: "Noted." });
+    sent.push({ role: "user", content: userContent(dialect, text, images) });
   };
   // A tool's message cannot hold images, and nothing may come between the reports of one reply.
   const waiting: Image[] = [];
   for (const [index, message] of messages.entries()) {
     if (message.type === "user") addUser(message.text, message.images);
-    if (message.type === "assistant") sent.push(assistantMessage(connection, message));
+    if (message.type === "assistant") sent.push(assistantMessage(connection, dialect, message));
     if (message.type !== "report") continue;
     sent.push({ role: "tool", tool_call_id: message.id, content: orNothing(message.text) });
     waiting.push(...(message.images ?? []));
@@ -38,37 +38,29 @@ export function chatMessages(connection: Connection, messages: readonly Message[
   return sent;
 }
 
-export function idPattern({ provider, model }: Connection): RegExp {
-  if (MISTRAL.test(model)) return /^[a-z\d]{9}$/i;
-  if (provider === "openai" || /(^|\/)(gpt-|o\d)/.test(model)) return /^.{1,40}$/;
-  return /claude/.test(model) ? /^[\w-]+$/ : /./;
-}
-
-function userContent(connection: Connection, text: string, images: readonly Image[]): string | object[] {
+function userContent(dialect: ChatDialect, text: string, images: readonly Image[]): string | object[] {
   if (images.length === 0) return orNothing(text);
-  return [...(text.trim() ? [{ type: "text", text }] : []), ...images.map((image) => imagePart(connection, image))];
+  return [...(text.trim() ? [{ type: "text", text }] : []), ...images.map((image) => imagePart(dialect, image))];
 }
 
-function imagePart(connection: Connection, image: Image): object {
+function imagePart({ vendor }: ChatDialect, image: Image): object {
   if (!image.fileId) return { type: "image_url", image_url: { url: dataUrl(image) } };
-  if (isDeepSeek(connection)) return { type: "file", file_id: image.fileId };
+  if (vendor === "deepseek") return { type: "file", file_id: image.fileId };
   return { type: "file", file: { file_id: image.fileId } };
 }
 
-function assistantMessage(connection: Connection, message: AssistantMessage): ChatMessage {
+function assistantMessage(connection: Connection, dialect: ChatDialect, message: AssistantMessage): ChatMessage {
   const native: ChatNative = (isOwn(message, connection) && message.native?.data) || {};
-  const gemini = connection.provider === "gemini" || connection.base.includes("//generativelanguage.googleapis.com/");
   const calls = message.calls.map(({ id, ...call }, index) => ({
     id,
     type: "function",
     function: call,
-    extra_content: native.callExtras?.[index] ?? (gemini && index === 0 ? UNSIGNED : undefined),
+    extra_content: native.callExtras?.[index] ?? (dialect.needsSignatures && index === 0 ? UNSIGNED : undefined),
   }));
   return {
     role: "assistant",
     content: textFor(message, connection),
-    // DeepSeek refuses a call without this field, whoever wrote the call.
-    ...(isDeepSeek(connection) && calls.length > 0 && { reasoning_content: "" }),
+    ...(dialect.needsReasoningContent && { reasoning_content: "" }),
     ...reasoningFields(native, message.reasoning),
     extra_content: native.extra,
     ...(calls.length > 0 && { tool_calls: calls }),

@@ -59,7 +59,10 @@ interface ChatUsage {
   total_tokens?: number;
   cached_tokens?: number;
   prompt_cache_hit_tokens?: number;
-  prompt_tokens_details?: { cached_tokens?: number } | null;
+  prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
+  /** OpenRouter's, in US dollars. With the user's own key for the provider behind it, only its fee. */
+  cost?: number;
+  is_byok?: boolean;
 }
 
 interface Chunk {
@@ -68,6 +71,10 @@ interface Chunk {
   base_resp?: { status_code?: number };
   choices?: { finish_reason?: string | null; delta?: Delta | null; usage?: ChatUsage | null }[];
   usage?: ChatUsage | null;
+}
+
+interface Completion extends Chunk {
+  choices?: { finish_reason?: string | null; message?: Delta | null }[];
 }
 
 export class ChatReader implements EventReader {
@@ -94,6 +101,19 @@ export class ChatReader implements EventReader {
     this.#draft.finish(/length|max_tokens/i.test(finish));
   }
 
+  readWhole(completion: Completion): boolean {
+    const { message, finish_reason } = completion.choices?.[0] ?? {};
+    if (!message) return false;
+    const delta = { ...message, tool_calls: message.tool_calls?.map((call, index) => ({ ...call, index })) };
+    this.read({ ...completion, choices: [{ delta, finish_reason: finish_reason || "stop" }] });
+    return true;
+  }
+
+  /** Some servers give no finish reason. */
+  done(): void {
+    this.#draft.finish(false);
+  }
+
   native(): ChatNative | undefined {
     const callExtras = [...this.#extras.values()];
     const native = callExtras.some(Boolean) ? { ...this.#native, callExtras } : this.#native;
@@ -117,6 +137,7 @@ export class ChatReader implements EventReader {
     if (content || reasoning) this.#native.field ??= content ? "reasoning_content" : "reasoning";
     this.#draft.reasoning(content || reasoning || details.map(({ text, summary }) => text ?? summary ?? "").join(""));
     for (const detail of details) {
+      if (detail.type === "reasoning.encrypted") this.#draft.progress++;
       this.#native.details ??= [];
       addDetail(this.#native.details, detail);
     }
@@ -152,5 +173,7 @@ function chatUsage(usage: ChatUsage): Usage | undefined {
   if (typeof input !== "number") return undefined;
   const cached = usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens;
   // xAI and Gemini count reasoning in the total alone.
-  return usageOf(input, cached, Math.max(usage.completion_tokens ?? 0, (usage.total_tokens ?? 0) - input));
+  const output = Math.max(usage.completion_tokens ?? 0, (usage.total_tokens ?? 0) - input);
+  const counted = usageOf(input, cached, output, usage.prompt_tokens_details?.cache_write_tokens);
+  return typeof usage.cost === "number" && usage.is_byok === false ? { ...counted, cost: usage.cost } : counted;
 }

@@ -1,32 +1,58 @@
 // OpenAI's Responses API. Nothing is stored there: each request carries the whole history.
 import type { Image, Message } from "../../session/entry.ts";
-import { effortWord } from "../dialect.ts";
+import { cacheKey } from "../cache-key.ts";
+import { modelFacts } from "../catalogue/lookup.ts";
+import { isDeepSeek } from "../dialect.ts";
 import { dataUrl, orNothing } from "../history.ts";
-import { type Part, partsOf } from "../layout.ts";
+import { type Part, partsOf, slotsIn } from "../layout.ts";
 import type { Connection, ModelRequest } from "../provider.ts";
 import type { WireFormat } from "../stream-reply.ts";
 import { ResponsesReader } from "./reader.ts";
 
-export const RESPONSES: WireFormat = {
-  path: "/responses",
-  fields,
-  list: "input",
-  ids: () => ({ pattern: /^[\w-]{1,64}$/, unique: true }),
-  items: (connection, messages) => messages.flatMap((message) => itemsOf(connection, message)),
-  reader: (connection, draft) => new ResponsesReader(connection, draft),
-};
-
-function fields(connection: Connection, { system, tools }: ModelRequest): object {
+export function responsesFormat(connection: Connection): WireFormat {
   const effort = effortWord(connection);
+  return {
+    path: "/responses",
+    fields: (request) => fields(connection, effort, request),
+    list: "input",
+    ids: { pattern: /^[\w-]{1,64}$/, unique: true },
+    items: (messages) => messages.flatMap((message) => itemsOf(connection, message)),
+    unsigned,
+    reader: (current, draft) => new ResponsesReader(current, draft),
+  };
+}
+
+/** Undefined for a model that is not known to reason, since one that does not would reject it. */
+function effortWord(connection: Connection): string | undefined {
+  const word = modelFacts(connection)?.efforts?.[connection.effort];
+  return word ?? (isDeepSeek(connection) ? connection.effort : undefined);
+}
+
+function fields(connection: Connection, effort: string | undefined, request: ModelRequest): object {
+  const { system, tools } = request;
   return {
     model: connection.model,
     stream: true,
     store: false,
     max_output_tokens: connection.maxTokens,
+    prompt_cache_key: cacheKey(request),
     ...(effort && { reasoning: { effort, summary: "auto" }, include: ["reasoning.encrypted_content"] }),
     // Tools are strict by default here, which would make every optional argument required.
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: "function", ...tool, strict: false })) }),
     instructions: system || undefined,
+  };
+}
+
+/** An item's id ties it to the reasoning before it, so the ids go too. */
+function unsigned(data: unknown): { data: unknown } | undefined {
+  const slots = slotsIn(data);
+  if (!slots.some(({ fields = {} }) => "encrypted_content" in fields && fields.encrypted_content)) return undefined;
+  const kept = slots.filter(({ type }) => type !== "reasoning");
+  return {
+    data: kept.map(({ fields = {}, ...slot }) => ({
+      ...slot,
+      fields: "phase" in fields ? { phase: fields.phase } : {},
+    })),
   };
 }
 

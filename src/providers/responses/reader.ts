@@ -26,7 +26,7 @@ interface Outcome {
   usage?: {
     input_tokens?: number;
     output_tokens?: number;
-    input_tokens_details?: { cached_tokens?: number } | null;
+    input_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
   } | null;
 }
 
@@ -64,6 +64,7 @@ export class ResponsesReader implements EventReader {
     switch (event.type) {
       case "response.output_item.added":
         this.#track(index, item);
+        this.#draft.progress++;
         break;
       case "response.output_text.delta":
       case "response.refusal.delta":
@@ -88,6 +89,12 @@ export class ResponsesReader implements EventReader {
       case "response.incomplete":
         this.#finish(response, event.type === "response.incomplete" || response.status === "incomplete");
     }
+  }
+
+  readWhole(response: Outcome): boolean {
+    if (!Array.isArray(response.output)) return false;
+    this.read({ type: response.status === "failed" ? "response.failed" : "response.completed", response });
+    return true;
   }
 
   native(): Slot[] | undefined {
@@ -145,8 +152,8 @@ export class ResponsesReader implements EventReader {
       for (const [index, item] of (output ?? []).entries()) this.#end(index, item);
     }
     if (typeof usage?.input_tokens === "number") {
-      const cached = usage.input_tokens_details?.cached_tokens;
-      this.#draft.usage = usageOf(usage.input_tokens, cached, usage.output_tokens ?? 0);
+      const { cached_tokens: cached, cache_write_tokens: written } = usage.input_tokens_details ?? {};
+      this.#draft.usage = usageOf(usage.input_tokens, cached, usage.output_tokens ?? 0, written);
     }
     this.#draft.finish(cut);
     this.#draft.closed = true;
