@@ -4,6 +4,7 @@ import type { Todo } from "../../guards/state.ts";
 import type { DoneEvent } from "../agent/events.ts";
 import { summaryOf } from "../agent/summary.ts";
 import type { ConversationEvent } from "../conversation/conversation.ts";
+import { openingNotices } from "../conversation/replay.ts";
 import { undoWords } from "../conversation/transcript/notes.ts";
 import { printable } from "../text/printable.ts";
 import { Cards } from "./cards.ts";
@@ -22,20 +23,18 @@ export class View {
     this.#cards = cards;
   }
 
-  /** Shows a stored session. Its notices are left out. */
+  /** Shows a stored session. The notices of this start come with `opened`. */
   static replay(past: readonly ConversationEvent[], outbox: Outbox, places: Places): void {
     const cards = new Cards({ outbox, places });
     const view = new View(outbox, cards);
     view.beginPrompt();
-    for (const event of past) {
+    for (const event of past.slice(0, past.length - openingNotices(past).length)) {
       if (event.type === "user") {
         cards.close();
         outbox.endMessage();
         outbox.stream("user_message", [event.text, ...event.images.map((name) => `[${name}]`)].join("\n"));
-      } else if (event.type === "done") {
-        // A stored end does not say which check was run, so it can be called neither proven nor claimed.
-        if (event.status !== "ok") outbox.say([event.error ?? `The turn ended ${event.status}.`]);
-      } else if (event.type !== "notice") view.show(event);
+      } else if (event.type !== "subagent_event") view.show(event);
+      if (event.type === "done" && event.error && !event.limit) outbox.say([event.error]);
     }
     cards.close();
   }
@@ -52,6 +51,9 @@ export class View {
   show(event: ConversationEvent): void {
     const outbox = this.#outbox;
     switch (event.type) {
+      case "opened":
+        for (const notice of openingNotices(event.past)) this.show(notice);
+        break;
       case "request":
         outbox.endMessage();
         this.#hasText = false;
@@ -99,7 +101,6 @@ export class View {
         break;
       // The editor shows the user's message itself, and the session sends it the status.
       case "user":
-      case "opened":
       case "session":
       case "status":
       case "mode":

@@ -10,6 +10,7 @@ import { readSession } from "../session/stored-sessions.ts";
 import { Tally } from "../session/tally.ts";
 import { addUsage } from "../session/usage.ts";
 import type { ConversationEvent } from "./conversation.ts";
+import { EventRecorder } from "./event-recorder.ts";
 import { Objections } from "./objections.ts";
 import { replay } from "./replay.ts";
 
@@ -18,6 +19,7 @@ type Options = Omit<SessionOptions, "kind" | "id"> & { person: Person };
 export class HeldSession {
   readonly id: string;
   readonly objections = new Objections();
+  readonly recorder = new EventRecorder();
   usage: Usage = { input: 0, cachedInput: 0, output: 0 };
   /** Undefined until it is first used. */
   opened: LocalSession | undefined;
@@ -77,7 +79,10 @@ export class HeldSession {
   }
 
   past(): ConversationEvent[] {
-    return [...replay(this.entries()), ...this.#greetings.filter(({ type }) => type === "notice")];
+    return [
+      ...replay([...this.entries(), ...this.recorder.pending]),
+      ...this.#greetings.filter(({ type }) => type === "notice"),
+    ];
   }
 
   close(): void {
@@ -96,6 +101,7 @@ export class HeldSession {
     const session = openSession({ ...this.#options, kind: "chat", id, person, emit });
     session.log.follow((entry) => this.#take(entry));
     if (this.#title) session.log.append(this.#title);
+    this.recorder.attach(session.log);
     this.opened = session;
     return session;
   }

@@ -1,9 +1,15 @@
 // A stored session as the events that showed it.
+// `event` entries hold those that have no entry of their own. A log may lack them, as one from the first release does:
+// its messages, reports and goals then stand in for them.
 import type { DoneEvent, ResultEvent } from "../agent/events.ts";
 import type { AssistantMessage, CallRecord, Entry, UserMessage } from "../session/entry.ts";
 import type { Goal } from "../session/plan.ts";
 import { subjectOf } from "../text/call-summary.ts";
 import type { ConversationEvent } from "./conversation.ts";
+
+/** What a turn adds to the user's message for the model. */
+const CHECK_TERMS = /\n\nYou are done when `[\s\S]*` exits 0\. It is the goal's check, and is run after your answer\.$/;
+const STOPPED = /^Error \(aborted\)/m;
 
 export function replay(entries: readonly Entry[]): ConversationEvent[] {
   const past = new Past();
@@ -12,23 +18,38 @@ export function replay(entries: readonly Entry[]): ConversationEvent[] {
 }
 
 export function userEvent({ text, images = [], steering }: Omit<UserMessage, "type">): ConversationEvent {
-  return { type: "user", text, images: images.map(({ name }) => name), ...(steering && { steering }) };
+  const typed = text.replace(CHECK_TERMS, "");
+  return { type: "user", text: typed, images: images.map(({ name }) => name), ...(steering && { steering }) };
+}
+
+/** The notices of this process, which follow the history. */
+export function openingNotices(past: readonly ConversationEvent[]): ConversationEvent[] {
+  return past.slice(past.findLastIndex(({ type }) => type !== "notice") + 1);
 }
 
 class Past {
   readonly events: ConversationEvent[] = [];
   /** Where in `events` each turn begins. */
   readonly #turns: number[] = [];
+  /** Where a recorded message stands until its `user` entry follows. */
+  #messageAt: number | undefined;
+  /** Where the last `result` or `done` entry stands until a recorded event replaces it. */
+  #outlineAt: number | undefined;
+  /** Where the reply to the last request belongs, unless it was recorded. Its programs may be logged before it. */
+  #replyAt: number | undefined;
+  #checkShown = false;
+  /** Results whose output is taken from their reports. */
   readonly #results = new Map<string, ResultEvent>();
   readonly #changed = new Set<string>();
-  /** A program can start before its reply is logged, yet the reply's text was shown first. */
-  #replyAt = 0;
   #answer = "";
   #goal: Goal | null = null;
   #provenInTurn = false;
 
   take(entry: Entry): void {
     switch (entry.type) {
+      case "event":
+        this.#recorded(entry.event as ConversationEvent);
+        break;
       case "user":
         this.#user(entry);
         break;
@@ -37,6 +58,9 @@ class Past {
         break;
       case "assistant":
         this.#reply(entry);
+        break;
+      case "call":
+        this.#call(entry);
         break;
       case "result":
         this.#result({ ...entry, output: "" });
@@ -55,11 +79,12 @@ class Past {
       case "done":
         this.#done({ ...entry, text: this.#answer, goal: this.#goal, changed: [...this.#changed] });
         break;
+      case "resumed":
+        this.#messageAt = undefined;
+        this.#outlineAt = undefined;
+        break;
       case "rewind":
         this.events.splice(this.#turns.pop() ?? this.events.length);
-        break;
-      case "call":
-        this.#call(entry);
         break;
       case "mode":
       case "undo":
@@ -72,26 +97,62 @@ class Past {
     }
   }
 
+  #recorded(event: ConversationEvent): void {
+    if (event.type === "user") this.#messageAt = this.#beginTurn();
+    if (event.type === "text" || event.type === "reasoning") this.#replyAt = undefined;
+    if (event.type === "check") this.#checkShown = true;
+    if (event.type === "result") this.#results.delete(event.program);
+    if (this.#outlineAt === undefined || this.events[this.#outlineAt]?.type !== event.type) this.events.push(event);
+    else {
+      this.events[this.#outlineAt] = event;
+      this.#outlineAt = undefined;
+    }
+  }
+
+  #beginTurn(): number {
+    this.#changed.clear();
+    this.#answer = "";
+    this.#outlineAt = undefined;
+    return this.events.length;
+  }
+
   #user(message: UserMessage): void {
     if (message.program) this.#output(message.program, message.text.slice(message.text.indexOf("\n\n") + 2));
-    if (message.from && !message.steering) return;
-    if (!message.steering) {
-      this.#turns.push(this.events.length);
-      this.#changed.clear();
-      this.#answer = "";
-    }
-    this.#replyAt = this.events.push(userEvent(message));
+    if (message.steering) this.events.push(userEvent(message));
+    if (message.from) return;
+    this.#turns.push(this.#messageAt ?? this.#beginTurn());
+    if (this.#messageAt === undefined) this.events.push(userEvent(message));
+    this.#messageAt = undefined;
+    this.#replyAt = this.events.length;
   }
 
   #reply({ reasoning, text, calls }: AssistantMessage): void {
+    this.#answer = calls.length === 0 ? text : "";
+    if (this.#replyAt === undefined) return;
     if (text) this.events.splice(this.#replyAt, 0, { type: "text", text });
     if (reasoning) this.events.splice(this.#replyAt, 0, { type: "reasoning", text: reasoning });
-    this.#answer = calls.length === 0 ? text : "";
   }
 
   #call(call: CallRecord): void {
-    if (call.program === "check") this.events.push({ type: "check", command: subjectOf(call.args) });
+    if (call.program === "check" && !this.#checkShown)
+      this.events.push({ type: "check", command: subjectOf(call.args) });
+    this.#checkShown = false;
     this.events.push(call);
+  }
+
+  #result(result: ResultEvent): void {
+    this.#results.set(result.program, result);
+    for (const path of result.changed) this.#changed.add(path);
+    this.#outlineAt = this.events.push(result) - 1;
+  }
+
+  /** A report is what the model was told of a program, which is near to what it printed. */
+  #output(program: string, report: string): void {
+    const result = this.#results.get(program);
+    if (!result) return;
+    this.#results.delete(program);
+    result.output = withoutChanges(report, result);
+    if (!result.ok && STOPPED.test(report)) result.error = { kind: "aborted", message: "" };
   }
 
   /** A `done` entry names no check, but the goal tells which one was run. */
@@ -100,20 +161,7 @@ class Past {
     const outcome = this.#provenInTurn ? "passed" : status === "unproven" && "failed";
     if (goal?.check && outcome) done.check = { command: goal.check, by: goal.checkBy ?? "model", outcome };
     this.#provenInTurn = false;
-    this.events.push(done);
-  }
-
-  #result(result: ResultEvent): void {
-    this.#results.set(result.program, result);
-    for (const path of result.changed) this.#changed.add(path);
-    this.events.push(result);
-  }
-
-  /** The log holds what the model was told of a program, and not what it printed. */
-  #output(program: string, text: string): void {
-    const result = this.#results.get(program);
-    if (result) result.output = withoutChanges(text, result);
-    this.#results.delete(program);
+    this.#outlineAt = this.events.push(done) - 1;
   }
 }
 

@@ -81,6 +81,7 @@ export class State {
 
   emit(event: ConversationEvent): void {
     if (this.#closed) return;
+    this.held.recorder.take(event);
     const changesStatus = STATUS_EVENTS.has(event.type);
     if (changesStatus) this.#status = undefined;
     for (const listener of this.#listeners) listener(event);

@@ -8,7 +8,6 @@ import { LogError } from "../session/log.ts";
 import { eventStream, type Source, type Span, UNKNOWN } from "./event-stream.ts";
 import { failure } from "./failure.ts";
 import { Feed } from "./feed.ts";
-import { Unlogged } from "./unlogged.ts";
 
 const MOST_WAITING = 32;
 /** For a cancelled turn to end in good order. */
@@ -20,7 +19,6 @@ export class LiveSession implements Source {
   readonly conversation: Required<Conversation>;
   /** When it was last in use, by the wall clock. */
   usedAt = Date.now();
-  readonly #unlogged = new Unlogged();
   readonly #waiting = new Set<Span>();
   /** The end of the whole feed, which every follower's span shares. */
   #closedAt: number | undefined;
@@ -36,11 +34,6 @@ export class LiveSession implements Source {
   /** Closing it would cut off nobody, and stop nothing. */
   get unused(): boolean {
     return !this.conversation.status.busy && this.feed.readers.size === 0;
-  }
-
-  /** A running turn's events included. */
-  past(): RemoteEvent[] {
-    return this.#unlogged.addTo(this.#logged());
   }
 
   snapshot(): RemoteEvent[] {
@@ -107,7 +100,7 @@ export class LiveSession implements Source {
   }
 
   /** `git clean` can remove the log of an open session, whose status and prompts must still be reachable. */
-  #logged(): RemoteEvent[] {
+  past(): RemoteEvent[] {
     try {
       return this.conversation.history.past().filter(isPlain);
     } catch (error) {
@@ -137,7 +130,6 @@ export class LiveSession implements Source {
 
   #publish(event: RemoteEvent): void {
     this.usedAt = Date.now();
-    this.#unlogged.take(event);
     this.feed.add(event);
     if (event.type !== "done" || !this.#turn) return;
     this.#end(this.#turn, event);

@@ -213,6 +213,12 @@ export interface QueuedEntry {
 /** The programs' `state` from here on: whole, or as a Fossil delta from the one before, in Base64. */
 export type StateEntry = { type: "state"; json: string } | { type: "state_delta"; delta: string };
 
+/** An event that was shown and has no entry of its own, such as a command's output. The model is never told it. */
+export interface EventEntry {
+  type: "event";
+  event: { type: string };
+}
+
 export type Entry =
   | {
       type: "session";
@@ -247,6 +253,7 @@ export type Entry =
   | { type: "goal_cleared" }
   | ModeEntry
   | UndoEntry
+  | EventEntry
   | QueuedEntry
   | { type: "dequeued"; id: number }
   | StateEntry

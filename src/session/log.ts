@@ -20,6 +20,7 @@ export class SessionLog {
   readonly store: LogStore;
   readonly #messages: Message[] = [];
   readonly #listeners: ((entry: Entry) => void)[] = [];
+  readonly #earlyListeners: ((entry: Entry) => void)[] = [];
   readonly #past: readonly Entry[];
   readonly #keys: readonly string[];
   #evidence: EvidenceEntry | undefined;
@@ -74,6 +75,11 @@ export class SessionLog {
     this.#listeners.push(listener);
   }
 
+  /** `listener` hears each new entry before it is logged, and may append others ahead of it. */
+  beforeAppend(listener: (entry: Entry) => void): void {
+    this.#earlyListeners.push(listener);
+  }
+
   /** For a text that will be cut before it is logged: half a key would not be recognised. */
   conceal<Value>(value: Value): Value {
     return conceal(value, this.#keys);
@@ -87,6 +93,7 @@ export class SessionLog {
   /** Gives the entry as it was logged. */
   append(given: Entry): Entry {
     const entry = this.conceal(given);
+    for (const listener of this.#earlyListeners) listener(entry);
     this.store.append(entry);
     this.#take(entry);
     for (const listener of this.#listeners) listener(entry);

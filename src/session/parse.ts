@@ -93,6 +93,8 @@ function isSound(entry: unknown): boolean {
       return [entry.passed, entry.read, entry.made].every((paths) => isList(paths, isText));
     case "subagent":
       return hasTexts(entry, "agent", "description", "created");
+    case "event":
+      return hasTexts(entry.event, "type");
     case "subagent_cost":
       return isFields(entry.entry);
     case "state":

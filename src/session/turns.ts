@@ -12,12 +12,17 @@ export interface StoredTurn {
 /** The turns that stand, which leaves out those whose reply was dropped. */
 export function turnsOf(entries: readonly Entry[]): StoredTurn[] {
   const turns: StoredTurn[] = [];
+  let shownAt: number | undefined;
   entries.forEach((entry, at) => {
+    if (entry.type === "event" && entry.event.type === "user") shownAt = at;
+    if (entry.type === "resumed") shownAt = undefined;
     if (entry.type === "rewind") turns.pop();
     if (entry.type !== "user" || entry.from) return;
     // A turn clears the todos and sets the user's check just before its question is logged.
-    let start = at;
-    while (entries[start - 1]?.type === "goal" || entries[start - 1]?.type === "todos") start--;
+    let start = shownAt ?? at;
+    while (shownAt === undefined && (entries[start - 1]?.type === "goal" || entries[start - 1]?.type === "todos"))
+      start--;
+    shownAt = undefined;
     const before = turns.at(-1);
     if (before) before.end = Math.min(before.end, start);
     turns.push({ question: entry, start, end: entries.length });

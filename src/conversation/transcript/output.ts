@@ -10,6 +10,9 @@ export class OutputTail {
   #text = "";
   #skippedLines: number | undefined;
 
+  /** `conceal` sees the text before each cut. */
+  constructor(private readonly conceal = (text: string) => text) {}
+
   /** With `skippedLines`, output was left out just before `text`. */
   append(text: string, skippedLines?: number): void {
     if (skippedLines !== undefined) this.#drop(this.#text.length, skippedLines);
@@ -18,8 +21,9 @@ export class OutputTail {
   }
 
   /** `skippedLines` is undefined when `text` is the whole output. */
-  read(): { text: string; skippedLines?: number } {
-    if (this.#text.length > LONGEST_OUTPUT) this.#drop(this.#text.length - LONGEST_OUTPUT);
+  read(most = LONGEST_OUTPUT): { text: string; skippedLines?: number } {
+    if (this.#text.length > most) this.#text = this.conceal(this.#text);
+    if (this.#text.length > most) this.#drop(this.#text.length - most);
     return { text: this.#text, skippedLines: this.#skippedLines };
   }
 
@@ -29,7 +33,7 @@ export class OutputTail {
   }
 }
 
-export function countLines(text: string): number {
+function countLines(text: string): number {
   let count = 0;
   for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
   return count;
@@ -47,6 +51,8 @@ export function boundedResult(result: ResultEvent): ResultEvent {
   };
 }
 
-export function bounded(text: string, most = LONGEST_OUTPUT): string {
-  return text.length > most ? text.slice(0, most - LEFT_OUT.length).toWellFormed() + LEFT_OUT : text;
+export function bounded(text: string): string {
+  return text.length > LONGEST_OUTPUT
+    ? text.slice(0, LONGEST_OUTPUT - LEFT_OUT.length).toWellFormed() + LEFT_OUT
+    : text;
 }
