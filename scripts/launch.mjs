@@ -13,6 +13,7 @@ import {
   unlinkSync,
   writeFileSync,
 } from "node:fs";
+import { availableParallelism } from "node:os";
 import { basename, delimiter, join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { handOver } from "./hand-over.mjs";
@@ -36,6 +37,8 @@ const INSTALL_FLAGS = [
   "--no-fund",
   "--loglevel=error",
 ];
+/** Tests spend a part of their time waiting on processes, so there is one more worker than cores. */
+const TEST = ["test", "--timeout", "60000", `--parallel=${Math.min(availableParallelism() + 1, 8)}`];
 
 const isLink = (path) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
 
@@ -133,7 +136,7 @@ refresh({
 
 // npm runs scripts in the package's folder, and keeps the caller's in INIT_CWD.
 if (task === "start") handOver(executable, args, process.env.INIT_CWD ?? process.cwd(), callersEnvironment());
-if (task === "test") handOver(bun, ["test", "--timeout", "30000", ...args], root);
+if (task === "test") handOver(bun, [...TEST, ...args], root);
 if (task === "app") handOver(bun, ["scripts/build-app.ts"], root);
 if (task === "bench") handOver(bun, ["test/bench/main.ts", ...args], root);
 if (task === "release") handOver(bun, ["scripts/release.ts", ...args], root);

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { terminalSession } from "../../src/tools/terminal-session.ts";
 import { commandTools } from "../support/command-tools.ts";
+import { until } from "../support/product.ts";
 
 function terminals(files = {}) {
   const tools = commandTools(files);
@@ -41,12 +42,12 @@ describe("a session", () => {
   });
 
   test("keeps running after a time-out, and keeps its output for the next read", async () => {
-    const { exec, seen, write } = terminals();
-    const command = "until [ -e go ]; do sleep 0.02; done; echo late; cat";
+    const { exec, seen, write, exists } = terminals();
+    const command = "until [ -e go ]; do sleep 0.02; done; echo late; touch said; cat";
     const { session_id, running } = await exec({ command, until: "late", timeout: 0.1 });
     expect([running, seen.notices]).toEqual([true, [expect.stringContaining("still running")]]);
     write({ go: "" });
-    await Bun.sleep(100);
+    await until(() => exists("said"));
     expect((await exec({ session_id, until: "la?te" })).output).toBe("late\n");
   });
 
@@ -74,8 +75,7 @@ describe("a session", () => {
     if (ending === "close") await act({ action: "close", session_id });
     else if (ending === "exit") await type("exit\n");
     else context.terminals.close();
-    await Bun.sleep(50);
-    expect(alive(read("pid").trim())).toBe(false);
+    expect(await until(() => !alive(read("pid").trim()), "the job's end")).toBe(true);
   });
 
   test("is one of at most eight", async () => {

@@ -3,13 +3,17 @@ import { join } from "node:path";
 import { Launcher } from "../../../src/process/launcher.ts";
 import { LocalShell } from "../../../src/process/local-shell.ts";
 import { chooseSandbox, sandboxReport } from "../../../src/process/os-sandbox/choose.ts";
+import { lacks as lacksProgram } from "../../support/programs.ts";
 import { scratch } from "../../support/scratch.ts";
 
 const REPORT = sandboxReport(process.env).filter(({ kind }) => kind !== "seatbelt");
 for (const { kind, problem } of REPORT) if (problem) console.warn(`Skipping the ${kind} tests: ${problem.why}`);
 
 export const KINDS = ["bwrap", "landlock"] as const;
-export const lacks = (kind) => !REPORT.some((status) => status.kind === kind && status.works);
+const works = (kind) => REPORT.some((status) => status.kind === kind && status.works);
+/** Landlock and Seatbelt come with the system, so CI cannot install them. */
+export const lacks = (kind) =>
+  kind === "bwrap" && process.platform === "linux" ? lacksProgram("bubblewrap", works(kind)) : !works(kind);
 
 /** A workspace in which `private`, `.env*` and the credentials are denied, and `locked` is read-only. */
 export function confined(kind, files = {}) {
