@@ -1,5 +1,5 @@
 // The session on a capable terminal, from the first-run wizard to the parting line.
-import { type Endpoint, findEndpoint, lacksKey, withKey } from "../config/connection.ts";
+import { type Endpoint, findEndpoint, needsSetUp, withKey } from "../config/connection.ts";
 import { findGuardSettings } from "../config/guard-settings.ts";
 import { changeKey } from "../config/wizard/key-steps.ts";
 import type { Conversation } from "../conversation/conversation.ts";
@@ -58,7 +58,7 @@ async function chooseEndpoint(
   const endpoint = findEndpoint(flags, env, settings, config);
   const asking = { dialogs, look, env, config };
   if (flags["ask-key"]) return withWizard(asking, (wizard) => changeKey(endpoint, wizard));
-  return lacksKey(endpoint) ? firstRunWizard({ ...asking, flags }) : endpoint;
+  return needsSetUp(endpoint) ? firstRunWizard({ ...asking, flags }) : endpoint;
 }
 
 /** What the start printed, which the screen now covers. */

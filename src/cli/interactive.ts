@@ -1,6 +1,6 @@
 // `cst-ptc [PROMPT]`: finds a key, by asking if need be, and starts a session.
 import { isatty } from "node:tty";
-import { type Endpoint, findEndpoint, lacksKey, withKey } from "../config/connection.ts";
+import { type Endpoint, findEndpoint, lacksKey, needsSetUp, withKey } from "../config/connection.ts";
 import { EXIT } from "./exit.ts";
 import { type Invocation, loadSetup, type Setup } from "./invocation.ts";
 import { stderr } from "./stdio.ts";
@@ -24,9 +24,9 @@ async function plain(invocation: Invocation, setup: Setup, prompt: string): Prom
   let endpoint: Endpoint | "demo" = findEndpoint(flags, env, setup.settings, setup.folders.config);
   if (flags["ask-key"]) {
     endpoint = await (await import("./first-run.ts")).askKey(endpoint, setup, input);
-  } else if (lacksKey(endpoint) && input.isTerminal) {
+  } else if (needsSetUp(endpoint) && input.isTerminal) {
     endpoint = await (await import("./first-run.ts")).firstRun(invocation, setup, input);
-  } else if (lacksKey(endpoint) && !prompt && !flags.provider && !flags["api-base"]) {
+  } else if (lacksKey(endpoint) && !endpoint.undecided && !prompt && !flags.provider && !flags["api-base"]) {
     stderr("There is no API key and no terminal to ask for one, so here is the demo.\n\n");
     endpoint = "demo";
   }

@@ -7,3 +7,8 @@ export function tidyBase(given: string): string | undefined {
 }
 
 export const BASE_WANTED = "a URL such as https://api.example.com/v1, with no password or query in it";
+
+/** The parts of a built-in base that the user has still to give, such as `{region}`. */
+export function blanksIn(base: string): string[] {
+  return base.match(/\{\w+\}/g) ?? [];
+}

@@ -4,11 +4,13 @@ import { ConfigError } from "../../guards/config/config-error.ts";
 import type { Environment } from "../process/environment.ts";
 import { DEFAULT_PROVIDER, PROVIDER_PRESETS, type ProviderPreset, windowOf } from "../providers/presets.ts";
 import { type Connection, EFFORTS, type Effort, WIRES } from "../providers/provider.ts";
-import { BASE_WANTED, tidyBase } from "./base.ts";
-import { chooseWord, firstGiven } from "./choice.ts";
-import { savedKey } from "./credentials.ts";
+import { defaultWire } from "../providers/wire-choice.ts";
+import { blanksIn } from "./base.ts";
+import { firstBase, type GivenBase, vendorBase, vendorVariable, WrongBase } from "./base-variables.ts";
+import { chooseWord } from "./choice.ts";
 import { credentialVariables, expandHeaders } from "./headers.ts";
-import { type KeySource, readKey } from "./key-source.ts";
+import { findKey, type KeySource, keyRenewal, readKey } from "./key-source.ts";
+import { CUSTOM_PROVIDER, chooseProvider, keyedProviders, variablesOf } from "./provider-choice.ts";
 import type { Settings } from "./settings.ts";
 
 export interface ConnectionFlags {
@@ -27,41 +29,137 @@ export interface Endpoint extends Omit<Connection, "key"> {
   keyVariable: string;
   /** The base is the provider's, and not one from a flag or a variable. */
   usualBase: boolean;
+  /** The flag or variable that gave the base. */
+  baseFrom?: string;
+  /** No provider was chosen and several have a key, so a user who is there should be asked. */
+  undecided?: boolean;
 }
 
 /** Begins the name of a provider that is a plugin. */
 export const PLUGIN_PROVIDER = "plugin:";
 
+/** They give a base or a model to whichever provider is in use. */
+export const RUN_VARIABLES = [
+  "CST_API_BASE",
+  "OPENAI_BASE_URL",
+  "OPENAI_API_BASE",
+  "API_BASE_URL",
+  "CST_MODEL",
+  "OPENAI_MODEL",
+  "API_MODEL",
+];
+
 export function findEndpoint(flags: ConnectionFlags, env: Environment, settings: Settings, config: string): Endpoint {
   const plugin = settings.providerPlugin && PLUGIN_PROVIDER + settings.providerPlugin;
   const asked = flags.provider || env.CST_PROVIDER;
   if (plugin && (!asked || asked === plugin)) return pluginEndpoint(plugin, flags, env, settings);
-  const given = givenBase(flags, env);
-  const names = [...settings.providers.keys()];
+  const { providers } = settings;
+  const names = [...providers.keys()];
   const named = chooseWord({ "--provider": flags.provider, CST_PROVIDER: env.CST_PROVIDER }, names);
-  const provider = named ?? unnamedProvider(given, env, settings);
-  const own = settings.providers.get(provider);
-  if (!own) throw new Error(`the provider ${provider} has no preset`);
+  const last = named ? undefined : chooseWord({ "provider in settings.json": settings.provider }, names);
+  const ownBase = firstBase({ "--api-base": flags["api-base"], CST_API_BASE: env.CST_API_BASE });
+  const given = ownBase ?? sharedBase(env, Boolean(named ?? last ?? keyedProviders(providers, env)[0]));
+  const keyAt = (provider: string, base: string, preset: ProviderPreset, gateway = false): KeySource | undefined =>
+    findKey({ provider, base }, preset, { given: flags["api-key"], env, config, gateway });
+  const defaultKeyFrom = (): string | undefined => {
+    const preset = providers.get(DEFAULT_PROVIDER);
+    return preset && keyAt(DEFAULT_PROVIDER, given?.base ?? preset.base, preset)?.from;
+  };
+  const choice = named ? { provider: named } : chooseProvider({ given, last, env, providers, defaultKeyFrom });
+  const provider = choice.provider ?? CUSTOM_PROVIDER;
+  const own = choice.provider === undefined ? undefined : providers.get(provider);
 
-  const base = given?.base ?? own.base;
-  const usualBase = base === own.base;
-  const follows = usualBase || named !== undefined;
-  const preset: ProviderPreset = follows ? own : { wire: "chat", base, keyVariable: own.keyVariable };
-  const { keyVariable, keyCommand, keyCommandSeconds: _seconds, ...extras } = preset;
-  const model = flags.model || env.CST_MODEL || env.OPENAI_MODEL || lastModel(settings, provider) || own.model || "";
+  const vendors = own && !ownBase ? vendorBase(provider, own, env) : undefined;
+  const source = vendors ?? given;
+  const base = source?.base ?? own?.base ?? "";
+  const usualBase = vendors !== undefined || base === own?.base;
+  const preset = presetAt(base, own, { named: named !== undefined, byVendor: vendors !== undefined });
+  const keySource = keyAt(provider, base, preset, vendors !== undefined);
+  const usualModel = own ? (!usualBase && own.modelElsewhere) || own.model : "default";
+  const model = givenModel(flags, env) || (own && lastModel(settings, provider)) || usualModel || "";
+  const fixedWire = chooseWord({ "--wire": flags.wire }, WIRES) ?? (preset.fixedWire ? preset.wire : undefined);
   return {
-    ...extras,
+    ...settingsOf(preset),
     provider,
-    wire: chooseWord({ "--wire": flags.wire }, WIRES) ?? preset.wire,
+    wire: fixedWire ?? defaultWire({ provider, wire: preset.wire, base, model }),
+    presetWire: fixedWire ? undefined : preset.wire,
     base,
     usualBase,
+    baseFrom: source?.from,
+    undecided: choice.undecided,
     model,
     effort: findEffort(flags, env, settings),
-    contextWindow: follows ? windowOf(provider, preset, model) : undefined,
-    keySource: findKey({ provider, base }, preset, { flags, env, config }),
-    needsKey: Boolean(keyVariable || keyCommand) && !env.CST_REPLAY_SSE,
-    keyVariable: keyVariable ?? "CST_API_KEY",
+    contextWindow: windowOf(provider, { ...preset, base }, model),
+    keySource,
+    bearer: keySource && keySource.from === preset.otherKey?.variable ? preset.otherKey.bearer : preset.bearer,
+    keyHint: counterpartHint(preset, settings),
+    needsKey: Boolean(!own || preset.keyVariable || preset.keyCommand) && !env.CST_REPLAY_SSE,
+    keyVariable: preset.keyVariable ?? "CST_API_KEY",
   };
+}
+
+/** A provider at its own base. A base, model or key that was given for the whole run was meant for another. */
+export function providerEndpoint(
+  flags: Pick<ConnectionFlags, "provider" | "effort">,
+  env: Environment,
+  settings: Settings,
+  config: string,
+): Endpoint {
+  const rest = Object.entries(env).filter(([name]) => ![...RUN_VARIABLES, "CST_API_KEY"].includes(name));
+  return findEndpoint(flags, Object.fromEntries(rest), settings, config);
+}
+
+/** The same provider and key with another model, which may need another wire and have another window. */
+export function withModel<Reached extends Omit<Connection, "key">>(
+  connection: Reached,
+  model: string,
+  settings?: Settings,
+): Reached {
+  const { provider, base, presetWire, server } = connection;
+  const preset = settings?.providers.get(provider);
+  const contextWindow = preset?.base === base ? preset.contextWindow : undefined;
+  const wire = presetWire ? defaultWire({ provider, wire: presetWire, base, model }) : connection.wire;
+  const window = base ? windowOf(provider, { wire, base, server, contextWindow }, model) : undefined;
+  return { ...connection, model, wire, contextWindow: window, serverWindow: undefined };
+}
+
+/**
+ * The variables that other programs read too. Many a project sets API_BASE_URL to its own server, so where a provider
+ * is chosen or has a key, it counts only beside API_MODEL.
+ */
+function sharedBase(env: Environment, providerIsChosen: boolean): GivenBase | undefined {
+  const { OPENAI_BASE_URL, OPENAI_API_BASE, API_MODEL } = env;
+  const API_BASE_URL = providerIsChosen && !API_MODEL ? undefined : env.API_BASE_URL;
+  return firstBase({ OPENAI_BASE_URL, OPENAI_API_BASE, API_BASE_URL });
+}
+
+/** The provider's settings that hold at `base`. Its key command and headers go elsewhere only when it was named. */
+function presetAt(
+  base: string,
+  own: ProviderPreset | undefined,
+  { named, byVendor }: { named: boolean; byVendor: boolean },
+): ProviderPreset {
+  if (own && (named || base === own.base || (byVendor && blanksIn(own.base).length > 0))) return own;
+  if (own && byVendor) return { ...own, keyCommand: undefined, headers: undefined };
+  // Ollama cuts a long request in silence, so it is known by its port under any name.
+  const server = URL.parse(base)?.port === "11434" ? "ollama" : undefined;
+  return { wire: "chat", base, keyVariable: own?.keyVariable, server };
+}
+
+/** Those that a connection carries as they are. */
+function settingsOf(preset: ProviderPreset): Partial<Omit<Connection, "key">> {
+  const { keyVariable: _a, otherKey: _b, keyCommand: _c, keyCommandSeconds: _d, ...rest } = preset;
+  const { modelElsewhere: _e, counterpart: _f, fixedWire: _g, contextWindow: _h, ...settings } = rest;
+  return settings;
+}
+
+function counterpartHint({ counterpart }: ProviderPreset, { providers }: Settings): string | undefined {
+  const base = counterpart && providers.get(counterpart)?.base;
+  return base && `A key works in one region or plan only: for one from ${base}, the provider is ${counterpart}.`;
+}
+
+function givenModel(flags: ConnectionFlags, env: Environment): string | undefined {
+  return flags.model || env.CST_MODEL || env.OPENAI_MODEL || env.API_MODEL;
 }
 
 /** The plugin makes its own requests, so there is no address to reach and no key to find. */
@@ -91,10 +189,17 @@ export function lacksKey({ needsKey, keySource }: Endpoint): boolean {
   return needsKey && !keySource;
 }
 
+/** Whether a user who is there must be asked something before a session can start. */
+export function needsSetUp(endpoint: Endpoint): boolean {
+  return lacksKey(endpoint) || endpoint.undecided === true || blanksIn(endpoint.base).length > 0;
+}
+
 /** This is where a key command runs, or the keychain is opened. */
 export function withKey(endpoint: Endpoint, env: Environment): Connection {
+  if (blanksIn(endpoint.base).length > 0) throw new ConfigError(missingBase(endpoint));
   if (lacksKey(endpoint)) throw new ConfigError(missingKey(endpoint, env));
-  const { keySource, needsKey: _needs, keyVariable: _variable, usualBase: _usual, headers, ...connection } = endpoint;
+  const { keySource, needsKey: _a, keyVariable: _b, usualBase: _c, baseFrom: _d, undecided: _e, ...rest } = endpoint;
+  const { headers, ...connection } = rest;
   const { provider, model } = connection;
   if (!model)
     throw new ConfigError(`${provider} has no model. Pass -m, or set providers.${provider}.model in settings.json.`);
@@ -104,6 +209,7 @@ export function withKey(endpoint: Endpoint, env: Environment): Connection {
     ...connection,
     headers: headers && expandHeaders(headers, provider, env),
     key: keySource ? readKey(keySource, env) : "",
+    renewKey: keySource && keyRenewal(keySource, env),
   };
 }
 
@@ -116,71 +222,48 @@ export interface ProviderStatus {
 
 /** Each provider at its own base. It runs no command and opens no keychain. */
 export function listProviders(env: Environment, settings: Settings, config: string): ProviderStatus[] {
-  return [...settings.providers].map(([name, { base }]) => {
-    const { model, keySource, needsKey } = findEndpoint({ provider: name, "api-base": base }, env, settings, config);
-    const without = needsKey ? "missing" : "not needed";
-    return { name, base, model, key: keySource ? "set" : without };
+  return [...settings.providers].map(([provider, { base, model = "" }]) => {
+    try {
+      return statusOf(providerEndpoint({ provider }, env, settings, config));
+    } catch (error) {
+      // A wrong variable of one vendor is reported when that provider is used.
+      if (!(error instanceof WrongBase)) throw error;
+      return { name: provider, base, model, key: "missing" };
+    }
   });
+}
+
+export function statusOf({ provider, base, model, keySource, needsKey }: Endpoint): ProviderStatus {
+  const without = needsKey ? "missing" : "not needed";
+  // A built-in key command is of no use until the base is known.
+  const isSet = keySource && ("command" in keySource ? blanksIn(base).length === 0 : true);
+  return { name: provider, base, model, key: isSet ? "set" : without };
 }
 
 /** The variables that hold any provider's key, in use or not: commands must not inherit them. */
 export function keyVariables({ providers }: Settings): string[] {
-  return [...providers.values()].flatMap(({ keyVariable, headers = {} }) => [
-    ...(keyVariable ? [keyVariable] : []),
-    ...credentialVariables(headers),
+  return [...providers.values()].flatMap((preset) => [
+    ...variablesOf(preset),
+    ...credentialVariables(preset.headers ?? {}),
   ]);
 }
 
-interface GivenBase {
-  from: string;
-  base: string;
+export function missingBase({ provider, base }: Endpoint): string {
+  const variable = vendorVariable(provider);
+  const cure = variable ? `Set ${variable}, or run cst-ptc setup.` : "Run cst-ptc setup.";
+  return `${provider} has no address yet: ${base} needs your ${blanksIn(base).join(" and ")}. ${cure}`;
 }
 
-function givenBase(flags: ConnectionFlags, env: Environment): GivenBase | undefined {
-  const { CST_API_BASE, OPENAI_BASE_URL, OPENAI_API_BASE } = env;
-  const given = firstGiven({ "--api-base": flags["api-base"], CST_API_BASE, OPENAI_BASE_URL, OPENAI_API_BASE });
-  if (!given) return undefined;
-  const { from, value } = given;
-  const base = tidyBase(value);
-  if (base) return { from, base };
-  if (value.includes("@")) throw new ConfigError(`${from} holds a password. Take it out, and use --api-key.`);
-  throw new ConfigError(`${from} cannot be "${value.replace(/\?.*/s, "?…")}". Give ${BASE_WANTED}.`);
-}
-
-function unnamedProvider(given: GivenBase | undefined, env: Environment, { provider, providers }: Settings): string {
-  const names = [...providers.keys()];
-  const last = chooseWord({ "provider in settings.json": provider }, names);
-  const owner = [...(last ? [last] : []), ...names].find((name) => providers.get(name)?.base === given?.base);
-  // OpenAI's two variables belong together: its base must not be sent another provider's key by default.
-  const fallback = given?.from.startsWith("OPENAI_") && env.OPENAI_API_KEY ? "openai" : DEFAULT_PROVIDER;
-  return owner ?? last ?? fallback;
-}
-
-function findKey(
-  owner: { provider: string; base: string },
-  { keyVariable, keyCommand, keyCommandSeconds }: ProviderPreset,
-  { flags, env, config }: { flags: ConnectionFlags; env: Environment; config: string },
-): KeySource | undefined {
-  const literal = (from: string, key: string | undefined): KeySource | undefined =>
-    key?.trim() ? { from, key } : undefined;
-  const saved = (): KeySource | undefined => {
-    const found = savedKey(config, owner);
-    return found && { from: "keychain" in found ? "the OS keychain" : "the credentials file", ...found };
-  };
-  const from = `providers.${owner.provider}.key_command in settings.json`;
-  return (
-    literal("--api-key", flags["api-key"]) ??
-    saved() ??
-    (keyVariable ? literal(keyVariable, env[keyVariable]) : undefined) ??
-    (keyCommand ? { from, command: keyCommand, seconds: keyCommandSeconds, folder: config } : undefined) ??
-    literal("CST_API_KEY", env.CST_API_KEY)
-  );
-}
-
-function missingKey({ provider, base, usualBase, keyVariable }: Endpoint, env: Environment): string {
+function missingKey(
+  { provider, base, usualBase, baseFrom, keyVariable, undecided }: Endpoint,
+  env: Environment,
+): string {
+  const keyed = keyedProviders(PROVIDER_PRESETS, env);
+  const offers = keyed.map(({ provider, variable }) => ` ${variable} is set: pass -P ${provider} to use it.`).join("");
+  if (undecided) return `Several providers have a key, and none is chosen.${offers || " Choose one with -P."}`;
+  const where = `${base}${baseFrom && baseFrom !== "--api-base" ? ` (from ${baseFrom})` : ""}`;
   if (!usualBase)
-    return `There is no API key for ${base}. Set CST_API_KEY, or pass --api-key ("none" if it needs none).`;
-  const other = [...PROVIDER_PRESETS].find(([, preset]) => preset.keyVariable && env[preset.keyVariable]?.trim());
-  const hint = other ? ` ${other[1].keyVariable} is set: pass -P ${other[0]} to use it.` : "";
-  return `There is no API key for ${provider}. Set ${keyVariable}, or run cst-ptc setup.${hint}`;
+    return `There is no API key for ${where}. Set CST_API_KEY, or pass --api-key ("none" if it needs none).`;
+  const whose = baseFrom ? `${provider} at ${where}` : provider;
+  return `There is no API key for ${whose}. Set ${keyVariable}, or run cst-ptc setup.${offers}`;
 }

@@ -1,9 +1,11 @@
 // Where a key comes from. Finding the place costs nothing; reading from it may run a program.
 
+import { once } from "node:events";
 import { ConfigError } from "../../guards/config/config-error.ts";
 import type { Environment } from "../process/environment.ts";
 import { usersLine } from "../process/start-program.ts";
-import type { SavedKey } from "./credentials.ts";
+import { PROVIDER_PRESETS, type ProviderPreset } from "../providers/presets.ts";
+import { type SavedKey, savedKey } from "./credentials.ts";
 import { readFromKeychain } from "./keychain.ts";
 
 const COMMAND_SECONDS = 30;
@@ -19,9 +21,57 @@ interface KeyCommand {
 /** `from` names the place for a person. */
 export type KeySource = { from: string } & (SavedKey | KeyCommand);
 
+interface Places {
+  /** From --api-key. */
+  given?: string;
+  env: Environment;
+  config: string;
+  /** The vendor's variable gave the base, and its second key variable is the one meant for gateways. */
+  gateway?: boolean;
+}
+
+export function findKey(
+  owner: { provider: string; base: string },
+  preset: ProviderPreset,
+  { given, env, config, gateway }: Places,
+): KeySource | undefined {
+  const literal = (from: string, key: string | undefined): KeySource | undefined =>
+    key?.trim() ? { from, key } : undefined;
+  const saved = (): KeySource | undefined => {
+    const found = savedKey(config, owner);
+    return found && { from: "keychain" in found ? "the OS keychain" : "the credentials file", ...found };
+  };
+  const inVariable = (name?: string): KeySource | undefined => (name ? literal(name, env[name]) : undefined);
+  const other = inVariable(preset.otherKey?.variable);
+  const { keyCommand: command, keyCommandSeconds: seconds } = preset;
+  const isBuiltIn = command === PROVIDER_PRESETS.get(owner.provider)?.keyCommand;
+  const from = isBuiltIn ? `the command "${command}"` : `providers.${owner.provider}.key_command in settings.json`;
+  return (
+    literal("--api-key", given) ??
+    saved() ??
+    (gateway ? other : undefined) ??
+    inVariable(preset.keyVariable) ??
+    (command ? { from, command, seconds, folder: config } : undefined) ??
+    inVariable("CST_API_KEY") ??
+    other
+  );
+}
+
 export function readKey(source: KeySource, env: Environment): string {
   if ("key" in source) return checkedKey(source.key);
   return checkedKey("keychain" in source ? readFromKeychain(source.keychain, env) : runCommand(source, env));
+}
+
+/** Runs the key command again, for a token that has expired. Requests that were refused together share one run. */
+export function keyRenewal(source: KeySource, env: Environment): (() => Promise<string>) | undefined {
+  if (!("command" in source)) return undefined;
+  let running: Promise<string> | undefined;
+  return () => {
+    running ??= runCommandAgain(source, env).finally(() => {
+      running = undefined;
+    });
+    return running;
+  };
 }
 
 function checkedKey(given: string): string {
@@ -30,11 +80,12 @@ function checkedKey(given: string): string {
   throw new ConfigError("The API key holds a character that no key has. Copy it again, with nothing around it.");
 }
 
-/** The first line that it prints. Nothing of its output is ever shown. */
-function runCommand(source: KeyCommand & { from: string }, env: Environment): string {
-  const { command, seconds = COMMAND_SECONDS, folder, from } = source;
+type CommandSource = KeyCommand & { from: string };
+
+function spawning({ command, seconds = COMMAND_SECONDS, folder }: CommandSource, env: Environment) {
   const { argv, verbatim } = usersLine(command, env);
-  const ran = Bun.spawnSync(argv, {
+  return {
+    cmd: argv,
     windowsVerbatimArguments: verbatim,
     cwd: folder,
     env,
@@ -42,13 +93,41 @@ function runCommand(source: KeyCommand & { from: string }, env: Environment): st
     timeout: seconds * 1000,
     maxBuffer: LONGEST_OUTPUT,
     killSignal: "SIGKILL",
-  });
+  } as const;
+}
+
+function runCommand(source: CommandSource, env: Environment): string {
+  const { stdout, exitCode, signalCode, exitedDueToTimeout } = Bun.spawnSync(spawning(source, env));
+  return keyPrinted(source, { output: stdout.toString(), exitCode, signalCode, late: exitedDueToTimeout });
+}
+
+/** A session is open by now, so the process must not stand still meanwhile. */
+async function runCommandAgain(source: CommandSource, env: Environment): Promise<string> {
+  const child = Bun.spawn(spawning(source, env));
+  const limit = AbortSignal.timeout((source.seconds ?? COMMAND_SECONDS) * 1000);
+  // A child of the command may hold its output open.
+  const output = await Promise.race([new Response(child.stdout).text(), once(limit, "abort").then(() => undefined)]);
+  await child.exited;
+  const { exitCode, signalCode } = child;
+  const late = output === undefined || (signalCode === "SIGKILL" && output.length <= LONGEST_OUTPUT);
+  return checkedKey(keyPrinted(source, { output: output ?? "", exitCode, signalCode, late }));
+}
+
+interface Ending {
+  output: string;
+  exitCode: number | null;
+  signalCode?: string | number | null;
+  late?: boolean;
+}
+
+/** The first line that it printed. Nothing of its output is ever shown. */
+function keyPrinted({ from, seconds = COMMAND_SECONDS }: CommandSource, ending: Ending): string {
   const failure = (cause: string): ConfigError =>
     new ConfigError(`${from} ${cause}. Run it in a shell to see why, or pass --api-key.`);
-  if (ran.exitedDueToTimeout) throw failure(`did not end within ${seconds} s`);
-  if (ran.exitedDueToMaxBuffer) throw failure("printed far more than a key");
-  if (!ran.success) throw failure(`failed (${ran.signalCode ?? `exit code ${ran.exitCode}`})`);
-  const [key] = ran.stdout.toString().trim().split("\n");
+  if (ending.late) throw failure(`did not end within ${seconds} s`);
+  if (ending.output.length > LONGEST_OUTPUT) throw failure("printed far more than a key");
+  if (ending.exitCode !== 0) throw failure(`failed (${ending.signalCode ?? `exit code ${ending.exitCode}`})`);
+  const [key] = ending.output.trim().split("\n");
   if (!key) throw failure("printed no key");
   return key;
 }

@@ -4,7 +4,7 @@ import { APPROVAL_MODES } from "../../guards/mode.ts";
 import { IMAGE_FATES } from "../agent/context/context.ts";
 import { PROTOCOLS } from "../protocols/protocol.ts";
 import type { ProviderPreset } from "../providers/presets.ts";
-import { EFFORTS, WIRES } from "../providers/provider.ts";
+import { EFFORTS, LOCAL_SERVERS, WIRES } from "../providers/provider.ts";
 import { DEFAULT_LIMITS } from "../sandbox/program.ts";
 import { TYPECHECK_MODES } from "../sandbox/type-checker.ts";
 import { BASE_WANTED, tidyBase } from "./base.ts";
@@ -37,7 +37,7 @@ const MODEL = {
     variable: "CST_PROVIDER",
     file: true,
     kind: TEXT,
-    help: "The [provider](providers.md)",
+    help: "The [provider](providers.md), if not the one whose key is in the environment",
   },
   model: { flag: "model", variable: "CST_MODEL", kind: TEXT, help: "The model, if not the provider's default" },
   models: { file: true, kind: OBJECT, help: "Each provider's last model, by the provider's name" },
@@ -280,6 +280,11 @@ export const PROVIDER_FIELDS: Record<string, Field & { as: keyof ProviderPreset 
     as: "contextWindow",
     kind: either(TOKENS, objectOf(TOKENS, "an object of such numbers by model")),
     help: "In tokens",
+  },
+  server: {
+    as: "server",
+    kind: oneOf(LOCAL_SERVERS),
+    help: "The kind of local server, so that it is asked for its window",
   },
   proxy: { as: "proxy", kind: PROXY, help: "In place of the proxy variables" },
   retries: { as: "retries", kind: whole(0, 100), help: "How often a failed request is tried again" },

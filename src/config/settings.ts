@@ -5,7 +5,7 @@ import { ConfigError } from "../../guards/config/config-error.ts";
 import { type Fields, isFields } from "../../guards/fields.ts";
 import { nearest } from "../../guards/nearest.ts";
 import type { Environment } from "../process/environment.ts";
-import { PROVIDER_PRESETS, type ProviderPreset } from "../providers/presets.ts";
+import { PROVIDER_PRESETS, type ProviderPreset, presetUnder } from "../providers/presets.ts";
 import type { Kind } from "./setting-kinds.ts";
 import { type Field, PROVIDER_FIELDS, SETTINGS, type Setting, type SettingName } from "./setting-table.ts";
 import { readStored, updateStored } from "./stored.ts";
@@ -202,13 +202,13 @@ function readProviders(given: unknown, path: string): ReadonlyMap<string, Provid
     const own: Partial<ProviderPreset> = Object.fromEntries(
       read.map(([field, value]) => [PROVIDER_FIELDS[field]?.as, value]),
     );
-    const { base, ...rest } = { ...PROVIDER_PRESETS.get(name.toLowerCase()), ...own };
+    const { base, ...rest } = { ...presetUnder(name.toLowerCase(), own.base), ...own };
     if (!base) {
       const meant = nearest(name, PROVIDER_PRESETS.keys());
       const cure = `Add one, like "base": "https://api.example.com/v1".${meant ? ` Or did you mean ${meant}?` : ""}`;
       throw new ConfigError(`${place} has no base. ${cure}`);
     }
-    providers.set(name.toLowerCase(), { wire: "chat", base, ...rest });
+    providers.set(name.toLowerCase(), { wire: "chat", base, ...rest, fixedWire: own.wire !== undefined });
   }
   return providers;
 }

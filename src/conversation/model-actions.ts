@@ -1,10 +1,18 @@
 // Choosing the provider, the model, and how it is spoken to.
 import { chooseNumber, chooseWord } from "../config/choice.ts";
-import { type Endpoint, findEndpoint, type ProviderStatus, withKey } from "../config/connection.ts";
+import {
+  type Endpoint,
+  findEndpoint,
+  listProviders,
+  type ProviderStatus,
+  providerEndpoint,
+  statusOf,
+  withKey,
+  withModel,
+} from "../config/connection.ts";
 import { readSettings, type Settings } from "../config/settings.ts";
 import { STEPS } from "../config/tuning.ts";
 import { PROTOCOLS } from "../protocols/protocol.ts";
-import { windowOf } from "../providers/presets.ts";
 import { type Connection, EFFORTS } from "../providers/provider.ts";
 import type { ModelActions } from "./conversation.ts";
 import type { State } from "./state.ts";
@@ -15,7 +23,7 @@ export function modelActions(state: State): ModelActions {
     get connection() {
       return state.connection;
     },
-    listProviders: () => listProviders(state),
+    listProviders: () => statuses(state),
     endpoint: (provider = state.connection.provider) => endpointOf(state, provider),
     setProvider: (name) => connect(state, withKey(endpointOf(state, name), env)),
     setConnection: (connection) => connect(state, connection),
@@ -60,37 +68,32 @@ function endpointOf(state: State, name: string, settings = settingsNow(state)): 
   const { flags, connection: first, setup } = state.options;
   const { env, folders } = setup;
   const { effort } = state.connection;
-  const provider = requireWord("The provider", name, [...settings.providers.keys()]);
+  const provider = name === first.provider ? name : requireWord("The provider", name, [...settings.providers.keys()]);
   if (provider === first.provider) {
     const asAtStart = { ...settings, provider: setup.settings.provider };
     const found = findEndpoint({ ...flags, effort }, env, asAtStart, folders.config);
-    if (found.provider === provider) return withModelInUse(state, found);
+    if (found.provider === provider) return withModelInUse(state, found, settings);
   }
-  const own = { provider, effort, "api-base": settings.providers.get(provider)?.base };
-  const ownEnv = { ...env, CST_MODEL: undefined, OPENAI_MODEL: undefined, CST_API_KEY: undefined };
-  return withModelInUse(state, findEndpoint(own, ownEnv, settings, folders.config));
+  return withModelInUse(state, providerEndpoint({ provider, effort }, env, settings, folders.config), settings);
 }
 
-function withModelInUse({ connection }: State, endpoint: Endpoint): Endpoint {
-  const { provider, model, contextWindow } = connection;
-  return provider === endpoint.provider ? { ...endpoint, model, contextWindow } : endpoint;
+function withModelInUse({ connection }: State, endpoint: Endpoint, settings: Settings): Endpoint {
+  const { provider, model } = connection;
+  return provider === endpoint.provider && model !== endpoint.model ? withModel(endpoint, model, settings) : endpoint;
 }
 
-function listProviders(state: State): ProviderStatus[] {
+function statuses(state: State): ProviderStatus[] {
+  const { connection: first, setup } = state.options;
   const settings = settingsNow(state);
-  return [...settings.providers.keys()].map((name) => {
-    const { base, model, keySource, needsKey } = endpointOf(state, name, settings);
-    const without = needsKey ? "missing" : "not needed";
-    return { name, base, model, key: keySource ? "set" : without };
-  });
+  const listed = new Map(listProviders(setup.env, settings, setup.folders.config).map((each) => [each.name, each]));
+  for (const { provider, base } of [first, state.connection])
+    if (base) listed.set(provider, statusOf(endpointOf(state, provider, settings)));
+  return [...listed.values()];
 }
 
 function setModel(state: State, model: string): void {
   if (!model) throw new Error("The model's name is missing. Give one.");
-  const { provider, base } = state.connection;
-  const preset = settingsNow(state).providers.get(provider);
-  const contextWindow = preset?.base === base ? windowOf(provider, preset, model) : undefined;
-  connect(state, { ...state.connection, model, contextWindow });
+  connect(state, withModel(state.connection, model, settingsNow(state)));
 }
 
 function connect(state: State, connection: Connection): void {

@@ -1,4 +1,5 @@
 // What the parts of a local conversation share: its settings, its session, its agenda and its listeners.
+
 import { messageOf } from "../../guards/errors.ts";
 import { sandboxHeldBy } from "../../guards/policy/settings.ts";
 import type { ConnectionFlags } from "../config/connection.ts";
@@ -8,6 +9,7 @@ import type { Person } from "../dispatch/person.ts";
 import type { Revision } from "../host/options.ts";
 import { presetNames } from "../host/preset-names.ts";
 import type { Setup } from "../host/setup.ts";
+import { windowInUse } from "../providers/presets.ts";
 import type { Connection, Model } from "../providers/provider.ts";
 import type { Resume } from "../session/stored-sessions.ts";
 import { Agenda, type Errand } from "./agenda.ts";
@@ -185,7 +187,10 @@ export class State {
       approval: guards.mode,
       sandbox: unconfined ? "none" : this.#probe.found,
       maxSteps: tuning.maxSteps,
-      context: { used: held.opened?.context.used() ?? 0, window: tuning.contextTokens ?? contextWindow },
+      context: {
+        used: held.opened?.context.used() ?? 0,
+        window: windowInUse(tuning.contextTokens ?? contextWindow, this.connection),
+      },
       usage: held.usage,
       goal: held.opened?.plan.goal ?? null,
       todos: held.opened?.plan.todos ?? [],

@@ -1,9 +1,11 @@
-import { PLUGIN_PROVIDER } from "../config/connection.ts";
+import { PLUGIN_PROVIDER, withModel } from "../config/connection.ts";
 import { withProtocol } from "../protocols/protocol.ts";
+import { withServerWindow } from "../providers/local-window.ts";
+import { windowInUse } from "../providers/presets.ts";
 import type { Connection, Model, Provider } from "../providers/provider.ts";
 import { withRetries } from "../providers/retry.ts";
 import { wireProvider } from "../providers/wire.ts";
-import { modelFetch } from "./model-fetch.ts";
+import { modelFetch, transport } from "./model-fetch.ts";
 import type { SessionOptions } from "./options.ts";
 import { withUploads } from "./uploads.ts";
 
@@ -15,8 +17,10 @@ export function connectModel(connection: Connection, setup: ModelSetup): Model {
     reply,
     provider: connection.provider,
     name: connection.model,
-    contextWindow: setup.tuning.contextTokens ?? connection.contextWindow,
-    sibling: (model) => connectModel({ ...connection, model, contextWindow: undefined }, setup),
+    get contextWindow() {
+      return windowInUse(setup.tuning.contextTokens ?? connection.contextWindow, connection);
+    },
+    sibling: (model) => connectModel(withModel(connection, model), setup),
   };
 }
 
@@ -24,7 +28,8 @@ export function connectModel(connection: Connection, setup: ModelSetup): Model {
 function overWire(connection: Connection, { env, folders, tuning }: ModelSetup): Provider {
   const fetch = modelFetch(connection, env);
   const carried = withRetries(withProtocol(tuning.protocol, wireProvider(connection, fetch)), connection.retries);
-  return env.CST_REPLAY_SSE ? carried : withUploads(carried, connection, fetch, folders);
+  if (env.CST_REPLAY_SSE) return carried;
+  return withServerWindow(withUploads(carried, connection, fetch, folders), connection, transport(connection, env));
 }
 
 function throughPlugin(connection: Connection, { extensions, tuning }: ModelSetup): Provider {

@@ -73,6 +73,9 @@ export type Effort = (typeof EFFORTS)[number];
 export const WIRES = ["chat", "responses", "anthropic"] as const;
 export type Wire = (typeof WIRES)[number];
 
+export const LOCAL_SERVERS = ["ollama", "llama.cpp", "lmstudio", "vllm"] as const;
+export type LocalServer = (typeof LOCAL_SERVERS)[number];
+
 /** Where requests go, how, and as whom. */
 export interface Connection {
   provider: string;
@@ -98,6 +101,10 @@ export interface Connection {
   /** The name that `maxTokens` goes by on the chat wire. */
   maxTokensField?: string;
   contextWindow?: number;
+  /** The kind of local server, whose window is whatever it was started with. */
+  server?: LocalServer;
+  /** What that server said its window is. It is set in place, with the first request. */
+  serverWindow?: number;
   /** A URL. Empty means none at all; undefined, that the usual variables decide. */
   proxy?: string;
   retries?: number;

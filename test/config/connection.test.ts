@@ -16,7 +16,7 @@ test("a flag comes before a variable, a variable before what was used last, and 
   expect(find(config)).toMatchObject({ provider: "minimax", model: "MiniMax-M2.7", effort: "medium" });
   rememberSettings(config, { provider: "deepseek", models: { deepseek: "last" } });
   expect(find(config)).toMatchObject({ base: "https://api.deepseek.com/v1", model: "last" });
-  expect(find(config, {}, { CST_PROVIDER: "OpenAI" }).model).toBe("gpt-4.1-mini");
+  expect(find(config, {}, { CST_PROVIDER: "OpenAI" }).model).toBe("gpt-6.2-sol");
   expect(find(config, { model: "flag" }, { CST_MODEL: "variable" }).model).toBe("flag");
 });
 
@@ -35,9 +35,10 @@ test("a base may end in a slash, or in the route itself", () => {
   }
 });
 
-test("a key for another provider is pointed out, not used", () => {
+test("a key for another provider than the chosen one is pointed out, not used", () => {
   const env = { DEEPSEEK_API_KEY: "k" };
-  expect(() => withKey(find(scratch().config, {}, env), env)).toThrow(/DEEPSEEK_API_KEY is set: pass -P deepseek/);
+  const attempt = () => connect(scratch().config, { provider: "openai" }, env);
+  expect(attempt).toThrow(/DEEPSEEK_API_KEY is set: pass -P deepseek/);
 });
 
 test("saving settings keeps fields that are not ours, and never overwrites a broken or newer file", () => {
@@ -97,13 +98,13 @@ test("every setting of the user's own provider reaches the connection", () => {
   expect(Object.keys(env).filter((name) => name in inherited)).toEqual(["EDITOR"]);
 });
 
-test("wire, window and extras follow to another base only when the provider is named", () => {
+test("wire and extras follow to another base only when the provider is named", () => {
   const { config } = withProviders({ anthropic: { headers: { a: "b" }, key_command: "x" } }, { provider: "anthropic" });
   const whole = { wire: "anthropic", contextWindow: 1_000_000, headers: { a: "b" } };
   expect(find(config)).toMatchObject(whole);
   expect(find(config, { provider: "anthropic", "api-base": BASE })).toMatchObject(whole);
   const { wire, contextWindow, headers, keySource } = find(config, { "api-base": BASE });
-  expect([wire, contextWindow, headers, keySource]).toEqual(["chat", undefined, undefined, undefined]);
+  expect([wire, contextWindow, headers, keySource]).toEqual(["chat", 1_000_000, undefined, undefined]);
   expect(find(config, { model: "unheard-of" }).contextWindow).toBeUndefined();
 });
 

@@ -1,0 +1,73 @@
+// Which provider a run uses when no flag or variable names one.
+import type { Environment } from "../process/environment.ts";
+import { DEFAULT_PROVIDER, type ProviderPreset } from "../providers/presets.ts";
+import type { GivenBase } from "./base-variables.ts";
+import type { Settings } from "./settings.ts";
+
+/** The name of a server that is known only by its base. */
+export const CUSTOM_PROVIDER = "custom";
+
+export interface ProviderChoice {
+  /** Undefined for a server that is known only by its base. */
+  provider?: string;
+  /** Several providers have a key in the environment, and `provider` is only the default. */
+  undecided?: boolean;
+}
+
+export interface Clues {
+  given?: GivenBase;
+  /** The provider in settings.json. */
+  last?: string;
+  env: Environment;
+  providers: Settings["providers"];
+  /** Where the default provider would get its key, at the base in force. */
+  defaultKeyFrom(): string | undefined;
+}
+
+export function chooseProvider(clues: Clues): ProviderChoice {
+  if (clues.given) return { provider: providerAt(clues.given, clues) };
+  return clues.last ? { provider: clues.last } : providerByKey(clues);
+}
+
+/** A key in the environment does not pick the provider here, since that would send it to somebody else's server. */
+function providerAt({ from, base }: GivenBase, { last, env, providers, defaultKeyFrom }: Clues): string | undefined {
+  const names = [...(last ? [last] : []), ...providers.keys()];
+  const owner = names.find((name) => providers.get(name)?.base === base);
+  if (owner || last) return owner ?? last;
+  // OpenAI's two variables belong together.
+  if (from.startsWith("OPENAI_") && env.OPENAI_API_KEY) return "openai";
+  const { origin, hostname } = new URL(base);
+  const sameHost = names.find(
+    (name) => origin.startsWith("https:") && providers.get(name)?.base.startsWith(`${origin}/`),
+  );
+  if (sameHost) return sameHost;
+  // A gateway that is given MiniMax's key, and MiniMax's other hosts, go on getting its default model.
+  const keyFrom = from === "API_BASE_URL" ? undefined : defaultKeyFrom();
+  const hasOwnKey = keyFrom !== undefined && !["--api-key", "CST_API_KEY"].includes(keyFrom);
+  return hasOwnKey || /(^|\.)minimaxi?\.\w+$/.test(hostname) ? DEFAULT_PROVIDER : undefined;
+}
+
+function providerByKey({ env, providers, defaultKeyFrom }: Clues): ProviderChoice {
+  const keyed = keyedProviders(providers, env);
+  const keyFrom = defaultKeyFrom();
+  // A key that was given or saved for the default provider must not go to another.
+  if (keyFrom && !keyed.some(({ variable }) => variable === keyFrom)) return { provider: DEFAULT_PROVIDER };
+  if (keyed.length > 1) return { provider: DEFAULT_PROVIDER, undecided: true };
+  return { provider: keyed[0]?.provider ?? (env.OLLAMA_HOST?.trim() ? "ollama" : DEFAULT_PROVIDER) };
+}
+
+/** The providers with a key in the environment. Of those that share a variable, only the first. */
+export function keyedProviders(
+  providers: Settings["providers"],
+  env: Environment,
+): { provider: string; variable: string }[] {
+  const keyed = [...providers].flatMap(([provider, preset]) => {
+    const variable = variablesOf(preset).find((name) => env[name]?.trim());
+    return variable ? [{ provider, variable }] : [];
+  });
+  return keyed.filter((entry) => entry === keyed.find(({ variable }) => variable === entry.variable));
+}
+
+export function variablesOf({ keyVariable, otherKey }: ProviderPreset): string[] {
+  return [keyVariable, otherKey?.variable].filter((name) => name !== undefined);
+}
