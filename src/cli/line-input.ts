@@ -54,11 +54,11 @@ export class LineInput {
   }
 
   /** Never shown, and never kept for the arrow keys. */
-  async secret(prompt: string): Promise<string | undefined> {
+  async secret(prompt: string, signal?: AbortSignal): Promise<string | undefined> {
     stdout(prompt);
     this.#masked = true;
     try {
-      return await this.next("");
+      return await this.next("", signal);
     } finally {
       this.#masked = false;
       if ("history" in this.#reader && Array.isArray(this.#reader.history)) this.#reader.history.length = 0;

@@ -33,10 +33,17 @@ class LineQuestions implements Questions {
     }
   }
 
-  async text(question: string, preferred = ""): Promise<string> {
-    const prompt = printable(`${question}${preferred && ` [${preferred}]`}: `);
+  async text(question: string, preferred = "", signal?: AbortSignal): Promise<string> {
+    const lines = question.split("\n");
+    const prompt = printable(`${lines.pop()}${preferred && ` [${preferred}]`}: `);
+    for (const line of lines) this.say(line);
     // Piped lines are not echoed: one that is out of step may be the key.
-    return answered(await (this.input.isTerminal ? this.input.next(prompt) : this.input.secret(prompt))) || preferred;
+    if (!this.input.isTerminal) return answered(await this.input.secret(prompt, signal)) || preferred;
+    const line = await this.input.next(prompt, signal).catch((error) => {
+      this.say("");
+      throw error;
+    });
+    return answered(line) || preferred;
   }
 
   async secret(question: string): Promise<string> {

@@ -9,7 +9,7 @@ import { signIn } from "../extensions/mcp/sign-in/sign-in.ts";
 import type { ExtensionPlace } from "../extensions/place.ts";
 import { loadPlugins } from "../extensions/plugins/plugins.ts";
 import { commandEnvironment } from "../process/environment.ts";
-import { system32 } from "../process/platform.ts";
+import { openBrowser } from "../process/open-browser.ts";
 import { printable } from "../text/printable.ts";
 import { EXIT, interruption } from "./exit.ts";
 import type { Invocation } from "./invocation.ts";
@@ -26,7 +26,7 @@ export async function mcpLogin(invocation: Invocation): Promise<number> {
   const late = AbortSignal.timeout(WAIT_MINUTES * 60_000);
   const show = (page: URL): void => {
     stdout(`To sign in, open this page in a browser on this machine:\n${page.href}\n`);
-    if (process.stdout.isTTY && !invocation.flags.headless) openBrowser(page, place);
+    if (process.stdout.isTTY && !invocation.flags.headless) openBrowser(page, place.env);
   };
   try {
     await signIn(address, place.folders.config, { show, signal: AbortSignal.any([interrupted, late]) });
@@ -57,18 +57,4 @@ function addressOf(name: string, place: ExtensionPlace): HttpAddress {
   const names = servers.filter((server) => server.address.kind === "http").map((server) => server.name);
   const cure = names.length > 0 ? `Choose from ${names.join(", ")}.` : "Add it to mcp.json, with its url.";
   throw new ConfigError(`There is no MCP server named ${name}. ${cure}`);
-}
-
-function openBrowser(page: URL, place: ExtensionPlace): void {
-  const openers: Partial<Record<NodeJS.Platform, string[]>> = {
-    darwin: ["open"],
-    win32: [system32("rundll32.exe", place.env), "url.dll,FileProtocolHandler"],
-  };
-  const opener = place.env.BROWSER ? [place.env.BROWSER] : (openers[process.platform] ?? ["xdg-open"]);
-  try {
-    const options = { env: place.inheritable(), cwd: place.folders.home, detached: true };
-    Bun.spawn([...opener, page.href], { ...options, stdio: ["ignore", "ignore", "ignore"] }).unref();
-  } catch {
-    // The address is on the screen.
-  }
 }

@@ -8,6 +8,7 @@ import { type Endpoint, withKey } from "../connection.ts";
 import { saveKey, saveKeyInKeychain } from "../credentials.ts";
 import { readKey } from "../key-source.ts";
 import type { Wizard } from "./questions.ts";
+import { SIGN_IN_PROVIDER, signIn } from "./sign-in.ts";
 
 const CHECK_SECONDS = 15;
 
@@ -26,11 +27,16 @@ export async function changeKey(endpoint: Endpoint, wizard: Wizard): Promise<End
   return { ...endpoint, keySource: { from: "the keyboard", key: typed } };
 }
 
-/** With `tryFirst`, it asks only once the server has turned down what there is. */
-export async function askKey(endpoint: Endpoint, wizard: Wizard, tryFirst = false): Promise<CheckedKey> {
+/** The first step: a question, a check of what there is already, or a sign-in. If it fails, the question follows. */
+export type FirstStep = "ask" | "try" | "sign in";
+
+export async function askKey(endpoint: Endpoint, wizard: Wizard, first: FirstStep = "ask"): Promise<CheckedKey> {
   const { ask } = wizard;
-  for (let asking = !tryFirst; ; asking = true) {
-    const typed = asking ? (await ask.secret(keyQuestion(endpoint))).trim() : "";
+  for (let step = first; ; step = "ask") {
+    const entered = step === "ask" ? (await ask.secret(keyQuestion(endpoint))).trim() : "";
+    const signsIn = step === "sign in" || (!entered && offersSignIn(endpoint));
+    const typed = signsIn ? await signIn(keyless(endpoint, wizard), wizard) : entered;
+    if (typed === undefined) continue;
     const key = usableKey(typed, endpoint, wizard);
     if (key === undefined) continue;
     ask.say(`Checking with ${endpoint.base}/models…`);
@@ -58,7 +64,18 @@ export async function keepKey(endpoint: Endpoint, key: string, { ask, config, en
   ask.say(`Saved in ${saveKey(config, endpoint, key, env)}, which only you can read.`);
 }
 
-function keyQuestion({ base, keySource, needsKey }: Endpoint): string {
+function offersSignIn({ provider, usualBase, keySource }: Endpoint): boolean {
+  return provider === SIGN_IN_PROVIDER && usualBase && !keySource;
+}
+
+/** Listing models and signing in need no model, and one may not have been chosen yet. */
+function keyless(endpoint: Endpoint, { env }: Wizard): Connection {
+  return withKey({ ...endpoint, model: endpoint.model || "any", keySource: undefined, needsKey: false }, env);
+}
+
+function keyQuestion(endpoint: Endpoint): string {
+  const { base, keySource, needsKey } = endpoint;
+  if (offersSignIn(endpoint)) return `API key for ${base} (not shown; Enter signs in with a browser)`;
   const without = needsKey ? "" : "; Enter for none";
   return `API key for ${base} (not shown${keySource ? `; Enter keeps the one from ${keySource.from}` : without})`;
 }
@@ -79,10 +96,9 @@ function usableKey(typed: string, { keySource, needsKey }: Endpoint, { ask, env 
 
 type Check = { outcome: "listed"; models: readonly string[] } | { outcome: "rejected" | "unchecked"; why: string };
 
-async function check(endpoint: Endpoint, key: string, { env, modelFetch, signal }: Wizard): Promise<Check> {
-  // Listing needs no model, and one may not have been chosen yet.
-  const keyless = withKey({ ...endpoint, model: endpoint.model || "any", keySource: undefined, needsKey: false }, env);
-  const connection: Connection = { ...keyless, key };
+async function check(endpoint: Endpoint, key: string, wizard: Wizard): Promise<Check> {
+  const { env, modelFetch, signal } = wizard;
+  const connection: Connection = { ...keyless(endpoint, wizard), key };
   const fetch = modelFetch(connection, env);
   const limit = AbortSignal.timeout(CHECK_SECONDS * 1000);
   try {
@@ -95,7 +111,8 @@ async function check(endpoint: Endpoint, key: string, { env, modelFetch, signal 
     // Gemini answers a wrong key with 400. A 403 may only mean that a good key is not allowed to list models.
     const rejected = status === 401 || (status === 400 && /valid.{0,10}key|key.{0,10}valid/i.test(why));
     if (!rejected) return { outcome: "unchecked", why: `The check failed. ${why}` };
-    return { outcome: "rejected", why: key ? `${endpoint.base} rejected that key.` : `${endpoint.base} needs a key.` };
+    if (!key) return { outcome: "rejected", why: `${endpoint.base} needs a key.` };
+    return { outcome: "rejected", why: `${endpoint.base} rejected that key. ${endpoint.keyHint ?? ""}`.trim() };
   }
 }
 

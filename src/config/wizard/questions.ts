@@ -16,8 +16,8 @@ export interface PickOptions {
 /** What a front end provides. It abandons the steps by rejecting, and then nothing has been saved. */
 export interface Questions {
   pick(question: string, choices: readonly Choice[], options?: PickOptions): Promise<string>;
-  /** An empty answer gives `preferred`. */
-  text(question: string, preferred?: string): Promise<string>;
+  /** An empty answer gives `preferred`. `signal` takes the question back, and then this rejects. */
+  text(question: string, preferred?: string, signal?: AbortSignal): Promise<string>;
   /** Never shown. It may be empty. */
   secret(question: string): Promise<string>;
   say(line: string): void;

@@ -1,36 +1,60 @@
 // Provider, base, key, model, and where to keep the key. Nothing is saved before the last answer.
+import { presetUnder } from "../../providers/presets.ts";
 import { WIRES } from "../../providers/provider.ts";
-import { BASE_WANTED, tidyBase } from "../base.ts";
+import { BASE_WANTED, blanksIn, tidyBase } from "../base.ts";
 import { chooseWord } from "../choice.ts";
-import { type ConnectionFlags, type Endpoint, findEndpoint, listProviders } from "../connection.ts";
+import {
+  type ConnectionFlags,
+  type Endpoint,
+  findEndpoint,
+  listProviders,
+  providerEndpoint,
+  RUN_VARIABLES,
+} from "../connection.ts";
 import { PROVIDER_NAME, readSettings, rememberSettings, type Settings } from "../settings.ts";
 import { askKey, keepKey } from "./key-steps.ts";
 import type { Questions, Wizard } from "./questions.ts";
 
 /** Variables that come before what is saved here. */
-const OVERRIDES = ["CST_PROVIDER", "CST_API_BASE", "OPENAI_BASE_URL", "OPENAI_API_BASE", "CST_MODEL", "OPENAI_MODEL"];
+const OVERRIDES = ["CST_PROVIDER", ...RUN_VARIABLES.filter((name) => name !== "API_BASE_URL")];
 const OTHER = "+";
 
 /** A flag answers its question. Resolves to what was chosen and saved. */
-export async function runWizard(wizard: Wizard, flags: ConnectionFlags = {}): Promise<Endpoint> {
+export async function runWizard(
+  wizard: Wizard,
+  flags: ConnectionFlags = {},
+  { signIn = false } = {},
+): Promise<Endpoint> {
   const { ask, env, config } = wizard;
   const settings = readSettings(config);
   const names = [...settings.providers.keys()];
   const givenWire = chooseWord({ "--wire": flags.wire }, WIRES);
   const provider = chooseWord({ "--provider": flags.provider }, names) ?? (await askProvider(settings, wizard));
   const known = settings.providers.get(provider);
-  const givenBase = flags["api-base"] || (await askBase(known?.base, ask));
+  const usual = known && providerEndpoint({ provider }, env, settings, config);
+  const answer = flags["api-base"] || (usual?.base.includes("{") ? usual.base : await askBase(usual?.base, ask));
+  const givenBase = await fillBlanks(answer, ask);
   const wire = givenWire ?? known?.wire ?? (await askWire(ask));
 
-  const chosen = { provider, wire, "api-base": givenBase, effort: flags.effort };
-  const providers = new Map(settings.providers).set(provider, known ?? { wire, base: givenBase });
+  const isUsual = tidyBase(givenBase) === usual?.base;
+  // At the vendor's variable's base the key is chosen as a run will choose it, which a given base would change.
+  const byVariable = isUsual && usual?.baseFrom !== undefined;
+  const chosen = { provider, wire: givenWire, "api-base": byVariable ? undefined : givenBase, effort: flags.effort };
+  const preset = byVariable && known ? known : { ...known, wire, base: tidyBase(givenBase) ?? givenBase };
+  const providers = new Map(settings.providers).set(provider, preset);
   const endpoint = findEndpoint(chosen, env, { ...settings, providers }, config);
   const { base } = endpoint;
-  const { typed, models } = await askKey(endpoint, wizard, known !== undefined && !endpoint.needsKey);
+  const { typed, models } = await askKey(
+    endpoint,
+    wizard,
+    signIn ? "sign in" : known && !endpoint.needsKey ? "try" : "ask",
+  );
   const model = flags.model || (await askModel(endpoint.model, models, ask));
 
   if (typed) await keepKey(endpoint, typed, wizard);
-  const changed = { ...(base !== known?.base && { base }), ...(wire !== known?.wire && { wire }) };
+  // A wire that is written down is kept for every model, so it is written only when it has to be.
+  const implied = known?.fixedWire || isUsual ? known?.wire : (presetUnder(provider, base)?.wire ?? "chat");
+  const changed = { ...(!isUsual && { base }), ...((givenWire || wire !== implied) && { wire }) };
   const own = Object.keys(changed).length > 0 ? { [provider]: changed } : undefined;
   rememberSettings(config, { provider, models: { [provider]: model }, providers: own });
   ask.say(`cst-ptc will use ${model} from ${provider}.`);
@@ -61,6 +85,19 @@ async function askBase(usual: string | undefined, ask: Questions): Promise<strin
     if (base) return base;
     ask.say(`Give ${BASE_WANTED}.`);
   }
+}
+
+/** Asks for each part such as `{region}`. A whole address may be given in its place. */
+async function fillBlanks(base: string, ask: Questions): Promise<string> {
+  const [blank] = blanksIn(base);
+  if (!blank) return base;
+  const answer = await ask.text(`Your ${blank.slice(1, -1)}, for ${base}`);
+  const whole = tidyBase(answer);
+  if (whole)
+    return fillBlanks(whole.includes("/", "https://".length) ? whole : whole + base.replace(/^.*?\/\/[^/]*/, ""), ask);
+  if (/^[\w.:-]+$/.test(answer)) return fillBlanks(base.replace(blank, answer), ask);
+  ask.say("A name has letters, digits, . _ and -.");
+  return fillBlanks(base, ask);
 }
 
 async function askWire(ask: Questions): Promise<(typeof WIRES)[number]> {

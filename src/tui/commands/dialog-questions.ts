@@ -51,8 +51,8 @@ class DialogQuestions implements Questions {
     return answered(await dialogs.pick(translated(question, look), shown, open ? { other: (text) => text } : {}));
   }
 
-  async text(question: string, preferred = ""): Promise<string> {
-    return answered(await this.asking.dialogs.ask(this.title(question), { initial: preferred })) || preferred;
+  async text(question: string, preferred = "", signal?: AbortSignal): Promise<string> {
+    return answered(await this.asking.dialogs.ask(this.title(question), { initial: preferred, signal })) || preferred;
   }
 
   async secret(question: string): Promise<string> {

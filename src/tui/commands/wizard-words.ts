@@ -2,6 +2,18 @@
 import type { Look } from "../look.ts";
 
 const CHINESE: readonly [RegExp, string][] = [
+  [/^Welcome to cst-ptc\. It needs.*/, "欢迎使用 cst-ptc。它需要一个模型才能处理你的项目。"],
+  [/^Welcome to cst-ptc\. Several.*/, "欢迎使用 cst-ptc。多个服务商已设置密钥，使用哪一个？"],
+  [/^Use (.+), whose key is already set$/, "使用 $1（密钥已设置）"],
+  [/^Enter a key for (.+)$/, "输入 $1 的密钥"],
+  [/^Set up (.+)$/, "设置 $1"],
+  [/^Choose a provider, a key and a model$/, "选择服务商、密钥和模型"],
+  [/^Watch the demo.*/, "观看演示（无需密钥）"],
+  [/^Sign in with OpenRouter.*/, "在浏览器中登录 OpenRouter"],
+  [/^Approve the sign-in at\n(.+)\n.*/, "请在此页面批准登录：\n$1\n若浏览器在另一台机器上，请粘贴它最后停留的地址"],
+  [/^The sign-in failed\. /, "登录失败。"],
+  [/^Your (\w+), for (.+)$/, "你的 $1，用于 $2"],
+  [/^API key for (.+) \(not shown; Enter signs in.*/, "$1 的 API 密钥（不显示；直接回车则在浏览器中登录）"],
   [/^Provider$/, "服务商"],
   [/^other$/, "其他"],
   [/^(.+) \(has a key\)$/, "$1（已有密钥）"],
@@ -18,7 +30,7 @@ const CHINESE: readonly [RegExp, string][] = [
   [/^API key for (.+) \(not shown; Enter keeps the one from (.+)\)$/, "$1 的 API 密钥（不显示；回车沿用 $2 中的密钥）"],
   [/^A key is needed\..*/, "需要密钥。服务器不需要密钥时请输入 none。"],
   [/^Checking with (.+)…$/, "正在通过 $1 校验…"],
-  [/^(.+) rejected that key\.$/, "$1 拒绝了这个密钥。"],
+  [/^(.+) rejected that key\./, "$1 拒绝了这个密钥。"],
   [/^(.+) needs a key\.$/, "$1 需要密钥。"],
   [/^The check failed\. /, "校验失败。"],
   [/^What now\?$/, "接下来怎么办？"],

@@ -49,7 +49,11 @@ export function createDialogs(surroundings: Surroundings): Dialogs {
         if (more) void addLate(picker, more, surroundings);
         return picker;
       }),
-    ask: (title, options = {}) => queue.open((done) => linePrompt(look, title, options, done)),
+    ask: (title, options = {}) =>
+      queue.open((done) => {
+        options.signal?.addEventListener("abort", () => done(undefined));
+        return linePrompt(look, title, options, done);
+      }),
     confirm: (question) => queue.open((done) => confirmation(look, question, done)),
     page(title, text, kind) {
       const lines = kind === "diff" ? patchLines(look, text) : pageLines(text);

@@ -21,7 +21,11 @@ export interface Dialogs {
     choices: readonly Choice<Value>[],
     options?: { more?: Promise<readonly Choice<Value>[]>; other?(text: string): Value },
   ): Promise<Value | undefined>;
-  ask(title: string, options?: { initial?: string; secret?: boolean }): Promise<string | undefined>;
+  /** `signal` dismisses it. */
+  ask(
+    title: string,
+    options?: { initial?: string; secret?: boolean; signal?: AbortSignal },
+  ): Promise<string | undefined>;
   confirm(question: string): Promise<boolean>;
   /** A text to scroll through. It is plain text, which the dialog makes safe and wraps. */
   page(title: string, text: string, kind?: "plain" | "diff"): Promise<void>;

@@ -1,8 +1,8 @@
 import { type AuthOptions, auth, extractWWWAuthenticateParams } from "@modelcontextprotocol/client";
+import { listenForCallback } from "../../../network/sign-in-callback.ts";
 import type { HttpAddress } from "../entry.ts";
 import { signInFetch } from "../server-fetch.ts";
 import { unlessAborted } from "../unless-aborted.ts";
-import { listenForCallback } from "./callback.ts";
 import { type Grant, saveGrant } from "./grants.ts";
 import { oauthClient } from "./oauth-client.ts";
 

@@ -1,8 +1,10 @@
-import { messageOf } from "../../../../guards/errors.ts";
+import { messageOf } from "../../guards/errors.ts";
 
 export interface Callback {
   url: string;
   state: string;
+  /** For a service that sends no `state` back: the same secret, in the path. */
+  urlWithState: string;
   /** What the browser came back with. */
   answer: Promise<URLSearchParams>;
   stop(): Promise<void>;
@@ -15,8 +17,8 @@ export function listenForCallback(port = 0): Callback {
 
   function respond(request: Request): Response {
     const { pathname, searchParams } = new URL(request.url);
-    if (pathname !== "/callback" || searchParams.get("state") !== state)
-      return new Response("This is not the sign-in that cst-ptc is waiting for.", { status: 400 });
+    const isOurs = pathname === "/callback" ? searchParams.get("state") === state : pathname === `/callback/${state}`;
+    if (!isOurs) return new Response("This is not the sign-in that cst-ptc is waiting for.", { status: 400 });
     resolve(searchParams);
     const text = "cst-ptc has the answer. You can close this page and go back to the terminal.";
     return new Response(text, { headers: { connection: "close" } });
@@ -24,7 +26,8 @@ export function listenForCallback(port = 0): Callback {
 
   try {
     const server = Bun.serve({ hostname: "127.0.0.1", port, fetch: respond });
-    return { url: `http://127.0.0.1:${server.port}/callback`, state, answer, stop: () => server.stop() };
+    const url = `http://127.0.0.1:${server.port}/callback`;
+    return { url, state, urlWithState: `${url}/${state}`, answer, stop: () => server.stop() };
   } catch (error) {
     throw new Error(`cannot listen on port ${port} (${messageOf(error)}); free it, or change oauth.callbackPort`);
   }
