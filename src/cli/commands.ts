@@ -122,7 +122,7 @@ const TABLE: Record<string, Command> = {
   },
   doctor: {
     forms: { "": "Report the sandbox, policies, key and folders in force" },
-    flags: [...GUARD_FLAGS, ...PROVIDER_FLAGS, "model", "effort", "tools"],
+    flags: [...GUARD_FLAGS, ...PROVIDER_FLAGS, "model", "effort", "tools", "protocol", "live"],
     load: async () => (await import("./doctor.ts")).doctor,
   },
   presets: {

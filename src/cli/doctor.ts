@@ -1,16 +1,17 @@
 import { messageOf } from "../../guards/errors.ts";
-import { type Endpoint, findEndpoint, listProviders } from "../config/connection.ts";
+import { blanksIn } from "../config/base.ts";
+import { type Endpoint, findEndpoint, listProviders, missingBase } from "../config/connection.ts";
 import { isMinimal } from "../config/tools.ts";
 import { findGit } from "../history/objects.ts";
 import { sandboxLines } from "../host/guard-status.ts";
 import { presetNames } from "../host/preset-names.ts";
 import { findShell } from "../process/find-shell.ts";
 import { printable } from "../text/printable.ts";
-import { EXIT } from "./exit.ts";
+import { EXIT, interruption } from "./exit.ts";
 import { type Invocation, readSetup, type Setup } from "./invocation.ts";
 import { stdout } from "./stdio.ts";
 
-/** What is in force here, and what it does not cover. It sends nothing anywhere. */
+/** What is in force here, and what it does not cover. Without --live it sends nothing anywhere. */
 export async function doctor(invocation: Invocation): Promise<number> {
   const setup = await readSetup(invocation, { fallback: "standard" });
   const { workspace, config, data, temp } = setup.folders;
@@ -29,7 +30,18 @@ export async function doctor(invocation: Invocation): Promise<number> {
     ([title, lines]) => `${title}\n${lines.map((line) => `  ${line}\n`).join("")}`,
   );
   stdout(printable(text.join("\n")));
-  return EXIT.ok;
+  return invocation.flags.live ? live(invocation, setup) : EXIT.ok;
+}
+
+async function live({ flags, env }: Invocation, setup: Setup): Promise<number> {
+  const endpoint = findEndpoint(flags, env, setup.settings, setup.folders.config);
+  const { tryModel } = await import("./doctor-live.ts");
+  const interrupted = interruption();
+  stdout("\nLive test\n");
+  const findings = await tryModel(endpoint, setup, interrupted);
+  if (interrupted.aborted) return EXIT.interrupted;
+  stdout(printable(findings.map(({ ok, text }) => `  ${ok ? "ok" : "FAILED"}: ${text}\n`).join("")));
+  return findings.every(({ ok }) => ok) ? EXIT.ok : EXIT.error;
 }
 
 function shellLines({ env }: Setup): string[] {
@@ -79,11 +91,17 @@ function undoLines({ env }: Setup): string[] {
 function modelLines({ flags, env }: Invocation, { settings, folders, tuning }: Setup): string[] {
   try {
     const endpoint = findEndpoint(flags, env, settings, folders.config);
-    const { provider, base, wire, model, effort, contextWindow } = endpoint;
+    const { provider, base, wire, model, effort, contextWindow, baseFrom, server } = endpoint;
+    const unknown = server ? "asked of the server (see doctor --live)" : "unknown";
     const others = listProviders(env, settings, folders.config).filter(({ name }) => name !== provider);
     return [
       `Provider: ${provider}, at ${base}, on the ${wire} wire`,
-      `Model: ${model || "none chosen"}, effort ${effort}, context window ${tuning.contextTokens ?? contextWindow ?? "unknown"}`,
+      ...(baseFrom ? [`The base comes from ${baseFrom}.`] : []),
+      ...(blanksIn(base).length > 0 ? [missingBase(endpoint)] : []),
+      ...(endpoint.undecided
+        ? ["Several providers have a key and none is chosen, so a session asks which to use."]
+        : []),
+      `Model: ${model || "none chosen"}, effort ${effort}, context window ${tuning.contextTokens ?? contextWindow ?? unknown}`,
       `Key: ${keyStatus(endpoint)}`,
       `Others with a key: ${others.flatMap(({ name, key }) => (key === "set" ? name : [])).join(", ") || "none"}`,
     ];

@@ -28,7 +28,7 @@ export const FLAGS = {
   provider: {
     short: "P",
     value: "NAME",
-    help: "minimax (default), deepseek, openai, anthropic, openrouter, gemini, ollama, llama.cpp, or your own",
+    help: "anthropic, openai, openrouter, ollama and more (cst-ptc help providers), or your own",
   },
   model: { short: "m", value: "NAME", help: helpLine(SETTINGS.model) },
   effort: { short: "e", value: "LEVEL", help: helpLine(SETTINGS.effort) },
@@ -36,6 +36,7 @@ export const FLAGS = {
   wire: { value: "NAME", help: "Its format: chat (default), responses or anthropic" },
   protocol: { value: "NAME", help: helpLine(SETTINGS.protocol) },
   "api-key": { value: "KEY", help: helpLine(SETTINGS.api_key) },
+  live: { help: "With doctor: send the model one small request with a tool call, and say what worked" },
   "ask-key": { short: "a", help: "Enter the provider's key, and save it" },
   tools: { short: "T", value: "SET", help: helpLine(SETTINGS.tools) },
   preset: { value: "NAME", many: true, help: "Guards to apply; cst-ptc presets lists them" },
