@@ -7,7 +7,7 @@ import { openConversation } from "../conversation/open-conversation.ts";
 import type { ConversationOptions } from "../conversation/state.ts";
 import { Cards } from "./cards.ts";
 import { Choices, presetsOf } from "./choices.ts";
-import { AVAILABLE_COMMANDS, interpret } from "./commands.ts";
+import { EditorCommands } from "./commands.ts";
 import { draftOf } from "./draft.ts";
 import { failure } from "./failure.ts";
 import { type Editor, Outbox } from "./outbox.ts";
@@ -29,6 +29,7 @@ export class EditorSession {
   readonly id: string;
   readonly cwd: string;
   readonly #parts: Parts;
+  readonly #commands: EditorCommands;
   /** A prompt that comes while another runs waits for it. */
   #prompts: Promise<unknown> = Promise.resolve();
   #cancelled = new AbortController();
@@ -57,6 +58,7 @@ export class EditorSession {
     this.id = parts.outbox.sessionId;
     this.cwd = cwd;
     this.#parts = parts;
+    this.#commands = new EditorCommands(parts.conversation, parts.outbox);
   }
 
   get choices(): Required<Pick<LoadSessionResponse, "modes">> & Pick<Choices, "configOptions"> {
@@ -69,7 +71,7 @@ export class EditorSession {
     if (this.#listening || this.#closed) return;
     this.#listening = true;
     const { conversation, outbox } = this.#parts;
-    outbox.send({ sessionUpdate: "available_commands_update", availableCommands: AVAILABLE_COMMANDS });
+    outbox.send({ sessionUpdate: "available_commands_update", availableCommands: this.#commands.available });
     conversation.subscribe((event) => this.#hear(event));
     const { untrusted, extensions } = conversation.config.setup;
     for (const file of untrusted)
@@ -88,9 +90,12 @@ export class EditorSession {
       throw failure("invalid", messageOf(error));
     }
     const signal = AbortSignal.any([withdrawn, this.#cancelled.signal]);
-    const answered = this.#prompts.then(() => (signal.aborted ? "cancelled" : this.#answer(draft, signal)));
-    this.#prompts = answered.catch(() => {});
-    return answered;
+    const interrupts = this.#parts.conversation.status.busy && this.#commands.table.worksWhileBusy(draft.text);
+    if (!interrupts) return this.#enqueue(() => this.#commands.run(draft), signal);
+    return this.#commands.run(draft).then(async (message) => {
+      await this.#parts.outbox.flushed();
+      return message ? this.#enqueue(async () => message, signal) : "end_turn";
+    });
   }
 
   async choose(id: string, value: unknown): Promise<void> {
@@ -115,16 +120,22 @@ export class EditorSession {
     this.#parts.conversation.close();
   }
 
-  async #answer(draft: Draft, signal: AbortSignal): Promise<StopReason> {
-    const { conversation, outbox, places, view } = this.#parts;
+  /** `prepare` runs when the prompt's turn has come, and gives the message to send, if any. */
+  #enqueue(prepare: () => Promise<Draft | undefined>, signal: AbortSignal): Promise<StopReason> {
+    const answered = this.#prompts.then(() => (signal.aborted ? "cancelled" : this.#answer(prepare, signal)));
+    this.#prompts = answered.catch(() => {});
+    return answered;
+  }
+
+  async #answer(prepare: () => Promise<Draft | undefined>, signal: AbortSignal): Promise<StopReason> {
+    const { conversation, outbox, view } = this.#parts;
     const stop = (): void => void conversation.cancel();
     signal.addEventListener("abort", stop);
     this.listen();
     view.beginPrompt();
     try {
-      const reply = await interpret(draft, conversation, places);
-      if (Array.isArray(reply)) outbox.say(reply);
-      const reason = Array.isArray(reply) || signal.aborted ? "end_turn" : await this.#turn(reply);
+      const message = await prepare();
+      const reason = !message || signal.aborted ? "end_turn" : await this.#turn(message);
       return signal.aborted ? "cancelled" : reason;
     } catch (error) {
       if (signal.aborted) return "cancelled";
@@ -150,8 +161,7 @@ export class EditorSession {
     const { view } = this.#parts;
     if (event.type === "done") this.#done = event;
     if (event.type === "status") this.#tellStatus();
-    else if (event.type !== "opened") view.show(event);
-    else for (const earlier of event.past) if (earlier.type === "notice") view.show(earlier);
+    else view.show(event);
   }
 
   #tellStatus(): void {

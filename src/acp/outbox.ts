@@ -38,9 +38,12 @@ export class Outbox {
 
   /** The host's own words. The blank lines are for editors that join one message to the next. */
   say(lines: readonly string[]): void {
-    if (lines.length === 0) return;
+    if (lines.length > 0) this.sayMarkdown(lines.map(prose).join("\n\n"));
+  }
+
+  sayMarkdown(text: string): void {
     this.endMessage();
-    this.stream("agent_message", `\n\n${lines.map(prose).join("\n\n")}\n\n`);
+    this.stream("agent_message", `\n\n${text}\n\n`);
     this.endMessage();
   }
 

@@ -9,7 +9,7 @@ import { withWizard } from "../tui/commands/dialog-questions.ts";
 import { firstRunWizard } from "../tui/commands/first-run.ts";
 import type { Look } from "../tui/look.ts";
 import { SessionScreen } from "../tui/session-screen.ts";
-import { createStage, type Stage } from "../tui/stage.ts";
+import { createTerminal, type Terminal } from "../tui/terminal.ts";
 import { imagesOf, resumeOf } from "./chat.ts";
 import { EXIT } from "./exit.ts";
 import type { Invocation, Setup } from "./invocation.ts";
@@ -20,8 +20,8 @@ const SIGNALS = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP"];
 export async function fullScreen(invocation: Invocation, setup: Setup, prompt: string): Promise<number | "demo"> {
   const { flags, env } = invocation;
   const opening = { text: prompt, images: imagesOf(flags), check: flags.check };
-  const stage = createStage(setup.folders, env);
-  const { display, dialogs, look } = stage;
+  const terminal = createTerminal(setup.folders, env);
+  const { display, dialogs, look } = terminal;
   const onSignal = (name: string) => {
     const meantForAnother = display.isLent && (name === "SIGINT" || name === "SIGQUIT");
     if (!meantForAnother) process.exit(EXIT.interrupted);
@@ -29,7 +29,7 @@ export async function fullScreen(invocation: Invocation, setup: Setup, prompt: s
   for (const name of SIGNALS) process.on(name, onSignal);
   try {
     display.open();
-    const endpoint = await chooseEndpoint(invocation, setup, stage);
+    const endpoint = await chooseEndpoint(invocation, setup, terminal);
     if (endpoint === undefined) return EXIT.ok;
     if (endpoint === "demo") return "demo";
     const connection = withKey(endpoint, env);
@@ -41,7 +41,7 @@ export async function fullScreen(invocation: Invocation, setup: Setup, prompt: s
       person: dialogs.person,
     });
     process.on("exit", () => part(conversation, look));
-    await new SessionScreen(stage, conversation).run(opening, warningsOf(invocation, setup, look));
+    await new SessionScreen(terminal, conversation).run(opening, warningsOf(invocation, setup, look));
     return EXIT.ok;
   } finally {
     display.release();
@@ -53,7 +53,7 @@ export async function fullScreen(invocation: Invocation, setup: Setup, prompt: s
 async function chooseEndpoint(
   { flags, env }: Invocation,
   { settings, folders: { config } }: Setup,
-  { dialogs, look }: Stage,
+  { dialogs, look }: Terminal,
 ): Promise<Endpoint | "demo" | undefined> {
   const endpoint = findEndpoint(flags, env, settings, config);
   const asking = { dialogs, look, env, config };

@@ -8,6 +8,8 @@ const PASTE_GAP_MS = 15;
 export class LineInput {
   readonly isTerminal = Boolean(process.stdin.isTTY);
   onInterrupt: () => void = () => {};
+  /** Is offered each line that is typed at a terminal while none is awaited. True when it has used the line. */
+  onTypedAhead: (line: string) => boolean = () => false;
   readonly #reader: Interface;
   readonly #typedAhead: string[] = [];
   #waiting: ((line: string | undefined) => void) | undefined;
@@ -94,7 +96,7 @@ export class LineInput {
 
   #deliver(text: string): void {
     if (this.#waiting) this.#waiting(text);
-    else this.#typedAhead.push(text);
+    else if (!this.isTerminal || !this.onTypedAhead(text)) this.#typedAhead.push(text);
   }
 
   #read(prompt: string, signal?: AbortSignal): Promise<string | undefined> {

@@ -1,13 +1,16 @@
 // The plain session: a line in, lines out. It works on any terminal, however dumb, and on pipes.
 
-import type { TurnRequest } from "../agent/turn.ts";
+import { asText } from "../conversation/commands/as-text.ts";
+import type { Command } from "../conversation/commands/command.ts";
+import { CommandTable } from "../conversation/commands/table.ts";
+import type { ConversationEvent, Draft } from "../conversation/conversation.ts";
+import { openConversation } from "../conversation/open-conversation.ts";
+import { openingNotices } from "../conversation/replay.ts";
 import { guardStatus } from "../host/guard-status.ts";
-import { connectModel } from "../host/model.ts";
-import { openSession } from "../host/open-session.ts";
 import type { Connection } from "../providers/provider.ts";
 import { printable } from "../text/printable.ts";
 import { imagesOf, resumeOf } from "./chat.ts";
-import { closeOnExit, EXIT } from "./exit.ts";
+import { EXIT } from "./exit.ts";
 import type { Flags } from "./flags.ts";
 import type { Setup } from "./invocation.ts";
 import type { LineInput } from "./line-input.ts";
@@ -15,7 +18,7 @@ import { linePerson } from "./line-person.ts";
 import { complain, stdout } from "./stdio.ts";
 import { TextView } from "./text-view.ts";
 
-const HINT = "Say what to do. Ctrl+C stops a turn; /quit or Ctrl+D leaves.";
+const HINT = "Say what to do; /help lists the commands. Ctrl+C stops a turn; /quit or Ctrl+D leaves.";
 
 export async function lineSession(
   setup: Setup,
@@ -23,32 +26,69 @@ export async function lineSession(
   input: LineInput,
   { prompt, flags }: { prompt: string; flags: Flags },
 ): Promise<number> {
-  let opening: Partial<TurnRequest> = { check: flags.check, images: imagesOf(flags) };
-  const { show } = new TextView({ write: stdout, streamText: true });
-  const person = linePerson(input);
-  const session = closeOnExit(
-    openSession({ ...setup, kind: "chat", resume: resumeOf(flags), keys: [connection.key], person, emit: show }),
-  );
-  const model = connectModel(connection, setup);
-  stdout(printable(`cst-ptc in ${setup.folders.workspace}\n${connection.model}, ${guardStatus(setup)}.\n${HINT}\n`));
-  for (const name of ["SIGTERM", "SIGHUP"]) process.on(name, () => process.exit(EXIT.interrupted));
-
+  let opening: Partial<Draft> = { check: flags.check, images: imagesOf(flags) };
   let exitCode = EXIT.ok;
-  for (let text = prompt || (await nextMessage(input)); text !== undefined; text = await nextMessage(input)) {
-    const turn = new AbortController();
-    input.onInterrupt = () => (turn.signal.aborted ? process.exit(EXIT.interrupted) : turn.abort());
-    const done = await session.turn({ ...opening, text, signal: turn.signal }, model);
-    opening = {};
-    if (done.error) complain(done.error);
+  let leaving = false;
+  const view = new TextView({ write: stdout, streamText: true });
+  const person = linePerson(input);
+  const conversation = openConversation({ setup, connection, flags, resume: resumeOf(flags), person });
+  process.on("exit", () => conversation.close());
+  const leave = (name: string): Command => ({
+    name,
+    help: { en: "Leave once the turn has ended", zh: "等当前回合结束后退出" },
+    run() {
+      leaving = true;
+      return undefined;
+    },
+  });
+  const commands = new CommandTable(conversation, { own: { general: [leave("quit"), leave("exit")] } });
+
+  function show(event: ConversationEvent): void {
+    view.show(event);
+    // The history is not printed again, but what was noticed while the session opened is.
+    if (event.type === "opened") openingNotices(event.past).forEach(view.show);
+    if (event.type !== "done") return;
+    if (event.error) complain(event.error);
     // A person has seen how each turn went. A script that pipes turns in has only the exit code.
-    if (!input.isTerminal && done.status !== "ok") exitCode = EXIT[done.status];
-    if (!input.isTerminal && done.status === "interrupted") break;
+    if (input.isTerminal || event.status === "ok") return;
+    exitCode = EXIT[event.status];
+    leaving ||= event.status === "interrupted";
+  }
+
+  async function take(line: string): Promise<void> {
+    const result = await commands.run(line);
+    const text = asText(result);
+    if (result.type === "error" && !input.isTerminal) exitCode ||= EXIT.usage;
+    if (text) view.line(text);
+    if (result.type !== "send") return;
+    if (result.steering) return conversation.steer(result.draft.text);
+    conversation.send({ ...opening, ...result.draft });
+    opening = {};
+  }
+
+  stdout(printable(`cst-ptc in ${setup.folders.workspace}\n${connection.model}, ${guardStatus(setup)}.\n${HINT}\n`));
+  conversation.subscribe(show);
+  for (const name of ["SIGTERM", "SIGHUP"]) process.on(name, () => process.exit(EXIT.interrupted));
+  input.onTypedAhead = (line) => {
+    const atOnce = commands.worksWhileBusy(line);
+    if (atOnce) void take(line.trim());
+    return atOnce;
+  };
+
+  for (let line = prompt || (await nextLine(input)); line !== undefined; line = await nextLine(input)) {
+    input.onInterrupt = () => {
+      input.onInterrupt = () => process.exit(EXIT.interrupted);
+      for (const { text } of conversation.cancel()) view.line(`Not sent: ${text}`);
+    };
+    await take(line);
+    await conversation.idle();
+    if (leaving) break;
   }
   return exitCode;
 }
 
 /** Undefined when the user leaves. */
-async function nextMessage(input: LineInput): Promise<string | undefined> {
+async function nextLine(input: LineInput): Promise<string | undefined> {
   let warned = !input.isTerminal;
   input.onInterrupt = () => {
     if (!input.discardDraft()) {
@@ -61,8 +101,6 @@ async function nextMessage(input: LineInput): Promise<string | undefined> {
   stdout("\n");
   for (;;) {
     const line = (await input.next("> "))?.trim();
-    if (line === undefined || line === "/quit" || line === "/exit") return undefined;
-    if (line === "/help") stdout(`${HINT}\n`);
-    else if (line) return line;
+    if (line !== "") return line;
   }
 }

@@ -49,7 +49,7 @@ export class TextView {
         this.#retry(event);
         break;
       case "compaction":
-        this.#line(`Compacted the history from about ${event.before} to ${event.after} tokens.`);
+        this.line(`Compacted the history from about ${event.before} to ${event.after} tokens.`);
         break;
       case "check":
         this.#program("the goal's check", event.command);
@@ -64,7 +64,7 @@ export class TextView {
         this.#result(event);
         break;
       case "notice":
-        this.#line(event.program ? `  note    ${shortened(event.text, 400)}` : event.text);
+        this.line(event.program ? `  note    ${shortened(event.text, 400)}` : event.text);
         break;
       case "subagent":
         this.#subagent(event);
@@ -75,11 +75,11 @@ export class TextView {
       case "done":
         this.#said = "";
         this.#endLine();
-        for (const line of summaryOf(event)) this.#line(line);
+        for (const line of summaryOf(event)) this.line(line);
         break;
       case "undo":
       case "redo":
-        this.#line(undoWords(event).en);
+        this.line(undoWords(event).en);
         break;
       case "user":
       case "opened":
@@ -100,7 +100,7 @@ export class TextView {
   /** Several can work at once, so each of their lines says whose it is. */
   #subagent({ id, agent, description, status }: SubagentEvent): void {
     const write: Write = (text) => {
-      for (const line of text.trimEnd().split("\n")) this.#line(`  [${agent} ${id}] ${line}`);
+      for (const line of text.trimEnd().split("\n")) this.line(`  [${agent} ${id}] ${line}`);
     };
     if (status === "running") this.#subagents.set(id, new TextView({ write, showCode: this.#options.showCode }));
     else this.#subagents.delete(id);
@@ -120,56 +120,56 @@ export class TextView {
   #retry({ attempt, most, waitMs, reason }: Extract<AgentEvent, { type: "retry" }>): void {
     if (attempt > 1 && reason === this.#retried && waitMs < LONG_WAIT_MS) return;
     this.#retried = reason;
-    this.#line(`Retry ${attempt} of ${most} in ${(waitMs / 1000).toFixed(1)} s: ${reason}`);
+    this.line(`Retry ${attempt} of ${most} in ${(waitMs / 1000).toFixed(1)} s: ${reason}`);
   }
 
   #program(description: string, code: string): void {
     // Words before a program were a remark on the way, not the answer.
-    if (this.#said.trim()) this.#line(this.#said.trim());
+    if (this.#said.trim()) this.line(this.#said.trim());
     this.#said = "";
-    this.#line(`* ${shortened(description, 100) || "program"}`);
-    if (this.#options.showCode) this.#line(code.trimEnd().replace(/^/gm, "  | "));
+    this.line(`* ${shortened(description, 100) || "program"}`);
+    if (this.#options.showCode) this.line(code.trimEnd().replace(/^/gm, "  | "));
   }
 
   #progress(text: string): void {
     const lines = (this.#output.partial + text).split("\n");
     this.#output.partial = lines.pop()?.slice(0, 400) ?? "";
     for (const line of lines) {
-      if (++this.#output.lines <= MOST_OUTPUT_LINES) this.#line(`    > ${shortened(plainOutput(line), 160)}`);
+      if (++this.#output.lines <= MOST_OUTPUT_LINES) this.line(`    > ${shortened(plainOutput(line), 160)}`);
     }
   }
 
   #call({ tool, args, decision, rule, reason, ok, error, exitCode }: CallRecord): void {
     if (this.#output.partial) this.#progress("\n");
     if (this.#output.lines > MOST_OUTPUT_LINES)
-      this.#line(`    > (${this.#output.lines - MOST_OUTPUT_LINES} more lines)`);
+      this.line(`    > (${this.#output.lines - MOST_OUTPUT_LINES} more lines)`);
     this.#output.lines = 0;
 
     const outcome = decision === "deny" ? "refused" : !ok ? "failed" : exitCode ? `exit ${exitCode}` : "ok";
     if (this.#alike.tool !== `${tool} ${outcome}`) this.#endRun(`${tool} ${outcome}`);
     if (++this.#alike.count > MOST_ALIKE) return;
-    this.#line(`  ${outcome.padEnd(7)} ${callSummary(tool, args)}`);
-    if (decision === "deny") this.#line(`          [${rule}] ${shortened(reason, 400)}`);
-    if (error) this.#line(`          ${shortened(error, 400)}`);
+    this.line(`  ${outcome.padEnd(7)} ${callSummary(tool, args)}`);
+    if (decision === "deny") this.line(`          [${rule}] ${shortened(reason, 400)}`);
+    if (error) this.line(`          ${shortened(error, 400)}`);
   }
 
   #endRun(next = ""): void {
     const { tool, count } = this.#alike;
-    if (count > MOST_ALIKE) this.#line(`          and ${count - MOST_ALIKE} more: ${tool}`);
+    if (count > MOST_ALIKE) this.line(`          and ${count - MOST_ALIKE} more: ${tool}`);
     this.#alike = { tool: next, count: 0 };
   }
 
   #result({ changed, error }: ResultEvent): void {
     this.#endRun();
-    if (changed.length > 0) this.#line(`  changed ${shortened(changed.join(", "), 400)}`);
+    if (changed.length > 0) this.line(`  changed ${shortened(changed.join(", "), 400)}`);
     if (!error || error.kind === "aborted") return;
     const where = error.line ? ` at line ${error.line}` : "";
     // A call's failure has just been shown with the call.
     const detail = error.kind === "denied" || error.kind === "tool" ? "" : `: ${shortened(error.message, 400)}`;
-    this.#line(`  stopped${where} (${error.kind})${detail}`);
+    this.line(`  stopped${where} (${error.kind})${detail}`);
   }
 
-  #line(text: string): void {
+  line(text: string): void {
     this.#endLine();
     this.#options.write(`${printable(text)}\n`);
   }

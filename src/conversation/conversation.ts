@@ -8,6 +8,7 @@ import type { Todo } from "../../guards/state.ts";
 import type { Verdict } from "../../guards/verdict.ts";
 import type { AgentEvent } from "../agent/events.ts";
 import type { Endpoint, ProviderStatus } from "../config/connection.ts";
+import type { ExtensionActions } from "../extensions/actions.ts";
 import type { FileEdit } from "../history/file-edits.ts";
 import type { UndoResult } from "../history/undo.ts";
 import type { Setup } from "../host/setup.ts";
@@ -90,6 +91,7 @@ export interface Conversation {
   readonly model?: ModelActions;
   readonly config?: ConfigActions;
   readonly workspace?: WorkspaceActions;
+  readonly extensions?: ExtensionActions;
 }
 
 /** What has happened in this session, and ways to change it. */

@@ -1,3 +1,4 @@
+import { extensionActions } from "../extensions/actions.ts";
 import type { Conversation } from "./conversation.ts";
 import { goalActions } from "./goal-actions.ts";
 import { configActions, guardActions } from "./guard-actions.ts";
@@ -10,7 +11,7 @@ import { workspaceActions } from "./workspace-actions.ts";
 /** Throws a `LogError` when the session to go on with is not found, or is in use. */
 export function openConversation(options: ConversationOptions): Required<Conversation> {
   const state: State = new State(options, (draft) => turnErrand(state, draft));
-  return {
+  const conversation: Required<Conversation> = {
     get status() {
       return state.status;
     },
@@ -28,5 +29,11 @@ export function openConversation(options: ConversationOptions): Required<Convers
     model: modelActions(state),
     config: configActions(state),
     workspace: workspaceActions(state),
+    extensions: extensionActions(state.setup, {
+      id: () => state.status.id,
+      tuning: () => state.setup.tuning,
+      reloadPolicies: () => conversation.config.setPresets(state.setup.presets),
+    }),
   };
+  return conversation;
 }

@@ -1,5 +1,6 @@
 // Sessions as a page holds them. The server gives this over HTTP; the standalone app gives it in the browser.
 import type { ApprovalMode } from "../../guards/mode.ts";
+import type { CommandListing, CommandResult } from "../conversation/commands/result.ts";
 import type { Draft } from "../conversation/conversation.ts";
 import type { Approval } from "../dispatch/person.ts";
 import type { UndoResult } from "../history/undo.ts";
@@ -43,6 +44,9 @@ export interface Backend {
   /** Paths are relative to the workspace. */
   undo(id: string, force?: boolean): Promise<UndoResult>;
   redo(id: string, force?: boolean): Promise<UndoResult>;
+  listCommands(id: string): Promise<CommandListing[]>;
+  /** A command that is wrong, or fails, resolves to a result of the type error. */
+  runCommand(id: string, line: string): Promise<CommandResult>;
 
   /** Judges a call under a policy that is not in force. Nothing runs. */
   tryPolicy(request: TrialRequest): Promise<Trial>;

@@ -53,6 +53,8 @@ export function httpBackend(options: HttpOptions): Backend {
     answer: (id, prompt, text) => tell("POST", pathOf(id, "questions", prompt), { text }),
     undo: (id, force) => ask("POST", pathOf(id, "undo"), { force }),
     redo: (id, force) => ask("POST", pathOf(id, "redo"), { force }),
+    listCommands: (id) => ask("GET", pathOf(id, "commands")),
+    runCommand: (id, line) => ask("POST", pathOf(id, "commands"), { line }),
     tryPolicy: (trial) => ask("POST", "/trial", trial),
   };
 }

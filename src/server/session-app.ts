@@ -2,6 +2,7 @@ import type { OpenAPIHono } from "@hono/zod-openapi";
 import type { Checker } from "../host/checker.ts";
 import type { Access } from "./access.ts";
 import { createApi } from "./api.ts";
+import { addCommandRoutes } from "./command-routes.ts";
 import { addCheck, addTrial } from "./guard-routes.ts";
 import { addPage } from "./page.ts";
 import { addSessionRoutes } from "./session-routes.ts";
@@ -13,6 +14,7 @@ export function sessionApp(sessions: Sessions, checker: Checker, access: Access,
   const app = createApi("cst-ptc", access, stopping);
   addSessionRoutes(app, sessions);
   addTurnRoutes(app, sessions);
+  addCommandRoutes(app, sessions);
   addCheck(app, checker);
   addTrial(app, checker);
   addPage(app);

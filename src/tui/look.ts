@@ -1,5 +1,6 @@
 // How the interface speaks and looks. Every component gets one `Look`, and writes no escape sequence of its own.
 import type { Environment } from "../process/environment.ts";
+import { ASCII, UNICODE } from "../text/glyphs.ts";
 import type { Language, Words } from "../text/words.ts";
 
 export type { Language, Words };
@@ -20,54 +21,6 @@ const ROLES = {
 };
 
 const ATTRIBUTES = { bold: [1, 22], italic: [3, 23], underline: [4, 24], inverse: [7, 27], struck: [9, 29] };
-
-const UNICODE = {
-  ok: "✓",
-  failed: "✗",
-  refused: "⊘",
-  pending: "○",
-  active: "●",
-  folded: "▸",
-  unfolded: "▾",
-  pointer: "›",
-  bar: "│",
-  rule: "─",
-  topLeft: "╭",
-  topRight: "╮",
-  bottomLeft: "╰",
-  bottomRight: "╯",
-  dot: "·",
-  times: "×",
-  ellipsis: "…",
-  up: "↑",
-  down: "↓",
-  arrow: "→",
-  spinner: "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏",
-};
-
-const ASCII: typeof UNICODE = {
-  ok: "v",
-  failed: "x",
-  refused: "!",
-  pending: "o",
-  active: "*",
-  folded: ">",
-  unfolded: "v",
-  pointer: ">",
-  bar: "|",
-  rule: "-",
-  topLeft: "+",
-  topRight: "+",
-  bottomLeft: "+",
-  bottomRight: "+",
-  dot: "-",
-  times: "x",
-  ellipsis: "...",
-  up: "^",
-  down: "v",
-  arrow: "->",
-  spinner: "|/-\\",
-};
 
 export interface Look {
   language: Language;

@@ -2,16 +2,21 @@
 import type { ScrollView } from "@earendil-works/pi-tui";
 import { messageOf } from "../../guards/errors.ts";
 import { APPROVAL_MODES } from "../../guards/mode.ts";
-import type { CommandContext } from "./commands/command.ts";
+import type { Conversation } from "../conversation/conversation.ts";
 import type { Display } from "./display.ts";
 import type { Composer } from "./editor/composer.ts";
 import type { ScreenAction } from "./keys/actions.ts";
 import type { Keymap } from "./keys/keymap.ts";
+import type { Look } from "./look.ts";
+import type { Screen } from "./screen.ts";
 import type { TranscriptView } from "./transcript/transcript-view.ts";
 
 const TWICE_MS = 2000;
 
-interface Parts extends CommandContext {
+interface Parts {
+  conversation: Conversation;
+  screen: Screen;
+  look: Look;
   display: Display;
   composer: Composer;
   transcript: TranscriptView;

@@ -180,7 +180,7 @@ test("slash commands undo, redo and prove a goal, and a path is no command", asy
   expect([await s.prompt("/Redo"), p.read("a.txt")]).toEqual(["end_turn", "mine"]);
   expect([await s.prompt("/redo force"), p.read("a.txt")]).toEqual(["end_turn", "new"]);
   for (const command of ["/model other", "/status", "/why", "/goal", "/goal clear"]) await s.prompt(command);
-  expect(s.said()).toMatch(/Restored: a.txt.*force goes ahead.*with other of.*200 in \(128 cached\).*goal is cleared/s);
+  expect(s.said()).toMatch(/restored a.txt.*force goes ahead.*Using other.*200 in \(64% cached\).*goal is cleared/s);
   expect(e.requests).toHaveLength(2);
   await s.prompt("/undo/log is full");
   expect([e.requests[2].model, lastTold(e.requests[2])]).toEqual(["other", "/undo/log is full"]);

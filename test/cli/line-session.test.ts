@@ -99,3 +99,32 @@ test("a paste of several lines is one message", async () => {
   await ui.shows(/Done\./);
   expect(requests.map(lastTold)).toEqual(["Fix this:\nTypeError: x\n  at a.js:1"]);
 });
+
+test("/undo is a command, choices come with the lines to type, and a path is a message", async () => {
+  const p = product();
+  const { flags, requests } = model([{ code: `${OPEN}await tools.write_file({ path: "a", content: "x" })` }]);
+  const { code, stdout } = await p.cli(flags, { stdin: "Go\n/undo\n/effort\n/usr/bin/x fails\n/quit\nNever\n" });
+  expect([code, p.exists("a"), requests.length]).toEqual([0, false, 3]);
+  expect(stdout.match(/Undid "Go"/g)).toHaveLength(1);
+  expect(stdout).toContain("/effort high");
+  expect(lastTold(requests[2])).toContain("/usr/bin/x fails");
+});
+
+test("on pipes, a misspelt command is named and fails the run", async () => {
+  const { flags, requests } = model([]);
+  const { code, stdout } = await product().cli(flags, { stdin: "/udno\n" });
+  expect([code, requests.length]).toEqual([2, 0]);
+  expect(stdout).toContain("Did you mean /undo?");
+});
+
+test("at a terminal, /steer acts during the turn", async () => {
+  const held = Promise.withResolvers();
+  const { flags, requests } = model([() => held.promise]);
+  const ui = product().terminal([...flags, "Go"]);
+  await until(() => requests.length === 1);
+  ui.type("/steer go left\r");
+  await ui.shows(/at its next step/);
+  held.resolve({ code: "return 1" });
+  await ui.shows(/Done\./);
+  expect(JSON.stringify(requests[1].messages)).toContain("go left");
+});

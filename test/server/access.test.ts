@@ -108,7 +108,7 @@ test("a fixed token is not printed, and no command inherits it", async () => {
 
 test("the OpenAPI document names every route", async () => {
   const { paths, components } = await (await served()).json("GET", "/openapi.json");
-  const routes = ["events", "undo", "redo", "messages", "programs", "steer", "cancel"];
+  const routes = ["events", "undo", "redo", "messages", "programs", "steer", "cancel", "commands"];
   const ofSession = [...routes, "approvals/{prompt}", "questions/{prompt}"].map((name) => `/api/sessions/{id}/${name}`);
   const others = ["/health", "/api/sessions", "/api/sessions/{id}", "/api/check", "/api/trial"];
   expect(Object.keys(paths).sort()).toEqual([...ofSession, ...others].sort());

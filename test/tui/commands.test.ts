@@ -232,7 +232,7 @@ describe("guards", () => {
     const ui = await openScreen([EDIT]);
     ui.type(KEYS.tab);
     await turn(ui, "Go", "Done.");
-    expect(await answer(ui, "/why", "To permit it")).toContain("Tab switches to Build");
+    expect(await answer(ui, "/why", "To permit it")).toContain("/plan off");
   });
 
   test("/yolo goes back to the mode before it", async () => {
@@ -270,4 +270,12 @@ test("the view's switches say where they stand", async () => {
   await answer(ui, "/mouse", "The mouse is off");
   await answer(ui, "/sidebar off", "The sidebar is off");
   await answer(ui, "/todo", "There are no todos");
+});
+
+test("a sentence that only begins like a command goes back to the editor", async () => {
+  const ui = await openScreen();
+  await answer(ui, "/status answers 500", "put /queue before it");
+  ui.type(KEYS.ctrl("a"));
+  await answer(ui, "/queue ", "Done.");
+  expect(ui.requests.map(lastTold)).toEqual(["/status answers 500"]);
 });

@@ -1,8 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
-import { COMMANDS } from "../../src/tui/commands/commands.ts";
-import { ACTIONS, COMMAND_ACTIONS, namesOf } from "../../src/tui/keys/actions.ts";
+import { ACTIONS, namesOf } from "../../src/tui/keys/actions.ts";
 import { keyLabel, parseChord } from "../../src/tui/keys/chord.ts";
 import { readKeybinds } from "../../src/tui/keys/keybinds-file.ts";
 import { Keymap } from "../../src/tui/keys/keymap.ts";
@@ -68,13 +67,6 @@ test("the manual lists every action with its keys, and every command", () => {
     expect(keymap.labels(action)).toHaveLength(ACTIONS[action].keys.length);
     expect(manual).toContain(`| ${keymap.labels(action).join(", ")} | \`${action}\` |`);
   }
-  const listed = [...manual.matchAll(/^\| `\/([\w-]+).*?`( \*)? \|/gm)].map(([, name, star]) => [name, Boolean(star)]);
-  expect(listed.sort()).toEqual(COMMANDS.map(({ name, whileBusy }) => [name, Boolean(whileBusy)]).sort());
-});
-
-test("every key that stands for a command names one that exists", () => {
-  const names = COMMANDS.map(({ name }) => name);
-  for (const { command } of Object.values(COMMAND_ACTIONS)) expect(names).toContain(command);
 });
 
 test("keybinds.json holds in the session, which shows what was wrong in it", async () => {

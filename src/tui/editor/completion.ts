@@ -1,8 +1,7 @@
 // What the editor offers after a / or an @.
 import type { AutocompleteItem, AutocompleteProvider, AutocompleteSuggestions } from "@earendil-works/pi-tui";
-import type { Conversation } from "../../conversation/conversation.ts";
-import type { SlashCommand } from "../commands/command.ts";
-import type { Look } from "../look.ts";
+import { synopsis } from "../../conversation/commands/result.ts";
+import type { CommandTable } from "../../conversation/commands/table.ts";
 import type { FileNames } from "./file-names.ts";
 
 const MOST_OFFERS = 50;
@@ -15,10 +14,8 @@ export class Completion implements AutocompleteProvider {
   offeredFor = "";
 
   constructor(
-    private readonly commands: readonly SlashCommand[],
+    private readonly commands: () => Promise<CommandTable>,
     private readonly files: FileNames,
-    private readonly look: Look,
-    private readonly conversation: Required<Conversation>,
   ) {}
 
   /** Whether Tab has something to complete here. */
@@ -35,7 +32,9 @@ export class Completion implements AutocompleteProvider {
   ): Promise<AutocompleteSuggestions | null> {
     const message = lines.join("\n");
     const before = lines[line]?.slice(0, column) ?? "";
-    const offers = (await this.#paths(before)) ?? (line === 0 ? this.#commandParts(before, force) : null);
+    const offers =
+      (await this.#paths(before)) ??
+      (line === 0 && before.startsWith("/") ? commandParts(await this.commands(), before, force) : null);
     this.offeredFor = message;
     return offers;
   }
@@ -56,23 +55,22 @@ export class Completion implements AutocompleteProvider {
     if (paths.includes(typed) && typed === prefix.slice(1)) return null;
     return { prefix, items: paths.slice(0, MOST_OFFERS).map((path) => ({ value: mentionOf(path), label: path })) };
   }
+}
 
-  #commandParts(before: string, asked = false): AutocompleteSuggestions | null {
-    if (COMMAND_NAME.test(before)) {
-      const named = this.commands.filter(({ name }) => name.startsWith(before.slice(1).toLowerCase()));
-      const items = named.map(({ name, usage, help }) => ({
-        value: `/${name}`,
-        label: `/${name} ${usage ?? ""}`.trim(),
-        description: this.look.say(help),
-      }));
-      return { prefix: before, items };
-    }
-    const [, name, prefix = ""] = COMMAND_WORD.exec(before) ?? [];
-    const given = this.commands.find((command) => command.name === name)?.words ?? [];
-    const words = typeof given === "function" ? given(this.conversation) : given;
-    if (words.includes(prefix) || (!prefix && !asked)) return null;
-    return { prefix, items: words.filter((word) => word.startsWith(prefix)).map((value) => ({ value, label: value })) };
+function commandParts(table: CommandTable, before: string, asked = false): AutocompleteSuggestions | null {
+  if (COMMAND_NAME.test(before)) {
+    const named = table.list().filter(({ name }) => name.startsWith(before.slice(1).toLowerCase()));
+    const items = named.map((command) => ({
+      value: `/${command.name}`,
+      label: synopsis(command),
+      description: command.help,
+    }));
+    return { prefix: before, items };
   }
+  const [, name = "", prefix = ""] = COMMAND_WORD.exec(before) ?? [];
+  const words = table.words(name);
+  if (words.includes(prefix) || (!prefix && !asked)) return null;
+  return { prefix, items: words.filter((word) => word.startsWith(prefix)).map((value) => ({ value, label: value })) };
 }
 
 /** The quote stays open after a folder, so that typing can go on inside it. */

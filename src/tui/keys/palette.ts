@@ -1,5 +1,5 @@
 // One list of every command and action, each with its keys.
-import type { SlashCommand } from "../commands/command.ts";
+import type { CommandListing } from "../../conversation/commands/result.ts";
 import type { Choice } from "../dialogs/dialogs.ts";
 import type { Look } from "../look.ts";
 import { COMMAND_ACTIONS, namesOf, SCREEN_ACTIONS, type ScreenAction } from "./actions.ts";
@@ -9,14 +9,14 @@ import type { Keymap } from "./keymap.ts";
 const LEFT_OUT: ScreenAction[] = ["palette", "clear", "exit", "page_up", "page_down", "line_up", "line_down"];
 
 export function paletteChoices(
-  commands: readonly SlashCommand[],
+  commands: readonly CommandListing[],
   keymap: Keymap,
   look: Look,
-): Choice<SlashCommand | ScreenAction>[] {
+): Choice<CommandListing | ScreenAction>[] {
   const described = (help: string, [key]: string[]) => (key ? `${key} ${look.glyph.dot} ${help}` : help);
   const ofCommands = commands.map((command) => {
     const action = namesOf(COMMAND_ACTIONS).find((name) => COMMAND_ACTIONS[name].command === command.name);
-    const detail = described(look.say(command.help), action ? keymap.labels(action) : []);
+    const detail = described(command.help, action ? keymap.labels(action) : []);
     return { value: command, label: `/${command.name}`, detail };
   });
   const ofActions = namesOf(SCREEN_ACTIONS)

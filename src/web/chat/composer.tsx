@@ -1,8 +1,12 @@
 import { useSignal } from "@preact/signals";
 import { h, type RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { CommandResult } from "../../conversation/commands/result.ts";
+import type { Draft } from "../../conversation/conversation.ts";
 import { type Image, MOST_IMAGES } from "../../session/entry.ts";
 import { shown } from "../../text/printable.ts";
+import { useCommandMenu } from "../commands/menu.tsx";
+import { ResultPanel } from "../commands/result-panel.tsx";
 import { IconButton } from "../parts/icon.tsx";
 import { imageOfFile } from "../state/images.ts";
 import type { OpenSession } from "../state/open-session.ts";
@@ -28,6 +32,7 @@ export function Composer({ store, session, field }: Props) {
   const images = draft.images.value;
   const busy = session.status.value?.busy === true;
   const sending = useSignal(false);
+  const last = useSignal<{ line: string; result: CommandResult } | undefined>(undefined);
   const picker = useRef<HTMLInputElement>(null);
 
   useLayoutEffect(() => {
@@ -36,20 +41,56 @@ export function Composer({ store, session, field }: Props) {
     if (field.current?.scrollHeight) style?.setProperty("height", `${field.current.scrollHeight}px`);
   }, [text]);
 
-  async function submit(steering: boolean): Promise<void> {
-    const message = steering ? { text: draft.value.text } : draft.value;
-    if (sending.value || !(message.text.trim() || message.images)) return;
+  async function deliver(message: Draft, steering = false): Promise<void> {
+    if ((message.images?.length ?? 0) > MOST_IMAGES) throw new Error(TOO_MANY_IMAGES);
+    // A check makes the text a goal.
+    if (!message.text.trim() && check?.trim()) throw new Error("Say what to do with the image, and send it again.");
+    await (steering ? store.backend.steer(id, message.text) : store.backend.send(id, message));
+  }
+
+  /** Sends the draft or, in its place, a command that was picked. What was not used stays in the draft. */
+  async function submit(steering: boolean, picked?: string): Promise<void> {
+    const typed = draft.value;
+    const line = picked ?? typed.text;
+    if (sending.value || !(line.trim() || typed.images)) return;
     sending.value = true;
     await store.attempt(async () => {
-      if ((message.images?.length ?? 0) > MOST_IMAGES) throw new Error(TOO_MANY_IMAGES);
-      // A check makes the text a goal.
-      if (!message.text.trim() && check?.trim()) throw new Error("Say what to do with the image, and send it again.");
-      await (steering ? store.backend.steer(id, message.text) : store.backend.send(id, message));
-      draft.remove(message);
+      const result: CommandResult = line.startsWith("/")
+        ? await store.backend.runCommand(id, line)
+        : { type: "send", draft: { text: line } };
+      const used: Draft = { text: picked ? "" : line };
+      if (result.type === "send") {
+        const steers = steering || result.steering;
+        if (!steers) Object.assign(used, typed, { text: used.text });
+        await deliver({ ...used, ...result.draft }, steers);
+      }
+      if (result.type !== "error") draft.remove(used);
+      const isSilent = result.type === "none" || (result.type === "send" && !result.text);
+      last.value = isSilent ? undefined : { line, result };
       void store.refresh();
     });
     sending.value = false;
   }
+
+  function closeResult(): void {
+    last.value = undefined;
+    if (!isTouchScreen()) field.current?.focus();
+  }
+
+  function run(line: string): void {
+    closeResult();
+    void submit(false, line);
+  }
+
+  const menu = useCommandMenu({
+    text,
+    list: () => store.backend.listCommands(id),
+    complete: (text) => draft.type({ text }),
+    run(line) {
+      draft.type({ text: "" });
+      run(line);
+    },
+  });
 
   const stop = () => store.attempt(async () => draft.takeBack(await store.backend.cancel(id)));
 
@@ -76,7 +117,12 @@ export function Composer({ store, session, field }: Props) {
   function onKeyDown(event: KeyboardEvent): void {
     // Safari ends a composition before its Enter arrives, and marks that key with 229.
     if (event.isComposing || event.keyCode === 229) return;
-    if (event.key === "Escape" && busy) void stop();
+    if (menu.takeKey(event)) {
+      event.preventDefault();
+      return;
+    }
+    if (event.key === "Escape" && last.value) closeResult();
+    else if (event.key === "Escape" && busy) void stop();
     const command = event.ctrlKey || event.metaKey;
     if (event.key !== "Enter" || event.shiftKey || (isTouchScreen() && !command)) return;
     event.preventDefault();
@@ -94,7 +140,7 @@ export function Composer({ store, session, field }: Props) {
     );
   }
 
-  return (
+  const form = (
     <form
       class="composer"
       onSubmit={(event) => {
@@ -108,7 +154,8 @@ export function Composer({ store, session, field }: Props) {
       <textarea
         ref={field}
         aria-label="Message"
-        placeholder={busy ? "Queue a message, or steer this turn" : "Describe a task, or ask a question"}
+        {...menu.attributes}
+        placeholder={busy ? "Queue a message, or steer this turn" : "Describe a task, or type / for commands"}
         dir="auto"
         rows={1}
         value={text}
@@ -177,5 +224,12 @@ export function Composer({ store, session, field }: Props) {
         </span>
       </div>
     </form>
+  );
+  return (
+    <>
+      {last.value && !menu.view && <ResultPanel {...last.value} run={run} close={closeResult} />}
+      {menu.view}
+      {form}
+    </>
   );
 }

@@ -53,7 +53,7 @@ function File({ diff, opened }: { diff: FileDiff; opened: boolean }) {
   );
 }
 
-function Patch({ patch }: { patch: string }) {
+export function Patch({ patch }: { patch: string }) {
   const rows = useMemo(() => diffRows(patch), [patch]);
   const most = useSignal(ROWS_AT_ONCE);
   const left = rows.length - most.value;

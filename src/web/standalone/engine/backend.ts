@@ -96,6 +96,8 @@ export function pageBackend(given: Omit<Surroundings, "checker" | "memory">): Pa
     answer: async (id, prompt, text) => (await session(id)).desk.giveAnswer(prompt, text),
     undo: async (id, force) => (await session(id)).reverse(false, force),
     redo: async (id, force) => (await session(id)).reverse(true, force),
+    listCommands: async () => [],
+    runCommand: async (_id, text) => ({ type: "send", draft: { text } }),
     tryPolicy: async (request) => tryPolicy(request, territoryOf(volume.tree)),
     async close() {
       closed = true;

@@ -1,10 +1,9 @@
-// What /status, /goal and /todo show.
-import type { Todo } from "../../../guards/state.ts";
-import type { Status } from "../../conversation/conversation.ts";
+// What /status and /goal show.
 import type { Goal } from "../../session/plan.ts";
-import type { Look, Words } from "../look.ts";
-import { columns } from "./columns.ts";
-import type { CommandContext } from "./command.ts";
+import type { Words } from "../../text/words.ts";
+import type { Status } from "../conversation.ts";
+import type { Command, CommandContext, Wording } from "./command.ts";
+import type { Row } from "./result.ts";
 
 const PHASES: Record<Goal["phase"] | "proven", Words> = {
   active: { en: "active", zh: "进行中" },
@@ -16,29 +15,34 @@ const PHASES: Record<Goal["phase"] | "proven", Words> = {
 
 const figure = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 
-export function statusText({ conversation, look }: CommandContext): string {
-  const {
-    status,
-    model: { connection },
-  } = conversation;
-  const { say } = look;
-  const joined = (...parts: string[]) => parts.filter(Boolean).join(` ${look.glyph.dot} `);
+export const STATUS: Command = {
+  name: "status",
+  help: { en: "Show the session, model and settings", zh: "查看会话、模型与设置" },
+  whileBusy: true,
+  run: (_rest, context) => ({ type: "table", rows: statusRows(context) }),
+};
+
+function statusRows({ conversation: { status }, model, workspace, say, glyph }: CommandContext): Row[] {
+  const joined = (...parts: string[]) => parts.filter(Boolean).join(` ${glyph.dot} `);
   const effort = say({ en: `effort ${status.effort}`, zh: `推理强度 ${status.effort}` });
   const steps = say({ en: `at most ${status.maxSteps} a turn`, zh: `每回合最多 ${status.maxSteps} 步` });
   const sandbox = status.sandbox === "none" ? say({ en: "none, rules alone", zh: "无，仅靠规则" }) : status.sandbox;
   const mode = say(status.planning ? { en: "Plan", zh: "规划" } : { en: "Build", zh: "构建" });
-  return columns([
+  return [
     [say({ en: "Session", zh: "会话" }), joined(status.id, status.title)],
     [say({ en: "Workspace", zh: "工作区" }), status.workspace],
-    [say({ en: "Provider", zh: "服务商" }), joined(status.provider, connection.base)],
+    [say({ en: "Provider", zh: "服务商" }), joined(status.provider, model?.connection.base ?? "")],
     [say({ en: "Model", zh: "模型" }), joined(status.model, effort, status.protocol)],
     [say({ en: "Preset", zh: "预设" }), joined(status.presets.join("+"), mode)],
     [say({ en: "Approval", zh: "审批" }), status.approval],
-    [say({ en: "Sandbox", zh: "沙箱" }), sandbox ?? say({ en: "not known yet", zh: "检测中" })],
+    [
+      say({ en: "Sandbox", zh: "沙箱" }),
+      sandbox ?? say(workspace ? { en: "not known yet", zh: "检测中" } : { en: "none found", zh: "未找到" }),
+    ],
     [say({ en: "Steps", zh: "步数" }), steps],
     [say({ en: "Context", zh: "上下文" }), say(contextWords(status))],
     [say({ en: "Tokens", zh: "Token" }), say(usageWords(status))],
-  ]);
+  ];
 }
 
 function contextWords({ context: { used, window } }: Status): Words {
@@ -59,17 +63,12 @@ function usageWords({ usage: { input, cachedInput, output, cacheUnknown } }: Sta
   };
 }
 
-export function goalText({ objective, phase, proven, reason, check, checkBy }: Goal, { say }: Look): string {
+export function goalRows({ objective, phase, proven, reason, check, checkBy }: Goal, { say }: Wording): Row[] {
   const owner =
     checkBy === "user" ? { en: " (yours)", zh: "（你设定的）" } : { en: " (the model's)", zh: "（模型设定的）" };
-  return columns([
+  return [
     [say({ en: "Goal", zh: "目标" }), objective],
     [say({ en: "State", zh: "状态" }), [say(PHASES[proven ? "proven" : phase]), reason].filter(Boolean).join(": ")],
     [say({ en: "Check", zh: "检查" }), check ? check + say(owner) : say({ en: "none", zh: "无" })],
-  ]);
-}
-
-export function todoText(todos: readonly Todo[], { glyph }: Look): string {
-  const marks = { pending: glyph.pending, in_progress: glyph.active, completed: glyph.ok };
-  return todos.map(({ status, content }) => `${marks[status]} ${content}`).join("\n");
+  ];
 }

@@ -1,4 +1,4 @@
-// What the first-run wizard and the session both stand on.
+// The display, dialogs and keys, which the first-run wizard and the session share.
 import { setKeybindings } from "@earendil-works/pi-tui";
 import type { Folders } from "../../guards/config/folders.ts";
 import type { Environment } from "../process/environment.ts";
@@ -10,7 +10,7 @@ import { Keymap } from "./keys/keymap.ts";
 import { createLook, type Look } from "./look.ts";
 import { readPreferences } from "./preferences.ts";
 
-export interface Stage {
+export interface Terminal {
   folders: Folders;
   env: Environment;
   look: Look;
@@ -22,7 +22,7 @@ export interface Stage {
 }
 
 /** The terminal is not touched until `display.open()`. */
-export function createStage(folders: Folders, env: Environment): Stage {
+export function createTerminal(folders: Folders, env: Environment): Terminal {
   const preferences = readPreferences(folders.config, env);
   const look = createLook(env, preferences);
   const keymap = new Keymap(readKeybinds(folders.config, look));

@@ -1,12 +1,10 @@
 // The skills that the model can read, and starting a turn with one.
 import { nearest } from "../../../guards/nearest.ts";
 import { shortened } from "../../text/call-summary.ts";
+import type { Words } from "../../text/words.ts";
 import type { Skill } from "../../tools/skill.ts";
-import type { Words } from "../look.ts";
-import { oneOf } from "./arguments.ts";
-import { columns } from "./columns.ts";
-import type { CommandContext, SlashCommand } from "./command.ts";
-import { loadedExtensions, reloadExtensions } from "./reload.ts";
+import { type Command, oneOf, type Wording } from "./command.ts";
+import { loadedExtensions } from "./extensions.ts";
 
 const WORDS = ["reload", "list"] as const;
 const LISTED_CHARACTERS = 60;
@@ -18,53 +16,61 @@ const NONE: Words = {
   zh: "还没有 skill。写一个 .agent/skills/名称/SKILL.md，再用 /skills reload。",
 };
 
-export const SKILL_COMMANDS: readonly SlashCommand[] = [
+export const SKILL_COMMANDS: readonly Command[] = [
   {
     name: "skills",
-    usage: `[${WORDS.join("|")}]`,
+    usage: "[reload|list|show NAME]",
     help: { en: "Browse the skills, or read them anew", zh: "浏览 skills，或重新加载" },
+    needs: "extensions",
     whileBusy: true,
     words: WORDS,
     async run(rest, context) {
-      const { dialogs, screen, look } = context;
-      if (rest && oneOf(rest, WORDS) === "reload") await reloadExtensions(context);
-      const { skills } = await loadedExtensions(context);
-      if (skills.list.length === 0) return screen.note(look.say(NONE));
-      if (rest) return screen.note(listText(skills.list));
-      const choices = skills.list.map(({ name, description }) => ({ value: name, label: name, detail: description }));
-      const name = await dialogs.pick("Skills", choices);
-      if (name) await dialogs.page(`/skill ${name}`, skills.read(name, undefined, UNGUARDED));
+      const shown = /^show\s+(.+)/is.exec(rest)?.[1];
+      const { skills } = await loadedExtensions(context, !shown && rest !== "" && oneOf(rest, WORDS) === "reload");
+      if (skills.list.length === 0) return NONE;
+      if (shown) {
+        const { name } = skillNamedBy(shown, skills.list, context);
+        return { type: "page", title: `/skill ${name}`, parts: [skills.read(name, undefined, UNGUARDED)] };
+      }
+      if (rest)
+        return {
+          type: "table",
+          rows: skills.list.map(({ name, description }) => [name, shortened(description, LISTED_CHARACTERS)]),
+        };
+      const choices = skills.list.map(({ name, description }) => ({
+        line: `/skills show ${name}`,
+        label: name,
+        detail: description,
+      }));
+      return { type: "choices", title: "Skills", choices };
     },
   },
   {
     name: "skill",
     usage: "NAME [TASK]",
     help: { en: "Start a turn with a skill", zh: "带着某个 skill 开始一轮" },
+    needs: "extensions",
     whileBusy: true,
-    words: ({ config }) => config.setup.extensions.skills.list.map(({ name }) => name),
+    words: ({ extensions }) => extensions.current?.skills.list.map(({ name }) => name) ?? [],
     async run(rest, context) {
-      const { conversation, look } = context;
+      const { config, say } = context;
       const { name } = skillNamedBy(rest, (await loadedExtensions(context)).skills.list, context);
       const off = { en: "The skill tool is off. Use /tools on skill.", zh: "skill 工具已关闭。请用 /tools on skill。" };
-      if (!conversation.config.setup.tuning.tools.includes("skill")) throw new Error(look.say(off));
+      if (config?.listTools().some(({ name, on }) => name === "skill" && !on)) throw new Error(say(off));
       const call = `tools.skill({ name: ${JSON.stringify(name)} })`;
-      const request = look.say({ en: `Read ${call} and follow it.`, zh: `先读取 ${call}，再按它的说明去做。` });
-      conversation.send({ text: `${request}\n${rest.slice(name.length).trim()}`.trim() });
+      const request = say({ en: `Read ${call} and follow it.`, zh: `先读取 ${call}，再按它的说明去做。` });
+      return { type: "send", draft: { text: `${request}\n${rest.slice(name.length).trim()}`.trim() } };
     },
   },
 ];
 
-function listText(skills: readonly Skill[]): string {
-  return columns(skills.map(({ name, description }) => [name, shortened(description, LISTED_CHARACTERS)]));
-}
-
 /** A name may hold spaces, so the longest that starts the text is meant. */
-function skillNamedBy(text: string, skills: readonly Skill[], { look }: CommandContext): Skill {
+function skillNamedBy(text: string, skills: readonly Skill[], { say }: Wording): Skill {
   const starts = ({ name }: Skill): boolean =>
     text.slice(0, name.length).toLowerCase() === name.toLowerCase() && !text.charAt(name.length).trim();
   const [found] = skills.filter(starts).sort((a, b) => b.name.length - a.name.length);
   if (found) return found;
-  if (skills.length === 0) throw new Error(look.say(NONE));
+  if (skills.length === 0) throw new Error(say(NONE));
   const typed = shortened(text.replace(/\s.*/s, ""), 64);
   const near = nearest(
     typed,
@@ -74,5 +80,5 @@ function skillNamedBy(text: string, skills: readonly Skill[], { look }: CommandC
     en: `There is no skill ${typed}. ${near ? `Did you mean ${near}?` : "/skills lists them."}`,
     zh: `没有名为 ${typed} 的 skill。${near ? `是不是 ${near}？` : "用 /skills 查看。"}`,
   };
-  throw new Error(look.say(unknown));
+  throw new Error(say(unknown));
 }

@@ -1,11 +1,10 @@
 // What /why and /policy show.
-import { join } from "node:path";
 import { isFields } from "../../../guards/fields.ts";
 import type { Rule, Scope } from "../../../guards/policy/policy.ts";
-import type { Objection } from "../../conversation/conversation.ts";
 import { callSummary } from "../../text/call-summary.ts";
-import type { Look, Words } from "../look.ts";
-import type { CommandContext } from "./command.ts";
+import type { Words } from "../../text/words.ts";
+import type { Objection } from "../conversation.ts";
+import type { CommandContext, Wording } from "./command.ts";
 
 /** For the guards that are no rule of a policy. */
 const GUARD_CURES = new Map<string, Words>(
@@ -56,14 +55,11 @@ export function whyText(objection: Objection, context: CommandContext): string {
     { en: `Why: ${reason}`, zh: `原因：${reason}` },
     { en: `To permit it: ${permit.en}`, zh: `如何放行：${permit.zh}` },
   ];
-  return lines.map(context.look.say).join("\n");
+  return lines.map(context.say).join("\n");
 }
 
-function cure({ rule: id, origin }: Objection, { conversation }: CommandContext): Words {
-  const {
-    status,
-    config: { setup },
-  } = conversation;
+function cure({ rule: id, origin }: Objection, { conversation, config }: CommandContext): Words {
+  const { status } = conversation;
   const source = origin?.replace(/:\d+$/, "");
   const scope = conversation.guards.scopes().find((scope) => scope.origin === source);
   const rule = scope?.policy.rules?.find((rule) => rule.id === id);
@@ -71,11 +67,11 @@ function cure({ rule: id, origin }: Objection, { conversation }: CommandContext)
   if (ofGuard) return ofGuard;
   if (source === "preset readonly" && !status.presets.includes("readonly")) {
     return {
-      en: "Plan mode changes nothing. Tab switches to Build.",
-      zh: "规划模式不做任何改动。按 Tab 切换到构建模式。",
+      en: "Plan mode changes nothing. /plan off switches to Build.",
+      zh: "规划模式不做任何改动。用 /plan off，或按 Tab 切换到构建模式。",
     };
   }
-  if (rule?.default) return defaultCure(rule, join(setup.folders.config, "policy.yaml"));
+  if (rule?.default) return defaultCure(rule, config ? `${config.setup.folders.config}/policy.yaml` : "policy.yaml");
   if (!origin) return MODELS_OWN;
   if (source === "preset basic") {
     return { en: "Nothing does: this always holds. Do it yourself.", zh: "无法放行：这条规则始终有效。请你自己操作。" };
@@ -95,31 +91,33 @@ function defaultCure({ decision }: Rule, policy: string): Words {
   };
 }
 
-export function policyPage({ conversation, look }: CommandContext): string {
-  const opening = look.say({
+export function policyParts(context: CommandContext): string[] {
+  const { conversation, config, say } = context;
+  const opening = say({
     en: "From far to near. The strictest rule wins. A default yields to an allow rule that names the same thing.",
     zh: "由远及近，最严格的规则生效。默认规则可被写明同一对象的 allow 规则放行。",
   });
-  const untrusted = conversation.config.setup.untrusted.map((file) =>
-    look.say({
+  const untrusted = (config?.setup.untrusted ?? []).map((file) =>
+    say({
       en: `${file} is not trusted, so it only tightens. Review it, then run cst-ptc trust.`,
       zh: `${file} 未被信任，只有收紧的部分生效。审阅后运行 cst-ptc trust。`,
     }),
   );
-  const scopes = conversation.guards.scopes().map((scope) => scopeText(scope, look));
-  return [opening, ...untrusted, ...scopes.filter(Boolean)].join("\n\n");
+  const scopes = conversation.guards.scopes().map((scope) => scopeText(scope, context));
+  return [opening, ...untrusted, ...scopes.filter(Boolean)];
 }
 
-function scopeText(scope: Scope, look: Look): string {
+function scopeText(scope: Scope, wording: Wording): string {
+  const { say, glyph } = wording;
   const { title, prompt: _prompt, extendsLine: _line, rules = [], ...settings } = scope.policy;
   const given = spelled(settings);
   if (!given && rules.length === 0) return "";
-  const line = look.glyph.rule.repeat(2);
-  const head = [`${line} ${scope.origin} ${line}`, title && look.say({ zh: title.en, ...title }), given];
-  return [head.filter(Boolean).join("\n"), ...rules.map((rule) => ruleText(rule, look))].join("\n\n");
+  const line = glyph.rule.repeat(2);
+  const head = [`${line} ${scope.origin} ${line}`, title && say({ zh: title.en, ...title }), given];
+  return [head.filter(Boolean).join("\n"), ...rules.map((rule) => ruleText(rule, wording))].join("\n\n");
 }
 
-function ruleText(rule: Rule, { say, glyph }: Look): string {
+function ruleText(rule: Rule, { say, glyph }: Wording): string {
   const { id, decision, default: isDefault, reason, examples: _examples, line: _line, ...selectors } = rule;
   const marks = { allow: glyph.ok, deny: glyph.refused, ask: "?", warn: "!" };
   const head = `${marks[decision]} ${decision} ${id}${isDefault ? say({ en: " (default)", zh: "（默认）" }) : ""}`;

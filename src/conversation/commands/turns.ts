@@ -1,7 +1,6 @@
 // The goal, and what is said to the model.
-import { unquoted, WrongArguments, wholeNumber } from "./arguments.ts";
-import type { CommandContext, SlashCommand } from "./command.ts";
-import { goalText, todoText } from "./status.ts";
+import { type Command, type CommandContext, type Outcome, unquoted, WrongArguments, wholeNumber } from "./command.ts";
+import { goalRows } from "./status.ts";
 
 const GOAL_ACTIONS = ["pause", "resume", "clear"] as const;
 
@@ -16,7 +15,7 @@ const GOAL_CHANGED = {
   clear: { en: "The goal is cleared.", zh: "目标已清除。" },
 };
 
-export const TURN_COMMANDS: readonly SlashCommand[] = [
+export const TURN_COMMANDS: readonly Command[] = [
   {
     name: "goal",
     usage: "[TEXT [--check COMMAND]|pause|resume|clear]",
@@ -24,24 +23,24 @@ export const TURN_COMMANDS: readonly SlashCommand[] = [
     whileBusy: true,
     words: GOAL_ACTIONS,
     run(rest, context) {
-      const { conversation, screen, look } = context;
+      const { status, goal } = context.conversation;
       const action = GOAL_ACTIONS.find((action) => action === rest.toLowerCase());
       if (rest && !action) return startGoal(rest, context);
-      const { goal } = conversation.status;
-      if (!goal) return screen.note(look.say(NO_GOAL));
-      if (!action) return screen.note(goalText(goal, look));
-      if (action === "clear") conversation.goal.clear();
-      else conversation.goal.pause(action === "pause");
-      screen.note(look.say(GOAL_CHANGED[action]), "good");
+      if (!status.goal) return NO_GOAL;
+      if (!action) return { type: "table", rows: goalRows(status.goal, context) };
+      if (action === "clear") goal.clear();
+      else goal.pause(action === "pause");
+      return { ...GOAL_CHANGED[action], tone: "good" };
     },
   },
   {
     name: "todo",
     help: { en: "Show the todos", zh: "查看待办" },
     whileBusy: true,
-    run(_rest, { conversation, screen, look }) {
-      const none = { en: "There are no todos.", zh: "没有待办。" };
-      screen.note(todoText(conversation.status.todos, look) || look.say(none));
+    run(_rest, { conversation, glyph }) {
+      const marks = { pending: glyph.pending, in_progress: glyph.active, completed: glyph.ok };
+      const text = conversation.status.todos.map(({ status, content }) => `${marks[status]} ${content}`).join("\n");
+      return text ? { type: "text", text } : { en: "There are no todos.", zh: "没有待办。" };
     },
   },
   {
@@ -49,10 +48,10 @@ export const TURN_COMMANDS: readonly SlashCommand[] = [
     usage: "TEXT",
     help: { en: "Tell the model at its next step", zh: "在模型的下一步告诉它" },
     whileBusy: true,
-    run(rest, { conversation, screen, look }) {
-      const { busy } = conversation.status;
-      conversation.steer(rest);
-      if (busy) screen.note(look.say({ en: "The model gets this at its next step.", zh: "模型会在下一步收到。" }));
+    run(rest, { conversation, say }) {
+      if (!conversation.status.busy) return { type: "send", draft: { text: rest } };
+      const text = say({ en: "The model gets this at its next step.", zh: "模型会在下一步收到。" });
+      return { type: "send", draft: { text: rest }, steering: true, text };
     },
   },
   {
@@ -60,40 +59,38 @@ export const TURN_COMMANDS: readonly SlashCommand[] = [
     usage: "TEXT",
     help: { en: "Send a message once the turn has ended", zh: "等当前回合结束后发送" },
     whileBusy: true,
-    run(rest, { conversation, screen, look }) {
-      const { busy } = conversation.status;
-      conversation.send({ text: rest });
-      if (busy) screen.note(look.say({ en: "Queued until this turn ends.", zh: "已排队，本回合结束后发送。" }));
+    run(rest, { conversation, say }) {
+      const queued = say({ en: "Queued until this turn ends.", zh: "已排队，本回合结束后发送。" });
+      return { type: "send", draft: { text: rest }, text: conversation.status.busy ? queued : undefined };
     },
   },
   {
     name: "retry",
     help: { en: "Drop the last reply and ask again", zh: "丢弃上一条回复并重问" },
-    run: (_rest, { conversation }) => conversation.history.retry(),
+    run: async (_rest, { conversation }) => void (await conversation.history.retry()),
   },
   {
     name: "compact",
     help: { en: "Summarise the history to free context", zh: "总结历史，压缩上下文" },
-    async run(_rest, { conversation, screen, look }) {
-      // A compaction that took place is an event, which the transcript shows.
-      const sizes = await conversation.history.compact();
-      if (!sizes) screen.note(look.say({ en: "Nothing was compacted.", zh: "没有压缩任何内容。" }));
-    },
+    // A compaction that took place is an event, which the transcript shows.
+    run: async (_rest, { conversation }) =>
+      (await conversation.history.compact()) ? undefined : { en: "Nothing was compacted.", zh: "没有压缩任何内容。" },
   },
   {
     name: "max-steps",
     usage: "[N]",
     help: { en: "Limit the model's steps in a turn", zh: "每回合最多调用模型几次" },
+    needs: "model",
     whileBusy: true,
-    run(rest, { conversation, screen, look }) {
-      if (rest) conversation.model.setMaxSteps(wholeNumber(rest));
+    run(rest, { conversation, model }) {
+      if (rest) model.setMaxSteps(wholeNumber(rest));
       const { maxSteps } = conversation.status;
-      screen.note(look.say({ en: `Steps in a turn: at most ${maxSteps}.`, zh: `每回合最多 ${maxSteps} 步。` }));
+      return { en: `Steps in a turn: at most ${maxSteps}.`, zh: `每回合最多 ${maxSteps} 步。` };
     },
   },
 ];
 
-function startGoal(rest: string, { conversation, screen, look }: CommandContext): void {
+function startGoal(rest: string, { conversation, say }: CommandContext): Outcome {
   // Only the first --check is ours: the command may have one of its own.
   const [, text = rest, command] = /^(.*?)(?:^|\s)--check(?:=|\s|$)(.*)$/s.exec(rest) ?? [];
   const objective = unquoted(text.trim());
@@ -105,12 +102,9 @@ function startGoal(rest: string, { conversation, screen, look }: CommandContext)
         zh: `目标已设定。以下命令通过才算验证：${check}`,
       }
     : { en: "The goal is set. It has no check of yours.", zh: "目标已设定，你没有指定检查命令。" };
-  screen.note(look.say(set), "good");
-  if (check && !conversation.status.busy) {
-    // A turn that sets its own goal ends with the check, even when it changes no file.
-    conversation.send({ text: objective, check });
-  } else {
-    conversation.goal.set(objective, check);
-    conversation.steer(objective);
-  }
+  const { busy } = conversation.status;
+  // A turn that sets its own goal ends with the check, even when it changes no file.
+  if (check && !busy) return { type: "send", draft: { text: objective, check }, text: say(set) };
+  conversation.goal.set(objective, check);
+  return { type: "send", draft: { text: objective }, steering: busy, text: say(set) };
 }

@@ -1,0 +1,31 @@
+import { expect, test } from "bun:test";
+import { ran, served, write } from "./served.ts";
+
+const command = async (session, line) => (await session.post("commands", { line })).json();
+
+test("commands are listed and give data; a confirmation names the line that goes ahead", async () => {
+  const server = await served();
+  const session = await server.session();
+  const listed = await server.json("GET", `${session.path}/commands`);
+  expect(listed).toContainEqual({ name: "todo", help: "Show the todos", whileBusy: true });
+  expect((await command(session, "/status")).rows).toContainEqual(["Approval", "auto"]);
+  await ran(session, write("a.txt"));
+  server.place.write({ "a.txt": "mine" });
+  expect(await command(session, "/undo")).toMatchObject({ type: "confirm", line: "/undo force" });
+  await command(session, "/undo force");
+  expect(server.place.exists("a.txt")).toBe(false);
+  expect(await command(session, "/health is down")).toEqual({ type: "send", draft: { text: "/health is down" } });
+  expect((await session.post("commands", { line: "undo" })).status).toBe(400);
+});
+
+test("a caller cannot go past the server's flags or locks", async () => {
+  const server = await served({ files: { "../config/policy.yaml": "lock: [approval]" } });
+  const session = await server.session();
+  const lines = ["/preset standard", "/tools default", "/model other", "/max-steps 999", "/plugins trust", "/diff"];
+  for (const line of [...lines, "/export out.md", "/new"]) {
+    expect((await command(session, line)).text).toContain("cannot be used here");
+  }
+  for (const line of ["/yolo", "/approval yolo"])
+    expect((await command(session, line)).text).toContain("locks approval");
+  expect((await session.read()).status).toMatchObject({ approval: "auto", presets: ["basic"] });
+});
