@@ -1,6 +1,7 @@
 // The agent loop: ask the model, run its programs, and repeat until it answers.
 import { type Model, type Piece, ProviderError, type Reply } from "../providers/provider.ts";
 import type { SessionLog } from "../session/log.ts";
+import { withCode } from "../text/error-codes.ts";
 import type { Context } from "./context/context.ts";
 import { tooLong } from "./context/session-context.ts";
 import type { DoneEvent, Emit } from "./events.ts";
@@ -45,10 +46,8 @@ export async function converse(loop: Loop, signal: AbortSignal): Promise<string>
     signal.throwIfAborted();
     if (message.calls.length === 0) return finalAnswer(message.text, cut);
   }
-  throw new LimitReached(
-    "steps",
-    `Stopped at the limit of ${loop.steps.most()} steps, before the model had finished. Raise it with --max-steps.`,
-  );
+  const cause = `Stopped at the limit of ${loop.steps.most()} steps, before the model had finished.`;
+  throw withCode(new LimitReached("steps", cause), "max-steps");
 }
 
 /** One reply, and its programs. Every call that is logged or has run gets its report, come what may. */
@@ -98,6 +97,7 @@ function finalAnswer(text: string, cut: boolean): string {
       "output",
       "The model reached its output limit before it had finished. Ask it to go on, or for less.",
     );
-  if (!text.trim()) throw new Error("The model sent an empty reply. Try again, or choose another model with -m.");
+  if (!text.trim())
+    throw withCode(new Error("The model sent an empty reply. Try again, or choose another model."), "model");
   return text;
 }

@@ -11,6 +11,7 @@ import { type Entry, type Image, MOST_IMAGES, millisecondsSince, type Report } f
 import type { SessionLog } from "../session/log.ts";
 import type { Goal } from "../session/plan.ts";
 import { ProgramState } from "../session/program-state.ts";
+import { type Hints, withHint } from "../text/error-codes.ts";
 import type { Emit, ResultEvent } from "./events.ts";
 import { writeReport } from "./report.ts";
 import type { ProgramRequest } from "./run-code.ts";
@@ -24,6 +25,7 @@ export interface ProgramSetting {
   typecheck: TypecheckMode;
   log: SessionLog;
   emit: Emit;
+  hints?: Hints;
   /** Bytes of a report. */
   outputCap: number;
   /** Ends the processes that the tools started. */
@@ -145,7 +147,7 @@ export class Programs {
     record: ProgramRecord,
     signal: AbortSignal,
   ): Promise<ProgramOutcome> {
-    const { station, runner, checker, typecheck, log } = this.#setting;
+    const { station, runner, checker, typecheck, log, hints } = this.#setting;
     const types = new TypeGate(checker, typecheck, code, signal);
     const early = await types.beforeStart();
     if (early) return { ok: false, error: early };
@@ -177,6 +179,8 @@ export class Programs {
     if (!outcome.ok) dispatcher.stop();
     await dispatcher.finish();
     if (halted.signal.aborted && !failedByItself && !signal.aborted) return { ok: false, error: halted.signal.reason };
+    if (!outcome.ok)
+      outcome.error = { ...outcome.error, message: withHint(outcome.error.message, outcome.error.code, hints) };
     return types.explain(outcome);
   }
 

@@ -42,7 +42,7 @@ export class Session {
 
   /** The user's own command, which no guard hears. The model is told of it. */
   async runCommand(line: string, signal: AbortSignal): Promise<void> {
-    await (await this.#load()).runUsersCommand(line, signal);
+    await (await this.programs()).runUsersCommand(line, signal);
   }
 
   /** Synchronous, so that it can run as the process exits. */
@@ -51,15 +51,16 @@ export class Session {
     this.#parts.log.store.close();
   }
 
-  #begin(request: TurnRequest): Turn {
-    return new Turn({ ...this.#parts, programs: () => this.#load() }, request);
-  }
-
-  #load(): Promise<Programs> {
+  /** Loaded on first use. */
+  programs(): Promise<Programs> {
     this.#loading ??= this.#parts.loadPrograms().then((programs) => {
       this.#programs = programs;
       return programs;
     });
     return this.#loading;
+  }
+
+  #begin(request: TurnRequest): Turn {
+    return new Turn({ ...this.#parts, programs: () => this.programs() }, request);
   }
 }

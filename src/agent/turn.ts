@@ -1,10 +1,10 @@
 // One turn: the model works until it answers, and the host holds that answer to the goal's check.
 
-import { messageOf } from "../../guards/errors.ts";
 import type { Model } from "../providers/provider.ts";
 import type { Image } from "../session/entry.ts";
 import type { SessionLog } from "../session/log.ts";
 import type { Goal, Plan } from "../session/plan.ts";
+import { type Hints, hinted, withCode } from "../text/error-codes.ts";
 import type { AnswerSchema } from "./context/answer-schema.ts";
 import type { Context } from "./context/context.ts";
 import type { DoneEvent, Emit } from "./events.ts";
@@ -19,6 +19,7 @@ export interface TurnParts {
   context: Context;
   maxSteps(): number;
   outputCap: number;
+  hints?: Hints;
   programs(): Promise<Programs>;
   /** Before anything of a turn is logged or run: waits for what is still starting. */
   beforeTurn?(signal: AbortSignal): Promise<void>;
@@ -109,7 +110,7 @@ export class Turn {
       if ("json" in reading) return reading.json;
       if (returns === MOST_RETURNS) {
         const cause = `The answer did not fit the output schema in ${returns + 1} tries (${reading.errors.join(" ")}).`;
-        throw new Error(`${cause} Simplify the schema, or choose another model with -m.`);
+        throw withCode(new Error(`${cause} Simplify the schema, or choose another model.`), "model");
       }
       const text = `Your answer does not fit the schema:\n${reading.errors.join("\n")}\n\nAnswer again, with JSON alone.`;
       loop.log.append({ type: "user", from: "host", text });
@@ -148,7 +149,7 @@ export class Turn {
         : {
             status: "error",
             text: "",
-            error: messageOf(error),
+            error: hinted(error, this.#parts.hints),
             ...(error instanceof LimitReached && { limit: error.limit }),
           };
     const ending = await work().catch(stopped);

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { ConfigError } from "../../guards/config/config-error.ts";
 import { readImage } from "../host/images.ts";
-import type { SessionOptions } from "../host/options.ts";
+import type { SessionOptions } from "../host/open-session.ts";
 import { type Image, MOST_IMAGES } from "../session/entry.ts";
 import type { Flags } from "./flags.ts";
 

@@ -1,8 +1,9 @@
 import { ConfigError } from "../../guards/config/config-error.ts";
-import { messageOf } from "../../guards/errors.ts";
 import { PolicyError } from "../../guards/policy/policy.ts";
 import { version } from "../../package.json";
+import { FLAG_HINTS } from "../host/hints.ts";
 import { LogError } from "../session/log.ts";
+import { hinted } from "../text/error-codes.ts";
 import { COMMANDS } from "./commands.ts";
 import { EXIT } from "./exit.ts";
 import { parseCommandLine } from "./flags.ts";
@@ -12,7 +13,7 @@ import { refuseUnreadFlags } from "./unread-flags.ts";
 export async function main(args: readonly string[]): Promise<never> {
   const crash = (error: unknown): never => {
     const configuration = [ConfigError, PolicyError, LogError].some((kind) => error instanceof kind);
-    complain(messageOf(error));
+    complain(hinted(error, FLAG_HINTS));
     if (process.env.CST_DEBUG) console.error(error);
     process.exit(configuration ? EXIT.usage : EXIT.error);
   };

@@ -2,9 +2,9 @@ import { messageOf } from "../../guards/errors.ts";
 import { blanksIn } from "../config/base.ts";
 import { type Endpoint, findEndpoint, listProviders, missingBase } from "../config/connection.ts";
 import { isMinimal } from "../config/tools.ts";
+import { presetNames } from "../conversation/session/scopes.ts";
 import { findGit } from "../history/objects.ts";
 import { sandboxLines } from "../host/guard-status.ts";
-import { presetNames } from "../host/preset-names.ts";
 import { findShell } from "../process/find-shell.ts";
 import { printable } from "../text/printable.ts";
 import { EXIT, interruption } from "./exit.ts";
@@ -57,7 +57,7 @@ function guardLines(setup: Setup): string[] {
   const { guards, scopes, untrusted, search } = setup;
   return [
     `Approval: ${guards.mode}${guards.confirm ? `, confirming ${guards.confirm.join(", ") || "nothing"}` : ""}`,
-    `Preset: ${presetNames(setup).join(", ")}`,
+    `Preset: ${presetNames(setup.scopes).join(", ")}`,
     "Scopes, far to near:",
     ...scopes.map(({ origin, policy }) => `  ${origin}: ${policy.rules?.length ?? 0} rules`),
     ...untrusted.map((file) => `Not trusted, so it only tightens: ${file}`),

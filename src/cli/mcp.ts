@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { ConfigError } from "../../guards/config/config-error.ts";
 import type { Emit } from "../agent/events.ts";
+import { localPlatform } from "../host/platform.ts";
 import { eachLine } from "../mcp/each-line.ts";
 import { localService } from "../mcp/local-service.ts";
 import { ProgramServer } from "../mcp/program-server.ts";
@@ -24,7 +25,7 @@ export async function serveMcp(invocation: Invocation): Promise<number> {
   const emit: Emit = (event) => {
     if (event.type === "notice" && !event.program) complain(event.text);
   };
-  const service = localService({ ...setup, env, kind: "run", keys: flags["api-key"] ? [flags["api-key"]] : [], emit });
+  const service = localService(localPlatform({ ...setup, env }, { flags }), emit);
   process.on("exit", () => service.close());
   const server = new ProgramServer(service, (line) => stdout(`${line}\n`));
 

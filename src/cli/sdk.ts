@@ -1,14 +1,16 @@
 import { spaced } from "../../sdk-gen/spaced.ts";
-import { declarations } from "../host/tool-set.ts";
+import { declarations, toolNames } from "../conversation/session/tool-set.ts";
+import { localPlatform } from "../host/platform.ts";
 import { EXIT, interruption } from "./exit.ts";
 import { type Invocation, loadSetup } from "./invocation.ts";
 import { stdout } from "./stdio.ts";
 
 export async function printSdk(invocation: Invocation): Promise<number> {
   const setup = await loadSetup(invocation, "basic");
+  const platform = localPlatform(setup, { flags: invocation.flags });
   const signal = interruption();
   await setup.extensions.ready(signal);
   if (signal.aborted) return EXIT.interrupted;
-  stdout(`${spaced(declarations(setup))}\n`);
+  stdout(`${spaced(declarations(platform, toolNames(platform, setup.tuning)))}\n`);
   return EXIT.ok;
 }

@@ -7,7 +7,7 @@ import { readSettings } from "../config/settings.ts";
 import { openConversation } from "../conversation/open-conversation.ts";
 import type { ConversationOptions } from "../conversation/state.ts";
 import { Checker } from "../host/checker.ts";
-import { Commons } from "../host/commons/commons.ts";
+import { SharedResources } from "../host/shared/resources.ts";
 import type { Connection } from "../providers/provider.ts";
 import { sessionApp } from "../server/session-app.ts";
 import { Sessions } from "../server/sessions.ts";
@@ -25,7 +25,7 @@ export async function serve(invocation: Invocation): Promise<number> {
   const idle = { least: 0.1, most: 604_800, fractions: true };
   const idleSeconds = chooseNumber({ "--idle-timeout": flags["idle-timeout"] }, idle) ?? 900;
   const loaded = await loadSetup(invocation, "standard");
-  const commons = new Commons(runners, loaded.tuning.limits);
+  const commons = new SharedResources(runners, loaded.tuning.limits);
   const setup = { ...loaded, commons };
   const model = findModel(invocation, setup);
   const sessions = new Sessions({

@@ -7,10 +7,11 @@ import { withinLocks } from "../config/guard-settings.ts";
 import { forgetAnswers, readAnswers } from "../config/permissions.ts";
 import { loadScopes } from "../config/scopes.ts";
 import { chooseToolSet, isMinimal, isOutsideOn, TOOL_NAMES } from "../config/tools.ts";
-import { scopesInForce } from "../host/scopes-in-force.ts";
+import { localPlatform } from "../host/platform.ts";
 import { requireSoundExamples, type Setup } from "../host/setup.ts";
-import { toolNames } from "../host/tool-set.ts";
 import type { ConfigActions, GuardActions, PresetListing } from "./conversation.ts";
+import { scopesInForce } from "./session/scopes.ts";
+import { toolNames } from "./session/tool-set.ts";
 import type { State } from "./state.ts";
 
 export function guardActions(state: State): GuardActions {
@@ -31,7 +32,7 @@ export function guardActions(state: State): GuardActions {
       state.away = away;
       state.revise();
     },
-    scopes: () => scopesInForce({ ...state.setup, planning: state.planning }),
+    scopes: () => scopesInForce(state.setup, state.planning),
     lastObjection: () => state.held.objections.last,
   };
 }
@@ -47,7 +48,7 @@ export function configActions(state: State): ConfigActions {
     switchPresets: async (names) => state.revise(await withPresets(state, names)),
     listTools() {
       const { tuning } = state.setup;
-      const possible = toolNames({ ...state.setup, tuning: { ...tuning, ...chooseToolSet("default") } });
+      const possible = toolNames(localPlatform(state.setup), { ...tuning, ...chooseToolSet("default") });
       const isOn = (name: string): boolean =>
         TOOL_NAMES.includes(name) ? tuning.tools.includes(name) : isOutsideOn(name, tuning.outside);
       return possible.map((name) => ({ name, on: isOn(name) }));

@@ -1,8 +1,8 @@
 // The session that a conversation is in. A new one reaches the disk only when it is first used.
 import type { AgentEvent } from "../agent/events.ts";
 import type { Person } from "../dispatch/person.ts";
+import type { Revision, SessionOptions } from "../host/open-session.ts";
 import { type LocalSession, openSession } from "../host/open-session.ts";
-import type { Revision, SessionOptions } from "../host/options.ts";
 import { deleteSession, titleEntry } from "../session/edits.ts";
 import type { Entry, Usage } from "../session/entry.ts";
 import { newSessionId } from "../session/folder.ts";

@@ -15,6 +15,7 @@ import type { Entry } from "../session/entry.ts";
 import type { LogStore } from "../session/log.ts";
 import type { Marks } from "../session/marks.ts";
 import type { Resume, SessionSummary } from "../session/stored-sessions.ts";
+import type { Hints } from "../text/error-codes.ts";
 import type { Memory } from "../tools/memory.ts";
 import type { Runtime, RuntimeRequest } from "./session/runtime.ts";
 
@@ -33,6 +34,8 @@ export interface Platform {
   /** The built-in tools that can work here. */
   readonly tools: readonly string[];
   readonly memory: Memory;
+  /** What follows the message of an error that has a code. */
+  readonly hints: Hints;
   /** Absent where no command can run. */
   readonly commands?: Commands;
   /** Plugins, MCP servers, skills and roles. */

@@ -6,8 +6,7 @@ import type { ConnectionFlags } from "../config/connection.ts";
 import type { PolicyFlags } from "../config/scopes.ts";
 import { rememberSettings, type SettingsChange } from "../config/settings.ts";
 import type { Person } from "../dispatch/person.ts";
-import type { Revision } from "../host/options.ts";
-import { presetNames } from "../host/preset-names.ts";
+import type { Revision } from "../host/open-session.ts";
 import type { Setup } from "../host/setup.ts";
 import { windowInUse } from "../providers/presets.ts";
 import type { Connection, Model } from "../providers/provider.ts";
@@ -17,6 +16,7 @@ import { Briefing } from "./briefing.ts";
 import { type ConversationEvent, type Draft, STATUS_EVENTS, type Status } from "./conversation.ts";
 import { HeldSession } from "./held-session.ts";
 import { SandboxProbe } from "./sandbox-probe.ts";
+import { presetNames } from "./session/scopes.ts";
 
 export interface ConversationOptions {
   setup: Setup;
@@ -182,7 +182,7 @@ export class State {
       model,
       effort,
       protocol: tuning.protocol,
-      presets: setup.presets.length > 0 ? setup.presets.flatMap((list) => list.split(",")) : presetNames(setup),
+      presets: setup.presets.length > 0 ? setup.presets.flatMap((list) => list.split(",")) : presetNames(setup.scopes),
       planning: this.planning,
       approval: guards.mode,
       sandbox: unconfined ? "none" : this.#probe.found,

@@ -35,7 +35,7 @@ function reverse(state: State, way: "undoTurn" | "redoTurn", force?: boolean): P
     const history = await import("../history/undo.ts");
     const place = { workspace: folders.workspace, data: folders.data, env };
     const change = (): Promise<UndoResult> => history[way](place, { session: state.held.id, force });
-    const seat = state.setup.commons?.seat((text) => state.notice(text));
+    const seat = state.setup.commons?.lease((text) => state.notice(text));
     const result = await (seat ? seat.alone(change, signal) : change());
     if (result.status !== "done") return result;
     state.fileNames = undefined;

@@ -21,7 +21,7 @@ export function workspaceActions(state: State): WorkspaceActions {
       signal.throwIfAborted();
       const known = state.fileNames;
       if (known && performance.now() < known.until) return known.names;
-      const names = await (await import("../host/file-names.ts")).fileNames(state.setup, signal);
+      const names = await (await import("../host/platform.ts")).localPlatform(state.setup).files.names(signal);
       state.fileNames = { names, until: performance.now() + NAMES_FRESH_MS };
       return names;
     },

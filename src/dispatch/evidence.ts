@@ -5,7 +5,7 @@ import type { EvidenceEntry } from "../session/entry.ts";
 
 export interface EvidenceParts {
   /** Differs whenever a file that git does not ignore has changed, whoever changed it. */
-  fingerprint(signal: AbortSignal): Promise<string>;
+  fingerprint(signal: AbortSignal): Promise<string | undefined>;
   onChange(entry: EvidenceEntry): void;
   /** From a session which goes on. */
   earlier?: Pick<EvidenceEntry, "read" | "made">;

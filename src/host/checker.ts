@@ -6,14 +6,14 @@ import type { Verdict } from "../../guards/verdict.ts";
 import { judgeGiven } from "../dispatch/judge-given.ts";
 import { shellGrammar } from "../process/find-shell.ts";
 import { LocalSandbox } from "./local-sandbox.ts";
-import type { SessionOptions } from "./options.ts";
+import type { Setup } from "./setup.ts";
 
 export class Checker {
   readonly chain: GuardChain;
   readonly sandbox: LocalSandbox;
-  readonly #guards: SessionOptions["guards"];
+  readonly #guards: Setup["guards"];
 
-  constructor({ folders, env, scopes, guards }: Pick<SessionOptions, "folders" | "env" | "scopes" | "guards">) {
+  constructor({ folders, env, scopes, guards }: Pick<Setup, "folders" | "env" | "scopes" | "guards">) {
     this.chain = new GuardChain(scopes, territoryOf(folders, shellGrammar(env)));
     this.sandbox = new LocalSandbox(guards.sandbox, env);
     this.#guards = guards;

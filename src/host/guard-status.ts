@@ -1,8 +1,8 @@
 import { sandboxHeldBy } from "../../guards/policy/settings.ts";
+import { presetNames } from "../conversation/session/scopes.ts";
 import type { SandboxKind } from "../process/confinement.ts";
 import { sandboxReport } from "../process/os-sandbox/choose.ts";
 import { LocalSandbox } from "./local-sandbox.ts";
-import { presetNames } from "./preset-names.ts";
 import type { Setup } from "./setup.ts";
 
 const CHIEF_GAP: Record<SandboxKind, string> = {
@@ -31,7 +31,7 @@ export function guardStatus(setup: Setup): string {
   const sandbox = kind
     ? `sandbox ${kind} (${CHIEF_GAP[kind]})`
     : "no OS sandbox (rules alone; they do not see inside scripts)";
-  return `preset ${presetNames(setup).join("+")}, approval ${setup.guards.mode}, ${sandbox}`;
+  return `preset ${presetNames(setup.scopes).join("+")}, approval ${setup.guards.mode}, ${sandbox}`;
 }
 
 /** The sandbox in force, what it does not cover, and which kinds work here. */

@@ -5,14 +5,14 @@ import { messageOf } from "../../guards/errors.ts";
 import type { AgentEvent, Emit } from "../agent/events.ts";
 import type { Moment, TimedEmit } from "../agent/reply-calls.ts";
 import { millisecondsSince } from "../session/entry.ts";
-import type { SessionOptions } from "./options.ts";
+import type { Setup } from "./setup.ts";
 
 const METRICS_VERSION = 1;
 /** Without O_NONBLOCK, a pipe with no reader would hold the turn for ever. */
 const APPEND = constants.O_WRONLY | constants.O_CREAT | constants.O_APPEND | constants.O_NONBLOCK;
 
 /** `emit`, with a session's timings written down on the way. */
-export function withMetrics({ emit, env, folders }: Pick<SessionOptions, "folders" | "env" | "emit">): TimedEmit {
+export function withMetrics({ emit, env, folders }: Pick<Setup, "folders" | "env"> & { emit: Emit }): TimedEmit {
   if (/^(0|off|false|no)$/i.test(env.CST_METRICS ?? "")) return emit;
   const pathOf = (session: string): string =>
     resolve(env.CST_METRICS_PATH || join(folders.workspace, ".agent", "metrics", `${session}.jsonl`));

@@ -6,10 +6,10 @@ import type { Connection, Model, Provider } from "../providers/provider.ts";
 import { withRetries } from "../providers/retry.ts";
 import { wireProvider } from "../providers/wire.ts";
 import { modelFetch, transport } from "./model-fetch.ts";
-import type { SessionOptions } from "./options.ts";
+import type { Setup } from "./setup.ts";
 import { withUploads } from "./uploads.ts";
 
-type ModelSetup = Pick<SessionOptions, "env" | "folders" | "tuning" | "extensions">;
+type ModelSetup = Pick<Setup, "env" | "folders" | "tuning" | "extensions">;
 
 export function connectModel(connection: Connection, setup: ModelSetup): Model {
   const { reply } = connection.base ? overWire(connection, setup) : throughPlugin(connection, setup);

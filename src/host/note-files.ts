@@ -1,13 +1,13 @@
 // The AGENTS.md files on this machine's disk.
 import { closeSync, existsSync, openSync, readSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import type { Folders } from "../../guards/config/folders.ts";
 import { codeOf, messageOf } from "../../guards/errors.ts";
 import { shownFrom } from "../../guards/paths.ts";
-import type { Scope } from "../../guards/policy/policy.ts";
 import { decodeText } from "../../guards/text.ts";
 import type { NoteFiles } from "../agent/context/notes.ts";
 import type { Emit } from "../agent/events.ts";
-import type { SessionOptions } from "./options.ts";
+import type { SessionSettings } from "../conversation/platform.ts";
 
 const NAME = "AGENTS.md";
 /** Well over what the model is told of one file, in any encoding. */
@@ -16,7 +16,8 @@ const MOST_BYTES = 256 * 1024;
 const FOREIGN = ["node_modules", ".git"];
 
 export class LocalNoteFiles implements NoteFiles {
-  readonly #options: SessionOptions;
+  readonly #folders: Folders;
+  readonly #settings: () => SessionSettings;
   readonly #emit: Emit;
   readonly #workspace: string;
   /** The repository's root, or the workspace when it is in none. */
@@ -24,12 +25,13 @@ export class LocalNoteFiles implements NoteFiles {
   readonly #usersOwn: string;
   readonly #complaints = new Set<string>();
 
-  constructor(options: SessionOptions, emit: Emit) {
-    this.#options = options;
+  constructor(folders: Folders, settings: () => SessionSettings, emit: Emit) {
+    this.#folders = folders;
+    this.#settings = settings;
     this.#emit = emit;
-    this.#workspace = options.folders.workspace;
+    this.#workspace = folders.workspace;
     this.#root = repositoryOf(this.#workspace) ?? this.#workspace;
-    this.#usersOwn = join(options.folders.config, NAME);
+    this.#usersOwn = join(folders.config, NAME);
   }
 
   standing(): string[] {
@@ -68,20 +70,19 @@ export class LocalNoteFiles implements NoteFiles {
   async #requireOpen(path: string, real: string): Promise<void> {
     if (!stepsDown(this.#root, real)) throw new Error("a link leads out of the repository");
     const above = !stepsDown(this.#workspace, path) && stepsDown(dirname(path), this.#workspace);
-    const { scopes } = this.#options;
-    const mayRead = await this.#readFilter(scopes, Boolean(above));
+    const mayRead = await this.#readFilter(Boolean(above));
     if (!mayRead(path) || !mayRead(real)) throw new Error("the guards do not let it be read");
   }
 
   /** The guards are loaded only once there is a file to ask them about. */
-  async #readFilter(scopes: readonly Scope[], unfenced: boolean): Promise<(path: string) => boolean> {
-    const { folders, guards } = this.#options;
+  async #readFilter(unfenced: boolean): Promise<(path: string) => boolean> {
+    const { scopes, guards } = this.#settings();
     const [{ GuardChain }, { territoryOf }] = await Promise.all([
       import("../../guards/chain.ts"),
       import("../../guards/config/territory.ts"),
     ]);
     const situation = { mode: guards.mode, confirm: guards.confirm, state: {} };
-    return new GuardChain(scopes, territoryOf(folders)).readFilter("read_file", situation, { unfenced });
+    return new GuardChain(scopes, territoryOf(this.#folders)).readFilter("read_file", situation, { unfenced });
   }
 
   #complain(text: string): void {

@@ -3,16 +3,20 @@
 import type { Folders } from "../../guards/config/folders.ts";
 import { isBuiltin, PolicyError, type Scope } from "../../guards/policy/policy.ts";
 import type { Settings } from "../config/settings.ts";
-import type { SessionOptions } from "./options.ts";
+import type { SessionSettings } from "../conversation/platform.ts";
+import type { Extensions } from "../extensions/extensions.ts";
+import type { SearchSettings } from "../network/search-settings.ts";
+import type { Environment } from "../process/environment.ts";
+import type { SharedResources } from "./shared/resources.ts";
 
-export interface Setup
-  extends Pick<
-    SessionOptions,
-    "folders" | "env" | "scopes" | "presets" | "guards" | "tuning" | "search" | "extensions" | "commons"
-  > {
+export interface Setup extends SessionSettings {
+  folders: Folders;
+  env: Environment;
   settings: Settings;
-  /** Files of the workspace that would loosen something, and are not trusted as they stand. */
-  untrusted: readonly string[];
+  search?: SearchSettings;
+  extensions: Extensions;
+  /** Where one process holds many sessions. The extensions are then theirs together, and outlast each. */
+  commons?: SharedResources;
 }
 
 /** The built-in presets' examples are left to `guard test`: checking examples loads the shell parser. */

@@ -4,23 +4,27 @@ import type { LimitName } from "./protocol.ts";
 export function limitError(limit: LimitName, limits: Limits): ProgramError {
   const tooLarge = (what: string, cure: string): ProgramError => ({
     kind: "memory",
-    message: `${what} the size limit of ${limits.valueMb} MB (--program-value-size). ${cure}`,
+    code: "program-value-size",
+    message: `${what} the size limit of ${limits.valueMb} MB. ${cure}`,
   });
   switch (limit) {
     case "time":
       return {
         kind: "timeout",
-        message: `The program ran past its time limit of ${limits.seconds} s (--program-timeout). Look for an endless loop, or split the work.`,
+        code: "program-timeout",
+        message: `The program ran past its time limit of ${limits.seconds} s. Look for an endless loop, or split the work.`,
       };
     case "memory":
       return {
         kind: "memory",
-        message: `The program ran past its memory limit of ${limits.memoryMb} MB (--program-memory). Hold less data at once.`,
+        code: "program-memory",
+        message: `The program ran past its memory limit of ${limits.memoryMb} MB. Hold less data at once.`,
       };
     case "calls":
       return {
         kind: "runtime",
-        message: `The program ran past its limit of ${limits.calls} calls (--program-calls). Look for an endless loop, or split the work.`,
+        code: "program-calls",
+        message: `The program ran past its limit of ${limits.calls} calls. Look for an endless loop, or split the work.`,
       };
     case "arguments":
       return tooLarge("A call's arguments are over", "Send the data in parts.");

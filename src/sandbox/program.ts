@@ -1,4 +1,5 @@
 // What the rest of the product knows of the sandbox. Nothing here depends on how or where programs run.
+import type { ErrorCode } from "../text/error-codes.ts";
 
 export interface Limits {
   /** Seconds of the program's own running time. Waiting for a tool or a person does not count. */
@@ -48,6 +49,8 @@ export interface ProgramHost {
 export interface ProgramError {
   kind: "syntax" | "type" | "runtime" | "denied" | "tool" | "timeout" | "memory" | "aborted";
   message: string;
+  /** Which limit it ran past. */
+  code?: ErrorCode;
   /** From 1, in the code as it was written. */
   line?: number;
 }

@@ -76,3 +76,16 @@ export const updateGoal = defineTool({
     return shown(plan.setGoal({ ...current, objective: objective ?? current.objective, phase, reason }));
   },
 });
+
+const goalWithoutCheck = goal.omit({ check: true }).meta({ id: "Goal" });
+
+/** How the goal's tools are declared where no command can run, and so no check. */
+export const GOAL_TOOLS_WITHOUT_CHECK = [
+  {
+    ...createGoal,
+    description: "todos[0] starts in_progress.",
+    input: z.strictObject({ objective: text, todos: z.array(text).optional() }),
+    output: goalWithoutCheck,
+  },
+  { ...updateGoal, description: "", output: goalWithoutCheck },
+];

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { Places } from "../../src/host/commons/places.ts";
+import { Semaphore } from "../../src/host/shared/semaphore.ts";
 import { ASK, ran, served, shell, write } from "./served.ts";
 
 /** Holds the workspace until the file `go` appears, which the test makes outside it. */
@@ -104,7 +104,7 @@ test("sessions share one copy of an MCP server, which outlives each of them", as
 
 test("places are never over their count, and all who wait get one", async () => {
   const shares = async (count, owners) => {
-    const places = new Places(count);
+    const places = new Semaphore(count);
     let inside = 0;
     const visit = async (ticks) => {
       const owner = {};

@@ -2,9 +2,11 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { findFolders } from "../../../guards/config/folders.ts";
 import { presetScopes } from "../../../guards/policy/scopes.ts";
+import { readSettings } from "../../config/settings.ts";
 import { findTuning } from "../../config/tuning.ts";
+import { openSession } from "../../conversation/session/open-session.ts";
 import { Extensions } from "../../extensions/extensions.ts";
-import { openSession } from "../../host/open-session.ts";
+import { localPlatform } from "../../host/platform.ts";
 import { ownTemp } from "../../process/temp.ts";
 import { closeOnExit, EXIT, interruption } from "../exit.ts";
 import type { Invocation } from "../invocation.ts";
@@ -24,8 +26,9 @@ export async function demo({ flags, env }: Invocation): Promise<number> {
   narrate(`Demo: the model is scripted. The sandbox, the guards and the tools are the real ones.\n\n> ${TASK}\n`);
   const folders = { ...findFolders(workspace, env), config: join(top, "config"), data: join(top, "data") };
   const place = { folders, holders: [], workspaceConfig: false, env, inheritable: () => ({}), warn: stderr };
-  const session = openSession({
-    kind: "chat",
+  const platform = localPlatform({
+    settings: readSettings(folders.config),
+    untrusted: [],
     folders,
     extensions: new Extensions(place),
     env,
@@ -36,7 +39,11 @@ export async function demo({ flags, env }: Invocation): Promise<number> {
     presets: [],
     guards: { mode: "auto", sandbox: "auto" },
     tuning: findTuning({}, {}),
-    keys: [],
+  });
+  const session = openSession(platform, {
+    stored: platform.sessions.create(platform.sessions.newId()),
+    kind: "chat",
+    settings: platform.settings,
     emit: flags.json ? jsonView() : new TextView({ write: stdout, streamText: true, showCode: true }).show,
   });
   closeOnExit(session);

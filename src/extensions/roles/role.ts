@@ -38,3 +38,7 @@ export const BUILTIN_ROLES: readonly Role[] = [
     readonly: true,
   },
 ];
+
+export function roleNamed(roles: readonly Role[], name: string): Role | undefined {
+  return roles.find((role) => role.name.toLowerCase() === name.trim().toLowerCase());
+}

@@ -7,7 +7,7 @@ import { decodeText } from "../../../guards/text.ts";
 import { digest, readTrust } from "../../config/trust.ts";
 import { type ExtensionPlace, extensionFolders } from "../place.ts";
 import { readRole } from "./read-role.ts";
-import { BUILTIN_ROLES, type Role } from "./role.ts";
+import { BUILTIN_ROLES, type Role, roleNamed } from "./role.ts";
 
 export type { Role };
 
@@ -34,10 +34,6 @@ export function findRoles(place: ExtensionPlace): Roles {
     }
   }
   return { list: [...BUILTIN_ROLES.filter(({ name }) => !roleNamed(own, name)), ...own], prompt: promptFor(own) };
-}
-
-export function roleNamed(roles: readonly Role[], name: string): Role | undefined {
-  return roles.find((role) => role.name.toLowerCase() === name.trim().toLowerCase());
 }
 
 function roleFiles(folder: string, { warn }: ExtensionPlace): string[] {

@@ -8,9 +8,9 @@ import { Agenda, type Errand } from "../../../conversation/agenda.ts";
 import { Briefing, listed } from "../../../conversation/briefing.ts";
 import { type ConversationEvent, type Draft, STATUS_EVENTS, type Status } from "../../../conversation/conversation.ts";
 import { replay, userEvent } from "../../../conversation/replay.ts";
+import { presetNames } from "../../../conversation/session/scopes.ts";
 import { type Steering, steeredTurn } from "../../../conversation/steered-turn.ts";
 import type { UndoResult } from "../../../history/undo.ts";
-import { presetNames } from "../../../host/preset-names.ts";
 import type { SessionChange, SessionListing } from "../../../remote/backend.ts";
 import type { RemoteEvent } from "../../../remote/events.ts";
 import { PromptDesk } from "../../../remote/prompt-desk.ts";
@@ -191,7 +191,7 @@ export class PageConversation implements Steering {
       model: settings?.model ?? "",
       effort: EFFORT,
       protocol: PROTOCOL,
-      presets: presetNames({ scopes: this.#scopes }),
+      presets: presetNames(this.#scopes),
       planning: this.planning,
       approval: this.#setting.mode,
       sandbox: undefined,

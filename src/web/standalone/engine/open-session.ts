@@ -8,6 +8,9 @@ import type { Emit } from "../../../agent/events.ts";
 import { Programs } from "../../../agent/programs.ts";
 import { systemPrompt } from "../../../agent/prompt.ts";
 import { Session } from "../../../agent/session.ts";
+import type { Tuning } from "../../../config/tuning.ts";
+import { scopesInForce } from "../../../conversation/session/scopes.ts";
+import { StandingPrompt } from "../../../conversation/session/standing-prompt.ts";
 import { Evidence } from "../../../dispatch/evidence.ts";
 import { Guarding } from "../../../dispatch/guarding.ts";
 import type { Person } from "../../../dispatch/person.ts";
@@ -16,8 +19,6 @@ import { ProtectedFiles } from "../../../dispatch/protected-files.ts";
 import { Scheduler } from "../../../dispatch/scheduler.ts";
 import type { Station } from "../../../dispatch/station.ts";
 import { tellMemory } from "../../../extensions/memory/tell-memory.ts";
-import { planningScopes } from "../../../host/scopes-in-force.ts";
-import { StandingPrompt } from "../../../host/standing-prompt.ts";
 import { createChildRunner } from "../../../sandbox/child-runner.ts";
 import { DEFAULT_LIMITS } from "../../../sandbox/program.ts";
 import type { TypeChecker } from "../../../sandbox/type-checker.ts";
@@ -39,6 +40,8 @@ import { spawnWorker } from "./spawn-worker.ts";
 import { ROOT, territoryOf } from "./tree.ts";
 import type { Volume } from "./volume.ts";
 
+const planningScopes = (scopes: readonly Scope[]): readonly Scope[] =>
+  scopesInForce({ scopes, tuning: {} as Tuning }, true);
 export const MAX_STEPS = 30;
 const OUTPUT_CAP = 16_384;
 

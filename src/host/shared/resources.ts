@@ -3,30 +3,30 @@ import { createProcessRunner } from "../../sandbox/process-runner.ts";
 import type { Limits, Runner } from "../../sandbox/program.ts";
 import type { TypeChecker } from "../../sandbox/type-checker.ts";
 import { createTypeChecker } from "../../sandbox/typecheck/local-checker.ts";
-import { Places } from "./places.ts";
-import { Seat } from "./seat.ts";
+import { SessionLease } from "./lease.ts";
+import { Semaphore } from "./semaphore.ts";
 
 /** Starting another costs less than a reply of the model, so a quiet server keeps none. */
 const SPARE_MS = 10_000;
 
-export class Commons {
-  /** A session needs one of these to run programs. */
-  readonly places: Places;
+export class SharedResources {
+  /** A session needs a permit from this to run programs. */
+  readonly runners: Semaphore;
   /** Its holder alone may change the workspace. */
-  readonly floor = new Places(1);
+  readonly workspaceLock = new Semaphore(1);
   readonly #limits: Limits;
   readonly #spares: Runner[] = [];
   readonly #checkers = new Map<string, { checker: TypeChecker; users: Set<object> }>();
   #spareTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(runners: number, limits: Limits) {
-    this.places = new Places(runners);
+    this.runners = new Semaphore(runners);
     this.#limits = limits;
   }
 
   /** One for each session. `notice` is told why it waits. */
-  seat(notice: (text: string) => void): Seat {
-    return new Seat(this, notice);
+  lease(notice: (text: string) => void): SessionLease {
+    return new SessionLease(this, notice);
   }
 
   lendRunner(): Runner {
@@ -36,14 +36,14 @@ export class Commons {
   /** Each program gets a new context, so nothing of one session stays in the runner for the next. */
   takeBack(runner: Runner): void {
     this.#spares.push(runner);
-    // The place of the program that ended is not given up yet.
-    while (this.#spares.length > Math.max(0, this.places.free + 1)) this.#spares.shift()?.close();
+    // The permit of the program that ended is not given up yet.
+    while (this.#spares.length > Math.max(0, this.runners.free + 1)) this.#spares.shift()?.close();
     clearTimeout(this.#spareTimer);
     this.#spareTimer = setTimeout(() => this.#dropSpares(), SPARE_MS).unref();
   }
 
   warm(): void {
-    if (this.#spares.length > 0 || this.places.free <= 0) return;
+    if (this.#spares.length > 0 || this.runners.free <= 0) return;
     const runner = this.lendRunner();
     runner.warm();
     this.takeBack(runner);

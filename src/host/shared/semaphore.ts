@@ -3,8 +3,8 @@ interface Waiter {
   admit(): void;
 }
 
-/** So many places, given out in the order asked for. An owner has one at most, however often it asks. */
-export class Places {
+/** So many permits, given out in the order asked for. An owner has one at most, however often it asks. */
+export class Semaphore {
   readonly #count: number;
   readonly #owners = new Set<object>();
   #waiters: Waiter[] = [];
@@ -40,7 +40,7 @@ export class Places {
     });
   }
 
-  /** Takes a place even if none is free. Nobody else is admitted until that is made up for. */
+  /** Takes a permit even if none is free. Nobody else is admitted until that is made up for. */
   seize(owner: object): void {
     this.#owners.add(owner);
     this.#advance();

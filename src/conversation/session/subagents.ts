@@ -1,39 +1,92 @@
-// One subagent: a log, a context and a runner of its own, on its parent's workspace and guards.
-import { messageOf } from "../../guards/errors.ts";
-import type { Scope } from "../../guards/policy/policy.ts";
-import type { AnswerSchema } from "../agent/context/answer-schema.ts";
-import type { TokenTally } from "../agent/context/tally.ts";
-import type { Emit, SubagentEvent } from "../agent/events.ts";
-import { converse, type Loop } from "../agent/loop.ts";
-import { type ProgramSetting, Programs } from "../agent/programs.ts";
-import { systemPrompt } from "../agent/prompt.ts";
-import type { Station } from "../dispatch/station.ts";
-import { offersTool, PARENTS_TOOLS, roleScope } from "../extensions/roles/role-scope.ts";
-import type { Role } from "../extensions/roles/roles.ts";
-import type { Model } from "../providers/provider.ts";
-import type { Runner } from "../sandbox/program.ts";
-import { LOG_VERSION } from "../session/entry.ts";
-import type { SessionLog } from "../session/log.ts";
-import { Plan } from "../session/plan.ts";
-import { TranscriptStore } from "../session/transcripts.ts";
-import { localContext } from "./context.ts";
-import { offerText } from "./offer-text.ts";
-import type { SessionOptions } from "./options.ts";
-import { extensionServices } from "./session-tools.ts";
+// A session's subagents. Each has a log, a context and a runner of its own, on its parent's workspace and guards.
+import { messageOf } from "../../../guards/errors.ts";
+import type { Scope } from "../../../guards/policy/policy.ts";
+import { AnswerSchema } from "../../agent/context/answer-schema.ts";
+import type { Emit, SubagentEvent } from "../../agent/events.ts";
+import { converse, type Loop } from "../../agent/loop.ts";
+import { type ProgramSetting, Programs } from "../../agent/programs.ts";
+import { Scheduler } from "../../dispatch/scheduler.ts";
+import type { Station } from "../../dispatch/station.ts";
+import { type Role, roleNamed } from "../../extensions/roles/role.ts";
+import { offersTool, PARENTS_TOOLS, roleScope } from "../../extensions/roles/role-scope.ts";
+import type { Model } from "../../providers/provider.ts";
+import type { Runner } from "../../sandbox/program.ts";
+import { LOG_VERSION } from "../../session/entry.ts";
+import type { SessionLog } from "../../session/log.ts";
+import { Plan } from "../../session/plan.ts";
+import { hinted } from "../../text/error-codes.ts";
+import type { Subagents, Task } from "../../tools/task.ts";
+import type { Services, ToolContext } from "../../tools/tool.ts";
+import type { Assembly } from "./open-session.ts";
+import { promptFor } from "./tool-set.ts";
 
 /** What a subagent takes from its session, as it stands when the subagent starts. */
-export interface Parent {
-  session: string;
-  options: SessionOptions;
+interface Parent extends Assembly {
   setting(): ProgramSetting;
   newRunner(): Runner;
-  tally: TokenTally;
-  model(): Promise<Model | undefined>;
+  servicesFor(tools: () => readonly string[]): Services;
+  model(): Promise<Model>;
 }
 
+const AT_ONCE = 4;
 const MOST_NAMED = 20;
 
-export class Subagent {
+export class SessionSubagents implements Subagents {
+  readonly #parent: Parent;
+  /** Only read-only ones ever meet here: the dispatcher runs any other alone. */
+  readonly #queue = new Scheduler(AT_ONCE);
+  readonly #running = new Set<Subagent>();
+
+  constructor(parent: Parent) {
+    this.#parent = parent;
+  }
+
+  roleFor({ agent, schema }: Task): Role {
+    const roles = this.#parent.platform.extensions?.roles.list ?? [];
+    const role = roleNamed(roles, agent || "general");
+    if (!role)
+      throw new Error(`There is no agent "${agent}". Choose from ${roles.map(({ name }) => name).join(", ")}.`);
+    answerSchemaOf(schema);
+    return role;
+  }
+
+  run(task: Task, { signal }: Pick<ToolContext, "signal">): Promise<unknown> {
+    const role = this.roleFor(task);
+    return this.#queue.add(false, async () => {
+      signal.throwIfAborted();
+      const model = await this.#modelFor(role);
+      const subagent = new Subagent(this.#parent, role, task.description);
+      this.#running.add(subagent);
+      try {
+        return await subagent.work(model, task.prompt, answerSchemaOf(task.schema), signal);
+      } finally {
+        this.#running.delete(subagent);
+      }
+    });
+  }
+
+  /** Synchronous, so that it can run as the process exits. */
+  close(): void {
+    for (const subagent of this.#running) subagent.close();
+  }
+
+  async #modelFor(role: Role): Promise<Model> {
+    const model = await this.#parent.model().catch((error) => {
+      throw new Error(`A subagent needs a model. ${hinted(error, this.#parent.platform.hints)}`);
+    });
+    return role.model && role.model !== model.name && model.sibling ? model.sibling(role.model) : model;
+  }
+}
+
+function answerSchemaOf(schema: Task["schema"]): AnswerSchema | undefined {
+  try {
+    return schema && new AnswerSchema(schema);
+  } catch (error) {
+    throw new Error(`The task's schema is not a JSON Schema that can be used: ${messageOf(error)}`);
+  }
+}
+
+class Subagent {
   readonly #parent: Parent;
   readonly #role: Role;
   readonly #named: Pick<SubagentEvent, "id" | "agent" | "description">;
@@ -42,9 +95,9 @@ export class Subagent {
   #closed = false;
 
   constructor(parent: Parent, role: Role, description: string) {
-    const { folders } = parent.options;
-    const { log } = parent.setting();
-    const store = new TranscriptStore(folders.workspace, parent.session, log.store);
+    const { log } = parent;
+    const store = parent.options.stored.subagentLog?.();
+    if (!store) throw new Error("No subagent can be started here. Do the work without one.");
     this.#parent = parent;
     this.#role = role;
     this.#named = { id: store.id, agent: role.name, description };
@@ -72,7 +125,7 @@ export class Subagent {
       this.#end("ok");
       return value;
     } catch (error) {
-      const cause = messageOf(error);
+      const cause = hinted(error, this.#parent.platform.hints);
       if (signal.aborted) this.#end("interrupted");
       else this.#end("error", cause);
       throw new Error(`The ${this.#role.name} subagent failed. ${cause} ${changesNote(workspace.changedSince(mark))}`);
@@ -97,7 +150,8 @@ export class Subagent {
   }
 
   #loop(model: Model): Loop {
-    const { options, tally } = this.#parent;
+    const { platform, options, servicesFor, newContext } = this.#parent;
+    const { tuning } = options.settings;
     const setting = this.#parent.setting();
     const role = this.#role;
     const log = this.#log;
@@ -105,19 +159,18 @@ export class Subagent {
     const emit: Emit = (event) =>
       setting.emit(event.type === "usage" ? { ...event, subagent: id } : { type: "subagent_event", id, agent, event });
     const tools = [...setting.station.tools.keys()].filter((tool) => offersTool(role, tool));
-    const station = stationFor(role, setting.station);
-    station.services = { ...station.services, ...extensionServices(options, () => tools), subagents: undefined };
+    const station = { ...stationFor(role, setting.station), services: servicesFor(() => tools) };
     // The checker is the parent's, since each costs a process and a compiler's memory.
     const programs = new Programs({ ...setting, station, runner: this.#runner, log, emit });
     const scopes = station.guarding.chain.scopes.map(withoutDiscipline);
-    const common = systemPrompt(offerText(options, tools), scopes, options.tuning.context.systemPrompt);
+    const common = promptFor(platform, tools, scopes, tuning.context.systemPrompt);
     log.append({ type: "system", text: `${common}\n\n${rolePrompt(role)}` });
-    const most = Math.min(role.maxSteps ?? Number.POSITIVE_INFINITY, options.tuning.maxSteps);
+    const most = Math.min(role.maxSteps ?? Number.POSITIVE_INFINITY, tuning.maxSteps);
     return {
       model,
       log,
       emit,
-      context: localContext(options, log, new Plan(() => {}), emit, tally),
+      context: newContext(log, new Plan(() => {}), emit),
       tools,
       outputCap: setting.outputCap,
       programs: async () => programs,

@@ -1,0 +1,182 @@
+// Puts a session together from a platform's parts. What only programs need is loaded with the first of them.
+import { SessionContext } from "../../agent/context/session-context.ts";
+import { TokenTally } from "../../agent/context/tally.ts";
+import type { Emit } from "../../agent/events.ts";
+import { Session } from "../../agent/session.ts";
+import type { Person } from "../../dispatch/person.ts";
+import { tellMemory } from "../../extensions/memory/tell-memory.ts";
+import { LOG_VERSION } from "../../session/entry.ts";
+import { LogError, SessionLog } from "../../session/log.ts";
+import { type Goal, Plan } from "../../session/plan.ts";
+import { markTrusted, resume } from "../../session/resume.ts";
+import type { Platform, SessionSettings, StoredLog } from "../platform.ts";
+import type { SessionPrograms } from "./programs.ts";
+import type { Runtime } from "./runtime.ts";
+import { standingScopes } from "./scopes.ts";
+import { StandingPrompt } from "./standing-prompt.ts";
+import { promptFor, toolNames } from "./tool-set.ts";
+
+/** What can change while a session is open. */
+export interface Revision {
+  settings: SessionSettings;
+  /** Plan mode. */
+  planning?: boolean;
+  /** For now `person` cannot be asked. */
+  away?: boolean;
+}
+
+export interface SessionOptions extends Revision {
+  /** The session closes it. */
+  stored: StoredLog;
+  /** A `run` has programs and no model, so it has no prompt either. */
+  kind: "chat" | "run";
+  /** Left out when nobody can be asked. */
+  person?: Person;
+  emit: Emit;
+}
+
+export interface OpenSession extends Session, Required<Pick<Runtime, "takeEdits">> {
+  /** The guards change at once. The goal, the state, the terminals, the journal and the evidence all stay. */
+  revise(revision: Partial<Revision>): void;
+  /** Forgets the "always" answers given since it was opened. */
+  forgetAnswers(): void;
+}
+
+/** What a session's programs and subagents are built from. */
+export interface Assembly {
+  platform: Platform;
+  /** A revision changes them in place. */
+  options: SessionOptions;
+  log: SessionLog;
+  plan: Plan;
+  /** The session's own, or a subagent's. All of them count against one token budget. */
+  newContext(log: SessionLog, plan: Plan, emit: Emit): SessionContext;
+}
+
+/** Throws a `LogError` when a stored session would go on without the presets that it was given. */
+export function openSession(platform: Platform, given: SessionOptions): OpenSession {
+  const emit = platform.observe?.(given.emit) ?? given.emit;
+  const options = { ...given, emit };
+  const { extensions } = platform;
+  const { stored, kind } = options;
+  const { log, goal, notices } = openLog(platform, options);
+  const plan = new Plan((change) => {
+    log.append(change);
+    emit(change);
+  }, goal);
+
+  const tools = (): string[] => toolNames(platform, options.settings.tuning);
+  const promptText = (): string => {
+    const { settings } = options;
+    if (kind === "run") return "";
+    return promptFor(platform, tools(), standingScopes(settings), settings.tuning.context.systemPrompt);
+  };
+  const prompt = new StandingPrompt(log, promptText);
+
+  async function remind(of: SessionLog, signal: AbortSignal): Promise<void> {
+    const warn = extensions?.place.warn ?? ((text: string) => emit({ type: "notice", text }));
+    if (tools().includes("memory_get")) await tellMemory(platform.memory, of, warn, signal);
+  }
+  const tally = new TokenTally(options.settings.tuning.tokenBudget, () => extensions?.plugins?.budget);
+  const newContext: Assembly["newContext"] = (log, plan, emit) => {
+    const { notes, compaction } = options.settings.tuning.context;
+    return new SessionContext({
+      log,
+      plan,
+      emit,
+      tally,
+      compaction,
+      noteFiles: notes ? platform.noteFiles(() => options.settings, emit) : undefined,
+      compactor: () => extensions?.plugins?.compactor,
+      tellMemory: (signal) => remind(log, signal),
+    });
+  };
+
+  let loaded: SessionPrograms | undefined;
+  let memoryIsDue = false;
+  log.listen(({ type }) => {
+    if (type === "compaction") memoryIsDue = true;
+  });
+  /** Extensions change while a session is open. It takes that up between programs, and never in one. */
+  async function catchUp(signal: AbortSignal): Promise<void> {
+    prompt.update();
+    loaded?.catchUp();
+    if (!memoryIsDue || kind === "run") return;
+    memoryIsDue = false;
+    await remind(log, signal);
+  }
+
+  const session = new Session({
+    id: stored.id,
+    log,
+    plan,
+    emit,
+    context: newContext(log, plan, emit),
+    tools,
+    hints: platform.hints,
+    maxSteps: () => options.settings.tuning.maxSteps,
+    outputCap: options.settings.tuning.outputCap,
+    async beforeTurn(signal) {
+      await extensions?.ready(signal);
+      memoryIsDue = true;
+      await catchUp(signal);
+    },
+    async beforeRequest(signal) {
+      await catchUp(signal);
+      await stored.save?.();
+    },
+    async loadPrograms() {
+      loaded = await (await import("./programs.ts")).sessionPrograms({ platform, options, log, plan, newContext });
+      return loaded.programs;
+    },
+  });
+  // They have waited for the `session` event, which comes first.
+  for (const text of notices) emit({ type: "notice", text });
+
+  function revise(revision: Partial<Revision>): void {
+    const { presets } = revision.settings ?? options.settings;
+    if (String(presets) !== String(options.settings.presets)) stored.marks?.replace("presets", presets);
+    const before = promptText();
+    Object.assign(options, revision);
+    if (promptText() !== before) prompt.rewrite();
+    loaded?.revise();
+  }
+  return Object.assign(session, {
+    revise,
+    forgetAnswers: () => loaded?.forgetAnswers(),
+    takeEdits: () => loaded?.takeEdits?.(),
+  });
+}
+
+/** Begins a new log, or brings a stored one up to now. */
+function openLog(
+  { workspace, secrets }: Platform,
+  options: SessionOptions,
+): { log: SessionLog; goal: Goal | undefined; notices: string[] } {
+  const { id, store, past, marks } = options.stored;
+  const notices = presetNotices(options);
+  const log = new SessionLog(store, past, secrets);
+  if (marks) log.listen((entry) => markTrusted(entry, marks, workspace));
+  if (past.length > 0) {
+    const notice = (text: string): number => notices.push(text);
+    return { log, notices, goal: resume({ log, past, marks: marks ?? { has: () => true }, workspace, notice }) };
+  }
+  const { kind, settings } = options;
+  const created = new Date().toISOString();
+  log.append({ type: "session", version: LOG_VERSION, id, kind, created, workspace, presets: settings.presets });
+  return { log, notices, goal: undefined };
+}
+
+/** The guards are chosen before a session is opened, so here its presets can only be found missing. */
+function presetNotices({ stored, settings }: SessionOptions): string[] {
+  const [header] = stored.past;
+  const presets = stored.presets ?? (header?.type === "session" ? header.presets : []);
+  if (presets.length === 0 || settings.presets.length > 0) return [];
+  const flag = `--preset ${presets.join(",")}`;
+  if (!stored.presets)
+    return [
+      `This session's log names ${flag}, but nothing on this machine shows that you chose it. It is not applied.`,
+    ];
+  stored.store.close();
+  throw new LogError(`The session ${stored.id} began with ${flag}. Open it with cst-ptc -R ${stored.id} to keep that.`);
+}

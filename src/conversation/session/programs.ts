@@ -1,0 +1,192 @@
+// All that a session needs only once a program runs: its guards, its tools and their services.
+import { z } from "zod";
+import { argumentEffects } from "../../../guards/calls/argument-effects.ts";
+import { GuardChain } from "../../../guards/chain.ts";
+import { messageOf } from "../../../guards/errors.ts";
+import { type ProgramSetting, Programs } from "../../agent/programs.ts";
+import { Evidence } from "../../dispatch/evidence.ts";
+import { Guarding } from "../../dispatch/guarding.ts";
+import { Prover } from "../../dispatch/proof.ts";
+import { ProtectedFiles } from "../../dispatch/protected-files.ts";
+import { Scheduler } from "../../dispatch/scheduler.ts";
+import type { Station } from "../../dispatch/station.ts";
+import { argumentReader } from "../../extensions/outside-arguments.ts";
+import type { OutsideTool } from "../../extensions/outside-tool.ts";
+import { BUILTIN_TOOLS } from "../../tools/index.ts";
+import type { Services, Tool } from "../../tools/tool.ts";
+import type { Assembly } from "./open-session.ts";
+import type { Runtime } from "./runtime.ts";
+import { scopesInForce } from "./scopes.ts";
+import { SessionSubagents } from "./subagents.ts";
+import { exactSdk, toolNames } from "./tool-set.ts";
+
+export interface SessionPrograms extends Pick<Runtime, "takeEdits"> {
+  programs: Programs;
+  /** Takes up the settings and the extensions as they now stand. */
+  revise(): void;
+  /** The same, if the extensions or the secrets have changed. */
+  catchUp(): void;
+  forgetAnswers(): void;
+}
+
+export async function sessionPrograms(assembly: Assembly): Promise<SessionPrograms> {
+  const { platform, options, log, plan } = assembly;
+  const { extensions } = platform;
+  const { stored, emit } = options;
+  const notice = (text: string): void => emit({ type: "notice", text });
+  const runtime = await platform.runtime({ stored, settings: () => options.settings, notice });
+  const { workspace } = runtime;
+  const names = (): string[] => toolNames(platform, options.settings.tuning);
+
+  const guards = { ...options.settings.guards };
+  const guarding = new Guarding({
+    chain: new GuardChain(scopesInForce(options.settings, options.planning), runtime.territory),
+    setting: guards,
+    sandbox: () => runtime.commands?.sandbox(),
+    plan,
+    evidence: new Evidence({
+      fingerprint: async (signal) => runtime.commands?.fingerprint(signal),
+      onChange: (entry) => log.append(entry),
+      earlier: log.evidence,
+    }),
+    save(answers) {
+      try {
+        platform.policies.answers?.save(answers);
+      } catch (error) {
+        notice(`The answer holds for this session only. ${messageOf(error)}`);
+      }
+    },
+  });
+
+  /** The parts that a revision, or a reload of the extensions, replaces. */
+  function replaceable(): Pick<Station, "tools" | "hooks" | "person"> {
+    const user = options.away ? undefined : options.person;
+    const person = extensions?.plugins ? extensions.plugins.approver(user) : user;
+    const tools = names().flatMap((name) => {
+      const outside = extensions?.catalog?.tools.get(name);
+      return outside ? asTool(name, outside) : BUILTIN_TOOLS.filter((tool) => tool.name === name);
+    });
+    return {
+      tools: new Map(tools.map((tool) => [tool.name, tool])),
+      hooks: extensions?.plugins?.hooks,
+      person: person && (runtime.yielding?.(person) ?? person),
+    };
+  }
+
+  /** For an agent with these tools. A platform offers no tool whose service it lacks. */
+  function servicesFor(tools: () => readonly string[]): Services {
+    const services: Partial<Services> = {
+      ...runtime.services,
+      workspace,
+      plan,
+      memory: {
+        get: (...args) => platform.memory.get(...args),
+        set: (...args) => platform.memory.set(...args),
+        delete: (...args) => platform.memory.delete(...args),
+      },
+      skills: extensions && {
+        get list() {
+          return extensions.skills.list;
+        },
+        get prompt() {
+          return extensions.skills.prompt;
+        },
+        read: (...args) => extensions.skills.read(...args),
+      },
+      toolSearch: (query) => extensions?.catalog?.search(query, tools()) ?? "There are no outside tools.",
+    };
+    return services as Services;
+  }
+
+  const subagents = new SessionSubagents({
+    ...assembly,
+    setting: () => setting,
+    newRunner: runtime.newRunner,
+    servicesFor,
+    async model() {
+      const model = programs.model ?? (await platform.models.connect(options.settings.tuning));
+      // Its key may have been read only now.
+      runtime.revise?.();
+      return model;
+    },
+  });
+  let sdk = exactSdk(platform, names());
+  const setting: ProgramSetting = {
+    station: {
+      ...replaceable(),
+      floor: runtime.floor,
+      guarding,
+      prover: new Prover(plan, workspace, protectedFiles(runtime, guarding)),
+      questions: new Scheduler(),
+      services: { ...servicesFor(names), subagents },
+    },
+    runner: runtime.newRunner(),
+    checker: runtime.newChecker(sdk),
+    typecheck: options.settings.tuning.typecheck,
+    log,
+    emit,
+    hints: platform.hints,
+    outputCap: options.settings.tuning.outputCap,
+    release() {
+      subagents.close();
+      runtime.close();
+    },
+  };
+  const programs: Programs = new Programs(setting);
+
+  const platformParts = (): unknown[] => [
+    extensions?.catalog,
+    extensions?.skills,
+    extensions?.roles,
+    platform.secrets.length,
+  ];
+  let followed = platformParts();
+  function revise(): void {
+    followed = platformParts();
+    Object.assign(guards, { confirm: undefined }, options.settings.guards);
+    runtime.revise?.();
+    guarding.rescope(scopesInForce(options.settings, options.planning));
+    Object.assign(setting.station, replaceable());
+    const before = sdk;
+    sdk = exactSdk(platform, names());
+    if (sdk === before) return;
+    setting.checker.close();
+    setting.checker = runtime.newChecker(sdk);
+  }
+  return {
+    programs,
+    revise,
+    catchUp() {
+      if (platformParts().some((part, at) => part !== followed[at])) revise();
+    },
+    forgetAnswers: () => guarding.forget(),
+    takeEdits: runtime.takeEdits,
+  };
+}
+
+/** They are watched so that a check cannot be passed by changing them, which matters only where commands run. */
+function protectedFiles({ commands }: Runtime, guarding: Guarding): ProtectedFiles {
+  const isProtected = (path: string): boolean =>
+    guarding.chain.rules.keepsIntact(path) && !guarding.evidence.made.includes(path);
+  return new ProtectedFiles(
+    async (signal) =>
+      commands && guarding.chain.rules.keepsFilesIntact ? commands.digests(isProtected, signal) : new Map(),
+    (path) => commands?.digestOf(path) ?? "",
+  );
+}
+
+const ANYTHING = z.unknown();
+
+function asTool(name: string, outside: OutsideTool): Tool {
+  return {
+    name,
+    description: outside.description,
+    input: ANYTHING,
+    readArguments: argumentReader(name, outside.input),
+    approved: outside.approved,
+    // Another process cannot see what is only staged.
+    needsDisk: true,
+    effects: (args) => [...outside.effects, ...argumentEffects({ ...outside, input: outside.input ?? {} }, args)],
+    run: (args, context) => outside.run(args, context),
+  };
+}

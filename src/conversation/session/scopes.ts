@@ -1,0 +1,32 @@
+// Which scopes of policy a session's prompt speaks of, and which its calls are judged by.
+import { isBuiltin, type Scope } from "../../../guards/policy/policy.ts";
+import { presetScopes } from "../../../guards/policy/scopes.ts";
+import type { SessionSettings } from "../platform.ts";
+
+type Settings = Pick<SessionSettings, "scopes" | "tuning">;
+
+/** For the system prompt, which Plan mode leaves as it is. Without the tool that opens the gate, there is no gate. */
+export function standingScopes({ scopes, tuning }: Settings): readonly Scope[] {
+  return tuning.tools.includes("create_goal") ? scopes : scopes.map(withoutGate);
+}
+
+/** For judging calls. In Plan mode `readonly` takes the gate's place, and every rule stays. */
+export function scopesInForce(settings: Settings, planning = false): readonly Scope[] {
+  if (!planning) return standingScopes(settings);
+  const origins = settings.scopes.map(({ origin }) => origin);
+  const added = presetScopes(["readonly"]).filter(({ origin }) => !origins.includes(origin));
+  return [...settings.scopes.map(withoutGate), ...added];
+}
+
+/** The built-in presets among `scopes`, without those that another of them extends. */
+export function presetNames(scopes: readonly Scope[]): string[] {
+  const extended = scopes.filter(isBuiltin).flatMap(({ policy }) => policy.extends ?? []);
+  const names = scopes.filter(isBuiltin).map(({ origin }) => origin.replace("preset ", ""));
+  return names.filter((name) => !extended.includes(name));
+}
+
+function withoutGate(scope: Scope): Scope {
+  const { discipline } = scope.policy;
+  if (!discipline) return scope;
+  return { ...scope, policy: { ...scope.policy, discipline: { requireCheck: discipline.requireCheck } } };
+}

@@ -1,0 +1,73 @@
+// This machine's part in running a session's programs: its disk, its processes and its network.
+import { territoryOf } from "../../guards/config/territory.ts";
+import { deniedVariables } from "../../guards/policy/settings.ts";
+import { keyVariables } from "../config/connection.ts";
+import { readSettings } from "../config/settings.ts";
+import type { Runtime, RuntimeRequest } from "../conversation/session/runtime.ts";
+import { localJournal } from "../history/local-journal.ts";
+import { localWeb } from "../network/local-web.ts";
+import { commandEnvironment } from "../process/environment.ts";
+import { findShell, shellGrammar } from "../process/find-shell.ts";
+import { Launcher } from "../process/launcher.ts";
+import { LocalShell } from "../process/local-shell.ts";
+import { withTemp } from "../process/temp.ts";
+import { LocalTerminals } from "../process/terminal/local-terminals.ts";
+import { createProcessRunner } from "../sandbox/process-runner.ts";
+import { createTypeChecker } from "../sandbox/typecheck/local-checker.ts";
+import { openWorkspace } from "../workspace/disk.ts";
+import { digestOf, digests, fingerprint } from "../workspace/fingerprint.ts";
+import { LocalSandbox } from "./local-sandbox.ts";
+import type { Setup } from "./setup.ts";
+import type { SharedResources } from "./shared/resources.ts";
+
+/** `keys` are kept out of commands' environments, under whatever name. The list may grow. */
+export function localRuntime(
+  setup: Setup,
+  request: RuntimeRequest,
+  keys: readonly string[],
+  shared?: SharedResources,
+): Runtime {
+  const { folders, env, search } = setup;
+  const { stored, settings, notice } = request;
+  const { limits, shellSeconds } = settings().tuning;
+  const territory = territoryOf(folders, shellGrammar(env));
+  const journal = localJournal({ workspace: folders.workspace, data: folders.data, session: stored.id, env });
+  const workspace = openWorkspace({ root: folders.workspace, home: territory.machine.home, journal });
+
+  const sandbox = new LocalSandbox(settings().guards.sandbox, env);
+  const environment = (): Record<string, string> =>
+    commandEnvironment(withTemp(env, folders.temp), keys, [
+      ...deniedVariables(settings().scopes),
+      ...keyVariables(readSettings(folders.config)),
+    ]);
+  // The shell is found once, so that it stays the one whose lines the guards read.
+  const launch = { env: environment(), shell: findShell(env), sandbox: sandbox.get };
+  const launcher = new Launcher(launch);
+  const shell = new LocalShell({ launcher, timeoutSeconds: shellSeconds });
+  const terminals = new LocalTerminals({ launcher, timeoutSeconds: shellSeconds });
+  const lease = shared?.lease(notice);
+
+  return {
+    territory,
+    workspace,
+    services: { shell, terminals, web: localWeb({ search, env }) },
+    commands: {
+      sandbox: sandbox.reach,
+      fingerprint: (signal) => fingerprint(workspace, signal),
+      digests: (wanted, signal) => digests(workspace, wanted, signal),
+      digestOf,
+    },
+    newRunner: () => lease?.runner() ?? createProcessRunner(limits),
+    newChecker: (sdk) => shared?.checker(sdk) ?? createTypeChecker(sdk),
+    floor: lease,
+    yielding: lease && ((person) => lease.yielding(person, journal)),
+    takeEdits: journal.takeEdits,
+    revise() {
+      sandbox.want(settings().guards.sandbox);
+      launch.env = environment();
+    },
+    close() {
+      for (const part of [shell, terminals, sandbox, journal]) part.close();
+    },
+  };
+}
