@@ -157,11 +157,11 @@ test("a log from the first release shows the user's own words, and a stopped pro
       { type: "request", provider: "p", model: "m" },
       { type: "program", id: "p", code: "wait()", description: "" },
       { type: "assistant", text: "Waiting.", calls: [{ id: "p" }] },
-      { type: "result", program: "p", ok: false, changed: [], ms: 1 },
-      { type: "report", id: "p", ok: false, text: "so far\nError (aborted): Stopped." },
+      { type: "result", program: "p", ok: false, changed: ["a"], ms: 1 },
+      { type: "report", id: "p", ok: false, text: "so far\nError (aborted): Stopped.\nChanged before it failed: a" },
       { type: "done", status: "interrupted" },
     ]),
   );
   expect([message.text, reply.text, card.ending.error.kind]).toEqual(["Go", "Waiting.", "aborted"]);
-  expect(card.ending.output).toContain("so far");
+  expect(card.ending.output).toBe("so far\nError (aborted): Stopped.");
 });

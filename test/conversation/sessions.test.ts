@@ -24,18 +24,8 @@ test("a session that is opened again shows its past, its title and its usage", a
   const past = t.all("opened").at(-1).past;
   const shown = past.map(({ type }) => type).filter((type) => !["request", "usage", "goal", "todos"].includes(type));
   expect(shown).toEqual(["user", "text", "program", "call", "result", "text", "done"]);
-  expect(past.find(({ type }) => type === "result").output).toContain("42");
+  expect(past.find(({ type }) => type === "result").value).toBe(42);
   expect(t.talk.status).toMatchObject({ id, title: "Named", usage: { input: 200 }, goal: { objective: "Finish" } });
-});
-
-test("a past program's changed files are not repeated in its output", async () => {
-  const t = await talking([{ code: `${OPEN}await tools.write_file({ path: "a", content: "x" }); return 42` }]);
-  await t.say("go");
-  const { id } = t.talk.status;
-  await t.talk.sessions.create();
-  await t.talk.sessions.open(id);
-  const { past } = t.all("opened").at(-1);
-  expect(past.find(({ type }) => type === "result")).toMatchObject({ output: "42", changed: ["a"] });
 });
 
 test("a session that cannot be opened leaves the present one in place", async () => {
