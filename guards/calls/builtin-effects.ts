@@ -1,7 +1,10 @@
-// The effects of cst-ptc's own tools, for hosts that use their names. A test ties this table to the tools.
+// The effects of cst-ptc's own tools, for hosts that use their names. Those that a tool gives as a list come from its
+// definition. The others need code, which a test ties to the tools; a tool that is in neither counts as unknown.
 import { z } from "zod";
 import type { Effect } from "../effect.ts";
+import { TOOL_FACTS } from "../generated/tools.ts";
 import { patchEffects } from "../patch/effects.ts";
+import { effectsOnPaths, type PathEffect } from "../tool-facts.ts";
 import { argvOf, needsShell } from "./argv.ts";
 import { conform } from "./read-call.ts";
 
@@ -23,9 +26,15 @@ const text = optional(z.string());
 const words = optional(z.array(z.string()));
 const launch = { cwd: text, network: optional(z.boolean()) };
 
-const nothing: Mapper = () => [];
-const readsFile = from({ path }, ({ path }) => [{ kind: "read", path }]);
-const walksFolder = from({ path: text }, ({ path }) => [{ kind: "read", path: path || "." }]);
+function fromList(effects: readonly PathEffect[]): Mapper {
+  if (effects.length === 0) return () => [];
+  const shape = Object.fromEntries(effects.map(({ argument, otherwise }) => [argument, otherwise ? text : path]));
+  return from(shape, (args) => effectsOnPaths(effects, args));
+}
+
+const LISTED = Object.entries(TOOL_FACTS).flatMap(([name, { pathEffects }]) =>
+  pathEffects ? [[name, fromList(pathEffects)] as const] : [],
+);
 
 const terminal = from(
   { action: z.string(), session_id: text, command: text, args: words, input: text, ...launch },
@@ -40,23 +49,8 @@ const terminal = from(
 
 export const BUILTIN_EFFECTS: ReadonlyMap<string, Mapper> = new Map(
   Object.entries({
-    read_file: readsFile,
-    view_image: readsFile,
-    list_dir: walksFolder,
-    glob: walksFolder,
-    grep: walksFolder,
-    write_file: from({ path }, ({ path }) => [{ kind: "write", path }]),
-    edit_file: from({ path }, ({ path }) => [
-      { kind: "read", path },
-      { kind: "write", path },
-    ]),
+    ...Object.fromEntries(LISTED),
     apply_patch: from({ patch: z.string() }, ({ patch }) => patchEffects(patch)),
-    delete_file: from({ path }, ({ path }) => [{ kind: "delete", path }]),
-    move_file: from({ from: path, to: path }, ({ from, to }) => [
-      { kind: "read", path: from },
-      { kind: "delete", path: from },
-      { kind: "write", path: to },
-    ]),
     run_shell: from({ command: z.string(), ...launch }, ({ command, cwd, network }) => [
       { kind: "command", line: command, cwd, network },
     ]),
@@ -66,17 +60,5 @@ export const BUILTIN_EFFECTS: ReadonlyMap<string, Mapper> = new Map(
     terminal_session: terminal,
     web_fetch: from({ url: z.url({ protocol: /^https?$/ }) }, ({ url }) => [{ kind: "fetch", url: new URL(url).href }]),
     web_search: (): Effect[] => [{ kind: "network", what: "a web search" }],
-    package_query: nothing,
-    create_goal: nothing,
-    get_goal: nothing,
-    update_goal: nothing,
-    todo_write: nothing,
-    ask_user: nothing,
-    skill: nothing,
-    task: nothing,
-    memory_get: nothing,
-    memory_set: nothing,
-    memory_delete: nothing,
-    search_tools: nothing,
   }),
 );

@@ -1,5 +1,7 @@
 // What an editor's card says of an SDK call, whatever became of it.
-import type { ToolCall, ToolCallLocation, ToolKind } from "@agentclientprotocol/sdk";
+
+import type { ToolCall, ToolCallLocation } from "@agentclientprotocol/sdk";
+import { kindOf } from "../../guards/builtin-tools.ts";
 import { type Fields, isFields } from "../../guards/fields.ts";
 import { REVIEW } from "../session/account.ts";
 import { callSummary, shortened } from "../text/call-summary.ts";
@@ -10,18 +12,6 @@ const LONGEST_TITLE = 160;
 const LONGEST_RAW_INPUT = 64_000;
 const MOST_LOCATIONS = 50;
 
-const TOOLS: Partial<Record<ToolKind, readonly string[]>> = {
-  read: ["read_file", "list_dir", "view_image", "skill", "memory_get"],
-  edit: ["write_file", "edit_file", "apply_patch", REVIEW],
-  delete: ["delete_file"],
-  move: ["move_file"],
-  search: ["glob", "grep", "search_tools", "package_query"],
-  execute: ["run_shell", "run_command", "terminal_session"],
-  think: ["create_goal", "get_goal", "update_goal", "todo_write", "task"],
-  fetch: ["web_fetch", "web_search"],
-};
-const KINDS = new Map(Object.entries(TOOLS).flatMap(([kind, tools]) => tools.map((tool) => [tool, kind as ToolKind])));
-
 export interface Call {
   tool: string;
   args: unknown;
@@ -30,7 +20,7 @@ export interface Call {
 }
 
 export function callCard({ tool, args, agent }: Call, places: Places): Omit<ToolCall, "toolCallId"> {
-  const kind = KINDS.get(tool) ?? "other";
+  const kind = tool === REVIEW ? "edit" : kindOf(tool);
   // An outside tool's arguments may have these names and another meaning.
   const fields = kind !== "other" && isFields(args) ? args : {};
   const subject = [fields.url, fields.query, fields.description, fields.args, fields.paths].flat().filter(isText);

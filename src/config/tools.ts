@@ -1,5 +1,6 @@
 // Which tools a session has.
 
+import { toolsIn } from "../../guards/builtin-tools.ts";
 import { ConfigError } from "../../guards/config/config-error.ts";
 import { nearest } from "../../guards/nearest.ts";
 import { BUILTIN_SDK } from "../generated/sdk.ts";
@@ -8,7 +9,7 @@ export const TOOL_NAMES: readonly string[] = BUILTIN_SDK.tools.map(({ name }) =>
 
 export const TOOL_PROFILES: ReadonlyMap<string, readonly string[]> = new Map([
   ["default", TOOL_NAMES],
-  ["minimal", ["read_file", "run_shell", "write_file", "apply_patch"]],
+  ["minimal", toolsIn("minimal")],
 ]);
 
 /** Turns outside tools on or off: one by its name, or all that begin as a name with a `*` at its end does. */

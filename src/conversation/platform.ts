@@ -16,7 +16,7 @@ import type { LogStore } from "../session/log.ts";
 import type { Marks } from "../session/marks.ts";
 import type { Resume, SessionSummary } from "../session/stored-sessions.ts";
 import type { Hints } from "../text/error-codes.ts";
-import type { Memory } from "../tools/memory.ts";
+import type { Memory } from "../tools/services.ts";
 import type { Runtime, RuntimeRequest } from "./session/runtime.ts";
 
 /** Each conversation is given one of its own, and closes it. */

@@ -2,8 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../guards/errors.ts";
-import type { Memory } from "../tools/memory.ts";
-import type { Skills } from "../tools/skill.ts";
+import type { Memory, Skills } from "../tools/services.ts";
 import type { Catalog } from "./catalog.ts";
 import type { McpServers, ServerList } from "./mcp/servers.ts";
 import { localMemory } from "./memory/local-memory.ts";

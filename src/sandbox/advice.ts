@@ -1,24 +1,9 @@
 // What to write instead of a name that programs do not have. This also runs in the guest.
+import { MISTAKEN_NAMES } from "../../guards/generated/tools.ts";
 import { editDistance } from "../../guards/nearest.ts";
 import { looseName } from "../../sdk-gen/bindings.ts";
 
 type Tools = readonly string[];
-
-/** Other names for each tool, as `looseName` gives them. */
-const MISNAMINGS: Record<string, string> = {
-  read_file: "read cat view open readfilesync readtextfile getfile viewfile",
-  write_file: "write create save createfile writefilesync writetextfile appendfile mkdir",
-  edit_file: "edit replace strreplace multiedit replaceinfile",
-  apply_patch: "patch applydiff",
-  delete_file: "rm remove delete unlink removefile",
-  move_file: "mv move rename renamefile",
-  list_dir: "ls list dir readdir readdirsync listfiles listdirectory stat exists existssync",
-  glob: "find findfiles",
-  grep: "search rg ripgrep searchfiles",
-  run_shell: "bash sh shell exec execsync execute executecommand run spawn spawnsync command $",
-  web_fetch: "fetch curl http fetchurl axios xmlhttprequest",
-  ask_user: "ask prompt confirm",
-};
 
 /** Modules and globals of other runtimes: their names, the tools that do their work, and what else helps. */
 const HABITS: [names: string, tools: string, hint?: string][] = [
@@ -69,8 +54,8 @@ function use(wanted: string, tools: Tools): string {
 }
 
 function misnamed(name: string, tools: Tools): string | undefined {
-  return Object.entries(MISNAMINGS).find(
-    ([tool, others]) => tools.includes(tool) && others.split(" ").includes(looseName(name)),
+  return Object.entries(MISTAKEN_NAMES).find(
+    ([tool, others]) => tools.includes(tool) && others.includes(looseName(name)),
   )?.[0];
 }
 

@@ -1,9 +1,11 @@
 // The session log's format: one entry a line.
 // A reader passes over types that it does not know. Where that would mislead it, the version goes up.
+
 import type { Effect } from "../../guards/effect.ts";
 import type { Situation } from "../../guards/hearing.ts";
 import type { ApprovalMode } from "../../guards/mode.ts";
 import type { Decision } from "../../guards/verdict.ts";
+import type { Image } from "../workspace/image.ts";
 import type { PlanChange } from "./plan.ts";
 
 /** 2 added `state_delta`. */
@@ -17,15 +19,7 @@ export interface ModelCall {
   arguments: string;
 }
 
-export interface Image {
-  /** Its file's name, for people and for when it is left out. */
-  name: string;
-  mediaType: "image/png" | "image/jpeg" | "image/gif" | "image/webp";
-  /** Base64. */
-  data: string;
-  /** Its id at the provider, once uploaded. Never in the log. */
-  fileId?: string;
-}
+export type { Image };
 
 /** In one message. */
 export const MOST_IMAGES = 8;

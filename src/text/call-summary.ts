@@ -1,6 +1,6 @@
+import { kindOf } from "../../guards/builtin-tools.ts";
 import { printable } from "./printable.ts";
 
-const COMMAND_TOOLS = ["run_shell", "run_command", "terminal_session"];
 const TELLING_FIELDS = [
   ...["command", "args", "pattern", "path", "paths", "from", "to", "action", "objective", "question"],
   ...["url", "query", "package", "agent", "description", "name", "file", "key"],
@@ -29,5 +29,5 @@ export function subjectOf(args: unknown): string {
 }
 
 export function runsCommand(tool: string): boolean {
-  return COMMAND_TOOLS.includes(tool);
+  return kindOf(tool) === "execute";
 }

@@ -6,6 +6,10 @@ import { defineTool } from "./tool.ts";
 
 export const applyPatch = defineTool({
   name: "apply_patch",
+  kind: "edit",
+  sets: ["minimal", "changing"],
+  mistakenFor: "patch applydiff",
+  manual: "Changes several [files](files.md), all or nothing.",
   description: "A unified diff; all or nothing.",
   input: z.strictObject({ patch: z.string() }),
   output: z.object({ paths: z.array(z.string()) }),

@@ -22,13 +22,17 @@ function editsOf({ old_string, new_string, replace_all, edits }: z.infer<typeof 
 
 export const editFile = defineTool({
   name: "edit_file",
+  kind: "edit",
+  sets: ["changing"],
+  mistakenFor: "edit replace strreplace multiedit replaceinfile",
+  manual: "Replaces text in one [file](files.md), all or nothing.",
   description: "old_string must occur once, unless replace_all.",
   input: fields.refine((args) => editsOf(args).length > 0, "give either old_string and new_string, or a list of edits"),
   output: z.object({ path: z.string(), replacements: z.number() }),
   // A read too, since a failed edit quotes the file.
-  effects: ({ path }) => [
-    { kind: "read", path },
-    { kind: "write", path },
+  effects: [
+    { kind: "read", argument: "path" },
+    { kind: "write", argument: "path" },
   ],
   async run(args, { workspace }) {
     const edits = editsOf(args);

@@ -6,10 +6,14 @@ import { defineTool } from "./tool.ts";
 
 export const glob = defineTool({
   name: "glob",
+  kind: "search",
+  sets: ["looking"],
+  mistakenFor: "find findfiles",
+  manual: "Finds files by name, among those that `list_dir` shows.",
   description: "",
   input: z.strictObject({ pattern: globArgument.min(1), path: z.string().optional() }),
   output: z.array(z.string()),
-  effects: ({ path }) => [{ kind: "read", path: path || "." }],
+  effects: [{ kind: "read", argument: "path", otherwise: "." }],
   async run({ pattern, path }, context) {
     const fits = (context.workspace.searcher.globMatcher ?? globMatcher)(pattern);
     const selection: Selection = {

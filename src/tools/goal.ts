@@ -20,12 +20,15 @@ function shown({ objective, phase, check, proven }: Goal): z.infer<typeof goal> 
 
 export const createGoal = defineTool({
   name: "create_goal",
+  kind: "think",
+  sets: ["before-gate", "parent-only"],
+  manual: "Sets the [goal](goals.md), and opens the [gate](presets.md#the-discipline-gate).",
   description:
     "check: a command that exits 0 once it is met, run for you after your answer. todos[0] starts in_progress.",
   input: z.strictObject({ objective: text, check: z.string().trim().optional(), todos: z.array(text).optional() }),
   output: goal,
   alone: true,
-  effects: () => [],
+  effects: [],
   run({ objective, check, todos }, { plan, notice }) {
     const created = plan.createGoal(objective, check || undefined);
     if (check && created.check !== check)
@@ -37,10 +40,13 @@ export const createGoal = defineTool({
 
 export const getGoal = defineTool({
   name: "get_goal",
+  kind: "think",
+  sets: ["before-gate", "parent-only"],
+  manual: "The goal, if there is one.",
   description: "",
   input: z.strictObject({}),
   output: goal.nullable(),
-  effects: () => [],
+  effects: [],
   run: (_, { plan }) => plan.goal && shown(plan.goal),
 });
 
@@ -48,6 +54,9 @@ const PHASE_AFTER = { pause: "paused", resume: "active", complete: "complete", b
 
 export const updateGoal = defineTool({
   name: "update_goal",
+  kind: "think",
+  sets: ["before-gate", "parent-only"],
+  manual: "Edits, pauses, resumes or ends the goal.",
   description: "complete throws if the check fails.",
   input: z
     .strictObject({
@@ -61,7 +70,7 @@ export const updateGoal = defineTool({
     }),
   output: goal,
   alone: true,
-  effects: () => [],
+  effects: [],
   async run({ action, objective, reason }, { plan, prove }) {
     const current = plan.goal;
     if (!current) throw new Error("There is no goal to update. Call create_goal first.");

@@ -7,6 +7,10 @@ const lines = z.array(z.string()).optional();
 
 export const grep = defineTool({
   name: "grep",
+  kind: "search",
+  sets: ["looking"],
+  mistakenFor: "search rg ripgrep searchfiles",
+  manual: "Searches the files that `list_dir` shows, with an embedded ripgrep.",
   description: "Regex. Like glob and list_dir: skips ignored files, no default limit.",
   input: z.strictObject({
     pattern: z.string().refine((pattern) => !pattern.includes("\0"), "cannot contain a NUL character"),
@@ -19,7 +23,7 @@ export const grep = defineTool({
   }),
   output: z.array(z.object({ path: z.string(), line: z.number(), text: z.string(), before: lines, after: lines })),
   needsDisk: true,
-  effects: ({ path }) => [{ kind: "read", path: path || "." }],
+  effects: [{ kind: "read", argument: "path", otherwise: "." }],
   run({ path, ignore_case, ...query }, context) {
     return search({ ...query, path: path || ".", ignoreCase: ignore_case }, context);
   },

@@ -17,14 +17,14 @@ import { skill } from "./skill.ts";
 import { task } from "./task.ts";
 import { terminalSession } from "./terminal-session.ts";
 import { todoWrite } from "./todo-write.ts";
-import type { Tool } from "./tool.ts";
+import type { BuiltinTool } from "./tool.ts";
 import { viewImage } from "./view-image.ts";
 import { webFetch } from "./web-fetch.ts";
 import { webSearch } from "./web-search.ts";
 import { writeFile } from "./write-file.ts";
 
 /** In the order of the prompt. */
-export const BUILTIN_TOOLS: readonly Tool[] = [
+export const BUILTIN_TOOLS: readonly BuiltinTool[] = [
   readFile,
   viewImage,
   listDir,

@@ -7,12 +7,16 @@ import { defineTool } from "./tool.ts";
 
 export const moveFile = defineTool({
   name: "move_file",
+  kind: "move",
+  sets: ["changing"],
+  mistakenFor: "mv move rename renamefile",
+  manual: "One file or link; a folder takes a command.",
   description: "",
   input: z.strictObject({ from: pathArgument, to: pathArgument, overwrite: z.boolean().optional() }),
-  effects: ({ from, to }) => [
-    { kind: "read", path: from },
-    { kind: "delete", path: from },
-    { kind: "write", path: to },
+  effects: [
+    { kind: "read", argument: "from" },
+    { kind: "delete", argument: "from" },
+    { kind: "write", argument: "to" },
   ],
   async run({ from, to, overwrite }, { workspace }) {
     if (!(await workspace.has(from))) throw workspace.missing(from);

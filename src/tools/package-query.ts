@@ -10,6 +10,8 @@ const DATABASES = { auto: [DPKG, RPM], apt: [DPKG], rpm: [RPM] };
 
 export const packageQuery = defineTool({
   name: "package_query",
+  kind: "search",
+  manual: "Whether a dpkg or rpm package is installed, its version and its source package.",
   description: "OS packages.",
   input: z.strictObject({ package: z.string().trim().min(1), manager: z.enum(["auto", "apt", "rpm"]).optional() }),
   output: z.object({
@@ -19,7 +21,7 @@ export const packageQuery = defineTool({
     version: z.string().optional(),
     source: z.string().optional(),
   }),
-  effects: () => [],
+  effects: [],
   async run({ package: name, manager = "auto" }, context) {
     let answered: string | undefined;
     for (const database of DATABASES[manager]) {

@@ -5,6 +5,10 @@ import { defineTool } from "./tool.ts";
 
 export const readFile = defineTool({
   name: "read_file",
+  kind: "read",
+  sets: ["minimal", "looking"],
+  mistakenFor: "read cat view open readfilesync readtextfile getfile viewfile",
+  manual: "Text files up to 64 MB.",
   description: "offset: a line, from 1.",
   input: z.strictObject({
     path: pathArgument,
@@ -13,7 +17,7 @@ export const readFile = defineTool({
     line_numbers: z.boolean().optional(),
   }),
   output: z.string(),
-  effects: ({ path }) => [{ kind: "read", path }],
+  effects: [{ kind: "read", argument: "path" }],
   async run({ path, offset, limit, line_numbers }, context) {
     const { real, file } = await context.workspace.readForAgent(path);
     const { name, text } = file;

@@ -17,6 +17,8 @@ const CODES = new Map([
 
 export const runCommand = defineTool({
   name: "run_command",
+  kind: "execute",
+  manual: "Like `run_shell`, for one program and its arguments with no shell in between.",
   description: "No shell.",
   input: z.strictObject({ command: commandText.min(1), args: z.array(commandText).optional(), ...launchArguments }),
   output: commandResult,

@@ -1,24 +1,12 @@
 import { z } from "zod";
-import { defineTool, type Services, type ToolContext } from "./tool.ts";
-
-export interface Task {
-  description: string;
-  prompt: string;
-  /** The role's name. */
-  agent?: string;
-  /** A JSON Schema for the result. */
-  schema?: Record<string, unknown>;
-}
-
-export interface Subagents {
-  /** Throws, saying why, when the task cannot be started as it is. */
-  roleFor(task: Task): { name: string; readonly: boolean };
-  /** Resolves to the subagent's report, or to the value that fits the task's schema. */
-  run(task: Task, caller: Pick<ToolContext, "signal">): Promise<unknown>;
-}
+import type { Subagents } from "./services.ts";
+import { defineTool, type Services } from "./tool.ts";
 
 export const task = defineTool({
   name: "task",
+  kind: "think",
+  sets: ["parent-only"],
+  manual: "Starts a [subagent](subagents.md).",
   description: "A fresh subagent's report, or a value fitting the JSON schema.",
   input: z.strictObject({
     description: z.string(),
@@ -28,7 +16,7 @@ export const task = defineTool({
   }),
   output: z.any(),
   needsDisk: true,
-  effects: () => [],
+  effects: [],
   effectsNow(args, services) {
     const { name, readonly } = subagentsOf(services).roleFor(args);
     return readonly ? [] : [{ kind: "delegate", what: `The ${name} agent, unlike explore, can change things` }];

@@ -34,6 +34,9 @@ type Reply = z.infer<typeof output>;
 
 export const terminalSession = defineTool({
   name: "terminal_session",
+  kind: "execute",
+  manual:
+    "A real pseudo-terminal, 8 at most, for servers, watchers and prompts. A read ends after a short silence or, given `until`, when the output matches. What is typed into a shell is judged like any command, and editing keys and history are refused there. A session keeps the sandbox and network it started with.",
   description:
     "PTY, also for servers. exec starts command or types input (add \\n), then reads to a silence or regex until.",
   input,

@@ -1,16 +1,14 @@
 import type { z } from "zod";
 import type { Effect } from "../../guards/effect.ts";
+import { effectsOnPaths, type PathEffect, type ToolFacts } from "../../guards/tool-facts.ts";
 import type { Web } from "../network/web.ts";
 import type { Confinement } from "../process/confinement.ts";
 import type { Shell } from "../process/shell.ts";
 import type { Terminals } from "../process/terminals.ts";
-import type { Image } from "../session/entry.ts";
 import type { Goal, Plan } from "../session/plan.ts";
+import type { Image } from "../workspace/image.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { Memory } from "./memory.ts";
-import type { ToolSearch } from "./search-tools.ts";
-import type { Skills } from "./skill.ts";
-import type { Subagents } from "./task.ts";
+import type { Memory, ReadGuards, Skills, Subagents, ToolSearch } from "./services.ts";
 
 /** What lasts for a session. */
 export interface Services {
@@ -27,14 +25,10 @@ export interface Services {
 }
 
 /** All that a tool may use beside its arguments. */
-export interface ToolContext extends Services {
+export interface ToolContext extends Services, ReadGuards {
   signal: AbortSignal;
-  /** Whether the guards would let this path be read unasked. Walkers leave out what they would not. */
-  mayRead(path: string, folder?: boolean): boolean;
   /** Whether `mayRead` could say something else of a file or folder by this name than of the folder that holds it. */
   isTelling?(name: string): boolean;
-  /** Reports a file whose content the call gives back, beyond the paths it declared. */
-  didRead(path: string): void;
   /** Passes effects that came to light in mid-call through the guards and any approval. Throws when they are refused. */
   clear(effects: readonly Effect[]): Promise<void>;
   /** What the OS sandbox holds this call's commands to. Absent when they run without one. */
@@ -80,6 +74,18 @@ export interface Tool<Input = unknown, Output = unknown> {
   run(args: Input, context: ToolContext): Output | Promise<Output>;
 }
 
-export function defineTool<Input, Output = void>(tool: Tool<Input, Output>): Tool<Input, Output> {
-  return tool;
+export interface BuiltinTool<Input = unknown, Output = unknown> extends Tool<Input, Output>, ToolFacts {
+  /** Its row in docs/tools.md, in Markdown. The model does not read it. */
+  manual: string;
+}
+
+interface Definition<Input, Output> extends Omit<BuiltinTool<Input, Output>, "effects" | "pathEffects"> {
+  /** Give a list where you can: the guard library then knows the tool too. */
+  effects: readonly PathEffect<keyof NoInfer<Input> & string>[] | ((args: Input) => Effect[]);
+}
+
+export function defineTool<Input, Output = void>(definition: Definition<Input, Output>): BuiltinTool<Input, Output> {
+  const { effects } = definition;
+  if (typeof effects === "function") return { ...definition, effects };
+  return { ...definition, pathEffects: effects, effects: (args) => effectsOnPaths(effects, args) };
 }

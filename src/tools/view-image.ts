@@ -5,11 +5,14 @@ import { defineTool } from "./tool.ts";
 
 export const viewImage = defineTool({
   name: "view_image",
+  kind: "read",
+  sets: ["looking"],
+  manual: "Shows the model an [image](images.md) with the result: 8 a program, 8 MiB each.",
   description: "You see it with the result. PNG, JPEG, GIF, WebP.",
   input: z.strictObject({ path: pathArgument }),
   // So that the pictures come in the order in which the program asked for them.
   alone: true,
-  effects: ({ path }) => [{ kind: "read", path }],
+  effects: [{ kind: "read", argument: "path" }],
   async run({ path }, { workspace, show }) {
     const name = workspace.name(path);
     const { entry } = await workspace.follow(path);

@@ -5,6 +5,10 @@ import { defineTool } from "./tool.ts";
 
 export const webFetch = defineTool({
   name: "web_fetch",
+  kind: "fetch",
+  sets: ["looking"],
+  mistakenFor: "fetch curl http fetchurl axios xmlhttprequest",
+  manual: "Reads a page. See [Web tools](web-tools.md).",
   description: "HTML comes as Markdown.",
   input: z.strictObject({ url: z.string() }),
   output: z.object({ url: z.string(), status: z.number(), contentType: z.string(), text: z.string() }),

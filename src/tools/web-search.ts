@@ -5,6 +5,9 @@ const LONGEST_QUERY = 2000;
 
 export const webSearch = defineTool({
   name: "web_search",
+  kind: "fetch",
+  sets: ["looking"],
+  manual: "Offered once a [search service](web-tools.md) is set.",
   description: "",
   input: z.strictObject({
     query: z

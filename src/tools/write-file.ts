@@ -5,10 +5,14 @@ import { defineTool } from "./tool.ts";
 
 export const writeFile = defineTool({
   name: "write_file",
+  kind: "edit",
+  sets: ["minimal", "changing"],
+  mistakenFor: "write create save createfile writefilesync writetextfile appendfile mkdir",
+  manual: "All or nothing: the file is written beside the old one and renamed over it.",
   description: "Makes parent folders.",
   input: z.strictObject({ path: pathArgument, content: z.string() }),
   output: z.object({ path: z.string(), created: z.boolean() }),
-  effects: ({ path }) => [{ kind: "write", path }],
+  effects: [{ kind: "write", argument: "path" }],
   async run({ path, content }, { workspace }) {
     const old = await workspace.readBytes(path);
     const file = new TextFile(workspace.name(path), old);

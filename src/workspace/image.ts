@@ -1,6 +1,15 @@
 // What counts as an image, for `--image` and `view_image` alike.
-import type { Image } from "../session/entry.ts";
 import { MEGABYTE } from "./limits.ts";
+
+export interface Image {
+  /** Its file's name, for people and for when it is left out. */
+  name: string;
+  mediaType: "image/png" | "image/jpeg" | "image/gif" | "image/webp";
+  /** Base64. */
+  data: string;
+  /** Its id at the provider, once uploaded. Never in the log. */
+  fileId?: string;
+}
 
 const MOST_IMAGE_BYTES = 8 * MEGABYTE;
 

@@ -3,11 +3,11 @@ import { expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { settingsPage } from "../../scripts/settings-page.ts";
+import { toolsPage } from "../../scripts/tools-page.ts";
 import { COMMANDS } from "../../src/cli/commands.ts";
 import { SESSION_FLAGS } from "../../src/cli/flag-groups.ts";
 import { FLAGS } from "../../src/cli/flags.ts";
 import { SETTINGS } from "../../src/config/setting-table.ts";
-import { TOOL_NAMES } from "../../src/config/tools.ts";
 import { product } from "../support/product.ts";
 
 const ROOT = join(import.meta.dir, "..", "..");
@@ -116,8 +116,8 @@ test("the table of settings has every variable that is read or in the manual, an
   ).toEqual([]);
 });
 
-test("the table of tools has the real ones", () => {
-  expect(column("programs.md", "| Tools | Notes |")).toEqual(sorted(TOOL_NAMES));
+test("the page of tools is up to date: run bun scripts/tools-page.ts", () => {
+  expect(read("docs/tools.md")).toBe(toolsPage());
 });
 
 test("every flag belongs to a session or a command", () => {

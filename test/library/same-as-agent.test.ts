@@ -9,14 +9,8 @@ import { scratch } from "../support/scratch.ts";
 
 const SAMPLES = {
   read_file: [{ path: "a" }],
-  view_image: [{ path: "a.png" }],
   list_dir: [{}, { path: "src" }, { path: null }],
-  glob: [{ pattern: "*" }, { pattern: "*", path: "src" }],
-  grep: [{ pattern: "x" }, { pattern: "x", path: "src" }],
-  write_file: [{ path: "a", content: "" }],
-  edit_file: [{ path: "a", old_string: "x", new_string: "y" }],
   apply_patch: [{ patch: "--- a/a\n+++ b/a\n@@ -1 +1 @@\n-x\n+y\n" }],
-  delete_file: [{ path: "a" }],
   move_file: [{ from: "a", to: "b" }],
   run_shell: [{ command: "ls" }, { command: "ls", cwd: "src", network: true }],
   run_command: [{ command: "git log", args: ["-1"], cwd: "src", network: true }],
@@ -26,32 +20,20 @@ const SAMPLES = {
     { action: "exec", command: "bash", args: ["-i"], input: "ls\r" },
     { action: "exec", session_id: "1", input: "ls\n" },
   ],
-  package_query: [{ package: "git" }],
   web_fetch: [{ url: "HTTPS://Example.com" }],
   web_search: [{ query: "x" }],
-  create_goal: [{ objective: "x" }],
-  get_goal: [{}],
-  update_goal: [{ action: "pause" }],
-  todo_write: [{ todos: [] }],
-  ask_user: [{ question: "x" }],
-  skill: [{ name: "x" }],
-  task: [{ description: "x", prompt: "x" }],
-  memory_get: [{}],
-  memory_set: [{ key: "k", value: "v" }],
-  memory_delete: [{ key: "k" }],
-  search_tools: [{ query: "x" }],
 };
 
-test("the library knows each of the agent's tools, and no others", () => {
-  expect([...BUILTIN_EFFECTS.keys()].sort()).toEqual(BUILTIN_TOOLS.map(({ name }) => name).sort());
+test("the library knows each tool that lists its effects, and each that has samples here", () => {
+  const known = BUILTIN_TOOLS.filter(({ name, pathEffects }) => pathEffects || name in SAMPLES);
+  expect([...BUILTIN_EFFECTS.keys()].sort()).toEqual(known.map(({ name }) => name).sort());
+  expect(() => BUILTIN_EFFECTS.get("move_file")({ from: "a" })).toThrow("to");
 });
 
-test.each(BUILTIN_TOOLS.map((tool) => [tool.name, tool]))(
-  "%s has the effects that it has in the agent",
-  (name, tool) => {
-    for (const args of SAMPLES[name]) expect(BUILTIN_EFFECTS.get(name)(args)).toEqual(validate(tool, args).effects);
-  },
-);
+test.each(Object.entries(SAMPLES))("%s has the effects that it has in the agent", (name, samples) => {
+  const tool = BUILTIN_TOOLS.find((tool) => tool.name === name);
+  for (const args of samples) expect(BUILTIN_EFFECTS.get(name)(args)).toEqual(validate(tool, args).effects);
+});
 
 test("with policyFiles the verdicts are those of guard check, before trust, after it and after an edit", () => {
   const policy = "rules: [{ id: make, decision: allow, commands: make }, { id: pay, decision: deny, paths: pay/** }]";

@@ -2,7 +2,7 @@
 import { nearest } from "../../../guards/nearest.ts";
 import { shortened } from "../../text/call-summary.ts";
 import type { Words } from "../../text/words.ts";
-import type { Skill } from "../../tools/skill.ts";
+import type { Skill } from "../../tools/services.ts";
 import { type Command, oneOf, type Wording } from "./command.ts";
 import { loadedExtensions } from "./extensions.ts";
 

@@ -15,7 +15,7 @@ import { LOG_VERSION } from "../../session/entry.ts";
 import type { SessionLog } from "../../session/log.ts";
 import { Plan } from "../../session/plan.ts";
 import { hinted } from "../../text/error-codes.ts";
-import type { Subagents, Task } from "../../tools/task.ts";
+import type { Subagents, Task } from "../../tools/services.ts";
 import type { Services, ToolContext } from "../../tools/tool.ts";
 import type { Assembly } from "./open-session.ts";
 import { promptFor } from "./tool-set.ts";

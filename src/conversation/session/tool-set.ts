@@ -1,4 +1,5 @@
 // Which tools a session offers, and what the model and the type check are told of them.
+import { toolsOfKind } from "../../../guards/builtin-tools.ts";
 import type { Scope } from "../../../guards/policy/policy.ts";
 import { assembleSdk, joinSdks, type Sdk } from "../../../sdk-gen/assemble.ts";
 import { systemPrompt } from "../../agent/prompt.ts";
@@ -7,7 +8,7 @@ import type { Tuning } from "../../config/tuning.ts";
 import { BUILTIN_SDK, GOALS_WITHOUT_CHECK } from "../../generated/sdk.ts";
 import type { Platform } from "../platform.ts";
 
-const COMMAND_TOOLS = ["run_shell", "run_command", "terminal_session"];
+const COMMAND_TOOLS = toolsOfKind("execute");
 
 /** A tool that could only fail is left out, so that the model never sees it. */
 export function toolNames({ tools, extensions }: Platform, tuning: Tuning): string[] {

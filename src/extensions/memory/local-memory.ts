@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { readTextFile } from "../../../guards/config/text-file.ts";
-import type { Memory } from "../../tools/memory.ts";
+import type { Memory } from "../../tools/services.ts";
 import type { ExtensionPlace } from "../place.ts";
 import { type Entries, parseEntries, setWithinLimit, storedText } from "./entries.ts";
 

@@ -2,7 +2,7 @@ import type { Budget, Compactor } from "../../agent/context/context.ts";
 import type { Hooks } from "../../dispatch/hooks.ts";
 import type { Person } from "../../dispatch/person.ts";
 import type { Connection, Provider } from "../../providers/provider.ts";
-import type { Memory } from "../../tools/memory.ts";
+import type { Memory } from "../../tools/services.ts";
 import type { OutsideTool } from "../outside-tool.ts";
 import type { ExtensionPlace } from "../place.ts";
 import { assemble } from "./assemble.ts";

@@ -1,21 +1,13 @@
 // A role as the guards see it. It holds only refusals, so it can only tighten.
+import { toolsIn } from "../../../guards/builtin-tools.ts";
 import type { Rule, Scope } from "../../../guards/policy/policy.ts";
 import { wildcards } from "../../../guards/policy/wildcards.ts";
 import type { Role } from "./role.ts";
 
-/** The plan and the user are the parent's, and subagents do not nest. */
-export const PARENTS_TOOLS = ["task", "create_goal", "get_goal", "update_goal", "todo_write", "ask_user"];
+export const PARENTS_TOOLS = toolsIn("parent-only");
 
 /** The guards refuse most of these by their effects. Naming them also keeps them out of the prompt. */
-const CHANGING_TOOLS = [
-  "write_file",
-  "edit_file",
-  "apply_patch",
-  "delete_file",
-  "move_file",
-  "memory_set",
-  "memory_delete",
-];
+const CHANGING_TOOLS = toolsIn("changing");
 
 const CURE = "Do without it, and say so in your report.";
 

@@ -1,7 +1,8 @@
 // A role's lists of tools, in this product's names or in those of other agents.
+import { toolsIn, toolsOfKind } from "../../../guards/builtin-tools.ts";
 import type { Role } from "./role.ts";
 
-const SHELLS = ["run_shell", "run_command", "terminal_session"];
+const SHELLS = toolsOfKind("execute");
 const EDITS = ["edit_file", "apply_patch"];
 
 const OTHER_NAMES = new Map([
@@ -23,7 +24,7 @@ const OTHER_NAMES = new Map([
   ["skill", ["skill"]],
 ]);
 
-const ONLY_LOOK = ["read_file", "view_image", "list_dir", "glob", "grep", "web_fetch", "web_search", "skill"];
+const ONLY_LOOK = toolsIn("looking");
 
 /** A name alone, `Bash(git diff:*)`, or `write: false`. */
 const ITEM = /([\w*.-]+)(?:\(([^()]*)\)|\s*:\s*(true|false))?/gi;

@@ -2,7 +2,7 @@ import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { within } from "../../../guards/paths.ts";
 import { decodeText } from "../../../guards/text.ts";
-import type { Skill, Skills } from "../../tools/skill.ts";
+import type { Skill, Skills } from "../../tools/services.ts";
 import { readFrontMatter } from "../front-matter.ts";
 import { readStart } from "./read-start.ts";
 

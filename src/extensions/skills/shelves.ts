@@ -5,7 +5,7 @@ import { codeOf, messageOf } from "../../../guards/errors.ts";
 import { within } from "../../../guards/paths.ts";
 import { decodeText } from "../../../guards/text.ts";
 import { shortened } from "../../text/call-summary.ts";
-import type { Skill } from "../../tools/skill.ts";
+import type { Skill } from "../../tools/services.ts";
 import { readFrontMatter } from "../front-matter.ts";
 import type { ExtensionPlace } from "../place.ts";
 import { readStart } from "./read-start.ts";

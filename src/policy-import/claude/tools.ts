@@ -1,4 +1,5 @@
 // Rules that name a whole tool.
+import { toolsOfKind } from "../../../guards/builtin-tools.ts";
 import { type Decision, leftOut, type Outcome, wider } from "../entry.ts";
 
 const SUBAGENTS = ["Agent", "Task", "task"];
@@ -27,7 +28,7 @@ const SAME = new Map([
 const ALSO_REFUSED = new Map([
   ["Bash", ["terminal_session"]],
   ["Read", ["Grep", "grep"]],
-  ["Edit", ["apply_patch", "move_file", "delete_file"]],
+  ["Edit", toolsOfKind("edit", "move", "delete").filter((name) => !EDITS.includes(name))],
   ["MultiEdit", ["apply_patch"]],
   ["Write", ["apply_patch"]],
 ]);

@@ -1,5 +1,5 @@
 import { type Entries, parseEntries, setWithinLimit, storedText } from "../../../extensions/memory/entries.ts";
-import type { Memory } from "../../../tools/memory.ts";
+import type { Memory } from "../../../tools/services.ts";
 import { serial } from "./serial.ts";
 import { ROOT } from "./tree.ts";
 import { readText, type Vault } from "./vault.ts";

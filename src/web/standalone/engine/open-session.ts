@@ -26,7 +26,7 @@ import { LOG_VERSION } from "../../../session/entry.ts";
 import { SessionLog } from "../../../session/log.ts";
 import { Plan } from "../../../session/plan.ts";
 import { resume } from "../../../session/resume.ts";
-import type { Memory } from "../../../tools/memory.ts";
+import type { Memory } from "../../../tools/services.ts";
 import type { Services } from "../../../tools/tool.ts";
 import { Workspace } from "../../../workspace/workspace.ts";
 import type { EngineOptions } from "./engine.ts";

@@ -1,0 +1,61 @@
+// What a session gives to the tools for memory, skills, subagents and outside tools.
+
+/** What is remembered of one workspace, from session to session. */
+export interface Memory {
+  /** Everything, as own properties. */
+  get(signal: AbortSignal): Promise<Record<string, string>>;
+  set(key: string, value: string, signal: AbortSignal): Promise<void>;
+  /** A key that is not there is no error. */
+  delete(key: string, signal: AbortSignal): Promise<void>;
+}
+
+export interface Skill {
+  name: string;
+  /** One bounded line. */
+  description: string;
+  /** Absolute, with every link followed. */
+  folder: string;
+  /** The name of its SKILL.md, as it is spelled there. */
+  main: string;
+  /** Set for a workspace's skill, whose files the guards judge. */
+  repository?: string;
+  /** A link has led it above the workspace and out of every skills folder, so none of its files is given. */
+  astray?: boolean;
+  /** It is for the user to start, so the prompt does not name it. */
+  manual: boolean;
+}
+
+export interface Skills {
+  /** In the order of their names. */
+  list: readonly Skill[];
+  /** Their part of the system prompt. Empty when there are none. */
+  prompt: string;
+  /** A skill's instructions or, given `file`, one of its files. */
+  read(name: string, file: string | undefined, guards: ReadGuards): string;
+}
+
+export interface Task {
+  description: string;
+  prompt: string;
+  /** The role's name. */
+  agent?: string;
+  /** A JSON Schema for the result. */
+  schema?: Record<string, unknown>;
+}
+
+export interface Subagents {
+  /** Throws, saying why, when the task cannot be started as it is. */
+  roleFor(task: Task): { name: string; readonly: boolean };
+  /** Resolves to the subagent's report, or to the value that fits the task's schema. */
+  run(task: Task, caller: { signal: AbortSignal }): Promise<unknown>;
+}
+
+/** Gives the declarations of the outside tools that best match. */
+export type ToolSearch = (query: string) => string;
+
+export interface ReadGuards {
+  /** Whether the guards would let this path be read unasked. Walkers leave out what they would not. */
+  mayRead(path: string, folder?: boolean): boolean;
+  /** Reports a file whose content the call gives back, beyond the paths it declared. */
+  didRead(path: string): void;
+}
