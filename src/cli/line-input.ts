@@ -89,7 +89,7 @@ export class LineInput {
   }
 
   #release(): void {
-    // A paste that stops in mid-line waits for its Enter.
+    // A paste that ends in mid-line is delivered once the user presses Enter.
     if (this.#burst.length === 0 || this.#reader.line) return;
     this.#deliver(this.#burst.splice(0).join("\n"));
   }

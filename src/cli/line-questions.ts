@@ -24,7 +24,7 @@ class LineQuestions implements Questions {
       const answer = await this.text(`Choose 1-${shown.length}${open ? ", or type a name" : ""}`, preferred);
       const picked = /^\d+$/.test(answer) ? shown[Number(answer) - 1]?.value : byName(answer, choices, open);
       if (picked) return picked;
-      // Asked again, a pipe would answer with the line meant for the next question.
+      // If the question were repeated, a pipe would answer with the line meant for the next one.
       if (!this.input.isTerminal) {
         throw new ConfigError(
           `The answer to "${question}" is none of the choices, so nothing was saved. Give its number.`,
@@ -37,7 +37,7 @@ class LineQuestions implements Questions {
     const lines = question.split("\n");
     const prompt = printable(`${lines.pop()}${preferred && ` [${preferred}]`}: `);
     for (const line of lines) this.say(line);
-    // Piped lines are not echoed: one that is out of step may be the key.
+    // Piped lines are not echoed: if the answers are out of order, any of them may be the key.
     if (!this.input.isTerminal) return answered(await this.input.secret(prompt, signal)) || preferred;
     const line = await this.input.next(prompt, signal).catch((error) => {
       this.say("");

@@ -1,4 +1,4 @@
-// The terminal itself: taking it over, lending it out, and giving it back however the process ends.
+// The terminal itself: entering full screen, leaving it for another program, and restoring it however the process ends.
 import { ProcessTerminal, type RgbColor, TuiAltScreen } from "@earendil-works/pi-tui";
 import { printable } from "../text/printable.ts";
 import type { Look } from "./look.ts";
@@ -66,7 +66,7 @@ export class Display {
     } finally {
       this.isLent = false;
       this.#hold();
-      // A frame that was due as it stopped would hold back every later one.
+      // Forced, since a render that was pending when the library stopped would block all later ones.
       this.tui.requestRender(true);
     }
   }
@@ -93,7 +93,7 @@ export class Display {
     this.tui.terminal.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`);
   }
 
-  /** The fixed start keeps the text from being read as one of the commands that share OSC 9. */
+  /** Rings the bell or sends a desktop notice. The prefix keeps the text from being read as another OSC 9 command. */
   attention(text: string): void {
     const { notify } = this.preferences;
     const notice = `\x1b]9;cst-ptc: ${printable(text).replace(/\s+/g, " ").slice(0, 200)}\x07`;

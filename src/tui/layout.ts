@@ -1,4 +1,4 @@
-// Where everything stands on the screen.
+// The layout of the screen.
 import { type Component, HStack, MouseRegion, ScrollView, VStack } from "@earendil-works/pi-tui";
 import type { Status } from "../conversation/conversation.ts";
 import type { Dialogs } from "./dialogs/dialogs.ts";
@@ -12,7 +12,7 @@ import { WaitingLine } from "./panels/waiting-line.ts";
 
 const SIDEBAR_FROM = 120;
 const SIDEBAR_WIDTH = 36;
-/** The status line starts with the mode. */
+/** The clickable width of the mode, at the start of the status line. */
 const MODE_COLUMNS = 6;
 
 interface Parts {

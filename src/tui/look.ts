@@ -1,4 +1,4 @@
-// How the interface speaks and looks. Every component gets one `Look`, and writes no escape sequence of its own.
+// The interface's language, colours and glyphs. Every component gets one `Look`, and writes no escape sequence of its own.
 import type { Environment } from "../process/environment.ts";
 import { ASCII, UNICODE } from "../text/glyphs.ts";
 import type { Language, Words } from "../text/words.ts";
@@ -25,11 +25,11 @@ const ATTRIBUTES = { bold: [1, 22], italic: [3, 23], underline: [4, 24], inverse
 export interface Look {
   language: Language;
   say(words: Words): string;
-  /** Text is painted by what it is, never by a colour's name. */
+  /** Colours are named by role, such as `good` or `muted`. */
   paint: Record<keyof typeof ROLES | keyof typeof ATTRIBUTES, Paint>;
   glyph: typeof UNICODE;
   ascii: boolean;
-  /** May change after the start, when the terminal says what it has. Whatever was drawn must then be drawn anew. */
+  /** May change after the start, when the terminal reports its background. Whatever was drawn must then be drawn anew. */
   background: "dark" | "light";
 }
 

@@ -8,7 +8,7 @@ import { loadedExtensions } from "./extensions.ts";
 
 const WORDS = ["reload", "list"] as const;
 const LISTED_CHARACTERS = 60;
-/** The guards stand between the model and the files, and the user may see any of them. */
+/** The guards limit what the model reads. The user may read any skill. */
 const UNGUARDED = { mayRead: () => true, didRead() {} };
 
 const NONE: Words = {

@@ -1,4 +1,4 @@
-// The set-up questions, put in dialogs.
+// The set-up questions, asked in dialogs.
 import type { Choice, PickOptions, Questions, Wizard } from "../../config/wizard/questions.ts";
 import { modelFetch } from "../../host/model-fetch.ts";
 import type { Environment } from "../../process/environment.ts";

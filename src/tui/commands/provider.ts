@@ -9,7 +9,7 @@ import { type Asking, withWizard } from "./dialog-questions.ts";
 
 type Context = CommandContext<"model">;
 
-/** It cannot be a provider's name. */
+/** The value of the extra choice. It holds a space, so it cannot be a provider's name. */
 const SET_UP = "set up";
 
 const KEY_STATES = {

@@ -27,7 +27,7 @@ function argumentLines(look: Look, args: unknown): Line[] {
     : [{ text: look.say({ en: "No arguments", zh: "没有参数" }), paint: look.paint.muted }];
 }
 
-/** Each line has a prompt, so that a line of its own cannot pass for the rest of a wrapped one. */
+/** Each line of a command gets a prefix, so that a second command cannot look like a wrapped first one. */
 function commandLines(look: Look, command: string): Line[] {
   return blockLines(look, command).map((line, index) => ({
     paint: look.paint.bold,
@@ -43,7 +43,7 @@ function fieldLines(look: Look, name: string, value: unknown): Line[] {
   return [{ text: `${name}:` }, ...blockLines(look, text).map((line) => ({ ...line, gutter: `${look.glyph.bar} ` }))];
 }
 
-/** Long stretches of nothing are counted, so they cannot push what follows out of sight. */
+/** Long runs of white space are shown as a count, so they cannot push what follows out of sight. */
 function blockLines({ say, paint }: Look, text: string): Line[] {
   const lines: Line[] = [];
   let blanks = 0;

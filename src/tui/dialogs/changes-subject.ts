@@ -18,7 +18,7 @@ const KINDS: Record<FileDiff["kind"], Words> = {
   move: { en: "move", zh: "移动" },
 };
 
-/** All of a program's changes as one diff, under a list of the files that follows the reader. */
+/** All of a program's changes as one diff, under a list of the files that marks the one in view. */
 export class ChangesSubject implements Subject {
   readonly text: Scroller;
   readonly #look: Look;

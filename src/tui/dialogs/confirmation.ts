@@ -4,7 +4,7 @@ import { CANCEL, Frame } from "./frame.ts";
 import { isDismissal, typedText } from "./keystroke.ts";
 import { proseLines, Scroller } from "./scroller.ts";
 
-/** Enter does nothing here: the one that opened the question may come twice. */
+/** Enter does nothing here, so that a double press of the Enter that opened it confirms nothing. */
 export function confirmation(look: Look, question: string, done: (agreed: boolean) => void): Dialog {
   const text = new Scroller(proseLines(question, look.paint.bold));
   return {

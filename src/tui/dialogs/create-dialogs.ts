@@ -24,7 +24,7 @@ const REAL_CLOCK: Clock = {
   },
 };
 
-interface Surroundings {
+interface DialogOptions {
   tui: TuiAltScreen;
   look: Look;
   /** Tells a user who is looking elsewhere that an answer is needed. */
@@ -32,8 +32,8 @@ interface Surroundings {
   clock?: Clock;
 }
 
-export function createDialogs(surroundings: Surroundings): Dialogs {
-  const { tui, look, clock = REAL_CLOCK } = surroundings;
+export function createDialogs(given: DialogOptions): Dialogs {
+  const { tui, look, clock = REAL_CLOCK } = given;
   const queue = new DialogQueue(tui, clock);
   return {
     get isOpen() {
@@ -42,11 +42,11 @@ export function createDialogs(surroundings: Surroundings): Dialogs {
     get rows() {
       return queue.render(tui.terminal.columns).length;
     },
-    person: personOn(queue, surroundings),
+    person: personOn(queue, given),
     pick: (title, choices, { more, other } = {}) =>
       queue.open((done) => {
         const picker = new Picker(look, { title, choices, other, done });
-        if (more) void addLate(picker, more, surroundings);
+        if (more) void addLate(picker, more, given);
         return picker;
       }),
     ask: (title, options = {}) =>
@@ -62,7 +62,7 @@ export function createDialogs(surroundings: Surroundings): Dialogs {
   };
 }
 
-function personOn(queue: DialogQueue, { look, attention }: Surroundings): Person {
+function personOn(queue: DialogQueue, { look, attention }: DialogOptions): Person {
   return {
     async approve(request, signal) {
       signal.throwIfAborted();
@@ -85,7 +85,7 @@ function personOn(queue: DialogQueue, { look, attention }: Surroundings): Person
 async function addLate<Value>(
   picker: Picker<Value>,
   more: Promise<readonly Choice<Value>[]>,
-  { tui, look }: Surroundings,
+  { tui, look }: DialogOptions,
 ): Promise<void> {
   picker.status = look.paint.muted(look.say({ en: "loading more", zh: "正在加载更多" }) + look.glyph.ellipsis);
   try {

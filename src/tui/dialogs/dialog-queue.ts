@@ -14,7 +14,7 @@ const LEAST_ROWS = 18;
 
 interface Entry {
   dialog: Dialog;
-  /** The agent asks, so the user does not expect it. */
+  /** The agent opened it, so the user may be typing something else. */
   interrupts: boolean;
 }
 
@@ -30,15 +30,15 @@ export class DialogQueue implements Component {
 
   constructor(tui: TuiAltScreen, clock: Clock) {
     this.#tui = tui;
-    // A key that the guard held back acts later, when the library draws no frame by itself.
+    // The library redraws only after input, so a key that acts from a timer needs a redraw of its own.
     const after: Clock["after"] = (ms, act) =>
       clock.after(ms, () => {
         act();
         tui.requestRender();
       });
-    this.#guard = new TypingGuard({ now: clock.now, after }, (data) => this.#stray(data));
+    this.#guard = new TypingGuard({ now: clock.now, after }, (data) => this.#forward(data));
     tui.addInputListener((data) => {
-      if (!this.#current?.interrupts && !isKeyRelease(data)) this.#guard.overhear(data);
+      if (!this.#current?.interrupts && !isKeyRelease(data)) this.#guard.recordKey(data);
       return undefined;
     });
   }
@@ -47,7 +47,7 @@ export class DialogQueue implements Component {
     return this.#entries.length > 0;
   }
 
-  /** For a dialog that the user called up. */
+  /** For a dialog that the user opened. */
   open<Result>(create: Create<Result>): Promise<Result> {
     return this.#show(create);
   }
@@ -116,8 +116,8 @@ export class DialogQueue implements Component {
     this.#tui.requestRender();
   }
 
-  /** Writing that was not meant for a prompt goes where it was heading. */
-  #stray(data: string): void {
+  /** Passes typing that was not meant for a prompt to the dialog or editor under it. */
+  #forward(data: string): void {
     const covered = this.#entries.find(({ interrupts }) => !interrupts)?.dialog;
     if (covered && covered.letters === undefined) covered.key(data);
     else this.#editor?.handleInput?.(data);

@@ -5,7 +5,7 @@ export type Hint = [key: string, does: Words];
 
 /** The box around a dialog. Whatever it is given, each row comes out exactly as wide as the screen. */
 export class Frame {
-  /** The room between the sides. */
+  /** The width inside the borders. */
   readonly inner: number;
   readonly #look: Look;
   readonly #edge: Paint;
@@ -44,7 +44,7 @@ export class Frame {
     return this.#rule(glyph.bottomLeft, glyph.bottomRight, label(), aside);
   }
 
-  /** In the place of the hints, when what the user types is going past the dialog. */
+  /** Replaces the hints while the user's typing goes to the editor and not to the dialog. */
   divertedBottom(): string {
     const { glyph, paint, say } = this.#look;
     const notice = say({

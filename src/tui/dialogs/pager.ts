@@ -11,7 +11,7 @@ const CLOSE: Hint = ["Esc", { en: "close", zh: "关闭" }];
 /** An indent, or the first column of a table. Plain ASCII only, since a gutter is drawn as it is. */
 const LEAD = /^[ -~]{0,26} {2}(?=\S)/;
 
-/** What wraps stays in its column. */
+/** A wrapped line goes on under its own indent or table column. */
 export function pageLines(text: string): Line[] {
   return proseLines(text.trimEnd()).map((line) => {
     const gutter = LEAD.exec(line.text)?.[0] ?? "";

@@ -14,7 +14,7 @@ const MOST_ROWS = 20;
 /** A choice whose value is made only if it is taken. */
 type Row<Value> = Omit<Choice<Value>, "value"> & { take(): Value };
 
-interface Picking<Value> {
+interface PickerOptions<Value> {
   title: string;
   choices: readonly Choice<Value>[];
   other?(text: string): Value;
@@ -22,24 +22,24 @@ interface Picking<Value> {
 }
 
 export class Picker<Value> implements Dialog {
-  /** Said at the foot, about choices that are on their way or failed to come. */
+  /** Shown in the bottom border while more choices load, or when that failed. */
   status = "";
   readonly #look: Look;
-  readonly #picking: Picking<Value>;
+  readonly #options: PickerOptions<Value>;
   readonly #filter: TextField;
   readonly #window = new ListWindow();
   #all: Row<Value>[] = [];
   #matches: Row<Value>[] = [];
   #labelWidth = 0;
 
-  constructor(look: Look, picking: Picking<Value>) {
+  constructor(look: Look, options: PickerOptions<Value>) {
     this.#look = look;
-    this.#picking = picking;
-    const placeholder = picking.other
+    this.#options = options;
+    const placeholder = options.other
       ? { en: "Type to filter, or to enter your own", zh: "输入以筛选，或直接填写" }
       : { en: "Type to filter", zh: "输入以筛选" };
     this.#filter = new TextField(look, { placeholder: look.say(placeholder) });
-    this.add(picking.choices);
+    this.add(options.choices);
   }
 
   /** Leaves out what is listed already, and keeps the selection where it is. */
@@ -55,7 +55,7 @@ export class Picker<Value> implements Dialog {
 
   key(data: string): void {
     const step = stepOf(data, this.#window.size);
-    if (isDismissal(data)) this.#picking.done(undefined);
+    if (isDismissal(data)) this.#options.done(undefined);
     else if (matchesKey(data, "enter")) this.#take();
     else if (step !== undefined) this.#window.move(step, this.#matches.length);
     else this.#type(data);
@@ -70,7 +70,7 @@ export class Picker<Value> implements Dialog {
     const { glyph, paint, say } = this.#look;
     const frame = new Frame(this.#look, width);
     // The height does not follow the filter, or the field would jump about under the user's eyes.
-    const room = Math.max(1, Math.min(height - 3, MOST_ROWS, this.#all.length + (this.#picking.other ? 1 : 0)));
+    const room = Math.max(1, Math.min(height - 3, MOST_ROWS, this.#all.length + (this.#options.other ? 1 : 0)));
     const rows = this.#window.view(this.#matches, room, (row, selected) => this.#draw(row, selected, frame.inner));
     if (rows.length === 0) rows.push(paint.muted(`  ${say({ en: "Nothing to choose", zh: "没有可选项" })}`));
     while (rows.length < room) rows.push("");
@@ -81,7 +81,7 @@ export class Picker<Value> implements Dialog {
       [glyph.up + glyph.down, { en: "move", zh: "移动" }],
     ];
     return [
-      frame.top(oneLine(this.#picking.title), place && paint.muted(place)),
+      frame.top(oneLine(this.#options.title), place && paint.muted(place)),
       ...frame.rows([this.#filter.render(frame.inner), ...rows]),
       frame.bottom(hints, truncateToWidth(this.status, Math.floor(frame.inner * 0.6), glyph.ellipsis)),
     ];
@@ -106,7 +106,7 @@ export class Picker<Value> implements Dialog {
 
   #match(): void {
     const { text } = this.#filter;
-    const { other } = this.#picking;
+    const { other } = this.#options;
     const named = fuzzyFilter(this.#all, text, ({ label }) => label);
     const described = fuzzyFilter(this.#all, text, ({ label, detail = "" }) => `${label} ${detail}`);
     const exact = this.#all.filter(({ label }) => label === text);
@@ -118,7 +118,7 @@ export class Picker<Value> implements Dialog {
 
   #take(): void {
     const row = this.#matches[this.#window.selected];
-    if (row) this.#picking.done(row.take());
+    if (row) this.#options.done(row.take());
   }
 }
 

@@ -74,7 +74,7 @@ export class Question implements Dialog {
     ];
   }
 
-  /** The place of the option that Enter would give. There is none at it when the written text is the answer. */
+  /** The index of the option that Enter would choose. It is out of range when the typed text is the answer. */
   get #chosen(): number {
     const { text } = this.#field;
     if (!text) return this.#window.selected;

@@ -5,10 +5,10 @@ import { stepOf } from "./keystroke.ts";
 import { hardWrap } from "./shown-text.ts";
 
 export interface Line {
-  /** As it came. It is made safe when it is drawn. */
+  /** Raw text. Control characters are escaped when it is drawn. */
   text: string;
   paint?: Paint;
-  /** Stands before the first row; the rows it wraps into are indented as far. */
+  /** A prefix for the first row. Wrapped rows are indented by its width. */
   gutter?: string;
   /** Prose breaks between words. */
   prose?: boolean;
@@ -25,7 +25,7 @@ export function proseLines(text: string, paint?: Paint): Line[] {
 
 /** A window on a text. Only the lines that come into view are wrapped, so the length of the text costs nothing. */
 export class Scroller {
-  /** Follow the text, and may differ from one frame to the next. */
+  /** Lines shown after the text. They may differ from one frame to the next. */
   footnotes: readonly Line[] = [];
   readonly #lines: readonly Line[];
   #wrapped = new WeakMap<Line, string[]>();
@@ -62,7 +62,7 @@ export class Scroller {
     return this.#visible();
   }
 
-  /** What lay out of sight in the last view. */
+  /** How much was scrolled out of sight in the last frame. */
   whereabouts({ glyph, paint, say }: Look): string {
     const count = this.#below;
     const more = say({ en: `${count} more ${count === 1 ? "line" : "lines"}`, zh: `还有 ${count} 行` });

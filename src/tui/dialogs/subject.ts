@@ -5,7 +5,7 @@ import type { Scroller } from "./scroller.ts";
 /** What an approval is about: the part of it that scrolls. */
 export interface Subject {
   readonly text: Scroller;
-  /** Stands at the right of the title. */
+  /** Shown at the right of the title. */
   readonly summary: string;
   readonly hints: readonly Hint[];
   render(frame: Frame, height: number): string[];

@@ -6,7 +6,7 @@ import { oneLine } from "./shown-text.ts";
 /** One line to type or paste into. */
 export class TextField {
   readonly #input: Input;
-  /** Drawn in the place of a secret, which so never reaches the screen. */
+  /** Drawn instead of a secret, so that the secret never reaches the screen. */
   readonly #mask?: Input;
 
   constructor(look: Look, { placeholder = "", initial = "", secret = false } = {}) {

@@ -2,43 +2,43 @@
 import { matchesKey } from "@earendil-works/pi-tui";
 import { isDismissal, isWriting, typedText } from "./keystroke.ts";
 
-/** Nobody reads a prompt and answers it sooner. */
+/** Keys that come sooner after a prompt is drawn cannot be an answer to it. */
 const READING_MS = 350;
-/** A key that follows writing by less is more of that writing. */
+/** A key that comes sooner after typing is part of the same typing. */
 const PAUSE_MS = 450;
-/** For this long after writing, a letter may yet be the start of the next word. */
+/** For this long after typing, a letter may be the start of the next word. */
 const SENTENCE_MS = 2500;
-/** How long a letter waits to see whether others follow. */
+/** How long a shortcut letter is held back, to see whether more typing follows. */
 const HOLD_MS = { idle: 110, midSentence: 700 };
 
 export interface Clock {
   now(): number;
-  /** Gives the way to cancel. */
+  /** Returns a function that cancels the timer. */
   after(ms: number, act: () => void): () => void;
 }
 
-export interface KeyTaker {
+export interface KeyHandler {
   key(data: string): void;
-  /** The letters that act by themselves. Absent while the dialog takes text. */
+  /** Its one-letter shortcuts, such as y and n. Absent while the dialog takes text. */
   readonly letters?: string;
 }
 
-/** Tells the keys that are meant for a prompt from those that were on their way to something else. */
+/** Separates the keys that answer a prompt from typing that was meant for the editor or another dialog. */
 export class TypingGuard {
   hasDiverted = false;
   readonly #clock: Clock;
-  readonly #stray: (data: string) => void;
+  readonly #forward: (data: string) => void;
   #shownAt = Infinity;
   #wroteAt = -Infinity;
   #held?: { data: string; cancel(): void };
 
-  constructor(clock: Clock, stray: (data: string) => void) {
+  constructor(clock: Clock, forward: (data: string) => void) {
     this.#clock = clock;
-    this.#stray = stray;
+    this.#forward = forward;
   }
 
-  /** A key that went elsewhere, with no prompt on the screen. */
-  overhear(data: string): void {
+  /** Records a key that was pressed with no prompt on the screen. */
+  recordKey(data: string): void {
     if (isWriting(data)) this.#wroteAt = this.#clock.now();
     else if (matchesKey(data, "enter")) this.#wroteAt = -Infinity;
   }
@@ -48,20 +48,20 @@ export class TypingGuard {
     this.#shownAt = Math.min(this.#shownAt, this.#clock.now());
   }
 
-  /** No letter is carried from one prompt to the next. */
+  /** A letter that was held back for one prompt must not answer the next. */
   reset(): void {
     this.#release();
     this.#shownAt = Infinity;
     this.hasDiverted = false;
   }
 
-  pass(data: string, prompt: KeyTaker): void {
+  pass(data: string, prompt: KeyHandler): void {
     const busy = this.#held !== undefined || this.#wroteWithin(PAUSE_MS);
     if (isWriting(data)) this.#passWriting(data, prompt, busy || this.#isUnread());
     else if (!this.#isUnread() && (!busy || isDismissal(data))) this.#give(data, prompt);
   }
 
-  #passWriting(data: string, prompt: KeyTaker, goesOn: boolean): void {
+  #passWriting(data: string, prompt: KeyHandler, goesOn: boolean): void {
     const letter = typedText(data)?.toLowerCase();
     if (goesOn) this.#divert(data);
     else if (prompt.letters === undefined) this.#give(data, prompt);
@@ -70,7 +70,7 @@ export class TypingGuard {
     else this.#divert(data);
   }
 
-  #give(data: string, prompt: KeyTaker): void {
+  #give(data: string, prompt: KeyHandler): void {
     this.hasDiverted = false;
     prompt.key(data);
   }
@@ -88,14 +88,14 @@ export class TypingGuard {
     this.#release();
     this.#wroteAt = this.#clock.now();
     this.hasDiverted = true;
-    this.#stray(data);
+    this.#forward(data);
   }
 
   #release(): void {
     const held = this.#held;
     this.#held = undefined;
     held?.cancel();
-    if (held) this.#stray(held.data);
+    if (held) this.#forward(held.data);
   }
 
   #isUnread(): boolean {

@@ -10,7 +10,7 @@ const COMMAND_WORD = /^\/([\w-]+) +(\S*)$/;
 const MENTION = /(?<![\w@])@(?:"[^"]*|[^\s"]*)$/;
 
 export class Completion implements AutocompleteProvider {
-  /** The message that the last offers were made for. They come a moment after the typing. */
+  /** The text that the last suggestions were made for. They are asynchronous, so it may be out of date. */
   offeredFor = "";
 
   constructor(

@@ -39,7 +39,7 @@ export class Composer {
     if (folds) this.editor.paste(text);
   }
 
-  /** A check makes the text a goal, so there must be some. */
+  /** With a check the text becomes the goal, so images alone are not enough. */
   get canSendImagesAlone(): boolean {
     return this.images.length > 0 && !this.#check;
   }
@@ -50,7 +50,7 @@ export class Composer {
     });
   }
 
-  /** A text that holds a secret is not written down. */
+  /** Adds it to the history. A text that holds a secret is kept in memory only. */
   remember(text: string, secret: boolean): void {
     if (!text) return;
     if (text.length <= LONGEST_SHOWN) this.editor.addToHistory(intoEditor(text));
@@ -67,7 +67,7 @@ export class Composer {
     return matchesKey(input, "backspace") && !this.editor.getText() && this.images.pop() !== undefined;
   }
 
-  /** The text with all that goes with it. Throws, and keeps the attachments, when an image cannot be sent. */
+  /** The text with its images and check. Throws, and keeps the attachments, when an image cannot be sent. */
   takeDraft(text: string): Draft {
     const draft = { text, images: this.#withImages(mentionedImages(text, this.folders)), check: this.#check };
     this.images = [];
@@ -83,7 +83,7 @@ export class Composer {
     this.#check ??= drafts.find(({ check }) => check)?.check;
   }
 
-  /** The text can be had back with the arrow keys, until the session ends. */
+  /** Until the session ends, the arrow keys bring the text back. */
   clear(): void {
     this.remember(this.text, true);
     this.text = "";
@@ -119,7 +119,7 @@ export class Composer {
     }
   }
 
-  /** A history that cannot be kept is mentioned once, and stops nothing. */
+  /** If the history file fails, the user is told once and the session goes on without it. */
   #withHistory(use: (history: PromptHistory) => void): void {
     try {
       if (this.#history) use(this.#history);

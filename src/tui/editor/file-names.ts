@@ -14,7 +14,7 @@ export class FileNames {
     private readonly list: (signal: AbortSignal) => Promise<readonly string[]>,
   ) {}
 
-  /** What starts so in the folder that is named, then files anywhere in the workspace with those letters in order. */
+  /** Prefix matches in the typed folder, then fuzzy matches anywhere in the workspace. */
   async matching(typed: string): Promise<string[]> {
     const near = await this.#inFolder(typed);
     const browsing = typed === "" || /^(\/|~\/|\.\.?\/)|\/$/.test(typed);

@@ -17,7 +17,7 @@ import { intoEditor } from "./shown-text.ts";
 const PASTE_START = "\x1b[200~";
 const PASTE_END = "\x1b[201~";
 const ESCAPE = "\x1b";
-const INVITATION = { en: "Write a message", zh: "输入消息" };
+const PLACEHOLDER = { en: "Write a message", zh: "输入消息" };
 
 export interface Borders {
   top(): string;
@@ -25,15 +25,15 @@ export interface Borders {
 }
 
 export class PromptEditor extends Editor {
-  /** Stands in the bottom border until the next key. */
+  /** Shown in the bottom border until the next key. */
   hint = "";
-  /** The first line as the last key found it, with pastes still folded. */
+  /** The first line just before the last key, with long pastes still shown as markers. */
   firstLine = "";
   borders: Borders = { top: () => "", bottom: () => "" };
-  /** Each gives true when it has used its input up. */
+  /** Each returns true when it has handled the input. */
   takeKey = (_input: string) => false;
   takePaste = (_text: string) => false;
-  /** The last key moved the choice in the menu. */
+  /** The last key moved the selection in the completion menu. */
   #browsing = false;
 
   constructor(
@@ -84,8 +84,8 @@ export class PromptEditor extends Editor {
     const lines = super.render(width);
     if (this.getText()) return lines;
     const { paint, say, glyph } = this.look;
-    const invitation = truncateToWidth(say(INVITATION), Math.max(0, width - 2), glyph.ellipsis);
-    return lines.with(1, ` ${this.focused ? CURSOR_MARKER : ""}${paint.muted(invitation)}`);
+    const placeholder = truncateToWidth(say(PLACEHOLDER), Math.max(0, width - 2), glyph.ellipsis);
+    return lines.with(1, ` ${this.focused ? CURSOR_MARKER : ""}${paint.muted(placeholder)}`);
   }
 
   override handleMouse(event: TuiMouseEvent): TuiMouseEventResult | undefined {

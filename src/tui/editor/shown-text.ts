@@ -1,4 +1,4 @@
-// Text on its way into the editor, and out again.
+// Converting text for the editor, and back for sending.
 import { printable } from "../../text/printable.ts";
 
 /** The library's editor turns a tab into spaces, which would spoil a pasted Makefile. */

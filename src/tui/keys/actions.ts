@@ -13,7 +13,7 @@ const run = (command: string, keys: string[], en: string, zh: string) => ({ comm
 
 export const LEADER = "ctrl+x";
 
-/** The screen does these. */
+/** Actions that `screenActions` performs. */
 export const SCREEN_ACTIONS = {
   cancel: action(["escape"], "Stop the turn", "取消当前回合"),
   clear: action(["ctrl+c"], "Stop the turn or clear the message; twice, leave", "取消回合或清空输入；连按两次退出"),
@@ -35,7 +35,7 @@ export const SCREEN_ACTIONS = {
   scroll_bottom: action(["ctrl+end"], "Go to the latest", "跳到最新"),
 };
 
-/** Each stands for a slash command. */
+/** Actions that run a slash command. */
 export const COMMAND_ACTIONS = {
   new_session: run("new", ["<leader> n"], "Start a new session", "新会话"),
   sessions: run("session", ["<leader> l"], "Choose a session", "会话列表"),
@@ -57,7 +57,7 @@ export const COMMAND_ACTIONS = {
   quit: run("quit", ["<leader> q"], "Leave", "退出"),
 };
 
-/** The library's editor does these, and knows each by its `id`. */
+/** Actions that the library's editor performs. `id` is its name for each. */
 export const EDITING_ACTIONS = {
   send: edit("tui.input.submit", ["enter"], "Send; during a turn, queue", "发送；运行中则排队"),
   newline: edit(

@@ -41,7 +41,7 @@ export function parseChord(written: string): Chord | undefined {
   return { key: key as KeyId, afterLeader: rest !== text };
 }
 
-/** Bound to an action, such a key could no longer be typed. */
+/** A key that types a character. If it were bound to an action, that character could not be typed. */
 export function typesText({ key, afterLeader }: Chord): boolean {
   return !afterLeader && /^(shift\+)?(.|space)$/.test(key);
 }

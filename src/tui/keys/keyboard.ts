@@ -18,7 +18,7 @@ export class Keyboard {
 
   constructor(private readonly parts: Parts) {}
 
-  /** True when the key is used up. */
+  /** True when the key was handled. */
   take(input: string): boolean {
     const { keymap, editor, look, perform } = this.parts;
     if (this.afterLeader) {

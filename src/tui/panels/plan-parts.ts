@@ -1,4 +1,4 @@
-// The goal and the todos, as every panel words them.
+// The goal and the todos, as text for the panels.
 import type { Todo } from "../../../guards/state.ts";
 import type { Goal } from "../../session/plan.ts";
 import type { Look } from "../look.ts";

@@ -8,7 +8,7 @@ import { goalState, todoHeading, todoLines } from "./plan-parts.ts";
 import type { ServerCount } from "./server-count.ts";
 
 const MOST_LINES = 6;
-/** Of the finished todos that lead a list, so that the current one stays in sight. */
+/** How many finished todos at the top of the list are shown, so that the current one stays visible. */
 const MOST_FINISHED = 5;
 
 /** The goal, its check, the todos and the MCP servers, beside the transcript of a wide screen. */
