@@ -33,6 +33,8 @@ const OVERFLOW = anyOf(
 /** A limit on tokens a minute may be worded like a full context. */
 const THROTTLED = anyOf("rate[_ ]limit", "throttl", "too many requests");
 const OVERLOADED = anyOf("overloaded", "at capacity", "high demand");
+/** llama.cpp answers 500 to some requests that it will never take. */
+const LASTING_500 = anyOf("input is not supported", "requires --jinja", "jinja exception");
 const SPENT = anyOf(
   "insufficient[_ ](quota|balance|credits|funds)",
   "exceeded[_ ](your )?current[_ ]quota",
@@ -70,6 +72,11 @@ const CURES: readonly (Omit<Diagnosis, "kind"> & { words: RegExp })[] = [
     code: "model",
   },
   { words: ASKS_FOR_RESPONSES, cure: "Use the responses wire for this model.", code: "wire" },
+  {
+    words: /jinja exception/i,
+    cure: "Start the server with a chat template that takes tool calls, or choose a text protocol.",
+    code: "protocol",
+  },
   {
     words: anyOf("--jinja", "enable-auto-tool-choice"),
     cure: "Start the server with the option that it names, or choose a text protocol.",
@@ -156,7 +163,7 @@ export function diagnose(status: number, body: string): Diagnosis {
   if (status === 429 || status === 529) return { ...WAIT, reason: "busy" };
   if (OVERFLOW.test(body) && !THROTTLED.test(body)) return TOO_LONG;
   if ([408, 409, 425].includes(status)) return WAIT;
-  if (status >= 500 && status !== 501)
+  if (status >= 500 && status !== 501 && !LASTING_500.test(body))
     return OVERLOADED.test(body) || THROTTLED.test(body) ? { ...WAIT, reason: "busy" } : WAIT;
   const { cure, code, reason } =
     CURES.find(({ words }) => words.test(body)) ?? BY_STATUS[status] ?? (UNKNOWN as Diagnosis);

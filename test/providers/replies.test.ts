@@ -105,12 +105,30 @@ test.each([
   [400, "x is not a valid model ID", "model's name"],
   [400, "API key not valid", "Another region? Check the API key"],
   [401, "no", "Another region? Check the API key"],
+  [500, "image input is not supported", "Leave the image out"],
+  [500, "tools param requires --jinja flag", "the option that it names"],
   [403, "Forbidden", "may use this model"],
   [400, "messages.3: the moon is full", "change what the provider names"],
 ])("%d with %j is shown with its words and its own cure", async (status, message, cure) => {
   const refuse = async () => Response.json({ error: { message } }, { status });
   const error = await failureOf(ask(refuse, { keyHint: "Another region?" }));
   expect(error.message.split(`${message}. `)[1]).toContain(cure);
+});
+
+test("Responses items that overlap, and have no output_index, are told apart by their ids", async () => {
+  const thought = { type: "reasoning", id: "rs_1", content: [{ text: "Hmm" }] };
+  const calls = CALLS.map(({ id, ...call }) => ({ type: "function_call", call_id: id, ...call }));
+  const stream = events(
+    { type: "response.output_item.added", item: { ...thought, content: [] } },
+    { type: "response.reasoning_text.delta", item_id: "rs_1", delta: "Hmm" },
+    ...calls.flatMap((call) => [
+      { type: "response.output_item.added", item: { ...call, arguments: "" } },
+      { type: "response.function_call_arguments.delta", item_id: call.call_id, delta: call.arguments },
+    ]),
+    ...[thought, ...calls].map((item) => ({ type: "response.output_item.done", item })),
+    { type: "response.completed", response: {} },
+  );
+  expect(await hear("responses", stream)).toMatchObject({ message: { reasoning: "Hmm" }, confirmed: CALLS });
 });
 
 test("a call at the output limit is not confirmed", async () => {

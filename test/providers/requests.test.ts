@@ -153,6 +153,8 @@ test("another provider's history is made to fit", async () => {
     ["call00001"],
     ["call00001", "c"],
   ]);
+  const [, reply] = turnsOf(await sent({ wire: "responses" }, { messages: [user("a"), said("Hi")] }));
+  expect(reply).toEqual({ type: "message", role: "assistant", content: "Hi" });
   const mistral = turnsOf(await sent({ model: "devstral-small" }, { messages }));
   expect(mistral.map(({ role }) => role[0]).join("")).toBe("uauatatau");
   expect(mistral[4].tool_call_id).toBe("call00000");

@@ -69,7 +69,8 @@ function partItem(part: Part): object {
     const { id, ...call } = part.call;
     return { type: "function_call", ...part.fields, call_id: id, ...call };
   }
-  if (!part.fields || !("id" in part.fields)) return { role: "assistant", ...part.fields, content: part.text };
+  if (!part.fields || !("id" in part.fields))
+    return { type: "message", role: "assistant", ...part.fields, content: part.text };
   const content = [{ type: "output_text", text: part.text, annotations: [] }];
   return { type: "message", role: "assistant", status: "completed", ...part.fields, content };
 }

@@ -34,11 +34,15 @@ interface StreamEvent {
   type?: string;
   error?: unknown;
   output_index?: number;
+  item_id?: string;
   summary_index?: number;
   delta?: string;
   item?: Item;
   response?: Outcome;
 }
+
+/** An item's place in the output or, from a server that gives none, as llama.cpp does, its id. */
+type ItemKey = number | string;
 
 /** An item of the output, and how much of it has streamed. */
 interface Progress {
@@ -51,7 +55,7 @@ interface Progress {
 export class ResponsesReader implements EventReader {
   readonly #connection: Connection;
   readonly #draft: Draft;
-  readonly #items = new Map<number, Progress>();
+  readonly #items = new Map<ItemKey, Progress>();
 
   constructor(connection: Connection, draft: Draft) {
     this.#connection = connection;
@@ -59,29 +63,30 @@ export class ResponsesReader implements EventReader {
   }
 
   read(event: StreamEvent): void {
-    const { output_index: index = 0, delta = "", item = {}, response = {} } = event;
+    const { delta = "", item = {}, response = {} } = event;
+    const key = event.output_index ?? event.item_id ?? item.id ?? item.call_id ?? [...this.#items.keys()].at(-1) ?? 0;
     if (event.type === "error" || event.error) throw streamedError(this.#connection, JSON.stringify(event));
     switch (event.type) {
       case "response.output_item.added":
-        this.#track(index, item);
+        this.#track(key, item);
         this.#draft.progress++;
         break;
       case "response.output_text.delta":
       case "response.refusal.delta":
-        this.#draft.text(this.#count(index, delta));
+        this.#draft.text(this.#count(key, delta));
         break;
       case "response.reasoning_summary_part.added":
         if (event.summary_index) this.#draft.reasoning("\n\n");
         break;
       case "response.reasoning_summary_text.delta":
       case "response.reasoning_text.delta":
-        this.#draft.reasoning(this.#count(index, delta));
+        this.#draft.reasoning(this.#count(key, delta));
         break;
       case "response.function_call_arguments.delta":
-        this.#addArguments(index, delta);
+        this.#addArguments(key, delta);
         break;
       case "response.output_item.done":
-        this.#end(index, item);
+        this.#end(key, item);
         break;
       case "response.failed":
         throw streamedError(this.#connection, JSON.stringify({ error: response.error ?? "no reason was given" }));
@@ -112,27 +117,27 @@ export class ResponsesReader implements EventReader {
     });
   }
 
-  #track(index: number, item?: Item): Progress {
-    const progress = this.#items.get(index) ?? { item: {}, streamed: 0 };
-    this.#items.set(index, progress);
+  #track(key: ItemKey, item?: Item): Progress {
+    const progress = this.#items.get(key) ?? { item: {}, streamed: 0 };
+    this.#items.set(key, progress);
     progress.item = item ?? progress.item;
     if (item?.type === "function_call") progress.call ??= this.#draft.startCall(item.call_id, item.name);
     return progress;
   }
 
-  #count(index: number, delta: string): string {
-    this.#track(index).streamed += delta.length;
+  #count(key: ItemKey, delta: string): string {
+    this.#track(key).streamed += delta.length;
     return delta;
   }
 
-  #addArguments(index: number, delta: string): void {
-    const { call } = this.#track(index);
+  #addArguments(key: ItemKey, delta: string): void {
+    const { call } = this.#track(key);
     if (call) this.#draft.addArguments(call, delta);
   }
 
   /** Some servers send an item only whole. */
-  #end(index: number, item: Item): void {
-    const progress = this.#track(index, item);
+  #end(key: ItemKey, item: Item): void {
+    const progress = this.#track(key, item);
     progress.done = true;
     const { call, streamed } = progress;
     if (call) {
@@ -142,14 +147,14 @@ export class ResponsesReader implements EventReader {
       if (item.status !== "incomplete") this.#draft.endCall(call);
     }
     if (streamed > 0) return;
-    if (item.type === "message") this.#draft.text(this.#count(index, textOf(item)));
+    if (item.type === "message") this.#draft.text(this.#count(key, textOf(item)));
     if (item.type === "reasoning") this.#draft.reasoning(textOf(item));
   }
 
   #finish({ output, usage, incomplete_details }: Outcome, cut: boolean): void {
     if (incomplete_details?.reason === "content_filter") throw stopped(this.#connection, "content_filter");
     if (this.#items.size === 0) {
-      for (const [index, item] of (output ?? []).entries()) this.#end(index, item);
+      for (const [key, item] of (output ?? []).entries()) this.#end(key, item);
     }
     if (typeof usage?.input_tokens === "number") {
       const { cached_tokens: cached, cache_write_tokens: written } = usage.input_tokens_details ?? {};
