@@ -1,10 +1,11 @@
-// What the editor's menus set: the preset as the mode, the approval mode and the effort.
+// What the editor's menus set: the preset as the mode, the approval mode, the effort and the model.
 import type { SessionConfigOption, SessionMode, SessionModeState } from "@agentclientprotocol/sdk";
 import { messageOf } from "../../guards/errors.ts";
 import { APPROVAL_MODES, type ApprovalMode } from "../../guards/mode.ts";
 import { BUILTIN_PRESETS } from "../../guards/policy/presets.ts";
 import { lockedBy } from "../../guards/policy/settings.ts";
-import type { Conversation, PresetListing } from "../conversation/conversation.ts";
+import type { Conversation } from "../conversation/conversation.ts";
+import type { PresetListing } from "../conversation/platform.ts";
 import { EFFORTS } from "../providers/provider.ts";
 import { failure } from "./failure.ts";
 
@@ -14,12 +15,18 @@ const APPROVALS: Record<ApprovalMode, string> = {
   yolo: "Ask nothing; refusals still hold",
 };
 
+const OTHER_MODELS = "/model NAME takes one that is not listed.";
+const LISTING_MS = 10_000;
+
 export class Choices {
   readonly #conversation: Required<Conversation>;
   readonly #modes: SessionMode[];
+  /** Those that were named to this process, used in it, or listed by the provider. */
+  readonly #models: Set<string>;
 
   constructor(conversation: Required<Conversation>, presets: readonly PresetListing[]) {
     this.#conversation = conversation;
+    this.#models = new Set(conversation.config.setup.env.CST_MODELS?.match(/[^\s,]+/g));
     const modes = presets.map(modeOf);
     const id = this.#mode;
     // Several presets, named together at the start, are one more mode.
@@ -40,12 +47,30 @@ export class Choices {
       (mode) => ({ value: mode, name: mode, description: APPROVALS[mode] }),
     );
     const efforts = EFFORTS.map((effort) => ({ value: effort, name: effort }));
+    const models = [...this.#models.add(status.model)].map((model) => ({ value: model, name: model }));
     const type = "select";
     return [
       { type, id: "mode", name: "Preset", category: "mode", currentValue: this.#mode, options: presets },
       { type, id: "approval", name: "Approval", currentValue: status.approval, options: approvals },
       { type, id: "effort", name: "Effort", category: "thought_level", currentValue: status.effort, options: efforts },
+      {
+        type,
+        id: "model",
+        name: "Model",
+        description: OTHER_MODELS,
+        category: "model",
+        currentValue: status.model,
+        options: models,
+      },
     ];
+  }
+
+  /** Asks the provider for its models. False when it adds none, as when it has no such list. */
+  async findModels(): Promise<boolean> {
+    const listed = await this.#conversation.model.list(AbortSignal.timeout(LISTING_MS)).catch(() => []);
+    const before = this.#models.size;
+    for (const model of listed) this.#models.add(model);
+    return this.#models.size > before;
   }
 
   async set(id: string, value: unknown): Promise<void> {
@@ -55,7 +80,9 @@ export class Choices {
       if (id === "mode") await conversation.config.switchPresets(oneOf("mode", value, modes).split(","));
       else if (id === "approval") conversation.guards.setApproval(oneOf("approval mode", value, APPROVAL_MODES));
       else if (id === "effort") conversation.model.setEffort(oneOf("effort", value, EFFORTS));
-      else throw new Error(`There is no option ${id}. Use mode, approval or effort.`);
+      else if (id !== "model") throw new Error(`There is no option ${id}. Use mode, approval, effort or model.`);
+      else if (typeof value === "string" && this.#models.has(value)) conversation.model.set(value);
+      else throw new Error(`There is no model "${value}" in the list. ${OTHER_MODELS}`);
     } catch (error) {
       throw failure("invalid", messageOf(error));
     }

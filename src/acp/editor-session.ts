@@ -3,8 +3,7 @@ import type { ContentBlock, LoadSessionResponse, StopReason } from "@agentclient
 import { messageOf } from "../../guards/errors.ts";
 import type { DoneEvent } from "../agent/events.ts";
 import type { Conversation, ConversationEvent, Draft } from "../conversation/conversation.ts";
-import { openConversation } from "../conversation/open-conversation.ts";
-import type { ConversationOptions } from "../conversation/state.ts";
+import { type LocalStart, openLocalConversation } from "../host/conversation.ts";
 import { Cards } from "./cards.ts";
 import { Choices, presetsOf } from "./choices.ts";
 import { EditorCommands } from "./commands.ts";
@@ -15,7 +14,7 @@ import { editorPerson } from "./person.ts";
 import { Places } from "./places.ts";
 import { View } from "./view.ts";
 
-export type SessionStart = Omit<ConversationOptions, "person">;
+export type SessionStart = Omit<LocalStart, "person">;
 
 interface Parts {
   conversation: Required<Conversation>;
@@ -36,14 +35,14 @@ export class EditorSession {
   #done: DoneEvent | undefined;
   #listening = false;
   #closed = false;
-  #told = { title: "", used: 0 };
+  #told: { title: string; used: number; options?: string } = { title: "", used: 0 };
 
   /** With `replay`, the editor has been sent the history by the time this resolves. */
   static async open(editor: Editor, cwd: string, start: SessionStart, replay: boolean): Promise<EditorSession> {
     const outbox = new Outbox(editor);
     const places = new Places(cwd, start.setup.folders);
     const cards = new Cards({ outbox, places, takeEdits: () => conversation.workspace.takeEdits() });
-    const conversation: Required<Conversation> = openConversation({
+    const conversation: Required<Conversation> = await openLocalConversation({
       ...start,
       person: editorPerson(outbox, cards, places),
     });
@@ -79,6 +78,7 @@ export class EditorSession {
         `${file} is not trusted as it stands, so it only tightens. Review it, then run cst-ptc trust.`,
       );
     this.#tellStatus();
+    void this.#parts.choices.findModels().then((found) => found && !this.#closed && this.#tellOptions());
   }
 
   /** `withdrawn` aborts when the editor cancels this very request. */
@@ -100,10 +100,10 @@ export class EditorSession {
 
   async choose(id: string, value: unknown): Promise<void> {
     const { choices, outbox } = this.#parts;
+    this.listen();
     await choices.set(id, value);
     if (id === "mode")
       outbox.send({ sessionUpdate: "current_mode_update", currentModeId: choices.modes.currentModeId });
-    outbox.send({ sessionUpdate: "config_option_update", configOptions: choices.configOptions });
     await outbox.flushed();
   }
 
@@ -164,13 +164,20 @@ export class EditorSession {
     else view.show(event);
   }
 
+  #tellOptions(): void {
+    const { choices, outbox } = this.#parts;
+    outbox.send({ sessionUpdate: "config_option_update", configOptions: choices.configOptions });
+  }
+
   #tellStatus(): void {
     const { conversation, outbox } = this.#parts;
-    const { title, context } = conversation.status;
+    const { title, context, presets, approval, effort, model } = conversation.status;
+    const options = JSON.stringify([presets, approval, effort, model]);
+    if (options !== (this.#told.options ?? options)) this.#tellOptions();
     const used = Math.round(context.used);
     if (title !== this.#told.title) outbox.send({ sessionUpdate: "session_info_update", title });
     if (used !== this.#told.used && context.window)
       outbox.send({ sessionUpdate: "usage_update", used, size: context.window });
-    this.#told = { title, used };
+    this.#told = { title, used, options };
   }
 }

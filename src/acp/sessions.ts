@@ -6,6 +6,7 @@ import { messageOf } from "../../guards/errors.ts";
 import { findEndpoint, lacksKey, withKey } from "../config/connection.ts";
 import type { ServerList } from "../extensions/mcp/config.ts";
 import type { Setup } from "../host/setup.ts";
+import { SharedResources } from "../host/shared/resources.ts";
 import type { Connection } from "../providers/provider.ts";
 import { storedIds } from "../session/folder.ts";
 import { listSessions } from "../session/stored-sessions.ts";
@@ -14,10 +15,12 @@ import { failure } from "./failure.ts";
 import type { Editor } from "./outbox.ts";
 
 const PAGE = 100;
+/** Most sessions of one workspace that run a program at once. */
+const RUNNERS = 8;
 
 /** What the command line gives. */
 export interface Launch {
-  flags: SessionStart["flags"];
+  flags: NonNullable<SessionStart["flags"]>;
   /** For requests that name no folder. */
   workspace: string;
   /** Reads the configuration as it now stands, for a new session or for the stored one with this id. */
@@ -35,6 +38,8 @@ export class Sessions {
   readonly #launch: Launch;
   readonly #open = new Map<string, EditorSession>();
   readonly #folders: Set<string>;
+  /** By workspace. Its sessions take turns to change it. */
+  readonly #shared = new Map<string, SharedResources>();
   /** Stored sessions are opened one at a time, since an editor may ask twice for the same one. */
   #reopened: Promise<unknown> = Promise.resolve();
 
@@ -68,7 +73,9 @@ export class Sessions {
       // Its log has one writer.
       if (id !== undefined && this.#open.has(id)) await this.close(id);
       const resume = id === undefined ? undefined : { id };
-      const session = await EditorSession.open(editor, cwd, { setup, connection, flags, resume }, replay);
+      const shared = this.#shared.get(workspace) ?? new SharedResources(RUNNERS, setup.tuning.limits);
+      this.#shared.set(workspace, shared);
+      const session = await EditorSession.open(editor, cwd, { setup, connection, flags, resume, shared }, replay);
       this.#open.set(session.id, session);
       this.#folders.add(cwd);
       // After the answer to this request.
@@ -123,6 +130,7 @@ export class Sessions {
   /** Synchronous, so that it can run as the process exits. */
   closeAll(): void {
     for (const session of this.#open.values()) session.close();
+    for (const shared of this.#shared.values()) shared.close();
   }
 
   #connect({ env, settings, folders }: Setup): Connection {

@@ -2,15 +2,28 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { ConfigError } from "../../guards/config/config-error.ts";
+import type { ConversationOptions } from "../conversation/conversation.ts";
 import { readImage } from "../host/images.ts";
-import type { SessionOptions } from "../host/open-session.ts";
+import type { Environment } from "../process/environment.ts";
 import { type Image, MOST_IMAGES } from "../session/entry.ts";
 import type { Flags } from "./flags.ts";
 
-export function resumeOf(flags: Flags): SessionOptions["resume"] {
+export function resumeOf(flags: Flags): ConversationOptions["resume"] {
   if (flags.new) return undefined;
   if (flags.resume) return { id: flags.resume };
   return flags.continue ? "last" : undefined;
+}
+
+/** The session that the command line asks for, and which of its modes the command line sets. */
+export function sessionOf({
+  flags,
+  env,
+}: {
+  flags: Flags;
+  env: Environment;
+}): Pick<ConversationOptions, "resume" | "modes"> {
+  const approval = Boolean(flags.approval || flags.yolo || env.CST_APPROVAL || env.CST_AUTO_APPROVE === "1");
+  return { resume: resumeOf(flags), modes: { approval, planning: flags["no-plan"] ? false : flags.plan } };
 }
 
 /** A relative path starts at the current folder or, when nothing is there, at the workspace. */

@@ -1,4 +1,3 @@
-import type { Session } from "../agent/session.ts";
 import type { TurnStatus } from "../session/entry.ts";
 
 export const EXIT: Record<TurnStatus | "usage", number> = {
@@ -11,7 +10,7 @@ export const EXIT: Record<TurnStatus | "usage", number> = {
 };
 
 /** However the process ends, short of SIGKILL, the log is flushed and the session's processes go with it. */
-export function closeOnExit(session: Session): Session {
+export function closeOnExit<Held extends { close(): void }>(session: Held): Held {
   process.on("exit", () => session.close());
   return session;
 }

@@ -30,6 +30,8 @@ export const SESSION_FLAGS: Group = [
   "output-schema",
   "check",
   ...RESUME_FLAGS,
+  "plan",
+  "no-plan",
   "list-sessions",
   "ask-key",
   "demo-ctl",

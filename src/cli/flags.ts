@@ -22,6 +22,8 @@ export const FLAGS = {
   continue: { short: "c", help: "Go on with the last session" },
   new: { short: "N", help: "Start a new session (default)" },
   resume: { short: "R", value: "ID", help: "Go on with this session; the start of its id will do" },
+  plan: { help: "Plan mode: the model can only read. It stays with the session" },
+  "no-plan": { help: "Go on with a session, and leave its Plan mode" },
   "list-sessions": { short: "L", help: "List this workspace's sessions" },
   "demo-ctl": { help: "Show the CTL protocol on a scripted stream" },
   json: { help: "Print one event a line, and nothing else" },

@@ -3,14 +3,14 @@ import { type Endpoint, findEndpoint, needsSetUp, withKey } from "../config/conn
 import { findGuardSettings } from "../config/guard-settings.ts";
 import { changeKey } from "../config/wizard/key-steps.ts";
 import type { Conversation } from "../conversation/conversation.ts";
-import { openConversation } from "../conversation/open-conversation.ts";
+import { openLocalConversation } from "../host/conversation.ts";
 import { printable } from "../text/printable.ts";
 import { withWizard } from "../tui/commands/dialog-questions.ts";
 import { firstRunWizard } from "../tui/commands/first-run.ts";
 import type { Look } from "../tui/look.ts";
 import { SessionScreen } from "../tui/session-screen.ts";
 import { createTerminal, type Terminal } from "../tui/terminal.ts";
-import { imagesOf, resumeOf } from "./chat.ts";
+import { imagesOf, sessionOf } from "./chat.ts";
 import { EXIT } from "./exit.ts";
 import type { Invocation, Setup } from "./invocation.ts";
 import { stdout } from "./stdio.ts";
@@ -33,11 +33,11 @@ export async function fullScreen(invocation: Invocation, setup: Setup, prompt: s
     if (endpoint === undefined) return EXIT.ok;
     if (endpoint === "demo") return "demo";
     const connection = withKey(endpoint, env);
-    const conversation = openConversation({
+    const conversation = await openLocalConversation({
       setup,
       connection,
       flags,
-      resume: resumeOf(flags),
+      ...sessionOf(invocation),
       person: dialogs.person,
     });
     process.on("exit", () => part(conversation, look));

@@ -1,14 +1,14 @@
 import { ConfigError } from "../../guards/config/config-error.ts";
 import { findEndpoint, withKey } from "../config/connection.ts";
-import { connectModel } from "../host/model.ts";
-import { openSession } from "../host/open-session.ts";
+import { localPlatform } from "../host/platform.ts";
 import { printable } from "../text/printable.ts";
-import { imagesOf, resumeOf } from "./chat.ts";
-import { closeOnExit, EXIT, interruption } from "./exit.ts";
+import { imagesOf, sessionOf } from "./chat.ts";
+import { EXIT } from "./exit.ts";
 import { type Invocation, loadSetup } from "./invocation.ts";
 import { jsonView } from "./json-view.ts";
+import { oneTurn } from "./one-turn.ts";
 import { readOutputSchema } from "./output-schema.ts";
-import { complain, readStdin, stderr, stdinIsPiped, stdout } from "./stdio.ts";
+import { readStdin, stderr, stdinIsPiped, stdout } from "./stdio.ts";
 import { TextView } from "./text-view.ts";
 
 /** One turn, with nobody to ask. */
@@ -25,12 +25,11 @@ export async function headless(invocation: Invocation): Promise<number> {
     throw new ConfigError("There is nothing to do. Give --prompt TEXT, or pipe the text in.");
 
   const emit = flags.json ? jsonView() : new TextView({ write: stderr }).show;
-  const session = closeOnExit(
-    openSession({ ...setup, kind: "chat", resume: resumeOf(flags), keys: [connection.key], emit }),
-  );
-  const request = { text, images, check: flags.check, answerSchema, signal: interruption() };
-  const done = await session.turn(request, connectModel(connection, setup));
-  if (done.error) complain(done.error);
+  const done = await oneTurn(localPlatform(setup, { flags, connection, sharesExtensions: true }), {
+    ...sessionOf(invocation),
+    emit,
+    start: (conversation) => conversation.send({ text, images, check: flags.check, answerSchema }),
+  });
   if (done.text && !flags.json) stdout(`${printable(done.text.trim())}\n`);
   return EXIT[done.status];
 }

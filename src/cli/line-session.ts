@@ -4,13 +4,13 @@ import { asText } from "../conversation/commands/as-text.ts";
 import type { Command } from "../conversation/commands/command.ts";
 import { CommandTable } from "../conversation/commands/table.ts";
 import type { ConversationEvent, Draft } from "../conversation/conversation.ts";
-import { openConversation } from "../conversation/open-conversation.ts";
 import { openingNotices } from "../conversation/replay.ts";
+import { openLocalConversation } from "../host/conversation.ts";
 import { guardStatus } from "../host/guard-status.ts";
 import type { Connection } from "../providers/provider.ts";
 import { printable } from "../text/printable.ts";
-import { imagesOf, resumeOf } from "./chat.ts";
-import { EXIT } from "./exit.ts";
+import { imagesOf, sessionOf } from "./chat.ts";
+import { closeOnExit, EXIT } from "./exit.ts";
 import type { Flags } from "./flags.ts";
 import type { Setup } from "./invocation.ts";
 import type { LineInput } from "./line-input.ts";
@@ -31,8 +31,9 @@ export async function lineSession(
   let leaving = false;
   const view = new TextView({ write: stdout, streamText: true });
   const person = linePerson(input);
-  const conversation = openConversation({ setup, connection, flags, resume: resumeOf(flags), person });
-  process.on("exit", () => conversation.close());
+  const conversation = closeOnExit(
+    await openLocalConversation({ setup, connection, flags, person, ...sessionOf({ flags, env: setup.env }) }),
+  );
   const leave = (name: string): Command => ({
     name,
     help: { en: "Leave once the turn has ended", zh: "等当前回合结束后退出" },

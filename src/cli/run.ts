@@ -1,15 +1,13 @@
 import { ConfigError } from "../../guards/config/config-error.ts";
 import { readTextFile } from "../../guards/config/text-file.ts";
 import type { Emit, ResultEvent } from "../agent/events.ts";
-import { findEndpoint, withKey } from "../config/connection.ts";
-import { openSession } from "../host/open-session.ts";
-import type { Setup } from "../host/setup.ts";
-import type { Model } from "../providers/provider.ts";
+import { localPlatform } from "../host/platform.ts";
 import { printable } from "../text/printable.ts";
-import { closeOnExit, EXIT, interruption } from "./exit.ts";
+import { EXIT } from "./exit.ts";
 import { type Invocation, loadSetup } from "./invocation.ts";
 import { jsonView } from "./json-view.ts";
-import { complain, readStdin, stderr, stdout } from "./stdio.ts";
+import { oneTurn } from "./one-turn.ts";
+import { readStdin, stderr, stdout } from "./stdio.ts";
 import { TextView } from "./text-view.ts";
 
 /** One program with no model: what it prints and returns on stdout, its calls on stderr. */
@@ -25,23 +23,12 @@ export async function run(invocation: Invocation): Promise<number> {
   const code = file === "-" ? await readStdin() : readTextFile(file);
   if (code === undefined) throw new ConfigError(`The program ${file} does not exist. Check the path.`);
 
-  const keys = flags["api-key"] ? [flags["api-key"]] : [];
-  let model: Promise<Model> | undefined;
-  const connect = (): Promise<Model> => {
-    model ??= configuredModel(invocation, setup);
-    return model;
-  };
-  const emit = flags.json ? jsonView() : resultView();
-  const session = closeOnExit(openSession({ ...setup, kind: "run", keys, connect, emit }));
-  const done = await session.runProgram({ text: `run ${file}`, check: flags.check, signal: interruption() }, code);
-  if (done.error) complain(done.error);
+  const done = await oneTurn(localPlatform(setup, { flags, sharesExtensions: true }), {
+    kind: "run",
+    emit: flags.json ? jsonView() : resultView(),
+    start: (conversation) => conversation.runProgram({ text: code, name: `run ${file}`, check: flags.check }),
+  });
   return EXIT[done.status];
-}
-
-/** Only for a program that starts a subagent, since reading a key can run a command or open the keychain. */
-async function configuredModel({ flags, env }: Invocation, setup: Setup): Promise<Model> {
-  const { connectModel } = await import("../host/model.ts");
-  return connectModel(withKey(findEndpoint(flags, env, setup.settings, setup.folders.config), env), setup);
 }
 
 function resultView(): Emit {

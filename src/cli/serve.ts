@@ -4,9 +4,8 @@ import { chooseNumber } from "../config/choice.ts";
 import { findEndpoint, lacksKey, withKey } from "../config/connection.ts";
 import { loadScopes } from "../config/scopes.ts";
 import { readSettings } from "../config/settings.ts";
-import { openConversation } from "../conversation/open-conversation.ts";
-import type { ConversationOptions } from "../conversation/state.ts";
 import { Checker } from "../host/checker.ts";
+import { type LocalStart, openLocalConversation } from "../host/conversation.ts";
 import { SharedResources } from "../host/shared/resources.ts";
 import type { Connection } from "../providers/provider.ts";
 import { sessionApp } from "../server/session-app.ts";
@@ -24,21 +23,29 @@ export async function serve(invocation: Invocation): Promise<number> {
   const runners = chooseNumber({ "--runners": flags.runners }, { least: 1, most: 256 }) ?? 8;
   const idle = { least: 0.1, most: 604_800, fractions: true };
   const idleSeconds = chooseNumber({ "--idle-timeout": flags["idle-timeout"] }, idle) ?? 900;
-  const loaded = await loadSetup(invocation, "standard");
-  const commons = new SharedResources(runners, loaded.tuning.limits);
-  const setup = { ...loaded, commons };
+  const setup = await loadSetup(invocation, "standard");
+  const shared = new SharedResources(runners, setup.tuning.limits);
   const model = findModel(invocation, setup);
   const sessions = new Sessions({
     place: setup.folders,
     idleMs: idleSeconds * 1000,
     open: (person) =>
-      openConversation({ setup, flags, person, ...model(), secrets: [address.token], unattended: true }),
+      openLocalConversation({
+        setup,
+        flags,
+        person,
+        ...model(),
+        secrets: [address.token],
+        unattended: true,
+        shared,
+        sharesExtensions: true,
+      }),
   });
   // Where no preset is named, a check has the default of `guard check`, and not that of a session.
   const { scopes } = await loadScopes(flags, setup.folders, { fallback: "basic" });
   const checker = new Checker({ ...setup, scopes });
   process.on("exit", () => {
-    for (const part of [sessions, commons, checker.sandbox]) part.close();
+    for (const part of [sessions, shared, checker.sandbox]) part.close();
   });
   const stopping = interruption();
   const { fetch } = sessionApp(sessions, checker, address, stopping);
@@ -50,7 +57,7 @@ export async function serve(invocation: Invocation): Promise<number> {
 function findModel(
   { flags, env }: Invocation,
   { settings, folders }: Setup,
-): () => Pick<ConversationOptions, "connection" | "connect"> {
+): () => Pick<LocalStart, "connection" | "connect"> {
   const endpoint = findEndpoint(flags, env, settings, folders.config);
   let found = lacksKey(endpoint) ? undefined : withKey(endpoint, env);
   const connect = (): Connection => {

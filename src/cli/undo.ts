@@ -3,15 +3,18 @@
 import { ConfigError } from "../../guards/config/config-error.ts";
 import { findFolders } from "../../guards/config/folders.ts";
 import { within } from "../../guards/paths.ts";
+import { undoEntry } from "../conversation/history-actions.ts";
 import { redoTurn, type TurnName, undoTurn } from "../history/undo.ts";
+import { storedIds } from "../session/folder.ts";
+import { Marks } from "../session/marks.ts";
 import { printable } from "../text/printable.ts";
 import { EXIT } from "./exit.ts";
 import type { Invocation } from "./invocation.ts";
 import { complain, stdout } from "./stdio.ts";
 
 const MOST_LISTED = 20;
-const UNDO = { name: "undo", past: "Undid", opposite: "redo", reverse: undoTurn };
-const REDO = { name: "redo", past: "Redid", opposite: "undo", reverse: redoTurn };
+const UNDO = { name: "undo" as "undo" | "redo", past: "Undid", opposite: "redo", reverse: undoTurn };
+const REDO: typeof UNDO = { name: "redo", past: "Redid", opposite: "undo", reverse: redoTurn };
 
 export const undo = (invocation: Invocation) => step(UNDO, invocation);
 export const redo = (invocation: Invocation) => step(REDO, invocation);
@@ -19,7 +22,16 @@ export const redo = (invocation: Invocation) => step(REDO, invocation);
 async function step({ name, past, opposite, reverse }: typeof UNDO, { flags, words, env }: Invocation) {
   if (words.length > 0) throw new ConfigError(`${name} takes no arguments. Run it again for each further turn.`);
   const { workspace, data } = findFolders(flags.workspace ?? ".", env);
-  const result = await reverse({ workspace, data, env }, { session: flags.session, force: flags.force });
+  const ids = storedIds(workspace);
+  const [only, another] = ids.filter((id) => flags.session && id.startsWith(flags.session));
+  const session = only && !another ? only : flags.session;
+  const result = await reverse({ workspace, data, env }, { session, force: flags.force });
+  // The session may be open in another process, which alone can write its log. It logs what it finds among its marks.
+  if (result.status === "done" && ids.includes(result.turn.session))
+    new Marks(data, result.turn.session).add("undo", {
+      ...undoEntry(name, result, workspace),
+      id: crypto.randomUUID(),
+    });
   const names = (paths: string[]) => listed(paths.map((path) => within(workspace, path) ?? path));
   if (flags.json) stdout(`${JSON.stringify({ type: name, ...result })}\n`);
   if (result.status === "running") {

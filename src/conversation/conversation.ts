@@ -3,27 +3,47 @@
 
 import type { ApprovalMode } from "../../guards/mode.ts";
 import type { Answer } from "../../guards/policy/answers.ts";
-import type { Policy, Scope } from "../../guards/policy/policy.ts";
+import type { Scope } from "../../guards/policy/policy.ts";
 import type { Todo } from "../../guards/state.ts";
 import type { Verdict } from "../../guards/verdict.ts";
+import type { AnswerSchema } from "../agent/context/answer-schema.ts";
 import type { AgentEvent } from "../agent/events.ts";
-import type { Endpoint, ProviderStatus } from "../config/connection.ts";
+import type { Person } from "../dispatch/person.ts";
 import type { ExtensionActions } from "../extensions/actions.ts";
 import type { FileEdit } from "../history/file-edits.ts";
 import type { UndoResult } from "../history/undo.ts";
-import type { Setup } from "../host/setup.ts";
 import type { SandboxKind } from "../process/confinement.ts";
 import type { Protocol } from "../protocols/protocol.ts";
-import type { Connection, Effort } from "../providers/provider.ts";
+import type { Effort } from "../providers/provider.ts";
 import type { Image, ModeEntry, UndoEntry, Usage } from "../session/entry.ts";
 import type { Goal } from "../session/plan.ts";
-import type { SessionSummary } from "../session/stored-sessions.ts";
+import type { Resume, SessionSummary } from "../session/stored-sessions.ts";
+import type { Configuration, ModelChoice, PresetListing, SessionSettings } from "./platform.ts";
+
+export interface ConversationOptions {
+  /** A stored session to go on with. */
+  resume?: Resume;
+  /** What the command line says comes before that session's modes: Plan on or off, and whether it names an approval mode. */
+  modes?: { planning?: boolean; approval?: boolean };
+  /** Left out when nobody can be asked. */
+  person?: Person;
+  /** A `run` has programs and no model, and is not listed among the sessions. */
+  kind?: "chat" | "run";
+  /** What waits goes on after a failed turn, since nobody may be there to set it going. */
+  unattended?: boolean;
+  /** For a command that runs one turn and ends: hears every event, and no history. Waiting messages stay in the log. */
+  oneTurn?(event: ConversationEvent): void;
+}
 
 export interface Draft {
   text: string;
   images?: Image[];
   /** The user's check. The text becomes the goal. */
   check?: string;
+  /** The answer must be JSON that fits it. */
+  answerSchema?: AnswerSchema;
+  /** What undo calls a program's turn. */
+  name?: string;
 }
 
 export type ConversationEvent =
@@ -38,7 +58,16 @@ export type ConversationEvent =
   | { type: "status" };
 
 /** The types of the events after which the status differs. */
-export const STATUS_EVENTS: ReadonlySet<string> = new Set(["request", "usage", "goal", "todos", "compaction", "done"]);
+export const STATUS_EVENTS: ReadonlySet<string> = new Set([
+  "request",
+  "usage",
+  "goal",
+  "todos",
+  "compaction",
+  "done",
+  "undo",
+  "redo",
+]);
 
 export interface Status {
   id: string;
@@ -63,6 +92,9 @@ export interface Status {
   usage: Usage;
   goal: Goal | null;
   todos: readonly Todo[];
+  /** The turns that the next undo and redo are about, counted from 1. 0 when the log shows none. */
+  undoTurn: number;
+  redoTurn: number;
 }
 
 export interface Conversation {
@@ -80,6 +112,8 @@ export interface Conversation {
   cancel(): Draft[];
   /** Resolves once nothing runs. */
   idle(): Promise<void>;
+  /** Before `close`: lets the running turn end in good order. What waits stays in the log, for the next opening. */
+  stop(): Promise<void>;
   /** Synchronous, so that it can run as the process exits. */
   close(): void;
 
@@ -107,16 +141,21 @@ export interface HistoryActions {
   retry(): void;
   /** Between turns. Summarises the history; `cancel` stops it. In tokens; undefined when there was nothing to shorten. */
   compact(): Promise<{ before: number; after: number } | undefined>;
-  /** Between turns. Takes back this session's last file changes. `force` goes over later edits. */
-  undo(force?: boolean): Promise<UndoResult>;
+  /**
+   * Between turns. Takes back this session's last file changes. `force` goes over later edits.
+   * With `turn`, nothing is done unless that is still `status.undoTurn`.
+   */
+  undo(force?: boolean, turn?: number): Promise<UndoResult>;
   /** Between turns. Takes back the last undo. */
-  redo(force?: boolean): Promise<UndoResult>;
+  redo(force?: boolean, turn?: number): Promise<UndoResult>;
 }
 
 /** `status.goal` shows the result. The model is told with the next message. */
 export interface GoalActions {
   /** Makes this the user's goal, and starts no turn. */
   set(objective: string, check?: string): void;
+  /** Gives the goal another check, or none. It is then to be proven anew. */
+  setCheck(check: string | undefined): void;
   /** Pauses the goal or, with `false`, takes it up again. */
   pause(paused?: boolean): void;
   /** Between turns. Leaves the session with no goal. */
@@ -138,7 +177,7 @@ export interface GuardActions {
 /** Moving between the workspace's stored sessions. */
 export interface SessionActions {
   /** Newest first. One in which nothing was said yet is not among them. */
-  list(): SessionSummary[];
+  list(): Promise<SessionSummary[]>;
   /** Between turns. Starts an empty session. */
   create(): Promise<void>;
   /** Between turns. Goes on with the session whose id starts so, under the presets that it was given. */
@@ -152,23 +191,11 @@ export interface SessionActions {
 }
 
 /** A change holds from the next turn. */
-export interface ModelActions {
-  /** The connection in use. It holds the key. */
-  readonly connection: Connection;
-  /** Every provider, and whether it has a key. */
-  listProviders(): ProviderStatus[];
-  /** Where a provider (by default this one) is reached. `lacksKey` says whether a key must be asked for first. */
-  endpoint(provider?: string): Endpoint;
-  /** Uses this provider, with its saved key and last model. Remembered. Throws when it has no key. */
-  setProvider(name: string): void;
-  /** As after a new key. Its provider and model are remembered. */
-  setConnection(connection: Connection): void;
+export interface ModelActions extends Omit<ModelChoice, "listModels" | "setModel"> {
   /** The models that the provider's API names. */
   list(signal: AbortSignal): Promise<string[]>;
   /** Remembered. */
   set(name: string): void;
-  /** Remembered. Throws, with the choices, on any other word. */
-  setEffort(effort: string): void;
   /** Throws, with the choices, on any other word. */
   setProtocol(protocol: string): void;
   /** For the running turn too. */
@@ -178,7 +205,7 @@ export interface ModelActions {
 /** What configuration files and flags decide: presets, tools and saved answers. */
 export interface ConfigActions {
   /** The configuration as it now stands. */
-  readonly setup: Setup;
+  readonly setup: SessionSettings & Configuration;
   /** The built-in presets, then the user's and the workspace's. */
   listPresets(): Promise<PresetListing[]>;
   /** Between turns. With no names, back to those that the policy files choose. */
@@ -207,14 +234,6 @@ export interface WorkspaceActions {
   gitChanges(path?: string, signal?: AbortSignal): Promise<{ status: string; diff: string }>;
   /** The workspace's files that are not ignored, relative to it. Cached for a moment. */
   fileNames(signal?: AbortSignal): Promise<readonly string[]>;
-}
-
-export interface PresetListing {
-  name: string;
-  title?: Policy["title"];
-  /** Absent for a built-in one. */
-  file?: string;
-  trusted: boolean;
 }
 
 /** A call that was refused, or that the user was asked about. */

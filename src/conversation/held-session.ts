@@ -1,55 +1,53 @@
-// The session that a conversation is in. A new one reaches the disk only when it is first used.
+// The session that a conversation is in. A new one gets its log only when it is first used.
 import type { AgentEvent } from "../agent/events.ts";
 import type { Person } from "../dispatch/person.ts";
-import type { Revision, SessionOptions } from "../host/open-session.ts";
-import { type LocalSession, openSession } from "../host/open-session.ts";
-import { deleteSession, titleEntry } from "../session/edits.ts";
-import type { Entry, Usage } from "../session/entry.ts";
-import { newSessionId } from "../session/folder.ts";
-import { readSession } from "../session/stored-sessions.ts";
-import { Tally } from "../session/tally.ts";
-import { addUsage } from "../session/usage.ts";
+import type { Entry } from "../session/entry.ts";
+import { titleEntry } from "../session/title.ts";
 import type { ConversationEvent } from "./conversation.ts";
 import { EventRecorder } from "./event-recorder.ts";
-import { Objections } from "./objections.ts";
+import { PendingNotes } from "./pending-notes.ts";
+import type { Platform, StoredLog } from "./platform.ts";
 import { replay } from "./replay.ts";
+import { type OpenSession, openSession, type Revision, type SessionOptions } from "./session/open-session.ts";
+import { SessionFacts } from "./session-facts.ts";
+import type { Job } from "./turn-queue.ts";
 
-type Options = Omit<SessionOptions, "kind" | "id"> & { person: Person };
+type Options = Omit<SessionOptions, "stored">;
 
 export class HeldSession {
   readonly id: string;
-  readonly objections = new Objections();
+  readonly facts = new SessionFacts();
   readonly recorder = new EventRecorder();
-  usage: Usage = { input: 0, cachedInput: 0, output: 0 };
-  /** Undefined until it is first used. */
-  opened: LocalSession | undefined;
-  readonly #tally = new Tally();
-  /** What was said while a stored session was opened, when nobody was listening yet. */
-  readonly #greetings: AgentEvent[] = [];
-  /** One that was asked for by its id is never thrown away: it may be damaged, and not empty. */
-  #named: boolean;
+  readonly notes = new PendingNotes();
+  /** Both are undefined until it is first used. */
+  opened: OpenSession | undefined;
+  stored: StoredLog | undefined;
+  /** It outlasts this process though nothing was said in it. A stored one always does: it may be damaged, and not empty. */
+  kept: boolean;
+  /** What was said as a stored session was opened, when nobody was listening yet. */
+  readonly greetings: AgentEvent[] = [];
+  readonly #platform: Platform;
+  /** The waiting jobs that are in the log, with their ids there. */
+  readonly #queued = new Map<Job, number>();
   #options: Options;
   #title: Entry | undefined;
 
-  /** Throws a `LogError` when the session to go on with is not found, or is in use. */
-  constructor(options: Options) {
-    this.#options = { ...options, emit: (event) => this.#greetings.push(event) };
-    this.#named = typeof options.resume === "object";
-    this.id = options.resume ? this.#open(undefined).id : newSessionId();
+  constructor(platform: Platform, options: Options, stored?: StoredLog) {
+    this.#platform = platform;
+    this.id = stored?.id ?? platform.sessions.newId();
+    this.kept = stored !== undefined;
+    this.#options = { ...options, emit: (event) => this.greetings.push(event) };
+    if (stored) this.#open(stored);
     this.#options = options;
-  }
-
-  get title(): string {
-    return this.#tally.title;
   }
 
   /** Whether it outlasts this process. */
   get isStored(): boolean {
-    return this.#named || this.#tally.messages > 0;
+    return this.kept || this.facts.tally.messages > 0 || this.facts.queued.size > 0;
   }
 
-  get session(): LocalSession {
-    return this.opened ?? this.#open(this.id);
+  get session(): OpenSession {
+    return this.opened ?? this.#open(this.#platform.sessions.create(this.id));
   }
 
   revise(revision: Revision): void {
@@ -59,57 +57,81 @@ export class HeldSession {
 
   rename(title: string): void {
     this.#title = titleEntry(title);
-    this.#tally.take(this.#title);
+    this.facts.take(this.#title);
     this.opened?.log.append(this.#title);
   }
 
-  /** Has it outlast this process, though nothing was said in it. */
-  keep(): void {
-    this.#named = true;
-  }
-
-  /** Brings the stored log up to date, for whatever reads it from disk. */
-  flush(): void {
-    this.opened?.log.store.flush();
-  }
-
-  entries(): Entry[] {
-    this.flush();
-    return this.opened ? readSession(this.#options.folders.workspace, this.id) : [];
-  }
-
   past(): ConversationEvent[] {
-    return [
-      ...replay([...this.entries(), ...this.recorder.pending]),
-      ...this.#greetings.filter(({ type }) => type === "notice"),
-    ];
+    const entries = [...(this.stored?.entries() ?? []), ...this.recorder.pending];
+    return [...replay(entries), ...this.greetings.filter(({ type }) => type === "notice")];
+  }
+
+  /** Brings the log in line with the jobs that wait now. */
+  logWaiting(jobs: readonly Job[]): void {
+    const log = this.opened?.log;
+    if (!log) return;
+    for (const [job, id] of this.#queued) {
+      if (jobs.includes(job)) continue;
+      this.#queued.delete(job);
+      log.append({ type: "dequeued", id });
+    }
+    for (const job of jobs.filter((job) => !this.#queued.has(job))) {
+      const { text, images, check } = job.draft;
+      this.#queued.set(job, log.length);
+      log.append({ type: "queued", id: log.length, kind: job.kind, text, images, check });
+    }
+  }
+
+  /** The jobs that were waiting when it was last open. Anyone can write a log, so what would run a command needs its mark. */
+  restoreWaiting(): Job[] {
+    for (const entry of this.facts.queued.values()) {
+      const { id, kind, text, images, check } = entry;
+      if (this.stored?.marks?.vouchesFor(entry) ?? true) {
+        this.#queued.set({ kind, draft: { text, images, check } }, id);
+      } else {
+        this.session.log.append({ type: "dequeued", id });
+        const cause =
+          "Nothing on this machine shows that you queued this, and it would run a command, so it is dropped";
+        this.greetings.push({ type: "notice", text: `${cause}: ${text}` });
+      }
+    }
+    return [...this.#queued.keys()];
   }
 
   close(): void {
     this.opened?.close();
     if (!this.opened || this.isStored) return;
-    try {
-      deleteSession(this.#options.folders, this.id);
-    } catch {
-      // An empty log that stays behind does no harm.
-    }
+    // An empty log that stays behind does no harm.
+    (async () => this.#platform.sessions.delete(this.id))().catch(() => {});
   }
 
-  #open(id: string | undefined): LocalSession {
-    const person = this.objections.overhear(this.#options.person);
+  #open(stored: StoredLog): OpenSession {
     const emit = (event: AgentEvent): void => this.#options.emit(event);
-    const session = openSession({ ...this.#options, kind: "chat", id, person, emit });
-    session.log.follow((entry) => this.#take(entry));
-    if (this.#title) session.log.append(this.#title);
+    const { person } = this.#options;
+    const session = openSession(this.#platform, {
+      ...this.#options,
+      stored,
+      emit,
+      person: person && this.#noting(person),
+    });
+    session.log.follow((entry) => this.facts.take(entry));
     this.recorder.attach(session.log);
+    if (this.#title) session.log.append(this.#title);
+    this.stored = stored;
     this.opened = session;
     return session;
   }
 
-  #take(entry: Entry): void {
-    this.#tally.take(entry);
-    this.objections.take(entry);
-    if (entry.type === "subagent_cost") this.#take(entry.entry);
-    if (entry.type === "usage") this.usage = addUsage(this.usage, entry);
+  /** `person`, with each question kept as the last objection. */
+  #noting(person: Person): Person {
+    return {
+      answer: (question, options, signal) => person.answer(question, options, signal),
+      approve: (request, signal) => {
+        const { tool, args, kind, reasons, origin } = request;
+        const rule = request.rule ?? (kind === "rerun" ? "sandbox" : "mode");
+        this.facts.objection = { tool, args, decision: "ask", rule, origin, reason: reasons.join(" ") };
+        return person.approve(request, signal);
+      },
+    };
   }
 }

@@ -1,26 +1,42 @@
-import { extensionActions } from "../extensions/actions.ts";
-import type { Conversation } from "./conversation.ts";
+import type { Conversation, ConversationOptions, WorkspaceActions } from "./conversation.ts";
 import { goalActions } from "./goal-actions.ts";
-import { configActions, guardActions } from "./guard-actions.ts";
-import { modelActions } from "./model-actions.ts";
+import { historyActions } from "./history-actions.ts";
+import { runJob } from "./jobs.ts";
+import type { Platform } from "./platform.ts";
 import { sessionActions } from "./session-actions.ts";
-import { type ConversationOptions, State } from "./state.ts";
-import { historyActions, programErrand, turnErrand } from "./turn-actions.ts";
-import { workspaceActions } from "./workspace-actions.ts";
+import { configActions, guardActions, modelActions } from "./setting-actions.ts";
+import { asTyped, State } from "./state.ts";
 
-/** Throws a `LogError` when the session to go on with is not found, or is in use. */
-export function openConversation(options: ConversationOptions): Required<Conversation> {
-  const state: State = new State(options, (draft) => turnErrand(state, draft));
-  const conversation: Required<Conversation> = {
+/** Long enough for one name to be typed. */
+const NAMES_FRESH_MS = 3000;
+
+/** It closes `platform`. Rejects with a `LogError` when the session to go on with is not found, or is in use. */
+export async function openConversation(platform: Platform, options: ConversationOptions = {}): Promise<Conversation> {
+  const state: State = new State(platform, options, (job, signal) => runJob(state, job, signal));
+  const { queue } = state;
+  await begin(state).catch((error) => {
+    state.close();
+    throw error;
+  });
+  return {
     get status() {
       return state.status;
     },
-    subscribe: (listener) => state.subscribe(listener),
-    send: (draft, onBegin) => state.agenda.add(turnErrand(state, draft, onBegin)),
-    runProgram: (draft, onBegin) => state.agenda.add(programErrand(state, draft, onBegin)),
-    steer: (text) => state.agenda.steer(text),
-    cancel: () => state.agenda.cancel(),
-    idle: () => state.agenda.idle(),
+    subscribe(listener) {
+      listener({ type: "opened", past: state.held.past() });
+      state.listeners.push(listener);
+      platform.onNotice?.((text) => state.notice(text));
+    },
+    send: (draft, onBegin) => queue.add({ kind: "message", draft, onBegin }),
+    runProgram: (draft, onBegin) => queue.add({ kind: "program", draft, onBegin }),
+    steer: (text) => queue.add({ kind: "steer", draft: { text } }),
+    cancel: () => queue.cancel().map(asTyped),
+    idle: () => queue.idle(),
+    stop() {
+      state.closing = true;
+      queue.cancel();
+      return queue.idle().then(() => state.save());
+    },
     close: () => state.close(),
     history: historyActions(state),
     goal: goalActions(state),
@@ -29,11 +45,43 @@ export function openConversation(options: ConversationOptions): Required<Convers
     model: modelActions(state),
     config: configActions(state),
     workspace: workspaceActions(state),
-    extensions: extensionActions(state.setup, {
-      id: () => state.status.id,
-      tuning: () => state.setup.tuning,
-      reloadPolicies: () => conversation.config.setPresets(state.setup.presets),
-    }),
   };
-  return conversation;
+}
+
+async function begin(state: State): Promise<void> {
+  const { resume, modes, oneTurn } = state.options;
+  const id = resume && (await state.platform.sessions.find(resume));
+  if (id) await state.moveTo(id, modes);
+  const { held } = state;
+  if (resume && !id)
+    held.greetings.push({ type: "notice", text: "This workspace has no session to go on with, so this is a new one." });
+  if (!oneTurn) return;
+  state.listeners.push(oneTurn);
+  state.platform.onNotice?.((text) => oneTurn({ type: "notice", text }));
+  // Opened now, so that a log that cannot be written stops the start, and the `session` event comes first.
+  held.kept = true;
+  void held.session;
+  for (const event of held.greetings) oneTurn(event);
+}
+
+function workspaceActions(state: State): WorkspaceActions | undefined {
+  const { commands, files } = state.platform;
+  if (!commands || !files.gitChanges) return undefined;
+  let known: { names: readonly string[]; until: number } | undefined;
+  state.listeners.push((event) => {
+    if (event.type === "result" ? event.changed.length > 0 : event.type === "undo" || event.type === "redo")
+      known = undefined;
+  });
+  return {
+    runCommand: (text) => state.queue.add({ kind: "command", draft: { text } }),
+    sandboxReport: () => commands.sandboxReport(state.settings),
+    takeEdits: () => state.held.opened?.takeEdits(),
+    gitChanges: files.gitChanges,
+    async fileNames(signal = new AbortController().signal) {
+      signal.throwIfAborted();
+      if (!known || performance.now() > known.until)
+        known = { names: await files.names(signal), until: performance.now() + NAMES_FRESH_MS };
+      return known.names;
+    },
+  };
 }

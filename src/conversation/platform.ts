@@ -1,15 +1,18 @@
 // All that a conversation takes from the place where it runs: this machine, or a browser.
 // What a platform cannot do is an absent member. What a method throws names the cause and the cure.
+import type { Folders } from "../../guards/config/folders.ts";
 import type { Answer } from "../../guards/policy/answers.ts";
 import type { Policy, Scope } from "../../guards/policy/policy.ts";
 import type { NoteFiles } from "../agent/context/notes.ts";
 import type { Emit } from "../agent/events.ts";
 import type { Endpoint, ProviderStatus } from "../config/connection.ts";
 import type { GuardSettings } from "../config/guard-settings.ts";
+import type { Settings } from "../config/settings.ts";
 import type { Tuning } from "../config/tuning.ts";
 import type { Extensions } from "../extensions/extensions.ts";
 import type { UndoResult } from "../history/undo.ts";
 import type { SandboxKind } from "../process/confinement.ts";
+import type { Environment } from "../process/environment.ts";
 import type { Connection, Effort, Model } from "../providers/provider.ts";
 import type { Entry } from "../session/entry.ts";
 import type { LogStore } from "../session/log.ts";
@@ -40,6 +43,8 @@ export interface Platform {
   readonly commands?: Commands;
   /** Plugins, MCP servers, skills and roles. */
   readonly extensions?: Extensions;
+  /** Where the settings came from. Absent where there are no configuration files. */
+  readonly configuration?: Configuration;
   /** The AGENTS.md files. `settings` gives those in force at the moment. */
   noteFiles(settings: () => SessionSettings, emit: Emit): NoteFiles;
   /** Loads what a session needs only once a program runs. */
@@ -50,6 +55,14 @@ export interface Platform {
   onNotice?(notice: (text: string) => void): void;
   /** Synchronous, so that it can run as the process exits. */
   close?(): void;
+}
+
+export interface Configuration {
+  folders: Folders;
+  env: Environment;
+  /** settings.json, as it was at the start. */
+  settings: Settings;
+  extensions: Extensions;
 }
 
 /** What the user can change while a session is open. */
@@ -122,7 +135,7 @@ export interface Files {
 
 export interface Models {
   /** Cheap: it is read for every status. The names are empty while none is chosen. */
-  current(): { provider: string; model: string; effort: Effort; contextWindow?: number };
+  current(): { provider: string; model: string; effort: Effort; contextWindow?: number; serverWindow?: number };
   /** For each turn. `current` may differ afterwards. Rejects when there is no model or no key. */
   connect(tuning: Tuning): Promise<Model>;
   /** Absent where the model is chosen outside the conversation. */

@@ -1,69 +1,59 @@
-// What the parts of a local conversation share: its settings, its session, its agenda and its listeners.
-
+// What the parts of a conversation share: its settings, its session, its queue and its listeners.
 import { messageOf } from "../../guards/errors.ts";
+import { APPROVAL_MODES, type ApprovalMode } from "../../guards/mode.ts";
 import { sandboxHeldBy } from "../../guards/policy/settings.ts";
-import type { ConnectionFlags } from "../config/connection.ts";
-import type { PolicyFlags } from "../config/scopes.ts";
-import { rememberSettings, type SettingsChange } from "../config/settings.ts";
-import type { Person } from "../dispatch/person.ts";
-import type { Revision } from "../host/open-session.ts";
-import type { Setup } from "../host/setup.ts";
+import { withinLocks } from "../config/guard-settings.ts";
 import { windowInUse } from "../providers/presets.ts";
-import type { Connection, Model } from "../providers/provider.ts";
-import type { Resume } from "../session/stored-sessions.ts";
-import { Agenda, type Errand } from "./agenda.ts";
-import { Briefing } from "./briefing.ts";
-import { type ConversationEvent, type Draft, STATUS_EVENTS, type Status } from "./conversation.ts";
+import type { UndoEntry } from "../session/entry.ts";
+import {
+  type ConversationEvent,
+  type ConversationOptions,
+  type Draft,
+  STATUS_EVENTS,
+  type Status,
+} from "./conversation.ts";
 import { HeldSession } from "./held-session.ts";
-import { SandboxProbe } from "./sandbox-probe.ts";
+import { listed } from "./pending-notes.ts";
+import type { Platform, SessionSettings, StoredLog } from "./platform.ts";
 import { presetNames } from "./session/scopes.ts";
+import { type Job, TurnQueue } from "./turn-queue.ts";
 
-export interface ConversationOptions {
-  setup: Setup;
-  connection: Connection;
-  /** Those of the command line. They are read again when the provider or the presets change. */
-  flags: ConnectionFlags & PolicyFlags;
-  resume?: Resume;
-  person: Person;
-  /** Hidden from commands and from the log, like the keys. */
-  secrets?: readonly string[];
-  /** For a start with no key: gives each turn its connection. Throws, with the cure, while there is none. */
-  connect?(): Connection;
-  /** What waits goes on after a failed turn, since nobody may be there to set it going. */
-  unattended?: boolean;
-}
+/** Long enough for the first frame to be drawn, since looking for the sandbox runs a process and waits for it. */
+const SANDBOX_DELAY_MS = 150;
 
 export class State {
+  readonly platform: Platform;
   readonly options: ConversationOptions;
-  readonly agenda: Agenda;
-  readonly briefing = new Briefing();
-  setup: Setup;
-  connection: Connection;
-  planning = false;
+  readonly queue: TurnQueue;
+  readonly listeners: ((event: ConversationEvent) => void)[] = [];
+  settings: SessionSettings;
+  planning: boolean;
   away = false;
   held: HeldSession;
-  fileNames: { names: readonly string[]; until: number } | undefined;
-  readonly #listeners: ((event: ConversationEvent) => void)[] = [];
-  /** A key that is no longer in use is still a secret. */
-  readonly #keys = new Set<string>();
-  readonly #probe = new SandboxProbe(() => this.changed());
-  #status: Status | undefined;
+  /** A job is running, so notes for the model must wait for its next step. */
+  inTurn = false;
+  /** What waits is no longer taken out of the log, since it is to come back with the session. */
+  closing = false;
   #closed = false;
+  #status: Status | undefined;
+  #sandbox: Status["sandbox"];
 
-  constructor(options: ConversationOptions, errandOf: (draft: Draft) => Errand) {
+  constructor(
+    platform: Platform,
+    options: ConversationOptions,
+    run: (job: Job, signal: AbortSignal) => Promise<boolean>,
+  ) {
+    this.platform = platform;
     this.options = options;
-    this.setup = options.setup;
-    this.connection = options.connection;
-    for (const secret of options.secrets ?? []) this.#keys.add(secret);
-    this.agenda = new Agenda({
-      errandOf,
-      unattended: options.unattended,
-      onChange: () => this.changed(),
-      onFailure: (error) => this.notice(messageOf(error)),
-    });
-    this.held = this.hold(options.resume);
-    this.#probe.lookFor(this.setup);
-    this.setup.extensions.start([...this.#keys]);
+    this.settings = platform.settings;
+    this.planning = options.modes?.planning ?? false;
+    const onChange = (): void => {
+      if (!this.closing) this.held.logWaiting(this.queue.waiting);
+      this.changed();
+    };
+    this.queue = new TurnQueue({ run, onChange, unattended: options.unattended });
+    this.held = this.hold();
+    if (!options.oneTurn) this.#findSandbox();
   }
 
   get status(): Status {
@@ -71,22 +61,12 @@ export class State {
     return this.#status;
   }
 
-  subscribe(listener: (event: ConversationEvent) => void): void {
-    listener({ type: "opened", past: this.held.past() });
-    this.listen(listener);
-    if (!this.setup.commons) this.setup.extensions.warnTo((text) => this.notice(text));
-  }
-
-  listen(listener: (event: ConversationEvent) => void): void {
-    this.#listeners.push(listener);
-  }
-
   emit(event: ConversationEvent): void {
     if (this.#closed) return;
     this.held.recorder.take(event);
     const changesStatus = STATUS_EVENTS.has(event.type);
     if (changesStatus) this.#status = undefined;
-    for (const listener of this.#listeners) listener(event);
+    for (const listener of this.listeners) listener(event);
     if (changesStatus) this.changed();
   }
 
@@ -99,101 +79,179 @@ export class State {
     this.emit({ type: "status" });
   }
 
-  /** Passes on whatever has changed in `setup`, `connection`, `planning` or `away`. */
-  revise(change: Partial<Setup> = {}): void {
-    this.setup = { ...this.setup, ...change };
-    this.held.revise(this.#revision(this.setup));
-    this.#probe.lookFor(this.setup);
+  /** For a store that writes in the background. */
+  async save(): Promise<void> {
+    await this.held.stored?.save?.().catch((error) => this.notice(messageOf(error)));
+  }
+
+  /** Tells the model of something that the user did. */
+  tell(text: string): void {
+    this.held.notes.add(text);
+    if (!this.inTurn) this.held.notes.deliver(this.held.session.log);
+  }
+
+  /** Passes on whatever has changed in `settings`, `planning` or `away`. */
+  revise(change: Partial<SessionSettings> = {}): void {
+    const { sandbox } = this.settings.guards;
+    this.settings = { ...this.settings, ...change };
+    this.held.revise({ settings: this.settings, planning: this.planning, away: this.away });
+    if (sandbox !== this.settings.guards.sandbox) this.#findSandbox();
     this.changed();
   }
 
-  /** Loaded only now, since the wires and protocols are not needed for the first frame. */
-  async model(): Promise<Model> {
-    const found = this.options.connect?.();
-    if (found && found !== this.connection) {
-      this.connection = found;
-      this.revise();
-    }
-    return (await import("../host/model.ts")).connectModel(this.connection, this.setup);
+  /** The settings with every policy read again, under these presets. */
+  async withPresets(presets: readonly string[]): Promise<SessionSettings> {
+    const { scopes, untrusted } = await this.platform.policies.load(presets);
+    for (const file of untrusted.filter((file) => !this.settings.untrusted.includes(file)))
+      this.notice(`${file} is not trusted as it stands, so it only tightens. Review it, then run cst-ptc trust.`);
+    const guards = withinLocks(this.settings.guards, scopes, (text) => this.notice(text));
+    return { ...this.settings, presets, scopes, untrusted, guards };
   }
 
-  remember(change: SettingsChange): void {
-    try {
-      rememberSettings(this.setup.folders.config, change);
-    } catch (error) {
-      this.notice(`The choice holds for this run only. ${messageOf(error)}`);
-    }
+  /** Logs the modes if they differ from those in the log. A session with no such entry has the start's, but never Ask or Plan. */
+  logModes(): void {
+    const { opened, facts } = this.held;
+    const first = this.platform.settings.guards.mode;
+    const logged = facts.modes ?? { approval: first === "ask" ? "auto" : first, planning: false };
+    const entry = { type: "mode", approval: this.settings.guards.mode, planning: this.planning } as const;
+    if (!opened || (logged.approval === entry.approval && logged.planning === entry.planning)) return;
+    opened.log.append(entry);
+    this.emit(entry);
   }
 
-  /** Opens a session, and leaves the present one as it is. */
-  hold(resume?: Resume, setup = this.setup): HeldSession {
-    const { person } = this.options;
-    return new HeldSession({
-      ...setup,
-      ...this.#revision(setup),
-      resume,
-      person,
-      connect: () => this.model(),
-      emit: (event) => this.emit(event),
-    });
+  /** The files are no longer as the model left them, nor as they were when a check passed. */
+  logUndo(entry: UndoEntry): void {
+    const { log, plan } = this.held.session;
+    log.append(entry);
+    this.emit(entry);
+    const { goal } = plan;
+    if (goal?.proven) plan.setGoal({ ...goal, phase: "active", proven: false });
+    const paths = listed([...entry.restored, ...entry.removed]);
+    const reopened = goal?.proven ? " The goal is no longer proven." : "";
+    this.tell(`The user has ${entry.type === "undo" ? "undone" : "redone"} changes to ${paths}.${reopened}`);
   }
 
-  moveTo(held: HeldSession, setup = this.setup): void {
+  /** Takes up what `cst-ptc undo` and `redo` have done to this session's turns. They cannot write a log that is in use. */
+  logOutsideUndos(): void {
+    const { stored, facts } = this.held;
+    for (const entry of stored?.marks?.undos() ?? []) if (!facts.outside.has(entry.id)) this.logUndo(entry);
+  }
+
+  hold(stored?: StoredLog, settings = this.settings): HeldSession {
+    const { planning, away } = this;
+    const { person, kind = "chat" } = this.options;
+    const emit = (event: ConversationEvent): void => this.emit(event);
+    return new HeldSession(this.platform, { settings, planning, away, kind, person, emit }, stored);
+  }
+
+  /** Leaves this session for the stored one with this full id, or for a new one. `given` modes come before its own. */
+  async moveTo(id?: string, given: ConversationOptions["modes"] = {}): Promise<void> {
+    const left = this.queue.waiting;
+    const stored = id === undefined ? undefined : await this.platform.sessions.open(id);
+    const settings = await this.#settingsFor(stored);
+    const held = this.hold(stored, settings);
+    this.held.logWaiting(left);
     this.held.close();
     this.held = held;
-    this.setup = setup;
-    this.briefing.clear();
-    this.#probe.lookFor(setup);
+    const mode = this.#restoreModes(given, settings);
+    const waiting = this.options.oneTurn ? [] : held.restoreWaiting();
+    this.queue.restore(waiting, left);
+    if (held.facts.queued.size > 0) {
+      const cure = this.options.oneTurn ? "Open it without --headless to send them." : "They follow your next message.";
+      held.greetings.push({ type: "notice", text: `Messages were waiting when this session was last open. ${cure}` });
+    }
+    this.revise({ ...settings, guards: { ...settings.guards, mode } });
     this.showAnew();
+    this.logOutsideUndos();
   }
 
   showAnew(): void {
-    this.#status = undefined;
-    this.emit({ type: "opened", past: this.held.past() });
+    if (this.listeners.length > 0) this.emit({ type: "opened", past: this.held.past() });
     this.changed();
   }
 
   close(): void {
     if (this.#closed) return;
     this.#closed = true;
-    this.#probe.stop();
-    this.agenda.cancel();
+    this.closing = true;
+    this.queue.cancel();
     this.held.close();
-    if (!this.setup.commons) this.setup.extensions.close();
+    this.platform.close?.();
   }
 
-  #revision({ scopes, presets, guards, tuning }: Setup): Revision {
-    this.#keys.add(this.connection.key);
-    return { scopes, presets, guards, tuning, planning: this.planning, away: this.away, keys: [...this.#keys] };
+  /** As on the command line, presets named by a flag come before those of a stored session. */
+  async #settingsFor(stored: StoredLog | undefined): Promise<SessionSettings> {
+    const { presets } = this.settings;
+    const named = this.platform.policies.presetsAreGiven && presets.length > 0;
+    if (!stored?.presets || named || String(stored.presets) === String(presets)) return this.settings;
+    return this.withPresets(stored.presets).catch((error) => {
+      stored.store.close();
+      throw error;
+    });
+  }
+
+  /** The log is in the workspace, where anyone may have written it, so its modes can only tighten. */
+  #restoreModes(given: NonNullable<ConversationOptions["modes"]>, { guards: { mode } }: SessionSettings): ApprovalMode {
+    const { facts, greetings } = this.held;
+    const { oneTurn } = this.options;
+    if (facts.modes?.planning && !this.planning && given.planning === undefined) {
+      this.planning = true;
+      greetings.push({
+        type: "notice",
+        text: `This session is still in Plan mode.${oneTurn ? " Leave it with --no-plan." : ""}`,
+      });
+    }
+    const logged = given.approval ? undefined : facts.approval;
+    if (!logged || APPROVAL_MODES.indexOf(logged) >= APPROVAL_MODES.indexOf(mode)) return mode;
+    const cure = oneTurn ? " Choose another with --approval." : "";
+    greetings.push({ type: "notice", text: `This session's approval mode is still ${logged}.${cure}` });
+    return logged;
+  }
+
+  #findSandbox(): void {
+    const { commands } = this.platform;
+    this.#sandbox = undefined;
+    if (!commands) return;
+    setTimeout(async () => {
+      if (this.#closed) return;
+      this.#sandbox = await commands.findSandbox(this.settings.guards.sandbox);
+      this.changed();
+    }, SANDBOX_DELAY_MS).unref();
   }
 
   #takeStatus(): Status {
-    const { setup, held, agenda } = this;
-    const { provider, model, effort, contextWindow } = this.connection;
-    const { guards, tuning } = setup;
-    const unconfined = guards.mode === "yolo" && !sandboxHeldBy(setup.scopes);
+    const { held, queue, platform } = this;
+    const { provider, model, effort, contextWindow, serverWindow } = platform.models.current();
+    const { guards, tuning, presets, scopes } = this.settings;
+    const unconfined = platform.commands && guards.mode === "yolo" && !sandboxHeldBy(scopes);
     return {
       id: held.id,
-      title: held.title,
-      workspace: setup.folders.workspace,
-      busy: agenda.busy,
-      waiting: agenda.waiting.map(({ text }) => text),
+      title: held.facts.tally.title,
+      workspace: platform.workspace,
+      busy: queue.busy,
+      waiting: queue.waiting.map((job) => asTyped(job).text),
       provider,
       model,
       effort,
       protocol: tuning.protocol,
-      presets: setup.presets.length > 0 ? setup.presets.flatMap((list) => list.split(",")) : presetNames(setup.scopes),
+      presets: presets.length > 0 ? presets.flatMap((list) => list.split(",")) : presetNames(scopes),
       planning: this.planning,
       approval: guards.mode,
-      sandbox: unconfined ? "none" : this.#probe.found,
+      sandbox: unconfined ? "none" : this.#sandbox,
       maxSteps: tuning.maxSteps,
       context: {
         used: held.opened?.context.used() ?? 0,
-        window: windowInUse(tuning.contextTokens ?? contextWindow, this.connection),
+        window: windowInUse(tuning.contextTokens ?? contextWindow, { serverWindow }),
       },
-      usage: held.usage,
+      usage: held.facts.usage,
       goal: held.opened?.plan.goal ?? null,
       todos: held.opened?.plan.todos ?? [],
+      undoTurn: held.facts.turns.undo.at(-1) ?? 0,
+      redoTurn: held.facts.turns.redo.at(-1) ?? 0,
     };
   }
+}
+
+export function asTyped({ kind, draft }: Job): Draft {
+  return kind === "command" ? { text: `!${draft.text}` } : draft;
 }

@@ -31,9 +31,9 @@ export interface LocalOptions {
   connect?(): Connection;
   /** Hidden from commands and from the log, like the keys. */
   secrets?: readonly string[];
-  /** Where one process holds many conversations on this workspace. None of them then chooses the mode for the others. */
+  /** Where one process holds many conversations on this workspace. */
   shared?: SharedResources;
-  /** The extensions serve other conversations too, so this one neither hears their warnings nor closes them. */
+  /** The extensions belong to the process: this conversation neither hears their warnings nor closes them, and its mode is not remembered. */
   sharesExtensions?: boolean;
 }
 
@@ -78,7 +78,7 @@ export function localPlatform(setup: Setup, options: LocalOptions = {}): Platfor
     }),
     files: localFiles(setup, notice, shared),
     models: localModels(setup, { ...options, flags, remember, onKey: addKeys }),
-    policies: localPolicies(setup, flags, shared ? undefined : (approval) => remember({ approval })),
+    policies: localPolicies(setup, flags, sharesExtensions ? undefined : (approval) => remember({ approval })),
     tools: TOOL_NAMES.filter((name) => search || name !== "web_search"),
     get memory() {
       return extensions.memory;
@@ -86,6 +86,7 @@ export function localPlatform(setup: Setup, options: LocalOptions = {}): Platfor
     hints: FLAG_HINTS,
     commands: localCommands(setup),
     extensions,
+    configuration: setup,
     noteFiles: (settings, emit) => new LocalNoteFiles(folders, settings, emit),
     runtime: async (request) => (await import("./runtime.ts")).localRuntime(setup, request, keys, shared),
     observe: (emit) => withMetrics({ folders, env, emit }),

@@ -61,7 +61,8 @@ function exportTo({ workspace, home }: Folders, id: string, file: string | undef
     writeFileSync(path, markdown, { flag: force && file ? "w" : "wx" });
     return path;
   } catch (error) {
-    if (codeOf(error) === "EEXIST") throw new Error(`${file} exists. Give another name.`);
+    if (codeOf(error) === "EEXIST")
+      throw Object.assign(new Error(`${file} exists. Give another name.`), { code: "EEXIST" });
     throw new Error(`Cannot write ${file ?? "the export"} (${messageOf(error)}). Give a path in a writable folder.`);
   }
 }

@@ -7,7 +7,6 @@ import type { SessionSettings } from "../conversation/platform.ts";
 import type { Extensions } from "../extensions/extensions.ts";
 import type { SearchSettings } from "../network/search-settings.ts";
 import type { Environment } from "../process/environment.ts";
-import type { SharedResources } from "./shared/resources.ts";
 
 export interface Setup extends SessionSettings {
   folders: Folders;
@@ -15,8 +14,6 @@ export interface Setup extends SessionSettings {
   settings: Settings;
   search?: SearchSettings;
   extensions: Extensions;
-  /** Where one process holds many sessions. The extensions are then theirs together, and outlast each. */
-  commons?: SharedResources;
 }
 
 /** The built-in presets' examples are left to `guard test`: checking examples loads the shell parser. */

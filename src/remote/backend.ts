@@ -18,6 +18,8 @@ export interface SessionChange {
   title?: string;
   approval?: ApprovalMode;
   planning?: boolean;
+  /** Another check for the goal, or null for none. */
+  check?: string | null;
 }
 
 /** What a method rejects with names the cause and the cure. */
@@ -41,9 +43,9 @@ export interface Backend {
   cancel(id: string): Promise<Draft[]>;
   approve(id: string, prompt: string, approval: Approval): Promise<void>;
   answer(id: string, prompt: string, text: string): Promise<void>;
-  /** Paths are relative to the workspace. */
-  undo(id: string, force?: boolean): Promise<UndoResult>;
-  redo(id: string, force?: boolean): Promise<UndoResult>;
+  /** Paths are relative to the workspace. With `turn`, nothing is done unless that is still `status.undoTurn`. */
+  undo(id: string, force?: boolean, turn?: number): Promise<UndoResult>;
+  redo(id: string, force?: boolean, turn?: number): Promise<UndoResult>;
   listCommands(id: string): Promise<CommandListing[]>;
   /** A command that is wrong, or fails, resolves to a result of the type error. */
   runCommand(id: string, line: string): Promise<CommandResult>;

@@ -15,7 +15,7 @@ const PATIENCE_MS = 10_000;
 
 export class LiveSession implements Source {
   readonly feed = new Feed();
-  readonly desk = new PromptDesk((event) => this.#publish(event));
+  readonly desk: PromptDesk;
   readonly conversation: Required<Conversation>;
   /** When it was last in use, by the wall clock. */
   usedAt = Date.now();
@@ -26,8 +26,15 @@ export class LiveSession implements Source {
   #status = "";
   #stopping = false;
 
-  constructor(open: (person: Person) => Required<Conversation>) {
-    this.conversation = open(this.desk);
+  static async open(open: (person: Person) => Promise<Required<Conversation>>): Promise<LiveSession> {
+    const desk = new PromptDesk((event) => live.#publish(event));
+    const live: LiveSession = new LiveSession(await open(desk), desk);
+    return live;
+  }
+
+  private constructor(conversation: Required<Conversation>, desk: PromptDesk) {
+    this.conversation = conversation;
+    this.desk = desk;
     this.conversation.subscribe((event) => this.#hear(event));
   }
 
@@ -37,8 +44,8 @@ export class LiveSession implements Source {
   }
 
   snapshot(): RemoteEvent[] {
-    const { status } = this.conversation;
-    return [{ type: "opened", past: this.past() }, { type: "status", status }, ...this.desk.waiting];
+    const past = this.past();
+    return [{ type: "opened", past }, { type: "status", status: this.conversation.status }, ...this.desk.waiting];
   }
 
   /** All that happens after the event with this id or, if that is not known, from a snapshot on. */
@@ -75,18 +82,18 @@ export class LiveSession implements Source {
   /** Gives back the messages that were waiting, and ends their streams. */
   cancel(): Draft[] {
     const drafts = this.conversation.cancel();
-    for (const span of this.#waiting) this.#end(span, this.#interruption());
-    this.#waiting.clear();
+    this.#endWaiting();
     return drafts;
   }
 
-  /** Cancels what runs, lets it end, and closes. */
+  /** Cancels what runs, lets it end, and closes. What waits comes back with the session. */
   async stop(): Promise<void> {
     this.#stopping = true;
-    this.cancel();
+    const stopped = this.conversation.stop();
+    this.#endWaiting();
     const { promise: late, resolve } = Promise.withResolvers<void>();
     const timer = setTimeout(resolve, PATIENCE_MS);
-    await Promise.race([this.conversation.idle(), late]);
+    await Promise.race([stopped, late]);
     clearTimeout(timer);
     this.close();
   }
@@ -134,6 +141,11 @@ export class LiveSession implements Source {
     if (event.type !== "done" || !this.#turn) return;
     this.#end(this.#turn, event);
     this.#turn = undefined;
+  }
+
+  #endWaiting(): void {
+    for (const span of this.#waiting) this.#end(span, this.#interruption());
+    this.#waiting.clear();
   }
 
   #end(span: Span, last: DoneEvent): void {

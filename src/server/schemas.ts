@@ -33,13 +33,17 @@ export const Message = z
 export const Program = z.strictObject({ code: words.describe("The body of an async TypeScript function."), check });
 export const Words = z.strictObject({ text: words });
 export const Answer = z.strictObject({ text: z.string() });
-export const Force = z.strictObject({ force: z.boolean().optional().describe("Go over files edited since.") });
+export const Reversal = z.strictObject({
+  force: z.boolean().optional().describe("Go over files edited since."),
+  turn: z.int().optional().describe("The status's undoTurn or redoTurn. If that has moved on, nothing is done."),
+});
 
 export const Change = z
   .strictObject({
     title: z.string().optional(),
     approval: z.enum(APPROVAL_MODES).optional(),
     planning: z.boolean().optional(),
+    check: words.nullable().optional().describe("Another check for the goal, or null for none."),
   })
   .openapi("SessionChange");
 
@@ -75,6 +79,8 @@ export const Status = z
     model: z.string(),
     approval: z.enum(APPROVAL_MODES),
     planning: z.boolean(),
+    undoTurn: z.int(),
+    redoTurn: z.int(),
   })
   .openapi("Status", { description: "It also holds the waiting messages, presets, usage, goal and todos." });
 

@@ -8,7 +8,7 @@ import type { SessionChange } from "../remote/backend.ts";
 import { titleEntry } from "../session/title.ts";
 import { FAILURES, json, jsonBody } from "./api.ts";
 import { failingAs, failure } from "./failure.ts";
-import { Change, Event, events, Force, Listing, OneSession, Status, Undone } from "./schemas.ts";
+import { Change, Event, events, Listing, OneSession, Reversal, Status, Undone } from "./schemas.ts";
 import type { Sessions } from "./sessions.ts";
 
 const list = createRoute({
@@ -43,7 +43,7 @@ const read = createRoute({
 const change = createRoute({
   method: "patch",
   path: "/api/sessions/{id}",
-  summary: "Name a session, or change its mode",
+  summary: "Name a session, or change its mode or its goal's check",
   request: { params: OneSession, body: jsonBody(Change) },
   responses: { 200: json("Its status.", Status), ...FAILURES },
 });
@@ -69,7 +69,7 @@ function reversal(way: "undo" | "redo", summary: string) {
     method: "post",
     path: `/api/sessions/{id}/${way}`,
     summary,
-    request: { params: OneSession, body: jsonBody(Force, false) },
+    request: { params: OneSession, body: jsonBody(Reversal, false) },
     responses: { 200: json("Only the status done has changed anything.", Undone), ...FAILURES },
   });
 }
@@ -90,7 +90,7 @@ export function addSessionRoutes(app: OpenAPIHono, sessions: Sessions): void {
   app.openapi(read, async (context) => {
     const { id } = context.req.valid("param");
     const live = await sessions.get(id);
-    return context.json({ id, status: live.conversation.status, past: live.past(), prompts: live.desk.waiting }, 200);
+    return context.json({ id, past: live.past(), status: live.conversation.status, prompts: live.desk.waiting }, 200);
   });
   app.openapi(change, async (context) => {
     const { conversation } = await sessions.get(context.req.valid("param").id);
@@ -109,7 +109,8 @@ export function addSessionRoutes(app: OpenAPIHono, sessions: Sessions): void {
       const { conversation } = await sessions.get(context.req.valid("param").id);
       const { busy, workspace } = conversation.status;
       if (busy) throw failure(409, `This session is working. Wait for it, or cancel it, and then ${way}.`);
-      const result = await failingAs(409, () => conversation.history[way](context.req.valid("json").force));
+      const { force, turn } = context.req.valid("json");
+      const result = await failingAs(409, () => conversation.history[way](force, turn));
       return context.json(relativeTo(workspace, result), 200);
     });
   }
@@ -117,13 +118,16 @@ export function addSessionRoutes(app: OpenAPIHono, sessions: Sessions): void {
 
 /** All of it, or none. */
 async function apply(
-  { title, approval, planning }: SessionChange,
+  { title, approval, planning, check }: SessionChange,
   conversation: Required<Conversation>,
 ): Promise<void> {
   if (title !== undefined) await failingAs(400, () => titleEntry(title));
+  if (check !== undefined && !conversation.status.goal)
+    throw failure(409, "There is no goal. Send the check with a message.");
   if (approval) await failingAs(409, () => conversation.guards.setApproval(approval));
   if (title !== undefined) conversation.history.rename(title);
   if (planning !== undefined) conversation.guards.setPlanning(planning);
+  if (check !== undefined) conversation.goal.setCheck(check ?? undefined);
 }
 
 function relativeTo(workspace: string, result: UndoResult): UndoResult {

@@ -11,7 +11,7 @@ import { LiveSession } from "./live-session.ts";
 interface SessionsSetting {
   place: SessionPlace;
   /** An empty conversation. */
-  open(person: Person): Required<Conversation>;
+  open(person: Person): Promise<Required<Conversation>>;
   idleMs: number;
 }
 
@@ -24,8 +24,8 @@ export class Sessions {
   readonly #byId = new Map<string, LiveSession>();
   /** What is opening or deleting a session. Whoever else wants it waits for that. */
   readonly #pending = new Map<string, Promise<unknown>>();
-  /** The log does not keep these, and a session must not come back with looser guards than it was given. */
-  readonly #modes = new Map<string, Pick<Status, "approval" | "planning">>();
+  /** The approval modes of sessions that were put away. The log would bring back only a stricter one. */
+  readonly #modes = new Map<string, Status["approval"]>();
   readonly #sweeper: ReturnType<typeof setInterval>;
 
   constructor(setting: SessionsSetting) {
@@ -77,17 +77,17 @@ export class Sessions {
   }
 
   async #open(id: string | undefined): Promise<LiveSession> {
-    this.#makeRoom();
-    const live = new LiveSession(this.#setting.open);
+    const live = await LiveSession.open(this.#setting.open);
     const { conversation } = live;
-    this.#live.add(live);
     try {
+      this.#makeRoom();
+      this.#live.add(live);
       await failingAs(409, async () => {
         // The policy and the saved answers are read anew, as they would be by another start.
         await conversation.config.setPresets(conversation.config.setup.presets);
         if (id === undefined) return;
         await conversation.sessions.open(id);
-        restoreModes(conversation, this.#modes.get(id));
+        restoreMode(conversation, this.#modes.get(id));
       });
     } catch (error) {
       this.#drop(live);
@@ -139,9 +139,9 @@ export class Sessions {
   }
 
   #putAway(live: LiveSession): void {
-    const { id, approval, planning } = live.conversation.status;
+    const { id, approval } = live.conversation.status;
     this.#drop(live);
-    if (this.#isStored(id)) this.#modes.set(id, { approval, planning });
+    if (this.#isStored(id)) this.#modes.set(id, approval);
   }
 
   #drop(live: LiveSession): void {
@@ -152,11 +152,9 @@ export class Sessions {
   }
 }
 
-function restoreModes(conversation: Required<Conversation>, modes?: Pick<Status, "approval" | "planning">): void {
-  if (modes?.planning) conversation.guards.setPlanning(true);
-  if (!modes || modes.approval === conversation.status.approval) return;
+function restoreMode(conversation: Conversation, mode: Status["approval"] | undefined): void {
   try {
-    conversation.guards.setApproval(modes.approval);
+    if (mode && mode !== conversation.status.approval) conversation.guards.setApproval(mode);
   } catch {
     // The policy has locked yolo since, and the server's own mode holds.
   }

@@ -1,11 +1,12 @@
 // A log can come with a cloned repository. What loosens a guard counts only if it is also noted here, in the user's own folder.
 import { appendFileSync, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { QueuedEntry, UndoEntry } from "./entry.ts";
 
 const VERSION = 1;
 
-/** The presets named by flags, a user's check, or a file that the session made. */
-type Kind = "presets" | "check" | "made";
+/** The presets named by flags, a user's check, a file that the session made, a waiting command, or an undo from outside. */
+type Kind = "presets" | "check" | "made" | "queued" | "undo";
 
 export class Marks {
   readonly #path: string;
@@ -21,13 +22,22 @@ export class Marks {
 
   /** The latest value of this kind. */
   find(kind: Kind): unknown {
-    const start = lineOf(kind, undefined).slice(0, -1);
-    const line = [...this.#read()].findLast((line) => line.startsWith(start));
-    try {
-      return line && JSON.parse(line).value;
-    } catch {
-      return undefined;
-    }
+    return this.#all(kind).at(-1);
+  }
+
+  /** Read anew, since another process adds them. */
+  undos(): UndoEntry[] {
+    this.#lines = undefined;
+    return this.#all("undo") as UndoEntry[];
+  }
+
+  /** Plain words need no mark. A command, a program or a check does. */
+  vouchesFor(entry: QueuedEntry): boolean {
+    return isPlainWords(entry) || this.has("queued", [entry.kind, entry.text, entry.check]);
+  }
+
+  addQueued(entry: QueuedEntry): void {
+    if (!isPlainWords(entry)) this.add("queued", [entry.kind, entry.text, entry.check]);
   }
 
   add(kind: Kind, value: unknown): void {
@@ -56,6 +66,17 @@ export class Marks {
     if (existsSync(this.#path)) rmSync(this.#path);
   }
 
+  #all(kind: Kind): unknown[] {
+    const start = lineOf(kind, undefined).slice(0, -1);
+    return [...this.#read()].flatMap((line) => {
+      try {
+        return line.startsWith(start) ? [JSON.parse(line).value] : [];
+      } catch {
+        return [];
+      }
+    });
+  }
+
   #read(): Set<string> {
     if (this.#lines) return this.#lines;
     const lines = existsSync(this.#path) ? readFileSync(this.#path, "utf8").split("\n") : [];
@@ -63,6 +84,10 @@ export class Marks {
     this.#lines = new Set([...new Set(lines.reverse())].reverse());
     return this.#lines;
   }
+}
+
+function isPlainWords({ kind, check }: QueuedEntry): boolean {
+  return !check && (kind === "message" || kind === "steer");
 }
 
 function lineOf(kind: Kind, value: unknown): string {

@@ -42,9 +42,20 @@ export class Plan {
   }
 
   /** The user's own goal. Its check, if it has one, is theirs. */
-  setUsersGoal(objective: string, check?: string): void {
+  setUsersGoal(
+    objective: string,
+    check?: string,
+    { phase, reason }: Pick<Goal, "phase" | "reason"> = { phase: "active" },
+  ): void {
     this.#usersCheck = check;
-    this.setGoal({ objective, phase: "active", check, checkBy: check ? "user" : undefined, proven: false });
+    this.setGoal({
+      objective,
+      phase,
+      check,
+      checkBy: check ? "user" : undefined,
+      proven: false,
+      ...(reason && { reason }),
+    });
   }
 
   /** The model's goal. It keeps the user's check, and an unmet one of its own unless it gives another. */

@@ -28,6 +28,7 @@ export function resume(resumption: Resumption): Goal | undefined {
 export function markTrusted(entry: Entry, marks: Marks, workspace: string): void {
   if (entry.type === "session" && entry.presets.length > 0) marks.add("presets", entry.presets);
   if (entry.type === "goal" && entry.goal.checkBy === "user") marks.add("check", entry.goal.check);
+  if (entry.type === "queued") marks.addQueued(entry);
   if (entry.type === "evidence") for (const path of entry.made) marks.add("made", relative(workspace, path));
 }
 

@@ -179,3 +179,32 @@ test("a session that is loaded twice at once goes on", async () => {
   const [s] = await Promise.all([1, 2].map(() => e.open({ sessionId }, "session/load")));
   expect([await s.prompt(), await e.leave()]).toEqual(["end_turn", 0]);
 });
+
+test("sessions in one folder take turns to change it", async () => {
+  const p = product();
+  const hold = `touch ${p.outside}/begun; until [ -e ${p.outside}/go ]; do sleep 0.02; done; touch one`;
+  const shell = (command) => ({ code: `await tools.run_shell(${JSON.stringify({ command })})` });
+  const e = await editor(p, [shell(hold), shell("test -e one && touch two")], { flags: ["-y", "--preset", "basic"] });
+  const [one, two] = [await e.open(), await e.open()];
+  const first = one.prompt();
+  await until(() => p.exists("../outside/begun"));
+  const second = two.prompt();
+  await until(() => JSON.stringify(two.updates()).includes("Waiting for another session"));
+  p.write({ "../outside/go": "" });
+  await Promise.all([first, second]);
+  expect(p.exists("two")).toBe(true);
+});
+
+test("the editor is offered the provider's models, and its choice is used", async () => {
+  const e = await editor(product(), [], { env: { CST_MODELS: "mine" }, flags: ["-m", "first"] });
+  const s = await e.open();
+  const menu = ({ configOptions }) => configOptions.find(({ category }) => category === "model");
+  const names = (options) => menu(options).options.map(({ value }) => value);
+  expect(names(s)).toEqual(["mine", "first"]);
+  await until(() => s.updates("config_option_update").length > 0);
+  expect(names(s.updates("config_option_update")[0])).toEqual(["mine", "first", "m"]);
+  expect(menu(await s.set("model", "mine")).currentValue).toBe("mine");
+  await s.prompt();
+  expect(e.requests[0].model).toBe("mine");
+  expect((await failureOf(s.set("model", "nosuch"))).message).toContain("/model");
+});

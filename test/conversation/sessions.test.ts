@@ -44,9 +44,9 @@ test("a fork goes on from a turn, and deleting it starts a new session", async (
   const fork = await t.talk.sessions.fork(1);
   await t.say("other");
   expect(t.talk.history.turns().map(({ text }) => text)).toEqual(["one", "other"]);
-  expect(t.talk.sessions.list()).toHaveLength(2);
+  expect(await t.talk.sessions.list()).toHaveLength(2);
   expect(await t.talk.sessions.delete()).toBe(fork);
-  expect(t.talk.sessions.list().map(({ title }) => title)).toEqual(["one"]);
+  expect((await t.talk.sessions.list()).map(({ title }) => title)).toEqual(["one"]);
   expect(t.talk.status.id).not.toBe(fork);
 });
 

@@ -1,7 +1,7 @@
 import { onTestFinished } from "bun:test";
 import { loadSetup } from "../../src/cli/invocation.ts";
 import { findEndpoint, withKey } from "../../src/config/connection.ts";
-import { openConversation } from "../../src/conversation/open-conversation.ts";
+import { openLocalConversation } from "../../src/host/conversation.ts";
 import { KEY, startModel } from "../support/model.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -20,7 +20,7 @@ export async function talking(replies = [], { files = {}, flags = {}, env = {}, 
   const setup = await loadSetup({ flags: given, words: [], env: variables }, "standard");
   const connection = withKey(findEndpoint(given, variables, setup.settings, p.config), variables);
   const person = { approve: approve ?? (async () => ({ answer: "once" })), answer: async () => "yes" };
-  talk = openConversation({ setup, connection, flags: given, person, resume });
+  talk = await openLocalConversation({ setup, connection, flags: given, person, resume });
   const events = [];
   talk.subscribe((event) => events.push(event));
   return {

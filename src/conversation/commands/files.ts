@@ -1,7 +1,6 @@
 // The workspace's files, and what turns did to them.
 import { shortened } from "../../text/call-summary.ts";
 import type { Words } from "../../text/words.ts";
-import { undoWords } from "../transcript/notes.ts";
 import { type Command, type CommandContext, type Outcome, oneOf, shownPath, typedPath } from "./command.ts";
 
 const MOST_LISTED = 12;
@@ -78,9 +77,8 @@ async function reverse(direction: Direction, rest: string, context: CommandConte
     const turn = label.trim() ? `"${shortened(label, 50)}"` : say({ en: "a turn", zh: "一个回合" });
     return { en: `${turn} is still running. Wait for it or stop it.`, zh: `${turn} 仍在运行。请等待或停止它。` };
   }
-  const named = (paths: string[]) => paths.map((path) => shownPath(path, context));
-  const paths = { restored: named(result.restored), removed: named(result.removed), skipped: named(result.skipped) };
-  return { ...undoWords({ ...result, ...paths, type: direction, label: result.turn.label }), tone: "good" };
+  // Every view shows the event.
+  return undefined;
 }
 
 function listed(paths: readonly string[], context: CommandContext): string[] {

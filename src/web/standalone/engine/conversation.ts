@@ -4,12 +4,9 @@ import type { ApprovalMode, ModeSetting } from "../../../../guards/mode.ts";
 import type { Scope } from "../../../../guards/policy/policy.ts";
 import { lockedBy } from "../../../../guards/policy/settings.ts";
 import type { DoneEvent } from "../../../agent/events.ts";
-import { Agenda, type Errand } from "../../../conversation/agenda.ts";
-import { Briefing, listed } from "../../../conversation/briefing.ts";
 import { type ConversationEvent, type Draft, STATUS_EVENTS, type Status } from "../../../conversation/conversation.ts";
 import { replay, userEvent } from "../../../conversation/replay.ts";
 import { presetNames } from "../../../conversation/session/scopes.ts";
-import { type Steering, steeredTurn } from "../../../conversation/steered-turn.ts";
 import type { UndoResult } from "../../../history/undo.ts";
 import type { SessionChange, SessionListing } from "../../../remote/backend.ts";
 import type { RemoteEvent } from "../../../remote/events.ts";
@@ -17,7 +14,9 @@ import { PromptDesk } from "../../../remote/prompt-desk.ts";
 import type { Entry, Usage } from "../../../session/entry.ts";
 import { titleEntry } from "../../../session/title.ts";
 import { addUsage } from "../../../session/usage.ts";
+import { Agenda, type Errand } from "./agenda.ts";
 import { Audience } from "./audience.ts";
+import { Briefing, listed } from "./briefing.ts";
 import { withPageCure } from "./cures.ts";
 import type { EngineOptions, GuardSettings } from "./engine.ts";
 import { reverseLatest } from "./journal.ts";
@@ -25,6 +24,7 @@ import type { Storage, VaultStore } from "./log-store.ts";
 import { connectModel, contextWindowOf, EFFORT, PROTOCOL } from "./model.ts";
 import { MAX_STEPS, openSession, type PageSession, type PageSessionOptions } from "./open-session.ts";
 import { scopesOf } from "./scopes.ts";
+import { type Steering, steeredTurn } from "./steered-turn.ts";
 import { ROOT } from "./tree.ts";
 
 export interface Surroundings
@@ -200,6 +200,8 @@ export class PageConversation implements Steering {
       usage: this.#usage,
       goal: plan.goal,
       todos: plan.todos,
+      undoTurn: 0,
+      redoTurn: 0,
     };
   }
 }

@@ -1,5 +1,5 @@
 // What a conversation is doing, and what waits. One thing runs at a time.
-import type { Draft } from "./conversation.ts";
+import type { Draft } from "../../../conversation/conversation.ts";
 
 export interface Errand {
   /** What the user typed. */

@@ -1,11 +1,11 @@
-import type { DoneEvent } from "../agent/events.ts";
-import type { Session } from "../agent/session.ts";
-import type { TurnRequest } from "../agent/turn.ts";
-import type { Model } from "../providers/provider.ts";
+import type { DoneEvent } from "../../../agent/events.ts";
+import type { Session } from "../../../agent/session.ts";
+import type { TurnRequest } from "../../../agent/turn.ts";
+import type { ConversationEvent } from "../../../conversation/conversation.ts";
+import { userEvent } from "../../../conversation/replay.ts";
+import type { Model } from "../../../providers/provider.ts";
 import type { Agenda } from "./agenda.ts";
 import type { Briefing } from "./briefing.ts";
-import type { ConversationEvent } from "./conversation.ts";
-import { userEvent } from "./replay.ts";
 
 export interface Steering {
   readonly agenda: Agenda;

@@ -1,0 +1,87 @@
+// Reading the session's history, and changing it: a retry, a compaction, an undo.
+import { shownFrom } from "../../guards/paths.ts";
+import type { UndoResult } from "../history/undo.ts";
+import type { UndoEntry } from "../session/entry.ts";
+import { isQuestion } from "../session/tally.ts";
+import { dropLastReply, turnsOf } from "../session/turns.ts";
+import type { HistoryActions } from "./conversation.ts";
+import type { State } from "./state.ts";
+
+export function historyActions(state: State): HistoryActions {
+  return {
+    past() {
+      state.logOutsideUndos();
+      return state.held.past();
+    },
+    turns: () =>
+      turnsOf(state.held.stored?.entries() ?? []).map(({ question }, at) => ({ turn: at + 1, text: question.text })),
+    lastAnswer: () =>
+      state.held.opened?.log.messages.findLast((message) => message.type === "assistant" && message.text.trim())?.text,
+    rename(title) {
+      state.held.rename(title);
+      state.changed();
+      void state.save();
+    },
+    retry: () => retry(state),
+    compact: () => state.queue.alone((signal) => compact(state, signal)),
+    undo: (force, turn) => reverse(state, "undo", force, turn),
+    redo: (force, turn) => reverse(state, "redo", force, turn),
+  };
+}
+
+/** `result` is what an undo or a redo did in `workspace`. */
+export function undoEntry(
+  type: UndoEntry["type"],
+  result: UndoResult & { status: "done" },
+  workspace: string,
+): UndoEntry {
+  const named = (paths: string[]): string[] => paths.map((path) => shownFrom(workspace, path));
+  const { turn, restored, removed, skipped, uncovered } = result;
+  return {
+    type,
+    label: turn.label,
+    restored: named(restored),
+    removed: named(removed),
+    skipped: named(skipped),
+    uncovered,
+  };
+}
+
+function reverse(state: State, type: UndoEntry["type"], force?: boolean, turn?: number): Promise<UndoResult> {
+  return state.queue.alone(async (signal) => {
+    state.logOutsideUndos();
+    if (turn !== undefined && turn !== state.status[`${type}Turn`]) return { status: "nothing" };
+    const result = await state.platform.files[type]({ session: state.held.id, force, signal });
+    if (result.status !== "done") return result;
+    state.logUndo(undoEntry(type, result, state.platform.workspace));
+    await state.save();
+    return result;
+  });
+}
+
+function retry(state: State): void {
+  state.queue.requireIdle();
+  const log = state.held.opened?.log;
+  const since =
+    log?.messages.slice(log.messages.findLastIndex(isQuestion)).filter((message) => message.type === "user") ?? [];
+  const question = log && dropLastReply(log);
+  if (!question) throw new Error("There is no message to ask again. Send one first.");
+  // What the user said or did since is theirs, and not part of the reply.
+  for (const { text, program, note } of since) if (program || note) state.tell(text);
+  state.showAnew();
+  state.queue.add({ kind: "message", draft: { text: question.text, images: question.images } });
+  for (const { text, steering } of since) if (steering) state.queue.add({ kind: "steer", draft: { text } });
+}
+
+async function compact(state: State, signal: AbortSignal): ReturnType<HistoryActions["compact"]> {
+  const context = state.held.opened?.context;
+  if (!context) return undefined;
+  const before = context.used();
+  try {
+    const shrank = await context.compact(await state.platform.models.connect(state.settings.tuning), "user", signal);
+    await state.save();
+    return shrank ? { before, after: context.used() } : undefined;
+  } catch (error) {
+    throw signal.aborted ? new Error("The compaction was stopped. The history is as it was.") : error;
+  }
+}

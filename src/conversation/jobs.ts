@@ -1,0 +1,65 @@
+// Running what the user sent: a message, a program or a command.
+import { messageOf } from "../../guards/errors.ts";
+import type { DoneEvent } from "../agent/events.ts";
+import type { Draft } from "./conversation.ts";
+import { listed, tellPlanMode } from "./pending-notes.ts";
+import { userEvent } from "./replay.ts";
+import type { State } from "./state.ts";
+import type { Job } from "./turn-queue.ts";
+
+/** Never rejects. False when it failed. */
+export async function runJob(state: State, { kind, draft, onBegin }: Job, signal: AbortSignal): Promise<boolean> {
+  const { held } = state;
+  try {
+    onBegin?.();
+    state.logOutsideUndos();
+    state.inTurn = true;
+    if (kind === "message" || kind === "steer") state.emit(userEvent(draft));
+    const { session } = held;
+    state.logModes();
+    if (state.platform.policies.loadsEachTurn) state.revise(await state.withPresets(state.settings.presets));
+    if (kind !== "command")
+      return (await (kind === "program" ? runProgram : converse)(state, draft, signal)).status === "ok";
+    await session.runCommand(draft.text, signal);
+    return true;
+  } catch (error) {
+    const { goal } = state.status;
+    if (kind === "command") state.notice(messageOf(error));
+    else state.emit({ type: "done", status: "error", text: "", goal, changed: [], error: messageOf(error) });
+    return false;
+  } finally {
+    state.inTurn = false;
+    if (held.opened) held.notes.deliver(held.opened.log);
+    await state.save();
+  }
+}
+
+/** Before each step, the model hears what the user has said and done since the last. */
+async function converse(state: State, draft: Draft, signal: AbortSignal): Promise<DoneEvent> {
+  const { session, notes } = state.held;
+  const { log } = session;
+  const model = await state.platform.models.connect(state.settings.tuning);
+  const beforeStep = (): void => {
+    state.logOutsideUndos();
+    notes.deliver(log);
+    tellPlanMode(log, state.planning);
+    for (const text of state.queue.takeSteers()) {
+      log.append({ type: "user", from: "host", steering: true, text });
+      state.emit(userEvent({ text, steering: true }));
+    }
+  };
+  tellPlanMode(log, state.planning);
+  return session.turn({ ...draft, signal, beforeStep }, model);
+}
+
+async function runProgram(state: State, { text, check, name }: Draft, signal: AbortSignal): Promise<DoneEvent> {
+  const { held } = state;
+  const { session } = held;
+  // Its changes are undone by the session's id.
+  held.kept = true;
+  const request = { text: name ?? "A program of the user's", check, signal };
+  if (state.options.kind === "run") return session.runProgram(request, text);
+  const done = await session.runProgram(request, text, `program_${session.log.length}`);
+  if (done.changed.length > 0) state.tell(`The user ran a program that changed ${listed(done.changed)}.`);
+  return done;
+}

@@ -1,0 +1,115 @@
+// The user's choices that hold for the turns to come: the modes, the model, the presets and the tools.
+import { BUILTIN_PRESETS } from "../../guards/policy/presets.ts";
+import { lockedBy } from "../../guards/policy/settings.ts";
+import { chooseNumber, chooseWord } from "../config/choice.ts";
+import { chooseToolSet, isMinimal, isOutsideOn, TOOL_NAMES } from "../config/tools.ts";
+import type { Tuning } from "../config/tuning.ts";
+import { PROTOCOLS } from "../protocols/protocol.ts";
+import type { ConfigActions, GuardActions, ModelActions } from "./conversation.ts";
+import { scopesInForce } from "./session/scopes.ts";
+import { toolNames } from "./session/tool-set.ts";
+import type { State } from "./state.ts";
+
+export function guardActions(state: State): GuardActions {
+  function modesChanged(): void {
+    state.logModes();
+    void state.save();
+  }
+  return {
+    setApproval(mode) {
+      const lock = lockedBy(state.settings.scopes, "approval");
+      if (lock && mode === "yolo") throw new Error(`${lock.origin} locks approval, so yolo is off. Use ask or auto.`);
+      state.revise({ guards: { ...state.settings.guards, mode } });
+      if (mode !== "yolo") state.platform.policies.rememberMode?.(mode);
+      modesChanged();
+    },
+    setPlanning(planning) {
+      state.planning = planning;
+      state.revise();
+      modesChanged();
+    },
+    setAway(away) {
+      if (away === state.away) return;
+      state.away = away;
+      state.revise();
+    },
+    scopes: () => scopesInForce(state.settings, state.planning),
+    lastObjection: () => state.held.facts.objection,
+  };
+}
+
+export function modelActions(state: State): ModelActions | undefined {
+  const { choice } = state.platform.models;
+  if (!choice) return undefined;
+  const shown =
+    <Value>(set: (value: Value) => void) =>
+    (value: Value): void => {
+      set(value);
+      state.changed();
+    };
+  return {
+    get connection() {
+      return choice.connection;
+    },
+    listProviders: choice.listProviders,
+    endpoint: choice.endpoint,
+    list: choice.listModels,
+    set: shown(choice.setModel),
+    setProvider: shown(choice.setProvider),
+    setConnection: shown(choice.setConnection),
+    setEffort: shown(choice.setEffort),
+    setProtocol(word) {
+      const protocol = chooseWord({ "The protocol": word }, PROTOCOLS);
+      if (!protocol) throw new Error(`The protocol is missing. Use one of ${PROTOCOLS.join(", ")}.`);
+      tune(state, { protocol });
+    },
+    setMaxSteps(steps) {
+      const maxSteps = chooseNumber({ "The number of steps": String(steps) }, { least: 1, most: 1_000_000 });
+      if (maxSteps) tune(state, { maxSteps });
+    },
+  };
+}
+
+export function configActions(state: State): ConfigActions | undefined {
+  const { platform } = state;
+  const { configuration, policies } = platform;
+  if (!configuration) return undefined;
+  const { extensions } = configuration;
+  const switchPresets = async (names: readonly string[]): Promise<void> => state.revise(await state.withPresets(names));
+  return {
+    get setup() {
+      return { ...configuration, ...state.settings };
+    },
+    listPresets: async () => [
+      ...[...BUILTIN_PRESETS].map(([name, { title }]) => ({ name, title, trusted: true })),
+      ...((await policies.ownPresets?.()) ?? []),
+    ],
+    setPresets: (names) => state.queue.alone(() => switchPresets(names)),
+    switchPresets,
+    listTools() {
+      const { tuning } = state.settings;
+      const isOn = (name: string): boolean =>
+        TOOL_NAMES.includes(name) ? tuning.tools.includes(name) : isOutsideOn(name, tuning.outside);
+      return toolNames(platform, { ...tuning, ...chooseToolSet("default") }).map((name) => ({ name, on: isOn(name) }));
+    },
+    setTools(choice) {
+      state.queue.requireIdle();
+      if (!platform.tools.includes("web_search") && /^\s*on\b.*\bweb_search\b/i.test(choice))
+        throw new Error("Web search is not set up. Name a search service in settings.json, and start again.");
+      const chosen = chooseToolSet(choice, state.settings.tuning, [...(extensions.catalog?.tools.keys() ?? [])]);
+      // A start under the minimal set loaded none. The next turn waits for them.
+      if (!isMinimal(chosen)) void extensions.load();
+      tune(state, chosen);
+    },
+    permissions: () => policies.answers?.list() ?? [],
+    async resetPermissions() {
+      policies.answers?.forget();
+      state.held.opened?.forgetAnswers();
+      await switchPresets(state.settings.presets);
+    },
+  };
+}
+
+function tune(state: State, change: Partial<Tuning>): void {
+  state.revise({ tuning: { ...state.settings.tuning, ...change } });
+}
