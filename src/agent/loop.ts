@@ -1,25 +1,12 @@
 // The agent loop: ask the model, run its programs, and repeat until it answers.
-import { type Model, type Piece, ProviderError, type Reply } from "../providers/provider.ts";
-import type { SessionLog } from "../session/log.ts";
+import { type Piece, ProviderError, type Reply } from "../providers/provider.ts";
 import { withCode } from "../text/error-codes.ts";
-import type { Context } from "./context/context.ts";
 import { tooLong } from "./context/session-context.ts";
-import type { DoneEvent, Emit } from "./events.ts";
-import type { Programs } from "./programs.ts";
-import { ReplyCalls } from "./reply-calls.ts";
+import type { DoneEvent } from "./events.ts";
+import { ReplyCalls, type StepContext } from "./reply-calls.ts";
 import { RUN_CODE } from "./run-code.ts";
 
-export interface Loop {
-  model: Model;
-  log: SessionLog;
-  context: Context;
-  emit: Emit;
-  /** The names in the SDK. */
-  tools: readonly string[];
-  /** Bytes of a report, unless its call asks for another amount or the window is filling. */
-  outputCap: number;
-  /** Loaded on first use: a turn that only talks needs no sandbox, tools or guards. */
-  programs(): Promise<Programs>;
+export interface Loop extends StepContext {
   /** Counted over the whole turn. */
   steps: { taken: number; most(): number };
   beforeStep?(): void | Promise<void>;

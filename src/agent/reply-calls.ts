@@ -1,7 +1,10 @@
 import { messageOf } from "../../guards/errors.ts";
+import type { Model } from "../providers/provider.ts";
 import type { AssistantMessage, ModelCall, Report } from "../session/entry.ts";
+import type { SessionLog } from "../session/log.ts";
+import type { Context } from "./context/context.ts";
 import type { Emit } from "./events.ts";
-import type { Loop } from "./loop.ts";
+import type { Programs } from "./programs.ts";
 import { type Misfire, mendCall, type ProgramRequest, readCall } from "./run-code.ts";
 
 /** Enough to hold a tool's name that two pieces share. */
@@ -11,9 +14,23 @@ const OVERLAP = 24;
 export type Moment = "first_token" | "call_confirmed" | "reply_end";
 export type TimedEmit = Emit & { mark?(moment: Moment): void };
 
+/** What one step of the loop works with. */
+export interface StepContext {
+  model: Model;
+  log: SessionLog;
+  context: Context;
+  emit: Emit;
+  /** The names in the SDK. */
+  tools: readonly string[];
+  /** Bytes of a report, unless its call asks for another amount or the window is filling. */
+  outputCap: number;
+  /** Loaded on first use: a turn that only talks needs no sandbox, tools or guards. */
+  programs(): Promise<Programs>;
+}
+
 /** The calls of one reply. They run one after another, some while the reply still streams. */
 export class ReplyCalls {
-  readonly #loop: Loop;
+  readonly #loop: StepContext;
   readonly #signal: AbortSignal;
   readonly #emit: TimedEmit;
   /** As the log keeps them. */
@@ -21,7 +38,7 @@ export class ReplyCalls {
   readonly #reports: Promise<Report>[] = [];
   #recent = "";
 
-  constructor(loop: Loop, signal: AbortSignal) {
+  constructor(loop: StepContext, signal: AbortSignal) {
     this.#loop = loop;
     this.#signal = signal;
     this.#emit = loop.emit;

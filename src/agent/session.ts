@@ -1,4 +1,4 @@
-// What a front end holds: it starts turns, and shows the events.
+// An open session's turns and programs. A conversation drives it.
 import type { Model } from "../providers/provider.ts";
 import type { SessionLog } from "../session/log.ts";
 import type { Plan } from "../session/plan.ts";
@@ -40,7 +40,7 @@ export class Session {
     return this.#begin(request).run(code, id);
   }
 
-  /** The user's own command, which no guard hears. The model is told of it. */
+  /** The user's own command, which passes no guard. The model is told of it. */
   async runCommand(line: string, signal: AbortSignal): Promise<void> {
     await (await this.programs()).runUsersCommand(line, signal);
   }

@@ -1,14 +1,21 @@
-// A command that the user typed. No guard hears it, and it is journalled like any other.
+// A command that the user typed. It passes no guard, and it is journalled like any other.
 import { messageOf } from "../../guards/errors.ts";
+import type { Station } from "../dispatch/station.ts";
 import type { ProgramOutcome } from "../sandbox/program.ts";
 import { type CallRecord, millisecondsSince } from "../session/entry.ts";
-import type { ProgramSetting } from "./programs.ts";
+import type { SessionLog } from "../session/log.ts";
+import type { Emit } from "./events.ts";
 import { writeReport } from "./report.ts";
 
 /** The user is watching, and can stop it. */
 const SECONDS = 86_400;
 
-type Setting = Pick<ProgramSetting, "station" | "log" | "emit" | "outputCap">;
+interface Setting {
+  station: Station;
+  log: SessionLog;
+  emit: Emit;
+  outputCap: number;
+}
 
 /** Never rejects: how it went is in the events. */
 export async function runUsersCommand(setting: Setting, line: string, signal: AbortSignal): Promise<void> {

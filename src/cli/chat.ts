@@ -23,7 +23,10 @@ export function sessionOf({
   env: Environment;
 }): Pick<ConversationOptions, "resume" | "modes"> {
   const approval = Boolean(flags.approval || flags.yolo || env.CST_APPROVAL || env.CST_AUTO_APPROVE === "1");
-  return { resume: resumeOf(flags), modes: { approval, planning: flags["no-plan"] ? false : flags.plan } };
+  return {
+    resume: resumeOf(flags),
+    modes: { approval, planning: flags.plan ?? (flags["no-plan"] ? false : undefined) },
+  };
 }
 
 /** A relative path starts at the current folder or, when nothing is there, at the workspace. */

@@ -25,7 +25,7 @@ export class HeldSession {
   /** It outlasts this process though nothing was said in it. A stored one always does: it may be damaged, and not empty. */
   kept: boolean;
   /** What was said as a stored session was opened, when nobody was listening yet. */
-  readonly greetings: AgentEvent[] = [];
+  readonly openingEvents: AgentEvent[] = [];
   readonly #platform: Platform;
   /** The waiting jobs that are in the log, with their ids there. */
   readonly #queued = new Map<Job, number>();
@@ -36,7 +36,7 @@ export class HeldSession {
     this.#platform = platform;
     this.id = stored?.id ?? platform.sessions.newId();
     this.kept = stored !== undefined;
-    this.#options = { ...options, emit: (event) => this.greetings.push(event) };
+    this.#options = { ...options, emit: (event) => this.openingEvents.push(event) };
     if (stored) this.#open(stored);
     this.#options = options;
   }
@@ -63,13 +63,14 @@ export class HeldSession {
 
   past(): ConversationEvent[] {
     const entries = [...(this.stored?.entries() ?? []), ...this.recorder.pending];
-    return [...replay(entries), ...this.greetings.filter(({ type }) => type === "notice")];
+    return [...replay(entries), ...this.openingEvents.filter(({ type }) => type === "notice")];
   }
 
-  /** Brings the log in line with the jobs that wait now. */
-  logWaiting(jobs: readonly Job[]): void {
+  /** Brings the log in line with the jobs that wait now. True when that added to it. */
+  logWaiting(jobs: readonly Job[]): boolean {
     const log = this.opened?.log;
-    if (!log) return;
+    if (!log) return false;
+    const { length } = log;
     for (const [job, id] of this.#queued) {
       if (jobs.includes(job)) continue;
       this.#queued.delete(job);
@@ -80,6 +81,7 @@ export class HeldSession {
       this.#queued.set(job, log.length);
       log.append({ type: "queued", id: log.length, kind: job.kind, text, images, check });
     }
+    return log.length > length;
   }
 
   /** The jobs that were waiting when it was last open. Anyone can write a log, so what would run a command needs its mark. */
@@ -92,7 +94,7 @@ export class HeldSession {
         this.session.log.append({ type: "dequeued", id });
         const cause =
           "Nothing on this machine shows that you queued this, and it would run a command, so it is dropped";
-        this.greetings.push({ type: "notice", text: `${cause}: ${text}` });
+        this.openingEvents.push({ type: "notice", text: `${cause}: ${text}` });
       }
     }
     return [...this.#queued.keys()];

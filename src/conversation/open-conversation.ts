@@ -54,14 +54,17 @@ async function begin(state: State): Promise<void> {
   if (id) await state.moveTo(id, modes);
   const { held } = state;
   if (resume && !id)
-    held.greetings.push({ type: "notice", text: "This workspace has no session to go on with, so this is a new one." });
+    held.openingEvents.push({
+      type: "notice",
+      text: "This workspace has no session to go on with, so this is a new one.",
+    });
   if (!oneTurn) return;
   state.listeners.push(oneTurn);
   state.platform.onNotice?.((text) => oneTurn({ type: "notice", text }));
   // Opened now, so that a log that cannot be written stops the start, and the `session` event comes first.
   held.kept = true;
   void held.session;
-  for (const event of held.greetings) oneTurn(event);
+  for (const event of held.openingEvents) oneTurn(event);
 }
 
 function workspaceActions(state: State): WorkspaceActions | undefined {

@@ -48,7 +48,7 @@ export class State {
     this.settings = platform.settings;
     this.planning = options.modes?.planning ?? false;
     const onChange = (): void => {
-      if (!this.closing) this.held.logWaiting(this.queue.waiting);
+      if (!this.closing && this.held.logWaiting(this.queue.waiting)) void this.save();
       this.changed();
     };
     this.queue = new TurnQueue({ run, onChange, unattended: options.unattended });
@@ -158,7 +158,10 @@ export class State {
     this.queue.restore(waiting, left);
     if (held.facts.queued.size > 0) {
       const cure = this.options.oneTurn ? "Open it without --headless to send them." : "They follow your next message.";
-      held.greetings.push({ type: "notice", text: `Messages were waiting when this session was last open. ${cure}` });
+      held.openingEvents.push({
+        type: "notice",
+        text: `Messages were waiting when this session was last open. ${cure}`,
+      });
     }
     this.revise({ ...settings, guards: { ...settings.guards, mode } });
     this.showAnew();
@@ -192,11 +195,11 @@ export class State {
 
   /** The log is in the workspace, where anyone may have written it, so its modes can only tighten. */
   #restoreModes(given: NonNullable<ConversationOptions["modes"]>, { guards: { mode } }: SessionSettings): ApprovalMode {
-    const { facts, greetings } = this.held;
+    const { facts, openingEvents } = this.held;
     const { oneTurn } = this.options;
     if (facts.modes?.planning && !this.planning && given.planning === undefined) {
       this.planning = true;
-      greetings.push({
+      openingEvents.push({
         type: "notice",
         text: `This session is still in Plan mode.${oneTurn ? " Leave it with --no-plan." : ""}`,
       });
@@ -204,7 +207,7 @@ export class State {
     const logged = given.approval ? undefined : facts.approval;
     if (!logged || APPROVAL_MODES.indexOf(logged) >= APPROVAL_MODES.indexOf(mode)) return mode;
     const cure = oneTurn ? " Choose another with --approval." : "";
-    greetings.push({ type: "notice", text: `This session's approval mode is still ${logged}.${cure}` });
+    openingEvents.push({ type: "notice", text: `This session's approval mode is still ${logged}.${cure}` });
     return logged;
   }
 
