@@ -9,8 +9,8 @@ import { isBuiltin, type Scope } from "../policy/policy.ts";
 import { lockedBy } from "../policy/settings.ts";
 import type { GuardState } from "../state.ts";
 import { atOnce, checkedGuard, effectsOf } from "./host-code.ts";
-import { Ledger } from "./ledger.ts";
 import { CHILD_OPTIONS, checkOptions, GUARD_OPTIONS } from "./options.ts";
+import { RecordedCalls } from "./recorded-calls.ts";
 import { scopesOf } from "./scopes.ts";
 import type { CallOutcome, CallVerdict, ChildOptions, GuardOptions, ToolCall, ToolGuard } from "./types.ts";
 import { type Opinion, opinionOf, tightened } from "./verdicts.ts";
@@ -20,7 +20,7 @@ import { directReason, promptOf } from "./wording.ts";
 interface Lineage {
   options: GuardOptions;
   folders: Folders;
-  ledger: Ledger;
+  recorded: RecordedCalls;
   /** The chains of its ancestors, from the first down. Each judges every call, so that no child can loosen one. */
   ancestors: readonly GuardChain[];
   chain: GuardChain;
@@ -37,7 +37,7 @@ export function createGuard(options: GuardOptions = {}): ToolGuard {
   const lock = options.approval === "yolo" && lockedBy(scopes, "approval");
   if (lock) notices.push(`${lock.origin} locks approval, so yolo is ignored.`);
   const chain = new GuardChain(scopes, territoryOf(folders), options.guards?.map(checkedGuard));
-  return guardOf({ options: { ...options }, folders, ledger: new Ledger(), ancestors: [], chain }, notices);
+  return guardOf({ options: { ...options }, folders, recorded: new RecordedCalls(), ancestors: [], chain }, notices);
 }
 
 function foldersOf(workspace: string): Folders {
@@ -50,7 +50,7 @@ function foldersOf(workspace: string): Folders {
 }
 
 function guardOf(lineage: Lineage, notices: readonly string[]): ToolGuard {
-  lineage.ledger.watch(lineage.chain);
+  lineage.recorded.watch(lineage.chain);
   return {
     check: (call) => check(call, lineage),
     record: (call, outcome) => record(call, outcome, lineage),
@@ -83,7 +83,7 @@ function check(given: ToolCall, lineage: Lineage): CallVerdict {
 }
 
 function judge(given: ToolCall, lineage: Lineage): Opinion {
-  const { options, ledger, ancestors, chain } = lineage;
+  const { options, recorded, ancestors, chain } = lineage;
   let call: Call;
   try {
     call = callOf(given, options);
@@ -91,25 +91,23 @@ function judge(given: ToolCall, lineage: Lineage): Opinion {
     return { ...refusal("arguments", "The call cannot be read", error), effects: [], warnings: [] };
   }
   try {
-    const state = ledger.addTo(stateOf(given, options), call, chain);
+    const state = recorded.addTo(stateOf(given, options), call, chain);
     const opinion = [...ancestors, chain]
       .map((each) => opinionOf(each, call, situationOf(options, each, state), options.approval === "host"))
       .reduce(tightened);
-    if (opinion.decision !== "deny") ledger.expect(opinion.effects, chain);
+    if (opinion.decision !== "deny") recorded.expect(opinion.effects, chain);
     return opinion;
   } catch (error) {
     return { ...refusal("guard-error", "A guard could not judge this call", error), effects: [], warnings: [] };
   }
 }
 
-function record(given: ToolCall, outcome: CallOutcome, { options, ledger, chain }: Lineage): void {
+function record(given: ToolCall, outcome: CallOutcome, { options, recorded, chain }: Lineage): void {
   try {
-    const call = callOf(given, options);
-    const effects = chain.resolve(call);
-    ledger.note({ call, effects, state: stateOf(given, options), passed: outcome.ok && outcome.exitCode === 0 }, chain);
+    recorded.note(callOf(given, options), stateOf(given, options), outcome.ok && outcome.exitCode === 0, chain);
   } catch {
     // It may have been a check that failed.
-    ledger.forgetPasses();
+    recorded.evidence.noteFiles(undefined);
   }
 }
 

@@ -8,7 +8,8 @@ import { EventRecorder } from "./event-recorder.ts";
 import { PendingNotes } from "./pending-notes.ts";
 import type { Platform, StoredLog } from "./platform.ts";
 import { replay } from "./replay.ts";
-import { type OpenSession, openSession, type Revision, type SessionOptions } from "./session/open-session.ts";
+import { type OpenSession, openSession } from "./session/open-session.ts";
+import type { Revision, SessionOptions } from "./session/options.ts";
 import { SessionFacts } from "./session-facts.ts";
 import type { Job } from "./turn-queue.ts";
 

@@ -1,26 +1,35 @@
 // All that a conversation takes from the place where it runs: this machine, or a browser.
 // What a platform cannot do is an absent member. What a method throws names the cause and the cure.
 import type { Folders } from "../../guards/config/folders.ts";
+
+import type { Situation } from "../../guards/hearing.ts";
 import type { Answer } from "../../guards/policy/answers.ts";
 import type { Policy, Scope } from "../../guards/policy/policy.ts";
+import type { Territory } from "../../guards/territory.ts";
 import type { NoteFiles } from "../agent/context/notes.ts";
 import type { Emit } from "../agent/events.ts";
 import type { Endpoint, ProviderStatus } from "../config/connection.ts";
 import type { GuardSettings } from "../config/guard-settings.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Tuning } from "../config/tuning.ts";
+import type { Person } from "../dispatch/person.ts";
+import type { Floor } from "../dispatch/station.ts";
 import type { Extensions } from "../extensions/extensions.ts";
+import type { FileEdit } from "../history/file-edits.ts";
 import type { UndoResult } from "../history/undo.ts";
 import type { SandboxKind } from "../process/confinement.ts";
 import type { Environment } from "../process/environment.ts";
 import type { Connection, Effort, Model } from "../providers/provider.ts";
+import type { Runner } from "../sandbox/program.ts";
+import type { TypeChecker } from "../sandbox/type-checker.ts";
 import type { Entry } from "../session/entry.ts";
 import type { LogStore } from "../session/log.ts";
 import type { Marks } from "../session/marks.ts";
 import type { Resume, SessionSummary } from "../session/stored-sessions.ts";
 import type { Hints } from "../text/error-codes.ts";
 import type { Memory } from "../tools/services.ts";
-import type { Runtime, RuntimeRequest } from "./session/runtime.ts";
+import type { Services } from "../tools/tool.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 
 /** Each conversation is given one of its own, and closes it. */
 export interface Platform {
@@ -193,4 +202,39 @@ export interface Commands {
   findSandbox(wanted: GuardSettings["sandbox"]): Promise<SandboxKind | "none">;
   /** Lines that say which sandbox is in force, what it does not cover, and which work on this machine. */
   sandboxReport(settings: SessionSettings): Promise<string[]>;
+}
+
+export interface RuntimeRequest {
+  stored: StoredLog;
+  /** Those in force at the moment. */
+  settings(): SessionSettings;
+  notice(text: string): void;
+}
+
+/** A platform's part in running one session's programs. */
+export interface Runtime {
+  territory: Territory;
+  workspace: Workspace;
+  services: Partial<Pick<Services, "shell" | "terminals" | "web">>;
+  newRunner(): Runner;
+  newChecker(sdk: string): TypeChecker;
+  /** Absent where no command can run. */
+  commands?: {
+    /** What the OS sandbox can hide from them. */
+    sandbox(): Situation["sandbox"];
+    /** Differs whenever a file that is not ignored has changed, which ends the worth of a passed check. */
+    fingerprint(signal: AbortSignal): Promise<string>;
+    /** The digest of each such file that is `wanted`, by its absolute path. */
+    digests(wanted: (path: string) => boolean, signal: AbortSignal): Promise<ReadonlyMap<string, string>>;
+    digestOf(path: string): string;
+  };
+  /** Where other sessions of this process work in the same workspace. */
+  floor?: Floor;
+  /** Gives `person`, with those sessions going on while a question waits. */
+  yielding?(person: Person): Person;
+  /** The files that have changed since this was last called. Undefined when there are none. */
+  takeEdits?(): Promise<FileEdit[]> | undefined;
+  /** The settings have changed, or there is a new secret. */
+  revise?(): void;
+  close(): void;
 }

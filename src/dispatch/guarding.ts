@@ -2,6 +2,7 @@
 
 import { type Call, GuardChain, type Judgement } from "../../guards/chain.ts";
 import { awaitedCommands, passesOf } from "../../guards/conditions.ts";
+import { type Evidence, newIntactFiles } from "../../guards/evidence.ts";
 import type { Situation } from "../../guards/hearing.ts";
 import type { ModeSetting } from "../../guards/mode.ts";
 import { resolvePath } from "../../guards/path-effects.ts";
@@ -12,7 +13,6 @@ import type { Confinement } from "../process/confinement.ts";
 import type { CallTrace } from "../session/entry.ts";
 import type { Plan } from "../session/plan.ts";
 import { Confiner } from "./confine.ts";
-import type { Evidence } from "./evidence.ts";
 
 export interface GuardingParts {
   chain: GuardChain;
@@ -22,6 +22,8 @@ export interface GuardingParts {
   sandbox(): Situation["sandbox"];
   plan: Plan;
   evidence: Evidence;
+  /** Differs whenever a file that git does not ignore has changed. Absent where no command can run. */
+  fingerprint?(signal: AbortSignal): Promise<string>;
   /** Keeps answers for later sessions. */
   save(answers: readonly Answer[]): void;
 }
@@ -75,7 +77,14 @@ export class Guarding {
 
   /** Looks for changed files only if that could decide this call. */
   async refreshEvidence(call: Call, signal: AbortSignal): Promise<void> {
-    if (this.chain.rules.awaitsPassFor(call.tool, runsCommands(call))) await this.evidence.refresh(signal);
+    if (this.chain.rules.awaitsPassFor(call.tool, runsCommands(call)))
+      this.evidence.noteFiles(await this.#fingerprint(signal));
+  }
+
+  /** Before the call runs. */
+  noteEffects({ effects }: Judgement): void {
+    this.evidence.noteMade(newIntactFiles(this.chain, effects));
+    this.evidence.noteReads(this.chain, effects);
   }
 
   /** `counts` says whether the line passed. It is asked only if some rule waits for a command in it. */
@@ -88,7 +97,7 @@ export class Guarding {
     const { rules, ground } = this.chain;
     const awaited = rules.all.flatMap(({ source }) => awaitedCommands(source, this.#parts.plan));
     const ran = passesOf(call.effects, effects, ground.workspace, awaited);
-    if (ran.length > 0) await this.evidence.noteRun(ran, await counts(), signal);
+    if (ran.length > 0) this.evidence.noteRun(ran, await counts(), await this.#fingerprint(signal));
   }
 
   readFilter(tool: string, unfenced = false): ReadFilter {
@@ -149,6 +158,11 @@ export class Guarding {
     const chain = this.#role ? from.with(this.#role) : from;
     this.#built = { from, chain, confiner: new Confiner(chain) };
     return this.#built;
+  }
+
+  /** Undefined when the files cannot be looked at. */
+  async #fingerprint(signal: AbortSignal): Promise<string | undefined> {
+    return this.#parts.fingerprint?.(signal).catch(() => undefined);
   }
 
   #situation(withSandbox: boolean, approved = false): Situation {

@@ -1,5 +1,6 @@
 // The post-tool event: what a call has read, and what it has proved.
 import { awaitedCommands, passesOf } from "../../guards/conditions.ts";
+import { Evidence } from "../../guards/evidence.ts";
 import { hostCall, judge } from "./host-call.ts";
 import type { Occasion } from "./occasion.ts";
 
@@ -13,13 +14,10 @@ export async function after(occasion: Occasion): Promise<undefined> {
   const call = await hostCall(host, host.toolUse(event), cwd);
   const judgement = judge(chain, call, {});
 
-  if (chain.rules.awaitsReads) {
-    const { Evidence } = await import("../dispatch/evidence.ts");
-    const evidence = new Evidence({ earlier: state, fingerprint: () => filesNow(occasion), onChange() {} });
-    evidence.noteEffects(chain, judgement);
-    const paths = evidence.read.slice(state.read.length);
-    if (paths.length > 0) state.note({ type: "read", paths });
-  }
+  const evidence = new Evidence(state.evidence);
+  evidence.noteReads(chain, judgement.effects);
+  const paths = evidence.read.slice(state.evidence.read.length);
+  if (paths.length > 0) state.note({ type: "read", paths });
   const commands = passesOf(call.effects, judgement.effects, chain.ground.workspace, awaited);
   if (commands.length > 0)
     state.note({ type: "run", commands, passed: await host.succeeded(event), files: await filesNow(occasion) });

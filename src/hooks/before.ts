@@ -1,6 +1,7 @@
 // The pre-tool event: the verdict on a call.
 import type { GuardChain, Judgement } from "../../guards/chain.ts";
 import { gateOf } from "../../guards/discipline.ts";
+import { newIntactFiles } from "../../guards/evidence.ts";
 import type { Fields } from "../../guards/fields.ts";
 import type { GuardState } from "../../guards/state.ts";
 import { filesNow } from "./after.ts";
@@ -51,21 +52,20 @@ async function decide(call: HostCall, chain: GuardChain, occasion: Occasion): Pr
 
 /** Whether the passes still stand takes a look at every file, so it is asked only for a call that is held without them. */
 async function judgeWithPasses(call: HostCall, chain: GuardChain, occasion: Occasion): Promise<Judgement> {
-  const { goal, todos, read, made, passed, filesAtPass } = occasion.state;
+  const { goal, todos, evidence } = occasion.state;
+  const { read, made } = evidence;
   const agent = occasion.event.agent_id ? "sub" : "root";
   const state: GuardState = call.known?.bootstrap ? { read } : { goal, todos, read, made, agent };
   const judgement = judge(chain, call, state);
-  if (judgement.decision === "allow" || passed.length === 0) return judgement;
-  return (await filesNow(occasion)) === filesAtPass ? judge(chain, call, { ...state, passed }) : judgement;
+  if (judgement.decision === "allow" || evidence.passed.length === 0) return judgement;
+  evidence.noteFiles(await filesNow(occasion));
+  return evidence.passed.length > 0 ? judge(chain, call, { ...state, passed: evidence.passed }) : judgement;
 }
 
 function noteCall(call: HostCall, { effects }: Judgement, chain: GuardChain, { host, event, state }: Occasion): void {
   // A subagent's list is its own.
   if (call.known?.plans && !event.agent_id) state.note(call.known.plans(host.toolUse(event).input));
-  const created = effects.flatMap((effect) =>
-    effect.kind === "path" && effect.access === "create" ? effect.real : [],
-  );
-  const paths = created.filter((path) => chain.rules.keepsIntact(path));
+  const paths = newIntactFiles(chain, effects);
   if (paths.length > 0) state.note({ type: "made", paths });
 }
 

@@ -1,4 +1,5 @@
 // What the guards know of one session of a host. Every hook is a new process, so it is rebuilt from its changes.
+import { Evidence } from "../../guards/evidence.ts";
 import type { Todo } from "../../guards/state.ts";
 import { appendRecord, readRecords, recordFile } from "./records.ts";
 
@@ -28,10 +29,7 @@ export class SessionState {
   start: string | undefined;
   goal: HostGoal | undefined;
   todos: HostTodo[] = [];
-  read: string[] = [];
-  made: string[] = [];
-  passed: string[] = [];
-  filesAtPass: string | undefined;
+  readonly evidence = new Evidence();
   /** How often the stop hook has found the check failing, in this turn. */
   returns = 0;
   readonly #file: string;
@@ -63,16 +61,14 @@ export class SessionState {
         this.todos.push({ id: String(this.todos.length + 1), content: change.content, status: "pending" });
         break;
       case "read":
+        this.evidence.read = [...this.evidence.read, ...change.paths];
+        break;
       case "made":
-        this[change.type].push(...change.paths);
+        this.evidence.noteMade(change.paths);
         break;
-      case "run": {
-        const earlier = change.files === this.filesAtPass ? this.passed : [];
-        const standing = earlier.filter((command) => !change.commands.includes(command));
-        this.passed = change.passed ? [...standing, ...change.commands] : standing;
-        this.filesAtPass = change.files;
+      case "run":
+        this.evidence.noteRun(change.commands, change.passed, change.files);
         break;
-      }
       case "returns":
         this.returns = change.count;
     }

@@ -3,7 +3,7 @@ import { territoryOf } from "../../guards/config/territory.ts";
 import { deniedVariables } from "../../guards/policy/settings.ts";
 import { keyVariables } from "../config/connection.ts";
 import { readSettings } from "../config/settings.ts";
-import type { Runtime, RuntimeRequest } from "../conversation/session/runtime.ts";
+import type { Runtime, RuntimeRequest } from "../conversation/platform.ts";
 import { localJournal } from "../history/local-journal.ts";
 import { localWeb } from "../network/local-web.ts";
 import { commandEnvironment } from "../process/environment.ts";

@@ -242,6 +242,8 @@ export type Entry =
   | StartEntry
   | (CallRecord & CallProgress & { trace?: CallTrace })
   | EvidenceEntry
+  /** Files as the agent last read or left them, in place of what earlier entries say of the same files. */
+  | { type: "seen"; files: [name: string, digest: string][] }
   | { type: "result"; program: string; ok: boolean; changed: string[]; ms: number }
   | PlanChange
   | { type: "goal_cleared" }

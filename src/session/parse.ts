@@ -91,6 +91,8 @@ function isSound(entry: unknown): boolean {
       return isList(entry.todos, isFields);
     case "evidence":
       return [entry.passed, entry.read, entry.made].every((paths) => isList(paths, isText));
+    case "seen":
+      return isList(entry.files, (file) => isList(file, isText) && (file as string[]).length === 2);
     case "subagent":
       return hasTexts(entry, "agent", "description", "created");
     case "event":

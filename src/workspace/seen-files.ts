@@ -7,6 +7,7 @@ export class SeenFiles {
   readonly #files: FileSystem;
   readonly #nameOf: (path: string) => string;
   readonly #versions = new Map<string, Version>();
+  readonly #untaken = new Map<string, string>();
 
   constructor(files: FileSystem, nameOf: (path: string) => string) {
     this.#files = files;
@@ -14,7 +15,20 @@ export class SeenFiles {
   }
 
   saw(path: string, version: Version): void {
+    if (version.digest !== this.#versions.get(path)?.digest) this.#untaken.set(path, version.digest);
     this.#versions.set(path, version);
+  }
+
+  /** The path and digest of each file whose version is new since this was last called. */
+  takeNew(): [path: string, digest: string][] {
+    const taken = [...this.#untaken];
+    this.#untaken.clear();
+    return taken;
+  }
+
+  /** Takes up what `takeNew` gave in an earlier run of the session. */
+  restore(path: string, digest: string): void {
+    this.#versions.set(path, digest === ABSENT.digest ? ABSENT : { digest });
   }
 
   /** Throws if a change would replace or delete a stale file. Moving one loses nothing: it stays stale where it goes. */

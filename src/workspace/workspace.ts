@@ -23,9 +23,9 @@ export class Workspace {
   /** Sees the disk, never what is staged. */
   readonly searcher: Searcher;
   readonly partialReads = new PartialReads();
+  readonly seen: SeenFiles;
   readonly #disk: FileSystem;
   readonly #home: string;
-  readonly #seen: SeenFiles;
   readonly #tidiedFolders = new Set<string>();
   readonly #nameOf = (path: string) => this.name(path);
 
@@ -35,11 +35,11 @@ export class Workspace {
     this.searcher = parts.searcher;
     this.#disk = parts.files;
     this.#home = parts.home;
-    this.#seen = new SeenFiles(parts.files, this.#nameOf);
+    this.seen = new SeenFiles(parts.files, this.#nameOf);
     this.staging = new Staging({
       disk: parts.files,
       nameOf: this.#nameOf,
-      check: (changes) => this.#seen.requireFresh(changes),
+      check: (changes) => this.seen.requireFresh(changes),
       write: (changes, check) => this.#write(changes, check),
     });
   }
@@ -90,7 +90,7 @@ export class Workspace {
   async readForAgent(path: string): Promise<{ real: string; file: TextFile }> {
     const { real, entry } = await this.follow(path);
     const bytes = entry && (await this.#read(path, real, entry));
-    if (!this.staging.holds(real)) this.#seen.saw(real, bytes ? versionOf(bytes, entry) : ABSENT);
+    if (!this.staging.holds(real)) this.seen.saw(real, bytes ? versionOf(bytes, entry) : ABSENT);
     if (!bytes) throw this.missing(path);
     return { real, file: new TextFile(this.name(path), bytes) };
   }
@@ -128,7 +128,7 @@ export class Workspace {
 
   /** What changes on disk while `work` runs is the agent's own doing. A file that was stale before stays so. */
   ownChanges<T>(work: () => Promise<T>): Promise<T> {
-    return this.#seen.ownChanges(work);
+    return this.seen.ownChanges(work);
   }
 
   /** Takes real paths. */
@@ -138,7 +138,7 @@ export class Workspace {
     for (const path of paths) await this.#tidy(dirname(path));
     await this.journal.aroundFiles(paths, async () => {
       await check?.();
-      await this.#seen.aroundChanges(changes, async () => {
+      await this.seen.aroundChanges(changes, async () => {
         await applyChanges(this.#disk, changes, this.#nameOf);
       });
     });

@@ -18,6 +18,20 @@ test("a session goes on with the same bytes, its goal and its state, but not its
   expect([second.results[0].value, second.results[1].error.kind]).toEqual([["active", 7], "denied"]);
 });
 
+test("a file that the user saved after the agent read it is not overwritten when the session goes on", async () => {
+  const p = product({ "a.txt": "old", "b.txt": "old" });
+  const read = (path) => `await tools.read_file({ path: "${path}" });`;
+  await p.agent([{ code: read("a.txt") + read("b.txt") }], BASIC);
+  await p.agent([], ["-c"]);
+  p.write({ "a.txt": "the user's" });
+  const steps = [WRITE, WRITE.replace("a.txt", "b.txt")].map((code) => ({ code }));
+  const { results } = await p.agent(steps, ["-c"]);
+  expect(results[0].error.message).toContain("a.txt was changed by someone else since you read it");
+  expect([p.read("a.txt"), p.read("b.txt")]).toEqual(["the user's", "a"]);
+  await p.agent([{ code: read("a.txt") + WRITE }], ["-c"]);
+  expect(p.read("a.txt")).toBe("a");
+});
+
 test("with nothing to continue a new session begins and says so, and a wrong id is refused", async () => {
   const p = product();
   const run = await p.run("return 1");

@@ -1,56 +1,24 @@
 // Puts a session together from a platform's parts. What only programs need is loaded with the first of them.
 import { SessionContext } from "../../agent/context/session-context.ts";
 import { TokenTally } from "../../agent/context/tally.ts";
-import type { Emit } from "../../agent/events.ts";
 import { Session } from "../../agent/session.ts";
-import type { Person } from "../../dispatch/person.ts";
 import { tellMemory } from "../../extensions/memory/tell-memory.ts";
 import { LOG_VERSION } from "../../session/entry.ts";
 import { LogError, SessionLog } from "../../session/log.ts";
 import { type Goal, Plan } from "../../session/plan.ts";
 import { markTrusted, resume } from "../../session/resume.ts";
-import type { Platform, SessionSettings, StoredLog } from "../platform.ts";
+import type { Platform, Runtime } from "../platform.ts";
+import type { Assembly, Revision, SessionOptions } from "./options.ts";
 import type { SessionPrograms } from "./programs.ts";
-import type { Runtime } from "./runtime.ts";
 import { standingScopes } from "./scopes.ts";
 import { StandingPrompt } from "./standing-prompt.ts";
 import { promptFor, toolNames } from "./tool-set.ts";
-
-/** What can change while a session is open. */
-export interface Revision {
-  settings: SessionSettings;
-  /** Plan mode. */
-  planning?: boolean;
-  /** For now `person` cannot be asked. */
-  away?: boolean;
-}
-
-export interface SessionOptions extends Revision {
-  /** The session closes it. */
-  stored: StoredLog;
-  /** A `run` has programs and no model, so it has no prompt either. */
-  kind: "chat" | "run";
-  /** Left out when nobody can be asked. */
-  person?: Person;
-  emit: Emit;
-}
 
 export interface OpenSession extends Session, Required<Pick<Runtime, "takeEdits">> {
   /** The guards change at once. The goal, the state, the terminals, the journal and the evidence all stay. */
   revise(revision: Partial<Revision>): void;
   /** Forgets the "always" answers given since it was opened. */
   forgetAnswers(): void;
-}
-
-/** What a session's programs and subagents are built from. */
-export interface Assembly {
-  platform: Platform;
-  /** A revision changes them in place. */
-  options: SessionOptions;
-  log: SessionLog;
-  plan: Plan;
-  /** The session's own, or a subagent's. All of them count against one token budget. */
-  newContext(log: SessionLog, plan: Plan, emit: Emit): SessionContext;
 }
 
 /** Throws a `LogError` when a stored session would go on without the presets that it was given. */

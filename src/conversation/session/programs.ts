@@ -3,8 +3,8 @@ import { z } from "zod";
 import { argumentEffects } from "../../../guards/calls/argument-effects.ts";
 import { GuardChain } from "../../../guards/chain.ts";
 import { messageOf } from "../../../guards/errors.ts";
+import { Evidence } from "../../../guards/evidence.ts";
 import { type ProgramSetting, Programs } from "../../agent/programs.ts";
-import { Evidence } from "../../dispatch/evidence.ts";
 import { Guarding } from "../../dispatch/guarding.ts";
 import { Prover } from "../../dispatch/proof.ts";
 import { ProtectedFiles } from "../../dispatch/protected-files.ts";
@@ -12,10 +12,13 @@ import { Scheduler } from "../../dispatch/scheduler.ts";
 import type { Station } from "../../dispatch/station.ts";
 import { argumentReader } from "../../extensions/outside-arguments.ts";
 import type { OutsideTool } from "../../extensions/outside-tool.ts";
+import type { Entry } from "../../session/entry.ts";
+import type { SessionLog } from "../../session/log.ts";
 import { BUILTIN_TOOLS } from "../../tools/index.ts";
 import type { Services, Tool } from "../../tools/tool.ts";
-import type { Assembly } from "./open-session.ts";
-import type { Runtime } from "./runtime.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { Runtime } from "../platform.ts";
+import type { Assembly } from "./options.ts";
 import { scopesInForce } from "./scopes.ts";
 import { SessionSubagents } from "./subagents.ts";
 import { exactSdk, toolNames } from "./tool-set.ts";
@@ -36,6 +39,7 @@ export async function sessionPrograms(assembly: Assembly): Promise<SessionProgra
   const notice = (text: string): void => emit({ type: "notice", text });
   const runtime = await platform.runtime({ stored, settings: () => options.settings, notice });
   const { workspace } = runtime;
+  logSeenFiles(workspace, log, stored.past);
   const names = (): string[] => toolNames(platform, options.settings.tuning);
 
   const guards = { ...options.settings.guards };
@@ -44,11 +48,8 @@ export async function sessionPrograms(assembly: Assembly): Promise<SessionProgra
     setting: guards,
     sandbox: () => runtime.commands?.sandbox(),
     plan,
-    evidence: new Evidence({
-      fingerprint: async (signal) => runtime.commands?.fingerprint(signal),
-      onChange: (entry) => log.append(entry),
-      earlier: log.evidence,
-    }),
+    evidence: new Evidence(log.evidence, (facts) => log.append({ type: "evidence", ...facts })),
+    fingerprint: runtime.commands?.fingerprint,
     save(answers) {
       try {
         platform.policies.answers?.save(answers);
@@ -162,6 +163,17 @@ export async function sessionPrograms(assembly: Assembly): Promise<SessionProgra
     forgetAnswers: () => guarding.forget(),
     takeEdits: runtime.takeEdits,
   };
+}
+
+/** So that a session that goes on still refuses to overwrite a file that changed after the agent read it. */
+function logSeenFiles(workspace: Workspace, log: SessionLog, past: readonly Entry[]): void {
+  for (const [name, digest] of past.flatMap((entry) => (entry.type === "seen" ? entry.files : [])))
+    workspace.seen.restore(workspace.absolute(name), digest);
+  log.listen(({ type }) => {
+    const files = type === "result" || type === "done" ? workspace.seen.takeNew() : [];
+    if (files.length > 0)
+      log.append({ type: "seen", files: files.map(([path, digest]) => [workspace.name(path), digest]) });
+  });
 }
 
 /** They are watched so that a check cannot be passed by changing them, which matters only where commands run. */

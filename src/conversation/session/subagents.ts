@@ -17,7 +17,7 @@ import { Plan } from "../../session/plan.ts";
 import { hinted } from "../../text/error-codes.ts";
 import type { Subagents, Task } from "../../tools/services.ts";
 import type { Services, ToolContext } from "../../tools/tool.ts";
-import type { Assembly } from "./open-session.ts";
+import type { Assembly } from "./options.ts";
 import { promptFor } from "./tool-set.ts";
 
 /** What a subagent takes from its session, as it stands when the subagent starts. */

@@ -1,5 +1,6 @@
 // Puts a session together from a volume and Web Workers, as src/host does from a disk and processes.
 import { GuardChain } from "../../../../guards/chain.ts";
+import { Evidence } from "../../../../guards/evidence.ts";
 import type { ModeSetting } from "../../../../guards/mode.ts";
 import type { Scope } from "../../../../guards/policy/policy.ts";
 import { SessionContext } from "../../../agent/context/session-context.ts";
@@ -11,7 +12,6 @@ import { Session } from "../../../agent/session.ts";
 import type { Tuning } from "../../../config/tuning.ts";
 import { scopesInForce } from "../../../conversation/session/scopes.ts";
 import { StandingPrompt } from "../../../conversation/session/standing-prompt.ts";
-import { Evidence } from "../../../dispatch/evidence.ts";
 import { Guarding } from "../../../dispatch/guarding.ts";
 import type { Person } from "../../../dispatch/person.ts";
 import { Prover } from "../../../dispatch/proof.ts";
@@ -90,11 +90,7 @@ export function openSession(options: PageSessionOptions): PageSession {
     sandbox: () => undefined,
     plan,
     // A fingerprint only tells whether a command's pass still holds.
-    evidence: new Evidence({
-      fingerprint: async () => "",
-      onChange: (entry) => log.append(entry),
-      earlier: log.evidence,
-    }),
+    evidence: new Evidence(log.evidence, (facts) => log.append({ type: "evidence", ...facts })),
     save() {},
   });
   const wasmUrl = new URL(options.wasmUrl, document.baseURI).href;

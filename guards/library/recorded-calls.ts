@@ -1,0 +1,62 @@
+// Turns the calls that a host reports into evidence. A guard shares one with its children.
+import type { Call, GuardChain } from "../chain.ts";
+import { awaitedCommands, passesOf } from "../conditions.ts";
+import type { PathEffect, ResolvedEffect } from "../effect.ts";
+import { Evidence, newIntactFiles } from "../evidence.ts";
+import type { Rule } from "../policy/policy.ts";
+import type { GuardState } from "../state.ts";
+import { fingerprint } from "./fingerprint.ts";
+
+export class RecordedCalls {
+  readonly evidence = new Evidence();
+  /** Every read, since a child that is made later may have a rule that waits for any of them. */
+  readonly #reads: PathEffect[] = [];
+  /** How many of them each chain has been shown. */
+  readonly #shown = new WeakMap<GuardChain, number>();
+  /** Files that a judged call would create. They count as made once it is reported. */
+  readonly #expected = new Set<string>();
+  /** The rules with `unless`, of this guard and of all its children. */
+  readonly #awaiting = new Map<string, Rule>();
+
+  watch({ rules }: GuardChain): void {
+    for (const { source } of rules.all) {
+      if (source.unless) this.#awaiting.set(JSON.stringify(source.unless), source);
+    }
+  }
+
+  /** `state`, with what has been recorded. It looks at the files only if that could decide this call. */
+  addTo(state: GuardState, { tool, effects }: Call, chain: GuardChain): GuardState {
+    const { evidence } = this;
+    const runs = effects.some(({ kind }) => kind === "command" || kind === "program");
+    if (evidence.passed.length > 0 && chain.rules.awaitsPassFor(tool, runs))
+      evidence.noteFiles(fingerprint(chain.ground));
+    evidence.noteReads(chain, this.#reads.slice(this.#shown.get(chain)));
+    this.#shown.set(chain, this.#reads.length);
+    return {
+      ...state,
+      passed: [...(state.passed ?? []), ...evidence.passed],
+      read: [...(state.read ?? []), ...evidence.read],
+      made: [...(state.made ?? []), ...evidence.made],
+    };
+  }
+
+  /** Before a call runs. */
+  expect(effects: readonly ResolvedEffect[], chain: GuardChain): void {
+    for (const path of newIntactFiles(chain, effects)) this.#expected.add(path);
+  }
+
+  /** After it has run. */
+  note(call: Call, state: GuardState, passed: boolean, chain: GuardChain): void {
+    const effects = chain.resolve(call);
+    for (const effect of effects) {
+      if (effect.kind !== "path") continue;
+      // A host does not say which files its search showed, so all that it could have shown count.
+      const deep = effect.deep ?? (call.tool === "grep" ? "visible" : undefined);
+      if (effect.access === "read") this.#reads.push({ ...effect, deep });
+      else if (this.#expected.delete(effect.real)) this.evidence.noteMade([effect.real]);
+    }
+    const awaited = [...this.#awaiting.values()].flatMap((rule) => awaitedCommands(rule, state));
+    const commands = passesOf(call.effects, effects, chain.ground.workspace, awaited);
+    if (commands.length > 0) this.evidence.noteRun(commands, passed, fingerprint(chain.ground));
+  }
+}

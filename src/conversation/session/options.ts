@@ -1,0 +1,36 @@
+import type { SessionContext } from "../../agent/context/session-context.ts";
+import type { Emit } from "../../agent/events.ts";
+import type { Person } from "../../dispatch/person.ts";
+import type { SessionLog } from "../../session/log.ts";
+import type { Plan } from "../../session/plan.ts";
+import type { Platform, SessionSettings, StoredLog } from "../platform.ts";
+
+/** What can change while a session is open. */
+export interface Revision {
+  settings: SessionSettings;
+  /** Plan mode. */
+  planning?: boolean;
+  /** For now `person` cannot be asked. */
+  away?: boolean;
+}
+
+export interface SessionOptions extends Revision {
+  /** The session closes it. */
+  stored: StoredLog;
+  /** A `run` has programs and no model, so it has no prompt either. */
+  kind: "chat" | "run";
+  /** Left out when nobody can be asked. */
+  person?: Person;
+  emit: Emit;
+}
+
+/** What a session's programs and subagents are built from. */
+export interface Assembly {
+  platform: Platform;
+  /** A revision changes them in place. */
+  options: SessionOptions;
+  log: SessionLog;
+  plan: Plan;
+  /** The session's own, or a subagent's. All of them count against one token budget. */
+  newContext(log: SessionLog, plan: Plan, emit: Emit): SessionContext;
+}
