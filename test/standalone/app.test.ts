@@ -230,6 +230,37 @@ describeInBrowser("the standalone app", () => {
     expect(notices.y + notices.height).toBeLessThanOrEqual(780);
   });
 
+  test("each tab's Scratch keeps its own guards, and a new tab starts from the last that were saved", async () => {
+    const { url } = hostApp();
+    const first = await visit(browser, url);
+    const scratchPolicy = async ({ button, choose, show, page }) => {
+      await button(/^Workspace:/).waitFor();
+      if (page === first.page) {
+        await button(/^Workspace:/).click();
+        await choose(/^Scratch/);
+        await button("Workspace: Scratch").waitFor();
+      }
+      await show("Settings");
+      return page.getByLabel("Your policy, in YAML");
+    };
+    const save = async ({ button, page }, field, text) => {
+      await field.fill(text);
+      const form = page.getByRole("form", { name: "Guards of this workspace" });
+      await button("Save", form).click();
+      await form.getByText("Saved").waitFor();
+    };
+    const hiding = "rules: [{ id: hide, decision: deny, paths: [private/**], reason: Private. }]";
+    await save(first, await scratchPolicy(first), hiding);
+    const other = hands(await first.page.context().newPage());
+    await other.page.goto(url);
+    const field = await scratchPolicy(other);
+    expect(await field.inputValue()).toBe(hiding);
+    await save(other, field, "");
+    await first.page.reload();
+    await first.show("Settings");
+    expect(await first.page.getByLabel("Your policy, in YAML").inputValue()).toBe(hiding);
+  });
+
   test("workspaces keep their files apart, Scratch keeps none, and a second tab cannot share one", async () => {
     const { url } = hostApp();
     const { page, button, pick, sees, choose, show, faults } = await visit(browser, url);
