@@ -109,7 +109,7 @@ test("the language follows the locale, and a setting comes first", async () => {
     env: { LANG: "zh_CN.UTF-8" },
     files: settings({ language: "en", notify: "loud" }),
   });
-  expect(await english.shows('notify cannot be "loud"')).toContain("F1 keys");
+  expect(await english.shows('notify in settings.json cannot be "loud"')).toContain("F1 keys");
 });
 
 test("a terminal that reports a light background gets darker colours", async () => {
