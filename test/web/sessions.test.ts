@@ -87,6 +87,8 @@ describeInBrowser("the served page", () => {
   test("storage that is damaged, or of another version, is passed over", async () => {
     const { page, message, ready, button } = await served();
     await page.evaluate(() => {
+      sessionStorage.removeItem("cst-ptc:served:tabs");
+      sessionStorage.setItem("cst-ptc:served:playground", "[");
       localStorage.setItem("cst-ptc:served:tabs", '{"version":1,"tabs":[7,"no-such-session"]}');
       localStorage.setItem("cst-ptc:served:draft:no-such-session", '{"version":99,"text":"from the future"}');
       localStorage.setItem("cst-ptc:served:playground", "{");

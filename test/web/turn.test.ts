@@ -36,7 +36,7 @@ describeInBrowser("a turn on the served page", () => {
 
     await idle();
     await button("Undo the last turn's changes").click();
-    await shows("Restored a.txt");
+    await shows("restored a.txt");
     expect(read("a.txt")).toBe("one\ntwo\n");
     write({ "a.txt": "mine\n" });
     await button("Redo the changes").click();

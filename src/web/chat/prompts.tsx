@@ -9,13 +9,16 @@ import { printable, shown } from "../../text/printable.ts";
 import { counted } from "../parts/counted.ts";
 import { Exact } from "../parts/exact.tsx";
 import { Icon } from "../parts/icon.tsx";
+import type { StoredDraft } from "../state/draft.ts";
 import { Counts, Diffs } from "./diffs.tsx";
 
 /** A click this soon after a prompt appears was meant for what was there before. */
-const UNARMED_MS = 400;
+const IGNORE_CLICKS_MS = 400;
 
 interface Props<Type, Reply> {
   prompt: Extract<Prompt, { type: Type }>;
+  /** Keeps what is typed, since this component goes when another session is shown. */
+  draft: StoredDraft;
   /** Resolves to whether it was taken. */
   reply(reply: Reply): Promise<boolean>;
 }
@@ -24,7 +27,7 @@ interface Props<Type, Reply> {
 function useReply<Reply>(reply: (reply: Reply) => Promise<boolean>) {
   const unready = useSignal(true);
   useEffect(() => {
-    const timer = setTimeout(() => (unready.value = false), UNARMED_MS);
+    const timer = setTimeout(() => (unready.value = false), IGNORE_CLICKS_MS);
     return () => clearTimeout(timer);
   }, []);
   async function give(given: Reply): Promise<void> {
@@ -40,10 +43,20 @@ function useReply<Reply>(reply: (reply: Reply) => Promise<boolean>) {
   return { give, button, unready: unready.value };
 }
 
-export function ApprovalPrompt({ prompt, reply }: Props<"approval", Approval>) {
+/** The value and the handler of a prompt's text field. */
+function fieldOf(draft: StoredDraft, id: string) {
+  const { prompt, reply = "" } = draft.typed.value;
+  return {
+    value: prompt === id ? reply : "",
+    onInput: ({ currentTarget }: { currentTarget: HTMLInputElement }) =>
+      draft.type({ prompt: id, reply: currentTarget.value }),
+  };
+}
+
+export function ApprovalPrompt({ prompt, draft, reply }: Props<"approval", Approval>) {
   const { kind, diffs, reasons, rule, origin, always } = prompt;
   const { give, button, unready } = useReply(reply);
-  const note = useSignal("");
+  const note = fieldOf(draft, prompt.id);
   const title = shown(titleOf(prompt).en);
   function refuse(event: Event): void {
     event.preventDefault();
@@ -81,8 +94,7 @@ export function ApprovalPrompt({ prompt, reply }: Props<"approval", Approval>) {
             class="field grow"
             aria-label="Reason for refusing"
             placeholder="Or say what to do instead"
-            value={note.value}
-            onInput={({ currentTarget }) => (note.value = currentTarget.value)}
+            {...note}
           />
           <button type="submit" class="button danger" aria-disabled={unready}>
             Refuse
@@ -116,9 +128,9 @@ function Arguments({ args }: { args: unknown }) {
   });
 }
 
-export function QuestionPrompt({ prompt: { question, options }, reply }: Props<"question", string>) {
+export function QuestionPrompt({ prompt: { id, question, options }, draft, reply }: Props<"question", string>) {
   const { give, button, unready } = useReply(reply);
-  const text = useSignal("");
+  const text = fieldOf(draft, id);
   function answer(event: Event): void {
     event.preventDefault();
     if (text.value.trim()) void give(text.value.trim());
@@ -140,8 +152,7 @@ export function QuestionPrompt({ prompt: { question, options }, reply }: Props<"
             class="field grow"
             aria-label="Your answer"
             placeholder={options.length > 0 ? "Or write your own answer" : "Your answer"}
-            value={text.value}
-            onInput={({ currentTarget }) => (text.value = currentTarget.value)}
+            {...text}
           />
           <button type="submit" class="button primary" aria-disabled={unready || !text.value.trim()}>
             Answer

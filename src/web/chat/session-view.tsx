@@ -11,7 +11,7 @@ import type { TabStore } from "../state/tab-store.ts";
 import { remarkOn } from "../transcript/item-view.tsx";
 import { TranscriptView } from "../transcript/transcript-view.tsx";
 import { Composer, isTouchScreen } from "./composer.tsx";
-import { Plan } from "./plan.tsx";
+import { GoalBar } from "./goal-bar.tsx";
 import { ApprovalPrompt, QuestionPrompt } from "./prompts.tsx";
 
 const NEARLY_FULL = 0.8;
@@ -34,9 +34,11 @@ export function SessionView({ store, session }: { store: TabStore; session: Open
     return store.attempt(send);
   }
 
+  const takeBack = () => store.attempt(async () => session.draft.takeBack(await store.backend.cancel(id)));
+
   return (
     <>
-      {status && <Plan goal={status.goal} todos={status.todos} />}
+      <GoalBar store={store} session={session} />
       <TranscriptView transcript={transcript}>
         {status ? <Welcome status={status} /> : !failure && <p class="muted welcome">Opening the session…</p>}
       </TranscriptView>
@@ -49,17 +51,12 @@ export function SessionView({ store, session }: { store: TabStore; session: Open
             </button>
           </div>
         )}
-        {status && status.waiting.length > 0 && (
-          <ul class="waiting" aria-label="Waiting messages">
-            {status.waiting.map((text) =>
-              h("li", null, <span class="badge">waiting</span>, <span class="clipped">{shortened(text, 200)}</span>),
-            )}
-          </ul>
-        )}
+        {status && status.waiting.length > 0 && <Waiting status={status} takeBack={takeBack} />}
         {prompt?.type === "approval" && (
           <ApprovalPrompt
             key={prompt.id}
             prompt={prompt}
+            draft={session.draft}
             reply={(approval) => reply(() => store.backend.approve(id, prompt.id, approval))}
           />
         )}
@@ -67,6 +64,7 @@ export function SessionView({ store, session }: { store: TabStore; session: Open
           <QuestionPrompt
             key={prompt.id}
             prompt={prompt}
+            draft={session.draft}
             reply={(text) => reply(() => store.backend.answer(id, prompt.id, text))}
           />
         )}
@@ -74,6 +72,27 @@ export function SessionView({ store, session }: { store: TabStore; session: Open
         <p class="facts">{status && <Facts status={status} />}</p>
       </div>
       <Announcer session={session} />
+    </>
+  );
+}
+
+/** After a restart or a failed turn, messages wait although nothing runs. */
+function Waiting({ status: { waiting, busy }, takeBack }: { status: Status; takeBack(): void }) {
+  return (
+    <>
+      <ul class="waiting" aria-label="Waiting messages">
+        {waiting.map((text) =>
+          h("li", null, <span class="badge">waiting</span>, <span class="clipped">{shortened(text, 200)}</span>),
+        )}
+      </ul>
+      {!busy && (
+        <p class="row muted">
+          Sent after your next message.
+          <button type="button" class="link" onClick={takeBack}>
+            Move to the message field
+          </button>
+        </p>
+      )}
     </>
   );
 }

@@ -1,6 +1,4 @@
 import { useSignal } from "@preact/signals";
-import type { UndoResult } from "../../history/undo.ts";
-import { shortened } from "../../text/call-summary.ts";
 import { shown } from "../../text/printable.ts";
 import { FormDialog } from "../parts/form-dialog.tsx";
 import { IconButton } from "../parts/icon.tsx";
@@ -9,66 +7,58 @@ import type { TabStore } from "../state/tab-store.ts";
 
 const MOST_LISTED = 20;
 const WORDS = {
-  undo: { action: "Undo", past: "Undid", opposite: "Redo" },
-  redo: { action: "Redo", past: "Redid", opposite: "Undo" },
+  undo: { label: "Undo the last turn's changes", action: "Undo", opposite: "Redo" },
+  redo: { label: "Redo the changes", action: "Redo", opposite: "Undo" },
 };
 
-type Direction = keyof typeof WORDS;
+/** The turn is named, so that a request which arrives late takes back no other. */
+interface Request {
+  direction: keyof typeof WORDS;
+  turn: number | undefined;
+}
 
 export function UndoButtons({ store, session }: { store: TabStore; session: OpenSession }) {
-  const conflict = useSignal<{ direction: Direction; edited: string[] } | undefined>(undefined);
+  const conflict = useSignal<(Request & { edited: string[] }) | undefined>(undefined);
   const working = useSignal(false);
-  const disabled = session.status.value?.busy !== false;
+  const status = session.status.value;
 
-  async function reverse(direction: Direction, force: boolean): Promise<void> {
-    const result = await store.backend[direction](session.id, force);
-    if (result.status === "edited") conflict.value = { direction, edited: result.edited };
-    else session.transcript.note(outcomeOf(result, direction), result.status === "done" ? "good" : "plain");
+  /** One that succeeds is shown by its event. */
+  async function reverse({ direction, turn }: Request, force: boolean): Promise<void> {
+    const result = await store.backend[direction](session.id, force, turn);
+    if (result.status === "edited") conflict.value = { direction, turn, edited: result.edited };
+    if (result.status === "nothing") session.transcript.note(`There is nothing to ${direction}.`);
+    if (result.status === "running") session.transcript.note("That turn is still running. Wait for it or stop it.");
   }
 
-  async function start(direction: Direction): Promise<void> {
-    if (working.value) return;
-    working.value = true;
-    await store.attempt(() => reverse(direction, false));
-    working.value = false;
+  function button(direction: Request["direction"]) {
+    async function onClick({ detail: clicks }: MouseEvent): Promise<void> {
+      if (working.value || clicks > 1) return;
+      working.value = true;
+      await store.attempt(() => reverse({ direction, turn: status?.[`${direction}Turn`] }, false));
+      working.value = false;
+    }
+    const { label } = WORDS[direction];
+    return <IconButton icon={direction} label={label} disabled={status?.busy !== false} onClick={onClick} />;
   }
 
   const asked = conflict.value;
   return (
     <>
-      <IconButton icon="undo" label="Undo the last turn's changes" disabled={disabled} onClick={() => start("undo")} />
-      <IconButton icon="redo" label="Redo the changes" disabled={disabled} onClick={() => start("redo")} />
+      {button("undo")}
+      {button("redo")}
       {asked && (
         <FormDialog
           title="These files were edited since"
           action={`${WORDS[asked.direction].action} anyway`}
           danger
-          onSubmit={() => reverse(asked.direction, true)}
+          onSubmit={() => reverse(asked, true)}
           onClose={() => (conflict.value = undefined)}
         >
-          <pre class="plain">{listed("", asked.edited).join("\n")}</pre>
+          <pre class="plain">{asked.edited.slice(0, MOST_LISTED).map(shown).join("\n")}</pre>
+          {asked.edited.length > MOST_LISTED && <p>and {asked.edited.length - MOST_LISTED} more</p>}
           <p>Going on replaces those edits. {WORDS[asked.direction].opposite} brings them back.</p>
         </FormDialog>
       )}
     </>
   );
-}
-
-function outcomeOf(result: Exclude<UndoResult, { status: "edited" }>, direction: Direction): string {
-  if (result.status === "nothing") return `There is nothing to ${direction}.`;
-  const turn = result.turn.label.trim() ? `"${shortened(result.turn.label, 50)}"` : "a turn";
-  if (result.status === "running") return `Nothing changed: ${turn} is still running. Wait for it or stop it.`;
-  return [
-    `${WORDS[direction].past} ${turn}.`,
-    ...listed("Restored ", result.restored),
-    ...listed("Removed ", result.removed),
-    ...listed("Skipped (too large, unreadable or moved in) ", result.skipped),
-    ...(result.uncovered ? ["A command in that turn ran with no snapshot, so what it changed stays."] : []),
-  ].join("\n");
-}
-
-function listed(verb: string, paths: readonly string[]): string[] {
-  const names = paths.slice(0, MOST_LISTED).map(shown);
-  if (paths.length > MOST_LISTED) names.push(`${paths.length - MOST_LISTED} more`);
-  return names.map((name) => verb + name);
 }

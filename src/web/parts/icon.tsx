@@ -27,7 +27,7 @@ export function Icon({ name }: { name: Name }) {
 interface Props {
   icon: Name;
   label: string;
-  onClick(): void;
+  onClick(event: MouseEvent): void;
   disabled?: boolean;
   pressed?: boolean;
 }

@@ -10,7 +10,7 @@ import { ApprovalOptions } from "../parts/approval-options.tsx";
 import { CopyButton } from "../parts/copy-button.tsx";
 import { Exact } from "../parts/exact.tsx";
 import { PolicyEditor } from "./policy-editor.tsx";
-import { KIND_NAMES, KINDS, requestOf, type Sheet, sheetOf, sheetSlot, typedSubject } from "./sheet.ts";
+import { KIND_NAMES, KINDS, requestOf, type Sheet, sheetSlot, typedSubject } from "./sheet.ts";
 
 const PAUSE_MS = 80;
 const TONES = { allow: "good", ask: "warn", warn: "warn", deny: "bad" };
@@ -18,7 +18,7 @@ const VERDICTS = { allow: "Allowed", ask: "Asks you first", deny: "Refused" };
 
 export function Playground({ backend, scope }: { backend: Backend; scope: string }) {
   const slot = useMemo(() => sheetSlot(scope), [scope]);
-  const held = useSignal(useMemo(() => slot.read() ?? sheetOf({}), [slot]));
+  const held = useSignal(useMemo(() => slot.read(), [slot]));
   const trial = useSignal<Trial | undefined>(undefined);
   const sheet = held.value;
   const subject = typedSubject(sheet);

@@ -2,7 +2,7 @@
 import { messageOf } from "../../../guards/errors.ts";
 import { APPROVAL_MODES, type ApprovalMode } from "../../../guards/mode.ts";
 import type { TrialRequest } from "../../remote/trial.ts";
-import { type Slot, slot, textOr } from "../state/storage.ts";
+import { type TabSlot, tabSlot, textOr } from "../state/storage.ts";
 
 const STARTING_POLICY = `extends: [standard]
 rules:
@@ -72,7 +72,7 @@ export interface Sheet {
   working: boolean;
 }
 
-export function sheetOf(stored: Record<string, unknown>): Sheet {
+function sheetOf(stored: Record<string, unknown>): Sheet {
   const subjects = Object.entries(stored.subjects ?? {}).filter(([, subject]) => typeof subject === "string");
   return {
     policy: textOr(stored.policy, STARTING_POLICY),
@@ -83,8 +83,8 @@ export function sheetOf(stored: Record<string, unknown>): Sheet {
   };
 }
 
-export function sheetSlot(scope: string): Slot<Sheet> {
-  return slot(`${scope}:playground`, sheetOf);
+export function sheetSlot(scope: string): TabSlot<Sheet> {
+  return tabSlot(`${scope}:playground`, sheetOf);
 }
 
 export function typedSubject({ kind, subjects }: Sheet): string {

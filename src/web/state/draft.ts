@@ -2,16 +2,24 @@ import { signal } from "@preact/signals";
 import type { Draft } from "../../conversation/conversation.ts";
 import type { Image } from "../../session/entry.ts";
 import { readImages, writeImages } from "./images.ts";
-import { type Slot, slot, textOr } from "./storage.ts";
+import { type TabSlot, tabSlot, textOr, textsOf } from "./storage.ts";
 
 interface Typed {
   text: string;
-  /** Undefined while its field is put away. */
+  /** Undefined while its field is hidden. */
   check?: string;
+  /** The id of an approval or a question, and what is typed in its field. */
+  prompt?: string;
+  reply?: string;
+}
+
+interface Stored extends Typed {
+  /** The keys of its images in IndexedDB. The first release kept them all under the draft's own key. */
+  imageKeys: string[];
 }
 
 /** A session's unsent message, stored with every change. */
-export class KeptDraft {
+export class StoredDraft {
   readonly typed = signal<Typed>({ text: "" });
   readonly images = signal<readonly Image[]>([]);
   /** The browser would not store the last change. */
@@ -19,18 +27,23 @@ export class KeptDraft {
   /** Resolves once the stored images are back. */
   readonly loaded: Promise<void>;
   readonly #key: string;
-  readonly #slot: Slot<Typed>;
+  readonly #slot: TabSlot<Stored>;
+  /** By key. What is stored under a key never changes, since another browser tab may have begun from this draft. */
+  readonly #storedImages = new Map<string, readonly Image[]>();
 
   constructor(scope: string, session: string) {
     this.#key = `${scope}:draft:${session}`;
-    this.#slot = slot<Typed>(this.#key, ({ text, check }) => ({
+    const optional = (value: unknown): string | undefined => textOr(value, "") || undefined;
+    this.#slot = tabSlot<Stored>(this.#key, ({ text, check, prompt, reply, imageKeys }) => ({
       text: textOr(text, ""),
-      check: typeof check === "string" ? check : undefined,
+      check: optional(check),
+      prompt: optional(prompt),
+      reply: optional(reply),
+      imageKeys: textsOf(imageKeys),
     }));
-    this.typed.value = this.#slot.read() ?? { text: "" };
-    this.loaded = readImages(this.#key).then((stored) => {
-      if (stored.length > 0) this.images.value = [...stored, ...this.images.value];
-    });
+    const { imageKeys, ...typed } = this.#slot.read();
+    this.typed.value = typed;
+    this.loaded = this.#load([...new Set([this.#key, ...imageKeys])]);
   }
 
   get value(): Draft {
@@ -44,16 +57,29 @@ export class KeptDraft {
   }
 
   type(change: Partial<Typed>): void {
-    const typed = { ...this.typed.value, ...change };
-    this.typed.value = typed;
-    this.unsaved.value = !this.#slot.write(typed.text || typed.check ? typed : undefined);
+    this.typed.value = { ...this.typed.value, ...change };
+    this.unsaved.value = !this.#slot.write({ ...this.typed.value, imageKeys: [...this.#storedImages.keys()] });
   }
 
   setImages(images: readonly Image[]): void {
     this.images.value = images;
-    writeImages(this.#key, images).catch(() => {
-      if (images.length > 0) this.unsaved.value = true;
-    });
+    for (const [key, stored] of this.#storedImages) {
+      if (stored.every((image) => images.includes(image))) continue;
+      this.#storedImages.delete(key);
+      writeImages(key, []).catch(() => {});
+    }
+    const kept = [...this.#storedImages.values()].flat();
+    const added = images.filter((image) => !kept.includes(image));
+    if (added.length > 0) {
+      const key = `${this.#key}:${crypto.getRandomValues(new Uint32Array(2)).join("")}`;
+      this.#storedImages.set(key, added);
+      writeImages(key, added).catch(() => (this.unsaved.value = true));
+    }
+    this.type({});
+  }
+
+  handOver(): void {
+    this.#slot.handOver();
   }
 
   /** Takes out what was sent, and keeps what was added while it travelled. */
@@ -75,7 +101,19 @@ export class KeptDraft {
   }
 
   clear(): void {
-    this.type({ text: "", check: undefined });
-    this.setImages([]);
+    this.typed.value = { text: "" };
+    this.type({});
+    void this.loaded.then(() => this.setImages([]));
+  }
+
+  async #load(keys: readonly string[]): Promise<void> {
+    // Listed at once, so that typing before they are read does not drop them.
+    for (const key of keys) this.#storedImages.set(key, []);
+    const all = await Promise.all(keys.map(async (key) => ({ key, images: await readImages(key) })));
+    for (const { key, images } of all) {
+      if (images.length > 0) this.#storedImages.set(key, images);
+      else this.#storedImages.delete(key);
+    }
+    this.images.value = [...all.flatMap(({ images }) => images), ...this.images.value];
   }
 }

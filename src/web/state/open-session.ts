@@ -4,15 +4,15 @@ import type { ConversationEvent, Status } from "../../conversation/conversation.
 import type { Backend } from "../../remote/backend.ts";
 import type { Prompt, RemoteEvent } from "../../remote/events.ts";
 import { SignalTranscript } from "../transcript/signal-transcript.ts";
-import { KeptDraft } from "./draft.ts";
+import { StoredDraft } from "./draft.ts";
 
 /** Events are shown in batches this far apart, however fast they come. */
 const BATCH_MS = 30;
 
-/** What a tab holds. */
+/** A session that is open in one of the page's tabs. */
 export class OpenSession {
   readonly id: string;
-  readonly draft: KeptDraft;
+  readonly draft: StoredDraft;
   readonly transcript = new SignalTranscript();
   /** The last turn that ended while the page was open. */
   readonly ended = signal<DoneEvent | undefined>(undefined);
@@ -21,23 +21,23 @@ export class OpenSession {
   readonly prompts = signal<readonly Prompt[]>([]);
   /** Why it cannot be followed. */
   readonly failure = signal<string | undefined>(undefined);
-  #heard: RemoteEvent[] = [];
+  #batch: RemoteEvent[] = [];
 
   constructor(scope: string, id: string) {
     this.id = id;
-    this.draft = new KeptDraft(scope, id);
+    this.draft = new StoredDraft(scope, id);
   }
 
   follow(backend: Backend, signal: AbortSignal): Promise<void> {
-    const hear = (event: RemoteEvent): void => {
-      if (this.#heard.push(event) === 1) setTimeout(() => this.#show(), BATCH_MS);
+    const receive = (event: RemoteEvent): void => {
+      if (this.#batch.push(event) === 1) setTimeout(() => this.#show(), BATCH_MS);
     };
-    return backend.follow(this.id, hear, signal);
+    return backend.follow(this.id, receive, signal);
   }
 
   #show(): void {
-    const events = this.#heard;
-    this.#heard = [];
+    const events = this.#batch;
+    this.#batch = [];
     batch(() => {
       for (const event of events) this.#take(event);
     });
@@ -54,6 +54,7 @@ export class OpenSession {
         this.prompts.value = [...this.prompts.value.filter(({ id }) => id !== event.id), event];
         break;
       case "answered":
+        if (this.draft.typed.value.prompt === event.id) this.draft.type({ prompt: undefined, reply: undefined });
         this.prompts.value = this.prompts.value.filter(({ id }) => id !== event.id);
         break;
       case "opened":

@@ -4,7 +4,7 @@ import { batch, computed, signal } from "@preact/signals";
 import { messageOf } from "../../../guards/errors.ts";
 import type { Backend, SessionListing } from "../../remote/backend.ts";
 import { OpenSession } from "./open-session.ts";
-import { type Slot, slot, textOr } from "./storage.ts";
+import { type TabSlot, tabSlot, textOr, textsOf } from "./storage.ts";
 
 const LIST_EVERY_MS = 3000;
 /** A page that has been out of sight this long gives up its connection until it is seen again. */
@@ -25,7 +25,7 @@ export class TabStore {
   readonly alert = signal<string | undefined>(undefined);
   readonly #listed = signal<readonly SessionListing[]>([]);
   readonly #scope: string;
-  readonly #slot: Slot<StoredTabs>;
+  readonly #slot: TabSlot<StoredTabs>;
   readonly #closed = new AbortController();
   readonly #following = signal<AbortController | undefined>(undefined);
   #listings = 0;
@@ -45,17 +45,14 @@ export class TabStore {
   constructor(backend: Backend, scope: string) {
     this.backend = backend;
     this.#scope = scope;
-    this.#slot = slot<StoredTabs>(`${scope}:tabs`, ({ tabs, active }) => {
-      if (!Array.isArray(tabs)) return undefined;
-      return { tabs: [...new Set(tabs.filter((id) => typeof id === "string"))], active: textOr(active, "") };
-    });
+    this.#slot = tabSlot(`${scope}:tabs`, ({ tabs, active }) => ({ tabs: textsOf(tabs), active: textOr(active, "") }));
   }
 
   async start(): Promise<void> {
     const { signal } = this.#closed;
     const stored = this.#slot.read();
-    this.tabs.value = stored?.tabs.map((id) => new OpenSession(this.#scope, id)) ?? [];
-    const front = this.tabs.value.find(({ id }) => id === stored?.active) ?? this.tabs.value[0];
+    this.tabs.value = stored.tabs.map((id) => new OpenSession(this.#scope, id));
+    const front = this.tabs.value.find(({ id }) => id === stored.active) ?? this.tabs.value[0];
     document.addEventListener("visibilitychange", () => this.#onVisibility(), { signal });
     if (front) this.open(front.id);
     else await this.create();
@@ -137,7 +134,7 @@ export class TabStore {
 
   async delete(id: string): Promise<void> {
     const tab = this.tabs.value.find((tab) => tab.id === id) ?? new OpenSession(this.#scope, id);
-    // Or its end would be taken for a loss.
+    // Otherwise the end of its stream would look like a lost session.
     if (tab === this.active.value) this.#unfollow();
     try {
       await this.backend.deleteSession(id);
@@ -180,7 +177,7 @@ export class TabStore {
       if (isGone && replaceable && (await this.attempt(() => this.#replace(tab)))) return;
       tab.failure.value = messageOf(error);
     };
-    // A backend may resolve as soon as the session is open, so only a rejection is news.
+    // A backend may resolve as soon as the session is open, so only a rejection means that the stream was lost.
     tab.follow(this.backend, following.signal).catch(lost);
   }
 
@@ -209,6 +206,7 @@ export class TabStore {
 
   #onVisibility(): void {
     clearTimeout(this.#hiddenTimer);
+    if (document.hidden) for (const { draft } of this.tabs.value) draft.handOver();
     if (document.hidden) this.#hiddenTimer = setTimeout(() => this.#unfollow(), HIDDEN_MS);
     else if (!this.#following.value) this.#follow();
   }
