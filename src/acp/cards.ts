@@ -28,7 +28,7 @@ interface Subagent {
 export class Cards {
   readonly #parts: CardParts;
   readonly #programs = new Map<string, ProgramCard>();
-  /** Calls that the user was asked about. Each ends on the card that asked. */
+  /** Calls that the user was asked about. Each one's outcome updates the card that showed the question. */
   #asked: (Call & { toolCallId: string; content: ToolCallContent[] })[] = [];
   /** Cards of changes that wait for a review. */
   #staged: string[] = [];
@@ -110,7 +110,7 @@ export class Cards {
 
   /** What changed outside any call: `atomic` took something back, or a command went on in the background. */
   #result({ ok }: ResultEvent): void {
-    // No review took these up: they changed nothing, or were dropped.
+    // These staged changes were never reviewed: they changed nothing, or were dropped.
     this.#settle(this.#staged.splice(0), ok, [words("Nothing was written.")]);
     const card: ToolCall = { toolCallId: crypto.randomUUID(), title: "Files changed as the program ended" };
     const update = this.#parts

@@ -2,10 +2,10 @@
 import type { PlanEntry } from "@agentclientprotocol/sdk";
 import type { Todo } from "../../guards/state.ts";
 import type { DoneEvent } from "../agent/events.ts";
-import { summaryOf } from "../agent/summary.ts";
 import type { ConversationEvent } from "../conversation/conversation.ts";
 import { openingNotices } from "../conversation/replay.ts";
 import { undoWords } from "../conversation/transcript/notes.ts";
+import { summaryOf } from "../conversation/transcript/outcomes.ts";
 import { printable } from "../text/printable.ts";
 import { Cards } from "./cards.ts";
 import type { Outbox } from "./outbox.ts";
@@ -23,7 +23,7 @@ export class View {
     this.#cards = cards;
   }
 
-  /** Shows a stored session. The notices of this start come with `opened`. */
+  /** Shows a stored session. The notices of this process are left to the `opened` event. */
   static replay(past: readonly ConversationEvent[], outbox: Outbox, places: Places): void {
     const cards = new Cards({ outbox, places });
     const view = new View(outbox, cards);
@@ -114,7 +114,7 @@ export class View {
 
   #done(done: DoneEvent): void {
     this.#cards.close();
-    // Any other error is the prompt's answer.
+    // Any other error is sent as the response to the editor's prompt request.
     this.#outbox.say([...(done.limit && done.error ? [done.error] : []), ...summaryOf(done)]);
   }
 

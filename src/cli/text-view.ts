@@ -1,9 +1,9 @@
 // The event stream as plain lines, for any terminal and for logs.
 
 import type { AgentEvent, ResultEvent, SubagentEvent } from "../agent/events.ts";
-import { summaryOf } from "../agent/summary.ts";
 import type { ConversationEvent } from "../conversation/conversation.ts";
 import { undoWords } from "../conversation/transcript/notes.ts";
+import { summaryOf } from "../conversation/transcript/outcomes.ts";
 import type { CallRecord } from "../session/entry.ts";
 import { callSummary, shortened } from "../text/call-summary.ts";
 import { plainOutput, printable } from "../text/printable.ts";
@@ -16,7 +16,7 @@ export interface TextViewOptions {
   showCode?: boolean;
 }
 
-/** Of a run of calls to one tool, and of one command's output lines. */
+/** How many calls in a row to one tool are printed, and how many lines of one command's output. */
 const MOST_ALIKE = 5;
 const MOST_OUTPUT_LINES = 20;
 const LONG_WAIT_MS = 10_000;
@@ -97,7 +97,7 @@ export class TextView {
     }
   };
 
-  /** Several can work at once, so each of their lines says whose it is. */
+  /** Several subagents can work at once, so each line names its subagent. */
   #subagent({ id, agent, description, status }: SubagentEvent): void {
     const write: Write = (text) => {
       for (const line of text.trimEnd().split("\n")) this.line(`  [${agent} ${id}] ${line}`);
@@ -116,7 +116,7 @@ export class TextView {
     this.#midLine = !text.endsWith("\n");
   }
 
-  /** A quick repeat of the same failure is no news. */
+  /** The same failure is printed again only before a long wait. */
   #retry({ attempt, most, waitMs, reason }: Extract<AgentEvent, { type: "retry" }>): void {
     if (attempt > 1 && reason === this.#retried && waitMs < LONG_WAIT_MS) return;
     this.#retried = reason;
@@ -124,7 +124,7 @@ export class TextView {
   }
 
   #program(description: string, code: string): void {
-    // Words before a program were a remark on the way, not the answer.
+    // Text before a program is not the final answer, which the caller prints.
     if (this.#said.trim()) this.line(this.#said.trim());
     this.#said = "";
     this.line(`* ${shortened(description, 100) || "program"}`);

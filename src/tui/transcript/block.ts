@@ -17,7 +17,7 @@ export abstract class Block {
     this.#changed = true;
   }
 
-  /** The colours have changed. */
+  /** Call it when the colours have changed. */
   repaint(): void {
     this.changed();
   }

@@ -1,14 +1,14 @@
 import type { ResultEvent } from "../../agent/events.ts";
 import type { CardItem } from "../../conversation/transcript/items.ts";
+import { cardOutcome } from "../../conversation/transcript/outcomes.ts";
 import { duration, wholeSeconds } from "../../text/figures.ts";
 import type { Look } from "../look.ts";
 import { FoldingBlock } from "./block.ts";
 import { drawCalls } from "./calls.ts";
-import { changedFiles } from "./changed-files.ts";
 import type { Highlighter } from "./highlighter.ts";
-import { cut, dotted, firstLines, hang, moreLines, oneLine, safe, wrap } from "./lines.ts";
+import { changedFiles, cut, dotted, firstLines, hang, moreLines, oneLine, safe, wrap } from "./lines.ts";
 import { drawOutput } from "./output.ts";
-import { drawError, drawResult, errorTitle } from "./program-result.ts";
+import { drawError, drawResult } from "./program-result.ts";
 import { spinner } from "./spinner.ts";
 import { drawSubagents } from "./subagents.ts";
 
@@ -120,33 +120,19 @@ export class Card extends FoldingBlock {
   }
 
   #footer(): string {
-    const { paint, glyph, say } = this.look;
-    const { ending, clock } = this.item;
-    const { count } = this.item.calls;
+    const { look, item } = this;
+    const { paint, glyph, say } = look;
+    const { title, tone, mark } = cardOutcome(item);
+    const { count } = item.calls;
     const calls = count > 1 && paint.muted(say({ en: `${count} calls`, zh: `${count} 次调用` }));
-    switch (ending?.type) {
-      case undefined: {
-        const running = `${say({ en: "Running", zh: "运行中" })} ${wholeSeconds(Date.now() - clock.began)}`;
-        return dotted(this.look, [`${spinner(this.look)} ${paint.muted(running)}`, calls]);
-      }
-      case "unfinished":
-        return paint.warn(say({ en: "Did not finish", zh: "未完成" }));
-      case "check":
-        return ending.passed
-          ? paint.good(`${glyph.ok} ${say({ en: "Passed", zh: "通过" })}`)
-          : paint.bad(`${glyph.failed} ${say({ en: "Did not pass", zh: "未通过" })}`);
-      case "result":
-        return dotted(this.look, [this.#outcome(ending), calls, paint.muted(duration(ending.ms))]);
+    if (!item.ending) {
+      const running = paint.muted(`${say(title)} ${wholeSeconds(Date.now() - item.clock.began)}`);
+      return dotted(look, [`${spinner(look)} ${running}`, calls]);
     }
-  }
-
-  #outcome({ ok, error }: ResultEvent): string {
-    const { paint, glyph, say } = this.look;
-    if (ok) return paint.muted(say({ en: "Done", zh: "完成" }));
-    if (error && this.item.kind === "command")
-      return paint.bad(`${glyph.failed} ${oneLine(error.message).replace(/\.$/, "")}`);
-    const title = error ? errorTitle(error, this.look) : say({ en: "Failed", zh: "失败" });
-    if (error?.kind === "aborted") return paint.warn(title);
-    return error?.kind === "denied" ? paint.warn(`${glyph.refused} ${title}`) : paint.bad(`${glyph.failed} ${title}`);
+    const result = this.#result;
+    const line = mark && result?.error?.line;
+    const words = oneLine(say(title)) + (line ? say({ en: ` at line ${line}`, zh: `（第 ${line} 行）` }) : "");
+    const outcome = paint[tone === "plain" || result?.ok ? "muted" : tone](mark ? `${glyph[mark]} ${words}` : words);
+    return result ? dotted(look, [outcome, calls, paint.muted(duration(result.ms))]) : outcome;
   }
 }

@@ -1,4 +1,4 @@
-// Fitting text to a width. Foreign text passes `safe` or `oneLine` before it is painted.
+// Fitting text to a width. Text from a user, a file or a model passes `safe` or `oneLine` before it is painted.
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { printable } from "../../text/printable.ts";
 import type { Look, Paint } from "../look.ts";
@@ -50,7 +50,7 @@ export function firstLines(look: Look, lines: readonly string[], most: number): 
   return [...lines.slice(0, most - 1), moreLines(look, lines.length - most + 1)];
 }
 
-/** The start of a foreign text of any size: a row for each line while folded, and wrapped once it is open. */
+/** The start of an unchecked text of any size: a row for each line while folded, and wrapped once it is open. */
 export function excerpt(look: Look, text: string, width: number, most: number, open: boolean): string[] {
   const all = text.trimEnd().split("\n");
   const shown = all.length <= most ? all : all.slice(0, most - 1);
@@ -60,4 +60,16 @@ export function excerpt(look: Look, text: string, width: number, most: number, o
     return open ? wrap(start, width) : cut(look, start, width);
   });
   return shown === all ? rows : [...rows, moreLines(look, all.length - shown.length)];
+}
+
+export function changedFiles(look: Look, paths: readonly string[], width: number, most = 12): string[] {
+  if (paths.length === 0) return [];
+  const { paint, say } = look;
+  const label = say({
+    en: `Changed ${paths.length} ${paths.length === 1 ? "file" : "files"}: `,
+    zh: `改动了 ${paths.length} 个文件：`,
+  });
+  const more = paths.length - most;
+  const rest = more > 0 ? paint.muted(say({ en: ` and ${more} more`, zh: " 等" })) : "";
+  return hang(paint.muted(label), paths.slice(0, most).map(oneLine).join(", ") + rest, width);
 }

@@ -1,18 +1,11 @@
 import type { ResultEvent } from "../../agent/events.ts";
-import { ERRORS } from "../../conversation/error-words.ts";
 import type { ProgramError } from "../../sandbox/program.ts";
 import type { Look } from "../look.ts";
-import { changedFiles } from "./changed-files.ts";
-import { excerpt, firstLines, oneLine, safe, wrap } from "./lines.ts";
+import { changedFiles, excerpt, firstLines, oneLine, safe, wrap } from "./lines.ts";
 
 const FOLDED_LINES = 4;
 const OPEN_LINES = 500;
 const LONGEST_ERROR = 10_000;
-
-export function errorTitle({ kind, line }: ProgramError, { say }: Look): string {
-  const where = line && kind !== "aborted" ? say({ en: ` at line ${line}`, zh: `（第 ${line} 行）` }) : "";
-  return say(ERRORS[kind]) + where;
-}
 
 /** What a program printed, returned and changed. */
 export function drawResult(result: ResultEvent, look: Look, width: number, open: boolean): string[] {

@@ -1,8 +1,9 @@
-// The short items of a transcript: the user's messages, notes, and what the model is doing.
+// The short items of a transcript: the user's messages, notes, a turn's end, and what the model is doing.
 import type { ItemOf } from "../../conversation/transcript/items.ts";
+import { turnOutcome } from "../../conversation/transcript/outcomes.ts";
 import { wholeSeconds } from "../../text/figures.ts";
 import type { Look } from "../look.ts";
-import { hang, moreLines, oneLine, safe } from "./lines.ts";
+import { changedFiles, hang, moreLines, oneLine, safe } from "./lines.ts";
 import { spinner } from "./spinner.ts";
 
 const MOST_MESSAGE_LINES = 30;
@@ -34,4 +35,15 @@ export function drawNote({ paint, glyph, say }: Look, { text, tone }: ItemOf<"no
 
 export function drawActivity(look: Look, { text, clock }: ItemOf<"activity">): string[] {
   return [`${spinner(look)} ${look.paint.muted(`${look.say(text)} ${wholeSeconds(Date.now() - clock.began)}`)}`];
+}
+
+export function drawTurnEnd(look: Look, { done }: ItemOf<"end">, width: number): string[] {
+  const { paint, glyph, say } = look;
+  const files = changedFiles(look, done.changed, width - 2).map((line) => `  ${line}`);
+  const outcome = turnOutcome(done);
+  if (!outcome) return files;
+  const { title, tone, mark = "dot", detail, cause = "" } = outcome;
+  const colour = paint[tone === "plain" ? "muted" : tone];
+  const below = detail ? `${say({ en: ": ", zh: "：" })}${safe(say(detail))}\n${oneLine(cause)}`.trimEnd() : "";
+  return [...files, ...hang(`${colour(glyph[mark])} `, colour(paint.bold(say(title))) + below, width)];
 }

@@ -5,7 +5,7 @@ import { drawCalls, type RowView } from "./calls.ts";
 import { cutBefore, dotted, oneLine } from "./lines.ts";
 import { spinner } from "./spinner.ts";
 
-/** Of those that have ended, while folded. */
+/** How many finished subagents a folded card lists. */
 const MOST_ENDED = 8;
 const FOLDED_CALL_LINES = 3;
 

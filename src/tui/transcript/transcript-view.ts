@@ -8,11 +8,10 @@ import { type Block, FoldingBlock, SimpleBlock } from "./block.ts";
 import { BlockStack } from "./block-stack.ts";
 import { Card } from "./card.ts";
 import { Highlighter } from "./highlighter.ts";
-import { drawActivity, drawMessage, drawNote } from "./remarks.ts";
+import { drawActivity, drawMessage, drawNote, drawTurnEnd } from "./remarks.ts";
 import { Reply } from "./reply.ts";
 import { SPINNER_MS } from "./spinner.ts";
 import { Thought } from "./thought.ts";
-import { drawTurnEnd } from "./turn-end.ts";
 import { drawWelcome } from "./welcome.ts";
 
 /** Draws a transcript's items, as a component to scroll through. */
@@ -125,7 +124,7 @@ export class TranscriptView implements Component {
       case "note":
         return new SimpleBlock(look, (width) => drawNote(look, item, width));
       case "end":
-        return new SimpleBlock(look, (width) => drawTurnEnd(look, item.done, width));
+        return new SimpleBlock(look, (width) => drawTurnEnd(look, item, width));
       case "activity":
         return new SimpleBlock(look, () => drawActivity(look, item));
     }

@@ -8,7 +8,7 @@ import { SessionList, StateMark } from "./session-list.tsx";
 import { SessionView } from "./session-view.tsx";
 import { UndoButtons } from "./undo-buttons.tsx";
 
-/** From here the list of sessions stands beside the chat. */
+/** From this width, the list of sessions is beside the chat. */
 const WIDE = "(min-width: 1000px)";
 
 export function Chat({ store }: { store: TabStore }) {

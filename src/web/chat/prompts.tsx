@@ -105,7 +105,7 @@ export function ApprovalPrompt({ prompt, draft, reply }: Props<"approval", Appro
   );
 }
 
-/** In full, with the command first. */
+/** A call's arguments in full, with the command first. */
 function Arguments({ args }: { args: unknown }) {
   const fields = Object.entries(typeof args === "object" ? (args ?? {}) : { args })
     .filter(([, value]) => value !== undefined)

@@ -2,13 +2,13 @@ import { h } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { titleOf } from "../../conversation/approval-words.ts";
 import type { Status } from "../../conversation/conversation.ts";
+import { outcomeLine, turnOutcome } from "../../conversation/transcript/outcomes.ts";
 import { shortened } from "../../text/call-summary.ts";
 import { tokenCount } from "../../text/figures.ts";
 import { printable, shown } from "../../text/printable.ts";
 import { Icon } from "../parts/icon.tsx";
 import type { OpenSession } from "../state/open-session.ts";
 import type { TabStore } from "../state/tab-store.ts";
-import { remarkOn } from "../transcript/item-view.tsx";
 import { TranscriptView } from "../transcript/transcript-view.tsx";
 import { Composer, isTouchScreen } from "./composer.tsx";
 import { GoalBar } from "./goal-bar.tsx";
@@ -131,14 +131,15 @@ function Facts({ status: { model, presets, sandbox, context, usage } }: { status
   );
 }
 
-/** A screen reader hears of prompts and of a turn's end, and not of every piece that streams. */
+/** Tells a screen reader of prompts and of a turn's end, but not of every piece that streams. */
 function Announcer({ session: { prompts, status, ended } }: { session: OpenSession }) {
   const [prompt] = prompts.value;
   const done = ended.value;
+  const outcome = done && turnOutcome(done);
   let words = "";
   if (prompt) words = `Waiting for you: ${prompt.type === "approval" ? titleOf(prompt).en : prompt.question}`;
   else if (status.value?.busy) words = "Working";
-  else if (done) words = `The turn has ended. ${remarkOn(done)?.text ?? ""} ${done.text}`;
+  else if (done) words = `The turn has ended. ${outcome ? outcomeLine(outcome) : ""} ${done.text}`;
   return (
     <p class="unseen" role="status">
       {shortened(words, LONGEST_ANNOUNCED)}

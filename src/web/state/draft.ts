@@ -82,7 +82,7 @@ export class StoredDraft {
     this.#slot.handOver();
   }
 
-  /** Takes out what was sent, and keeps what was added while it travelled. */
+  /** Takes out what was sent, and keeps what was typed during the request. */
   remove(sent: Draft): void {
     const { text, check } = this.typed.value;
     this.type({

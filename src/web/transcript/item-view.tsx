@@ -1,17 +1,16 @@
 import { useSignal } from "@preact/signals";
 import { h, type VNode } from "preact";
 import type { DoneEvent } from "../../agent/events.ts";
-import { standingLine, standingOf } from "../../agent/summary.ts";
-import type { Item, StreamItem, Tone } from "../../conversation/transcript/items.ts";
+import type { Item, StreamItem } from "../../conversation/transcript/items.ts";
+import { outcomeLine, turnOutcome } from "../../conversation/transcript/outcomes.ts";
 import { printable, shown } from "../../text/printable.ts";
 import { counted } from "../parts/counted.ts";
 import { Excerpt } from "../parts/excerpt.tsx";
 import { Markdown } from "./markdown.tsx";
-import { ProgramCard } from "./program-card.tsx";
+import { ProgramCard, toneClass } from "./program-card.tsx";
 import type { SignalTranscript } from "./signal-transcript.ts";
 
 const MOST_NAMES = 12;
-const STANDING_TONES = { proven: "good", claimed: "warn", blocked: "warn", unproven: "bad" } as const;
 
 export function ItemView({ item, transcript }: { item: Item; transcript: SignalTranscript }): VNode {
   const revision = transcript.watch(item);
@@ -39,7 +38,7 @@ export function ItemView({ item, transcript }: { item: Item; transcript: SignalT
     case "command":
       return <ProgramCard card={item} revision={revision} />;
     case "note":
-      return <p class={`notice ${item.tone === "plain" ? "muted" : item.tone}`}>{printable(item.text.en)}</p>;
+      return <p class={`notice ${toneClass(item.tone)}`}>{printable(item.text.en)}</p>;
     case "end":
       return <TurnEnd done={item.done} />;
     case "activity":
@@ -70,18 +69,10 @@ function Thought({ text, running }: Pick<StreamItem, "text" | "running">) {
   );
 }
 
-/** Whether the turn's work was proven, or why it stopped. Nothing for a turn that only talked. */
-export function remarkOn(done: DoneEvent): { text: string; tone: Tone } | undefined {
-  if (done.status === "interrupted") return { text: "Interrupted.", tone: "warn" };
-  if (done.status === "error") return { text: `Error: ${done.error ?? "the turn failed."}`, tone: "bad" };
-  const standing = standingOf(done);
-  return standing && { text: standingLine(done) ?? "", tone: STANDING_TONES[standing] };
-}
-
 function TurnEnd({ done }: { done: DoneEvent }) {
   const { changed } = done;
-  const remark = remarkOn(done);
-  if (!remark && changed.length === 0) return null;
+  const outcome = turnOutcome(done);
+  if (!outcome && changed.length === 0) return null;
   return (
     <div class="stack">
       {changed.length > 0 && (
@@ -91,7 +82,7 @@ function TurnEnd({ done }: { done: DoneEvent }) {
           {changed.length > MOST_NAMES && <span class="muted">and {changed.length - MOST_NAMES} more</span>}
         </p>
       )}
-      {remark && <p class={`notice ${remark.tone}`}>{printable(remark.text)}</p>}
+      {outcome && <p class={`notice ${outcome.tone}`}>{printable(outcomeLine(outcome))}</p>}
     </div>
   );
 }

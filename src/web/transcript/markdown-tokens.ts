@@ -1,4 +1,4 @@
-// Markdown as tokens, in time that stays small while it streams and whatever it holds.
+// Splits Markdown into tokens. It stays fast while the text streams, and on any input.
 import { Lexer, type Token } from "marked";
 
 /** Inline markup takes time that can grow with the square of its length, so a run past these stays plain. */

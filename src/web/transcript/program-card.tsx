@@ -1,9 +1,9 @@
 import { useSignal } from "@preact/signals";
 import { h } from "preact";
 import type { ResultEvent, SubagentEvent } from "../../agent/events.ts";
-import { ERRORS } from "../../conversation/error-words.ts";
 import type { CallRow, Calls } from "../../conversation/transcript/calls.ts";
-import type { CardItem, Ending } from "../../conversation/transcript/items.ts";
+import type { CardItem, Tone } from "../../conversation/transcript/items.ts";
+import { cardOutcome } from "../../conversation/transcript/outcomes.ts";
 import type { OutputTail } from "../../conversation/transcript/output.ts";
 import { duration } from "../../text/figures.ts";
 import { plainOutput, printable, shown } from "../../text/printable.ts";
@@ -12,12 +12,10 @@ import { counted } from "../parts/counted.ts";
 import { Excerpt } from "../parts/excerpt.tsx";
 import { Icon } from "../parts/icon.tsx";
 
-type Tone = "muted" | "good" | "warn" | "bad";
-
 const FOLDED_CALLS = 6;
 const CALL_TONES = { ok: "good", failed: "bad", refused: "warn" } satisfies Record<CallRow["outcome"], Tone>;
 const SUBAGENT_STATES = {
-  running: ["Running", "muted"],
+  running: ["Running", "plain"],
   ok: ["Done", "good"],
   error: ["Failed", "bad"],
   interrupted: ["Stopped", "warn"],
@@ -26,7 +24,7 @@ const SUBAGENT_STATES = {
 /** `card` changes in place, so `revision` is what draws it again. */
 export function ProgramCard({ card, revision }: { card: CardItem; revision: number }) {
   const { ending, code, calls } = card;
-  const [state, tone] = stateOf(ending);
+  const outcome = cardOutcome(card);
   const title = shown(card.title.en.slice(0, 300));
   return (
     <article class="card" aria-label={`Program: ${title}`}>
@@ -34,7 +32,7 @@ export function ProgramCard({ card, revision }: { card: CardItem; revision: numb
         {ending ? <Icon name="prompt" /> : <span class="spinner" />}
         <h3 class="grow">{title}</h3>
         {ending?.type === "result" && <span class="time">{duration(ending.ms)}</span>}
-        <span class={`badge ${tone}`}>{state}</span>
+        <span class={`badge ${toneClass(outcome.tone)}`}>{shown(outcome.title.en)}</span>
       </header>
       {card.kind === "program" && code.trim() && (
         <Excerpt text={code.replace(/^\s*\n/, "")} lines={6}>
@@ -45,7 +43,7 @@ export function ProgramCard({ card, revision }: { card: CardItem; revision: numb
       {[...card.subagents.values()].map(({ id, agent, description, status, error, calls }) => (
         <details key={id} class="subagent">
           <summary>
-            <span class={`badge ${SUBAGENT_STATES[status][1]}`}>{SUBAGENT_STATES[status][0]}</span>
+            <span class={`badge ${toneClass(SUBAGENT_STATES[status][1])}`}>{SUBAGENT_STATES[status][0]}</span>
             <code class="tool">{shown(agent)}</code>
             <span class="grow clipped">{shown(description)}</span>
             {calls.refused > 0 && <span class="time warn">{calls.refused} refused</span>}
@@ -61,13 +59,8 @@ export function ProgramCard({ card, revision }: { card: CardItem; revision: numb
   );
 }
 
-function stateOf(ending: Ending | undefined): [string, Tone] {
-  if (!ending) return ["Running", "muted"];
-  if (ending.type === "unfinished") return ["Did not finish", "warn"];
-  if (ending.type === "check") return ending.passed ? ["Passed", "good"] : ["Did not pass", "bad"];
-  if (ending.ok) return ["Done", "good"];
-  const kind = ending.error?.kind;
-  return [kind ? ERRORS[kind].en : "Failed", kind === "aborted" || kind === "denied" ? "warn" : "bad"];
+export function toneClass(tone: Tone): string {
+  return tone === "plain" ? "muted" : tone;
 }
 
 function CallList({ calls: { rows, count, output } }: { calls: Calls; revision: number }) {
@@ -127,7 +120,7 @@ function Call({ row }: { row: CallRow }) {
 
 function tailOf(output: OutputTail): string {
   const { text, skippedLines } = output.read();
-  return skippedLines === undefined ? text : `…${text}`;
+  return skippedLines === undefined ? text : `[… ${counted(skippedLines, "earlier line")} not kept]\n…${text}`;
 }
 
 function Output({ text, tail, tone = "" }: { text: string; tail?: boolean; tone?: string }) {
