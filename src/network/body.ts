@@ -1,9 +1,13 @@
-// A response's bytes, decompressed and bounded.
+// A response's bytes, decompressed and bounded, and their text.
 import { Readable, type Transform } from "node:stream";
 import zlib from "node:zlib";
 import { messageOf } from "../../guards/errors.ts";
+import { decodeLoosely } from "../workspace/decode.ts";
 
 const MOST_CODINGS = 3;
+/** Browsers look at 1024 bytes first, but start again when a later tag names another charset. */
+const HEAD_BYTES = 16_384;
+const CHARSET = /charset\s*=\s*["']?([\w:.-]+)/i;
 
 export interface Body {
   bytes: Uint8Array;
@@ -56,4 +60,29 @@ function decompressorFor(coding: string, bytes: Uint8Array): Transform | undefin
     default:
       return undefined;
   }
+}
+
+/** In the charset that a BOM, else the header, else the markup names. Without one, it is guessed. */
+export function decodeBody({ bytes, cut }: Body, contentType: string, markup: boolean): string {
+  const head = Buffer.from(bytes.subarray(0, HEAD_BYTES)).toString("latin1");
+  const labels = /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)/.test(head)
+    ? []
+    : [CHARSET.exec(contentType)?.[1], markup && declaredCharset(head)];
+  for (const label of labels) {
+    try {
+      // A cut may fall inside a character, which a decoder that expects more holds back.
+      if (label) return new TextDecoder(label as "utf-8").decode(bytes, { stream: cut !== undefined });
+    } catch {
+      // No such charset.
+    }
+  }
+  return cut ? decodeLoosely(bytes).replace(/\ufffd+$/, "") : decodeLoosely(bytes);
+}
+
+function declaredCharset(head: string): string | undefined {
+  const tags = head.replace(/<!--.*?(-->|$)/gs, "").match(/<meta\s[^<>]*/gi) ?? [];
+  const meta = tags.map((tag) => CHARSET.exec(tag)?.[1]).find(Boolean);
+  const label = meta ?? /^<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)/.exec(head)?.[1];
+  // What could be read as ASCII is not UTF-16, whatever it says.
+  return label && /^utf-?16/i.test(label) ? "utf-8" : label;
 }

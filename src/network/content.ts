@@ -1,6 +1,5 @@
 // Turns a body into the text that a program gets.
-import type { Body } from "./body.ts";
-import { decodeBody } from "./charset.ts";
+import { type Body, decodeBody } from "./body.ts";
 
 const BINARY_TYPE = /^(image|audio|video|font)\/|^application\/(pdf|zip|gzip|x-gzip|x-tar|wasm|msword|vnd\.openxml)/;
 /** Servers give TypeScript files the type of MPEG streams. */

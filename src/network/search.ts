@@ -1,7 +1,7 @@
 // Asks the user's search endpoint. It is their own choice, so its address is not judged.
 import { messageOf } from "../../guards/errors.ts";
 import { isFields } from "../../guards/fields.ts";
-import { decodeBody } from "./charset.ts";
+import { decodeBody } from "./body.ts";
 import { exchange, type Limits, type Request } from "./http.ts";
 import { type SearchSettings, searchKeys } from "./search-settings.ts";
 import { TimeLimit } from "./time-limit.ts";

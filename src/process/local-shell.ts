@@ -5,6 +5,7 @@ import type { Launch } from "./confinement.ts";
 import { Groups } from "./group.ts";
 import { type Launcher, startFolder } from "./launcher.ts";
 import { drain, OutputPipes, type Pipe } from "./output-pipes.ts";
+import { readText } from "./output-text.ts";
 import { apart } from "./platform.ts";
 import type { Command, CommandOutcome, Shell } from "./shell.ts";
 
@@ -97,13 +98,6 @@ function spawn({ argv, env, verbatim }: Launch, cwd: string, pipes: [Pipe, Pipe]
   } finally {
     for (const { write } of pipes ?? []) closeSync(write);
   }
-}
-
-async function readText(stream: AsyncIterable<Uint8Array>, onText: (text: string) => void): Promise<void> {
-  const decoder = new TextDecoder();
-  for await (const bytes of stream) onText(decoder.decode(bytes, { stream: true }));
-  const rest = decoder.decode();
-  if (rest) onText(rest);
 }
 
 type Ending = "exit" | "timeout" | "cancel";

@@ -20,7 +20,7 @@ export const readFile = defineTool({
   effects: [{ kind: "read", argument: "path" }],
   async run({ path, offset, limit, line_numbers }, context) {
     const { real, file } = await context.workspace.readForAgent(path);
-    const { name, text } = file;
+    const { name, shown: text } = file;
     let given = text;
     if (offset || limit || line_numbers) {
       const first = offset || 1;

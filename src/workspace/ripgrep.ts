@@ -1,9 +1,8 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../../guards/errors.ts";
-import { decode } from "./decode.ts";
+import { decodeLoosely, likelyEncodings } from "./decode.ts";
 import { DRAFT_GLOB } from "./drafts.ts";
-import { spellingsOf } from "./legacy-spellings.ts";
 import { MAX_BYTES } from "./limits.ts";
 import { withoutEnd } from "./lines.ts";
 import { ripgrepProgram } from "./ripgrep-program.ts";
@@ -14,11 +13,8 @@ type Data = { text: string } | { bytes: string };
 
 interface Line {
   type: "match" | "context";
-  data: { path: Data; lines: Data; line_number: number; submatches: { match: Data }[] };
+  data: { path: Data; lines: Data; line_number: number };
 }
-
-/** `raw` when some line or match is not UTF-8. */
-type Found = FileMatches & { raw?: boolean };
 
 const FIXED_FLAGS = [
   "--no-config",
@@ -59,15 +55,10 @@ export const ripgrep: Searcher = {
     const task = ["--json", "--regexp", search.pattern];
     // ASCII is the same in every legacy encoding, so only other patterns need those files decoded.
     if (!/\P{ASCII}/u.test(search.pattern)) return yield* run(search, task, readMatches);
-    const spellings = spellingsOf(search);
     // The search itself tells of files that cannot be read.
-    const doubtful = new Set(spellings ? [] : await listFiles({ ...search, notice() {} }, NOT_UTF8));
-    const everyWay = spellings && ["--json", "--no-fixed-strings", ...spellings.map((one) => `--regexp=${one}`)];
-    for await (const file of run(search, everyWay ?? task, readMatches)) {
-      if (spellings && file.raw) doubtful.add(file.path);
-      else if (!doubtful.has(file.path)) yield file;
-    }
-    for (const [encoding, paths] of await byEncoding(doubtful, search.signal)) {
+    const notUtf8 = new Set(await listFiles({ ...search, notice() {} }, NOT_UTF8));
+    for await (const file of run(search, task, readMatches)) if (!notUtf8.has(file.path)) yield file;
+    for (const [encoding, paths] of await byEncoding(notUtf8, search.signal)) {
       while (paths.length > 0) {
         yield* run(search, [`--encoding=${encoding}`, ...task], readMatches, paths.splice(0, FILES_PER_RUN));
       }
@@ -81,7 +72,7 @@ async function listFiles(search: Search, task: string[]): Promise<string[]> {
   return pieces.join("").split("\0").slice(0, -1);
 }
 
-/** By the legacy encoding that read_file would use, or "auto" for none. */
+/** By the legacy encoding that is likeliest, or "auto" for none. */
 async function byEncoding(paths: Iterable<string>, signal: AbortSignal): Promise<Map<string, string[]>> {
   const groups = new Map<string, string[]>();
   for (const path of paths) {
@@ -96,8 +87,7 @@ async function byEncoding(paths: Iterable<string>, signal: AbortSignal): Promise
 }
 
 async function encodingOf(path: string): Promise<string | undefined> {
-  if (fs.statSync(path).size > MAX_BYTES) return undefined;
-  return decode(await fs.promises.readFile(path))?.encoding.name;
+  return fs.statSync(path).size > MAX_BYTES ? undefined : likelyEncodings(await fs.promises.readFile(path))[0];
 }
 
 async function* run<T>(
@@ -163,8 +153,8 @@ function flagsFor(search: Search): string[] {
   return flags;
 }
 
-async function* readMatches(output: AsyncIterable<string>): AsyncGenerator<Found> {
-  let file: Found | undefined;
+async function* readMatches(output: AsyncIterable<string>): AsyncGenerator<FileMatches> {
+  let file: FileMatches | undefined;
   let unfinished = "";
   for await (const piece of output) {
     const lines = piece.split("\n");
@@ -178,7 +168,6 @@ async function* readMatches(output: AsyncIterable<string>): AsyncGenerator<Found
       } else if (line.startsWith('{"type":"match"') || line.startsWith('{"type":"context"')) {
         const { type, data }: Line = JSON.parse(line);
         file ??= { path: textOf(data.path), lines: [] };
-        file.raw ||= "bytes" in data.lines || data.submatches.some(({ match }) => "bytes" in match);
         file.lines.push({ line: data.line_number, text: withoutEnd(textOf(data.lines)), matches: type === "match" });
       }
     }
@@ -188,7 +177,7 @@ async function* readMatches(output: AsyncIterable<string>): AsyncGenerator<Found
 function textOf(data: Data): string {
   if ("text" in data) return data.text;
   const bytes = Buffer.from(data.bytes, "base64");
-  return decode(bytes)?.text ?? bytes.toString();
+  return decodeLoosely(bytes);
 }
 
 function failure(complaint: string): Error {

@@ -1,5 +1,4 @@
-import { decode } from "./decode.ts";
-import type { Encoding } from "./encoding.ts";
+import { decode, decodeLoosely, encode, likelyEncodings } from "./decode.ts";
 import { imageTypeOf } from "./image.ts";
 import { endOf, isAllCrlf, splitLines, usualEnd, withoutEnd } from "./lines.ts";
 
@@ -10,8 +9,9 @@ export class TextFile {
   readonly name: string;
   /** Without the BOM, with line ends as they are stored. */
   readonly stored: string;
+  readonly #bytes: Uint8Array;
   readonly #bom: string;
-  readonly #encoding: Encoding;
+  readonly #encoding: string;
 
   /** With no bytes, a new file. `quotes` are texts that it is said to hold. */
   constructor(name: string, bytes: Uint8Array = new Uint8Array(), quotes: readonly string[] = []) {
@@ -21,11 +21,18 @@ export class TextFile {
     this.#encoding = decoded.encoding;
     this.#bom = decoded.text.startsWith(BOM) ? BOM : "";
     this.stored = decoded.text.slice(this.#bom.length);
+    this.#bytes = bytes;
   }
 
   /** As programs see it: lines that all end in CRLF end in LF. */
   get text(): string {
     return isAllCrlf(this.stored) ? this.stored.replaceAll("\r\n", "\n") : this.stored;
+  }
+
+  /** `text`, except for UTF-8 with a stray byte, which is shown as what it is but kept in another encoding. */
+  get shown(): string {
+    const damaged = this.#encoding !== "UTF-8" && likelyEncodings(this.#bytes)[0] === "UTF-8";
+    return damaged ? decodeLoosely(this.#bytes) : this.text;
   }
 
   /** The bytes for a program's new `text`, given this file's line ends. */
@@ -39,16 +46,16 @@ export class TextFile {
   /** The bytes for a new `stored`, in this file's encoding and with its BOM. */
   encode(stored: string): Uint8Array {
     const bringsBom = stored.startsWith(BOM) && !this.stored.startsWith(BOM);
-    const bytes = this.#encoding.encode(bringsBom ? stored : this.#bom + stored);
+    const bytes = encode(bringsBom ? stored : this.#bom + stored, this.#encoding);
     if (bytes) return bytes;
     throw new Error(
-      `${this.name} is stored as ${this.#encoding.name}, which cannot hold ${this.#firstMisfit(stored)}. ` +
+      `${this.name} is stored as ${this.#encoding}, which cannot hold ${this.#firstMisfit(stored)}. ` +
         "Write that character as an escape, or leave it out.",
     );
   }
 
   #firstMisfit(text: string): string {
-    const character = [...new Set(text)].find((each) => !this.#encoding.encode(each)) ?? "";
+    const character = [...new Set(text)].find((each) => !encode(each, this.#encoding)) ?? "";
     const code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0");
     return `${JSON.stringify(character)} (U+${code})`;
   }

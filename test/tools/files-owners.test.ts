@@ -54,7 +54,7 @@ test("grep finds text in legacy encodings", async () => {
   expect(await found({ pattern: "CAFÉ", literal: true, ignore_case: true })).toEqual(["a café", "c café"]);
 });
 
-test("grep finds the same whether it spells a word in each encoding or decodes each file", async () => {
+test("grep finds a word in every encoding, but not in bytes that only spell it by chance", async () => {
   const t = fileTools({
     gbk: Buffer.from("780d0ad6d0cec4d7d60d0ad6d0cec40d0a", "hex"),
     latin: Buffer.from("caf\xe9 (1)\n\xd6\xd0\xce\xc4 d\xe9j\xe0 pr\xe8s \xe0 l'\xe9t\xe9\n", "latin1"),
@@ -73,7 +73,6 @@ test("grep finds the same whether it spells a word in each encoding or decodes e
     const word = pattern.replace("café", "Café|café");
     const spelled = await t.tools.grep({ pattern: word, ...options });
     expect(spelled.map(({ path }) => path).join(" ")).toBe(paths);
-    expect(spelled).toEqual(await t.tools.grep({ pattern: `(${word})`, ...options }));
   }
   expect(await t.tools.grep({ pattern: "café (1)", literal: true })).toEqual([
     { path: "latin", line: 1, text: "café (1)" },

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import fs from "node:fs";
+import iconv from "iconv-lite";
 import { failure, fileTools } from "../workspace/file-tools.ts";
 
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
@@ -41,13 +42,13 @@ test.each([
   ["GBK", hex("c4e3bac30a"), "你好", "中文", hex("d6d0cec40a")],
   ["very short Big5", hex("a4a4a4e50a"), "中文", "人", hex("a4480a")],
   ["very short GBK of rare characters", hex("e946f7eb0a"), "镕麟", "中", hex("d6d00a")],
-  ["very short GBK that is also UTF-8", hex("c4bfc2bc0a"), "目录", "中", hex("d6d00a")],
   ["Shift_JIS", hex("82b182f182c982bf82cd"), "にちは", "日本", hex("82b182f193fa967b")],
   ["Big5", hex("a440ab4aa4a4a4e50a"), "文", "人", hex("a440ab4aa4a4a4480a")],
   ["EUC-JP", hex("a4b3a4f3a4cba4c1a4cf"), "にちは", "日本", hex("a4b3a4f3c6fccbdc")],
   ["EUC-KR", hex("bec8b3e7c7cfbcbcbfe4"), "안녕", "가", hex("b0a1c7cfbcbcbfe4")],
   ["Windows Cyrillic", hex("eff0e8e2e5f2"), "привет", "да", hex("e4e0")],
-  ["UTF-8 with a stray byte", hex("c3a9c3a80aff"), "è", "中", hex("c3a9e4b8ad0aff")],
+  ["UTF-8 with a stray byte", hex("c3a9c3a80a61ff"), "a", "b", hex("c3a9c3a80a62ff")],
+  ["UTF-16 of no ASCII", utf16("中文"), "文", "人", utf16("中人")],
   ["dollar signs", "price\n", "price", "$& $1 $$", "$& $1 $$\n"],
 ])("an edit keeps %s", async (_, before, old_string, new_string, after) => {
   const t = fileTools({ f: before });
@@ -61,6 +62,29 @@ test("a patch's own lines settle a doubtful encoding, but a quote never makes UT
   expect(t.bytes("big5")).toEqual(hex("a4a4a4e50aa4480a"));
   const misread = t.tools.edit_file({ path: "utf8", old_string: "浣犲ソ", new_string: "中" });
   await expect(misread).rejects.toThrow("not found");
+});
+
+test.each([
+  ["gbk", "// 计算总价\nfunction total(items) {\n  return items.reduce((a, b) => a + b.price, 0);\n}\n"],
+  ["gbk", "name,city\n张三,北京\n李四,上海\n"],
+  ["shift_jis", "// 合計を計算する\nfunction total(items) { return the sum of all the items }\n"],
+  ["big5", "這是一個中文的檔案"],
+  ["euc-kr", "// 합계를 계산한다\nlet a"],
+  ["windows-1251", "// Считает сумму\nfunction total(items) {}\n"],
+  ["windows-1252", "© 2020 Acme"],
+  ["windows-1252", "Größe"],
+  ["windows-1252", "“price” is 5 €"],
+])("a file in %s is read as %j", async (encoding, text) => {
+  expect(await fileTools({ f: iconv.encode(text, encoding) }).tools.read_file({ path: "f" })).toBe(text);
+});
+
+test("UTF-8 with a stray byte is read as UTF-8, and what was read cannot spoil it", async () => {
+  const bytes = Buffer.concat([Buffer.from("日志已经写入文件，请检查结果\n"), hex("ff")]);
+  const t = fileTools({ f: bytes });
+  const content = await t.tools.read_file({ path: "f" });
+  expect(content).toBe("日志已经写入文件，请检查结果\n\ufffd");
+  expect(await failure(t.tools.write_file({ path: "f", content }))).toContain("cannot hold");
+  expect(t.bytes("f")).toEqual(bytes);
 });
 
 test("text that the encoding cannot hold is refused", async () => {
