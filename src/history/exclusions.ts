@@ -1,25 +1,19 @@
 import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import ignore, { type Ignore } from "ignore";
+import { IgnoreRules } from "../../guards/ignore-rules.ts";
 import { within } from "../../guards/paths.ts";
 import type { Objects } from "./objects.ts";
-
-interface Layer {
-  folder: string;
-  patterns: Ignore;
-}
 
 /** What git would leave out in one folder: whatever is ignored and not tracked. */
 export class Exclusions {
   /** The text of every rule in force, to tell when they have changed. */
   readonly text: string;
   readonly repository: Repository | undefined;
-  /** The nearest first, as it has the last word. */
-  readonly #layers: readonly Layer[];
+  readonly #rules: IgnoreRules;
 
-  constructor(text = "", layers: readonly Layer[] = [], repository?: Repository) {
+  constructor(text = "", rules = new IgnoreRules(), repository?: Repository) {
     this.text = text;
-    this.#layers = layers;
+    this.#rules = rules;
     this.repository = repository;
   }
 
@@ -32,34 +26,25 @@ export class Exclusions {
     }
     let rules = new Exclusions();
     for (const folder of way) rules = rules.enter(folder, [".git", ".gitignore"], objects);
-    return rules.#ignores(workspace, true) ? new Exclusions() : rules;
+    return rules.#rules.ignores(workspace, true) ? new Exclusions() : rules;
   }
 
   enter(folder: string, names: readonly string[], objects: Objects): Exclusions {
     let rules: Exclusions = this;
     if (names.includes(".git") && fs.existsSync(join(folder, ".git"))) {
       const repository = new Repository(folder, objects);
-      rules = new Exclusions(folder, [], repository).#with(folder, repository.excludeFile);
+      rules = new Exclusions(folder, new IgnoreRules(), repository).#with(folder, repository.excludeFile);
     }
     return names.includes(".gitignore") ? rules.#with(folder, join(folder, ".gitignore")) : rules;
   }
 
   async excludes(path: string, isFolder: boolean): Promise<boolean> {
-    return this.#ignores(path, isFolder) && !(await this.repository?.tracks(path));
+    return this.#rules.ignores(path, isFolder) && !(await this.repository?.tracks(path));
   }
 
   #with(folder: string, file: string): Exclusions {
     const text = smallText(file);
-    const patterns = ignore({ ignorecase: false, allowRelativePaths: true }).add(text);
-    return new Exclusions(`${this.text}\0${text}`, [{ folder, patterns }, ...this.#layers], this.repository);
-  }
-
-  #ignores(path: string, isFolder: boolean): boolean {
-    for (const { folder, patterns } of this.#layers) {
-      const { ignored, unignored } = patterns.test(`${within(folder, path)}${isFolder ? "/" : ""}`);
-      if (ignored || unignored) return ignored;
-    }
-    return false;
+    return new Exclusions(`${this.text}\0${text}`, this.#rules.with(folder, text), this.repository);
   }
 }
 

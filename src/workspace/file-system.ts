@@ -27,3 +27,8 @@ export interface FileSystem {
   /** Fails unless the folder is empty. */
   removeFolder(path: string): Promise<void>;
 }
+
+export function byPath(a: { path: string }, b: { path: string }): number {
+  if (a.path === b.path) return 0;
+  return a.path < b.path ? -1 : 1;
+}

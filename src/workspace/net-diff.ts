@@ -1,12 +1,11 @@
 import { sameBytes } from "./changes.ts";
 import { decode } from "./decode.ts";
 import type { FileDiff } from "./file-diff.ts";
-import type { Entry, FileSystem } from "./file-system.ts";
+import { byPath, type Entry, type FileSystem } from "./file-system.ts";
 import { MEGABYTE } from "./limits.ts";
 import { isAllCrlf } from "./lines.ts";
 import type { Overlay } from "./overlay.ts";
 import { unifiedHunks } from "./unified-hunks.ts";
-import { byPath } from "./walk.ts";
 
 const MAX_SHOWN_BYTES = 8 * MEGABYTE;
 /** For all files together. Past it, a file's changes are shown as one coarse hunk. */

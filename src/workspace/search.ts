@@ -1,10 +1,11 @@
 import { dirname, join, posix } from "node:path";
 import { within } from "../../guards/paths.ts";
+import { byPath } from "./file-system.ts";
 import { globMatcher } from "./glob-pattern.ts";
-import { IgnoreRules } from "./ignore-rules.ts";
+import { IgnoreFiles } from "./ignore-files.ts";
 import { MAX_BYTES } from "./limits.ts";
 import type { FileMatches, Search } from "./searcher.ts";
-import { byPath, countWithheld, noticeWithheld, type WalkContext } from "./walk.ts";
+import { countWithheld, noticeWithheld, type WalkContext } from "./walk.ts";
 
 export interface Query {
   pattern: string;
@@ -32,7 +33,7 @@ export async function search(query: Query, context: WalkContext & { didRead(path
   if (!entry) throw workspace.missing(query.path);
   if (entry.kind === "special") throw new Error(`${workspace.name(query.path)} is not a regular file or a folder.`);
   const start = workspace.absolute(query.path);
-  const inherited = await IgnoreRules.above(entry.kind === "dir" ? real : dirname(real), workspace);
+  const inherited = await IgnoreFiles.above(entry.kind === "dir" ? real : dirname(real), workspace);
   const isIgnored = ignoreTest(real, inherited);
   const isReadable = readTest(start, context);
   const fitsGlob = globTest(query.glob, workspace.searcher.globMatcher);
@@ -96,9 +97,9 @@ function globTest(glob: string | undefined, matcher = globMatcher): (inside: str
 }
 
 /** The searcher knows only the nearest of the ignore files above the start. */
-function ignoreTest(start: string, inherited: IgnoreRules): (file: string) => Promise<boolean> {
-  const known = new Map<string, IgnoreRules>();
-  async function rulesIn(folder: string): Promise<IgnoreRules> {
+function ignoreTest(start: string, inherited: IgnoreFiles): (file: string) => Promise<boolean> {
+  const known = new Map<string, IgnoreFiles>();
+  async function rulesIn(folder: string): Promise<IgnoreFiles> {
     let rules = known.get(folder);
     if (!rules) {
       const outer = folder === start ? inherited : await rulesIn(dirname(folder));

@@ -1,8 +1,8 @@
 import { child } from "../../guards/links.ts";
 import { isDraft } from "./drafts.ts";
 import { explained } from "./failure.ts";
-import type { EntryKind } from "./file-system.ts";
-import { IgnoreRules } from "./ignore-rules.ts";
+import { byPath, type EntryKind } from "./file-system.ts";
+import { IgnoreFiles } from "./ignore-files.ts";
 import { SKIPPED_NAMES } from "./searcher.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -31,11 +31,11 @@ export interface Selection {
 export interface Start {
   path: string;
   real: string;
-  inherited: IgnoreRules;
+  inherited: IgnoreFiles;
 }
 
-/** Something that a walk has come to. */
-interface Met {
+/** A file, folder or link that a walk has reached. */
+interface WalkEntry {
   name: string;
   /** Relative to the start, with forward slashes. */
   inside: string;
@@ -44,8 +44,8 @@ interface Met {
   type: Found["type"];
 }
 
-/** Returns what meets the contents, for a folder that is to be entered. `ignored` is slow, so it is asked last. */
-type Visitor = (met: Met, ignored: (met: Met) => boolean) => Visitor | undefined;
+/** Returns the visitor for the contents of a folder that is to be entered. `ignored` is slow, so it is asked last. */
+type Visitor = (entry: WalkEntry, ignored: (entry: WalkEntry) => boolean) => Visitor | undefined;
 
 /** What is under a folder, sorted, without what is ignored or may not be read. Links are listed, never followed. */
 export async function walk(path: string, selection: Selection, context: WalkContext): Promise<Found[]> {
@@ -53,19 +53,19 @@ export async function walk(path: string, selection: Selection, context: WalkCont
   const { real, entry } = await workspace.follow(path);
   if (!entry) throw workspace.missing(path);
   if (entry.kind !== "dir") throw new Error(`${workspace.name(path)} is not a folder. Use read_file for a file.`);
-  const start = { path: workspace.absolute(path), real, inherited: await IgnoreRules.above(real, workspace) };
+  const start = { path: workspace.absolute(path), real, inherited: await IgnoreFiles.above(real, workspace) };
   const found: Found[] = [];
   let withheld = 0;
-  const visitor: Visitor = (met, ignored) => {
-    const { inside, type } = met;
+  const visitor: Visitor = (entry, ignored) => {
+    const { inside, type } = entry;
     const wanted = selection.wants(inside, type);
     const entered = type === "dir" && selection.enters(inside);
-    if (!(wanted || entered) || ignored(met)) return undefined;
-    if (!context.mayRead(met.path, type === "dir")) {
+    if (!(wanted || entered) || ignored(entry)) return undefined;
+    if (!context.mayRead(entry.path, type === "dir")) {
       withheld++;
       return undefined;
     }
-    if (wanted) found.push({ path: workspace.name(met.path), type });
+    if (wanted) found.push({ path: workspace.name(entry.path), type });
     return entered ? visitor : undefined;
   };
   await traverse(start, visitor, context, (error, { inside, path }) => {
@@ -84,16 +84,16 @@ export async function countWithheld(
   context: WalkContext,
 ): Promise<number> {
   let count = 0;
-  const closed: Visitor = (met, ignored) => {
-    if (met.type === "dir") return ignored(met) ? undefined : closed;
-    if (met.type === "file" && fits(met.inside, met.path) && !ignored(met)) count++;
+  const closed: Visitor = (entry, ignored) => {
+    if (entry.type === "dir") return ignored(entry) ? undefined : closed;
+    if (entry.type === "file" && fits(entry.inside, entry.path) && !ignored(entry)) count++;
     return undefined;
   };
-  const open: Visitor = (met, ignored) => {
+  const open: Visitor = (entry, ignored) => {
     // The start may be open only by the user's answer, which does not hold for what is in it.
-    const doubtful = met.name.length === met.inside.length || (context.isTelling?.(met.name) ?? true);
-    if (doubtful && !context.mayRead(met.path, met.type === "dir")) return closed(met, ignored);
-    return met.type === "dir" && !ignored(met) ? open : undefined;
+    const doubtful = entry.name.length === entry.inside.length || (context.isTelling?.(entry.name) ?? true);
+    if (doubtful && !context.mayRead(entry.path, entry.type === "dir")) return closed(entry, ignored);
+    return entry.type === "dir" && !ignored(entry) ? open : undefined;
   };
   // The search itself tells of folders that cannot be listed.
   await traverse(start, open, context, () => {});
@@ -104,22 +104,22 @@ async function traverse(
   start: Start,
   first: Visitor,
   { workspace, signal }: WalkContext,
-  unlisted: (error: unknown, folder: Met) => void,
+  unlisted: (error: unknown, folder: WalkEntry) => void,
 ): Promise<void> {
-  async function visit(folder: Met, real: string, inherited: IgnoreRules, visitor: Visitor): Promise<void> {
+  async function visit(folder: WalkEntry, real: string, inherited: IgnoreFiles, visitor: Visitor): Promise<void> {
     signal.throwIfAborted();
     const entries = await workspace.files.list(real).catch((error) => unlisted(error, folder));
     if (!entries) return;
     const names = entries.map(({ name }) => name);
     const rules = await inherited.enter(real, names);
     const [above, prefix] = [folder.inside && `${folder.inside}/`, child(folder.path, "")];
-    const ignored = ({ name, type }: Met) => rules.ignores(child(real, name), type === "dir");
+    const ignored = ({ name, type }: WalkEntry) => rules.ignores(child(real, name), type === "dir");
     const subfolders: Parameters<typeof visit>[] = [];
     for (const { name, kind } of entries) {
       if (kind === "special" || SKIPPED_NAMES.includes(name) || isDraft(name)) continue;
-      const met = { name, inside: above + name, path: prefix + name, type: kind };
-      const next = visitor(met, ignored);
-      if (next) subfolders.push([met, child(real, name), rules, next]);
+      const entry = { name, inside: above + name, path: prefix + name, type: kind };
+      const next = visitor(entry, ignored);
+      if (next) subfolders.push([entry, child(real, name), rules, next]);
     }
     if (subfolders.length > 0) await Promise.all(subfolders.map((subfolder) => visit(...subfolder)));
   }
@@ -129,9 +129,4 @@ async function traverse(
 export function noticeWithheld(count: number, context: WalkContext): void {
   if (count === 0) return;
   context.notice(`${count} ${count === 1 ? "path was" : "paths were"} left out: the policy restricts reading there.`);
-}
-
-export function byPath(a: { path: string }, b: { path: string }): number {
-  if (a.path === b.path) return 0;
-  return a.path < b.path ? -1 : 1;
 }

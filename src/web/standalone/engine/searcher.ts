@@ -6,7 +6,7 @@ import { messageOf } from "../../../../guards/errors.ts";
 import { decode } from "../../../workspace/decode.ts";
 import { isDraft } from "../../../workspace/drafts.ts";
 import type { FileSystem } from "../../../workspace/file-system.ts";
-import { IgnoreRules } from "../../../workspace/ignore-rules.ts";
+import { IgnoreFiles } from "../../../workspace/ignore-files.ts";
 import { type FileMatches, type Search, type Searcher, SKIPPED_NAMES } from "../../../workspace/searcher.ts";
 
 /** How long a search keeps the page from drawing, or from hearing a cancel. */
@@ -16,7 +16,7 @@ const READ_AT_ONCE = 16;
 const NEEDLESS_LOOKAHEADS = ["(?!(?:^|\\/)\\.{1,2}(?:\\/|$))", "(?!\\.{0,2}(?:\\/|$))", "(?!\\.{1,2}(?:\\/|$))"];
 
 export function linearSearcher(files: FileSystem): Searcher {
-  async function under(folder: string, inherited: IgnoreRules, signal: AbortSignal): Promise<string[]> {
+  async function under(folder: string, inherited: IgnoreFiles, signal: AbortSignal): Promise<string[]> {
     signal.throwIfAborted();
     const rules = await inherited.enter(folder);
     const found: string[][] = [];
@@ -29,7 +29,7 @@ export function linearSearcher(files: FileSystem): Searcher {
   }
 
   async function list({ start, signal }: Search): Promise<string[]> {
-    return (await files.entry(start))?.kind === "dir" ? under(start, IgnoreRules.none(files), signal) : [start];
+    return (await files.entry(start))?.kind === "dir" ? under(start, new IgnoreFiles(files), signal) : [start];
   }
 
   async function* matches(search: Search): AsyncGenerator<FileMatches> {

@@ -1,28 +1,23 @@
 import { dirname, join } from "node:path";
-import ignore, { type Ignore } from "ignore";
-import { within } from "../../guards/paths.ts";
+import { IgnoreRules } from "../../guards/ignore-rules.ts";
 import type { Workspace } from "./workspace.ts";
 
-interface Layer {
-  folder: string;
-  file: string;
-  patterns: Ignore;
-}
-
-/** The ignore files in force in one folder. Paths are absolute, with no link in them. */
-export class IgnoreRules {
+/** Finds and reads a workspace's ignore files, on the way down to one folder. Paths are absolute, with no link in them. */
+export class IgnoreFiles {
   readonly #files: Workspace["files"];
-  /** The nearest first, as it has the last word. */
-  readonly #layers: readonly Layer[];
+  readonly #rules: IgnoreRules;
+  /** The nearest first. */
+  readonly #paths: readonly string[];
 
-  private constructor(files: Workspace["files"], layers: readonly Layer[] = []) {
+  constructor(files: Workspace["files"], rules = new IgnoreRules(), paths: readonly string[] = []) {
     this.#files = files;
-    this.#layers = layers;
+    this.#rules = rules;
+    this.#paths = paths;
   }
 
   /** What `start` inherits from its repository or workspace. An ignored folder asked for by name inherits nothing. */
-  static async above(start: string, workspace: Workspace): Promise<IgnoreRules> {
-    const none = new IgnoreRules(workspace.files);
+  static async above(start: string, workspace: Workspace): Promise<IgnoreFiles> {
+    const none = new IgnoreFiles(workspace.files);
     const way = await wayDownTo(start, workspace);
     let rules = none;
     for (const folder of way) {
@@ -32,39 +27,33 @@ export class IgnoreRules {
     return rules;
   }
 
-  static none(files: Workspace["files"]): IgnoreRules {
-    return new IgnoreRules(files);
-  }
-
   get isEmpty(): boolean {
-    return this.#layers.length === 0;
+    return this.#paths.length === 0;
   }
 
   get nearestGitignore(): string | undefined {
-    return this.#layers.find(({ file }) => file.endsWith(".gitignore"))?.file;
+    return this.#paths.find((file) => file.endsWith(".gitignore"));
   }
 
   /** `names`, when the folder has been listed, saves looking for files that are not there. */
-  async enter(folder: string, names?: readonly string[]): Promise<IgnoreRules> {
+  async enter(folder: string, names?: readonly string[]): Promise<IgnoreFiles> {
     if (names && !names.includes(".git") && !names.includes(".gitignore")) return this;
-    const layers = [...this.#layers];
+    let rules = this.#rules;
+    const paths = [...this.#paths];
     for (const parts of [[".git", "info", "exclude"], [".gitignore"]] as const) {
       if (names && !names.includes(parts[0])) continue;
       const file = join(folder, ...parts);
       const entry = await this.#files.entry(file).catch(() => undefined);
       if (entry?.kind !== "file") continue;
       const text = new TextDecoder().decode(await this.#files.read(file).catch(() => new Uint8Array()));
-      layers.unshift({ folder, file, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) });
+      rules = rules.with(folder, text);
+      paths.unshift(file);
     }
-    return new IgnoreRules(this.#files, layers);
+    return new IgnoreFiles(this.#files, rules, paths);
   }
 
   ignores(path: string, isFolder: boolean): boolean {
-    for (const { folder, patterns } of this.#layers) {
-      const { ignored, unignored } = patterns.test(`${within(folder, path)}${isFolder ? "/" : ""}`);
-      if (ignored || unignored) return ignored;
-    }
-    return false;
+    return this.#rules.ignores(path, isFolder);
   }
 }
 
