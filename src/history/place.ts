@@ -2,6 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import { codeOf } from "../../guards/errors.ts";
+import { whileLocked } from "../process/lock.ts";
 
 export interface HistoryPlace {
   /** Absolute, with every link followed. */
@@ -12,7 +13,6 @@ export interface HistoryPlace {
 
 /** The version of everything stored below it. */
 const FORMAT = "v1";
-const LOCK_WAIT_MS = 10_000;
 
 export function historyPath({ data, workspace }: HistoryPlace, ...parts: string[]): string {
   const key = createHash("sha256").update(workspace).digest("hex").slice(0, 24);
@@ -70,18 +70,7 @@ export function parseLines<Line>(text: string): Line[] {
   });
 }
 
-/** Keeps undo, redo and pruning apart, across processes. The claim of a process that has died counts for nothing. */
-export async function exclusively<T>(place: HistoryPlace, work: () => Promise<T>): Promise<T> {
-  const folder = historyPath(place, "locks");
-  makePrivateFolder(folder);
-  const claim = join(folder, ownedName());
-  for (const end = Date.now() + LOCK_WAIT_MS; Date.now() < end; await Bun.sleep(10 + Math.random() * 40)) {
-    fs.writeFileSync(claim, "", { mode: 0o600 });
-    try {
-      if (pathsIn(folder).every((other) => other === claim || !ownerIsAlive(other))) return await work();
-    } finally {
-      fs.rmSync(claim, { force: true });
-    }
-  }
-  throw new Error(`Another cst-ptc is working on this workspace's history. Try again, or if none is, empty ${folder}.`);
+/** Keeps undo, redo and pruning apart, across processes. */
+export function exclusively<T>(place: HistoryPlace, work: () => Promise<T>): Promise<T> {
+  return whileLocked(historyPath(place, "locks"), "this workspace's history", work);
 }

@@ -11,14 +11,15 @@ export function localMemory({ folders }: Pick<ExtensionPlace, "folders">): Memor
 
   async function update(signal: AbortSignal, change: (entries: Entries) => void): Promise<void> {
     const [{ whileLocked }, { writeAtomically }] = await Promise.all([
-      import("./lock.ts"),
+      import("../../process/lock.ts"),
       import("../../workspace/atomic-write.ts"),
     ]);
-    await whileLocked(join(folder, "locks"), signal, () => {
+    const write = (): void => {
       const entries = readEntries(path);
       change(entries);
       writeAtomically(path, storedText(entries, workspace), { mode: 0o600 });
-    });
+    };
+    await whileLocked(join(folder, "locks"), "this workspace's memory", write, signal);
   }
 
   return {
