@@ -3,6 +3,7 @@ import type { CommandEffect, ResolvedEffect, Word } from "../effect.ts";
 import type { Site } from "../site.ts";
 import { type Budget, checkDepth } from "./limits.ts";
 import { textOf, unknownWord } from "./options.ts";
+import { shellWord } from "./quoting.ts";
 import type { Outcome, ShellState } from "./state.ts";
 
 const LONGEST_TEXT = 2000;
@@ -50,10 +51,9 @@ export function inSubshell(context: Context, decisive: boolean): Context {
 }
 
 function showWords(words: readonly Word[]): string {
-  const shown = words.map((word) => {
-    const plain = typeof word !== "string" || /^[\w@%+=:,./~^[\]-]+$/.test(word);
-    return plain ? textOf(word) : `'${word.replaceAll("'", "'\\''")}'`;
-  });
+  const shown = words.map((word) =>
+    typeof word === "string" ? shellWord(word, /^[\w@%+=:,./~^[\]-]+$/) : textOf(word),
+  );
   const text = shown.join(" ");
   return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}… (cut short)` : text;
 }

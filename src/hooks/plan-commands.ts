@@ -2,9 +2,9 @@
 
 import { ConfigError } from "../../guards/config/config-error.ts";
 import type { Effect } from "../../guards/effect.ts";
+import { literalWords, shellLine } from "../../guards/shell/quoting.ts";
 import { selfCommand } from "../process/self.ts";
 import type { Change, HostGoal } from "./session-state.ts";
-import { literalWords, shellLine } from "./shell-words.ts";
 
 export interface PlanCommand {
   action: "goal" | "todo";

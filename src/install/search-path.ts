@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { ConfigError } from "../../guards/config/config-error.ts";
 import { codeOf, messageOf } from "../../guards/errors.ts";
-import { shellLine } from "../hooks/shell-words.ts";
+import { shellLine } from "../../guards/shell/quoting.ts";
 import type { Environment } from "../process/environment.ts";
 
 export interface Account {

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { literalWords, shellLine } from "../../src/hooks/shell-words.ts";
+import { literalWords, shellLine } from "../../guards/shell/quoting.ts";
 import { hooked } from "./hooked.ts";
 
 const flags = ["--preset", "discipline"];

@@ -1,5 +1,6 @@
 import type { Judgement } from "../../../guards/chain.ts";
 import type { Finding } from "../../../guards/hearing.ts";
+import { shellWord } from "../../../guards/shell/quoting.ts";
 import { Checker } from "../../host/checker.ts";
 import { guardStatus } from "../../host/guard-status.ts";
 import { describeFinding } from "../../remote/findings.ts";
@@ -34,7 +35,7 @@ export async function explain(invocation: Invocation): Promise<number> {
 /** One word is a whole line. Of several, the caller's shell has taken the quotes, so they are put back. */
 function lineOf(words: readonly string[]): string {
   if (words.length === 1) return words.join("");
-  return words.map((word) => (/[\s'"]|^$/.test(word) ? `'${word.replaceAll("'", "'\\''")}'` : word)).join(" ");
+  return words.map((word) => shellWord(word, /^[^\s'"]+$/)).join(" ");
 }
 
 function rowOf(finding: Finding, workspace: string): string {

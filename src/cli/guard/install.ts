@@ -1,9 +1,9 @@
 import { basename, join, resolve } from "node:path";
 import { findFolders } from "../../../guards/config/folders.ts";
+import { shellLine } from "../../../guards/shell/quoting.ts";
 import type { Host } from "../../hooks/host.ts";
 import { findHost } from "../../hooks/hosts/index.ts";
 import { setHooks } from "../../hooks/install.ts";
-import { shellLine } from "../../hooks/shell-words.ts";
 import { selfCommand } from "../../process/self.ts";
 import { printable } from "../../text/printable.ts";
 import { type Invocation, readSetup } from "../invocation.ts";

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import type { Fields } from "../../../guards/fields.ts";
 import { patchEffects } from "../../../guards/patch/effects.ts";
+import { literalWords } from "../../../guards/shell/quoting.ts";
 import { exitCodeIn, fieldsOf, namedToolUse, optionalText, texts } from "../event.ts";
 import type { Host } from "../host.ts";
-import { literalWords } from "../shell-words.ts";
 import * as tools from "../tools.ts";
 import { CLAUDE_CODE } from "./claude-code.ts";
 

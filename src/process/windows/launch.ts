@@ -1,5 +1,7 @@
 // Windows hands a program one string, which each splits in its own way. What runs must be what was judged.
+
 import { win32 } from "node:path";
+import { quoted } from "../../../guards/shell/quoting.ts";
 import type { Launch } from "../confinement.ts";
 import type { ShellProgram } from "../find-shell.ts";
 import { findProgram, LOCAL_SYSTEM, searchFolders, system32, withSuffixes } from "../platform.ts";
@@ -21,7 +23,7 @@ export function windowsLaunch(
       throw new Error("cmd runs one line only. Join the commands with &&, or write a .cmd file.");
     return cmdLaunch(run.trim(), env);
   }
-  const line = typeof run === "string" ? run : `exec -- ${run.map(quotedForBash).join(" ")}`;
+  const line = typeof run === "string" ? run : `exec -- ${run.map(quoted).join(" ")}`;
   return { argv: [shell.path, "-c", RUN_LINE], env: { ...env, CST_LINE: line } };
 }
 
@@ -52,10 +54,6 @@ function unshadowed(env: Record<string, string>): Record<string, string> {
   const others = Object.entries(env).filter(([name]) => !/^(PATH|NoDefaultCurrentDirectoryInExePath)$/i.test(name));
   const PATH = searchFolders(env, "win32").join(";");
   return { ...Object.fromEntries(others), PATH, NoDefaultCurrentDirectoryInExePath: "1" };
-}
-
-function quotedForBash(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** cmd reads a script's arguments twice. Quotes hold through both readings, as long as no argument can end them. */

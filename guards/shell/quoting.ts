@@ -1,3 +1,5 @@
+// Words to a command line, and back.
+
 /** Text that every shell takes as it stands: harmless characters, or quotes with nothing to expand in them. */
 const PIECE = /[\p{L}\p{N}_@+:,./=-]|'[^']*'|"(?:[^"$`\\]|\\["$`\\])*"|\\[^\n]/gu;
 const WORD = new RegExp(`(?:${PIECE.source})+`, "gu");
@@ -14,6 +16,15 @@ function unquoted(piece: string): string {
   return piece.replace(/^\\/, "");
 }
 
+/** One word for a shell like bash. It stays bare if it matches `bare`: by default, when no shell gives it another meaning. */
+export function shellWord(word: string, bare = /^[\w@+:,./-]+$/): string {
+  return bare.test(word) ? word : quoted(word);
+}
+
 export function shellLine(words: readonly string[]): string {
-  return words.map((word) => (/^[\w@+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+  return words.map((word) => shellWord(word)).join(" ");
+}
+
+export function quoted(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
 }
