@@ -5,7 +5,7 @@ import type { Launch } from "./confinement.ts";
 import { Groups } from "./group.ts";
 import { type Launcher, startFolder } from "./launcher.ts";
 import { drain, OutputPipes, type Pipe } from "./output-pipes.ts";
-import { readText } from "./output-text.ts";
+import { limitedProgress, readText } from "./output-text.ts";
 import { apart } from "./platform.ts";
 import type { Command, CommandOutcome, Shell } from "./shell.ts";
 
@@ -39,10 +39,11 @@ export class LocalShell implements Shell {
     const child = spawn(launch, startFolder(command.cwd), this.#pipes.open());
     let listening = true;
     const [stdout, stderr] = [new BoundedText(MOST_CHARACTERS), new BoundedText(MOST_CHARACTERS)];
+    const progress = limitedProgress(command.onOutput);
     const into = (collected: BoundedText) => (text: string) => {
       if (!listening) return;
       collected.add(text);
-      command.onOutput(text);
+      progress(text);
     };
     const signalGroup = this.#groups.add(child.pid, child.exited);
     const drained = Promise.all([

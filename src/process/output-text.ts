@@ -4,6 +4,7 @@ import { decodeLoosely } from "../workspace/decode.ts";
 /** In every encoding that is guessed, a byte below this is a whole character. */
 const FIRST_TRAIL_BYTE = 0x30;
 const MOST_HELD_BYTES = 65_536;
+const MOST_PROGRESS_CHARACTERS = 1_000_000;
 
 /** An unfinished word that is not ASCII waits for its end, since a piece may stop inside a character. */
 export async function readText(stream: AsyncIterable<Uint8Array>, onText: (text: string) => void): Promise<void> {
@@ -30,4 +31,15 @@ function wholeLength(bytes: Uint8Array): number {
       0,
     )
   );
+}
+
+/** Passes on the start of one command's output while it runs, and then says once that the rest is left out. */
+export function limitedProgress(send: (text: string) => void): (text: string) => void {
+  let room = MOST_PROGRESS_CHARACTERS;
+  return (text) => {
+    if (room < 0) return;
+    const note = `\n[Live output stops here, at ${MOST_PROGRESS_CHARACTERS} characters. The command goes on.]\n`;
+    send(text.length <= room ? text : text.slice(0, room).toWellFormed() + note);
+    room -= text.length;
+  };
 }

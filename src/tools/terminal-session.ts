@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { argvOf, needsShell } from "../../guards/calls/argv.ts";
 import type { Effect } from "../../guards/effect.ts";
+import { limitedProgress } from "../process/output-text.ts";
 import type { Command } from "../process/shell.ts";
 import type { Terminal, TerminalOutput } from "../process/terminals.ts";
 import { commandText, launchArguments } from "./commands/execute.ts";
@@ -144,7 +145,13 @@ async function read(terminal: Terminal, request: Omit<Request, "action">, contex
     throw new Error(`Session ${terminal.id} started without the network. Start another with network: true.`);
   }
   const { signal, progress } = context;
-  const result = await terminal.read({ input, until, timeoutSeconds: timeout, signal, onOutput: progress });
+  const result = await terminal.read({
+    input,
+    until,
+    timeoutSeconds: timeout,
+    signal,
+    onOutput: limitedProgress(progress),
+  });
   if (result.timedOut) {
     const awaited = until ? JSON.stringify(until) : "a silence";
     context.notice(`Session ${terminal.id} timed out waiting for ${awaited}. It is still running: exec reads on.`);

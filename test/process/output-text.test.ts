@@ -34,3 +34,11 @@ test("a command's output in GBK reads as Chinese", async () => {
   const p = product({ log: iconv.encode("make: 编译成功\n", "gbk") });
   expect(await p.value('return (await tools.run_shell({ command: "cat log" })).stdout')).toBe("make: 编译成功\n");
 });
+
+test("progress stops at its limit for each command and says so, while the result keeps the end", async () => {
+  const loud = 'await tools.run_shell({ command: "yes | head -c 3000000; echo end" })';
+  const { events } = await product().run(`${loud}; return (${loud}).stdout.slice(-4)`, ["-y"]);
+  const live = events.flatMap((event) => (event.type === "progress" ? event.text : [])).join("");
+  const once = `${"y\n".repeat(500_000)}\n[Live output stops here, at 1000000 characters. The command goes on.]\n`;
+  expect([live === once + once, events.find(({ type }) => type === "result").value]).toEqual([true, "end\n"]);
+});
