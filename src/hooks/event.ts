@@ -1,6 +1,13 @@
 // Reading the fields of a host's event. What is needed and missing is an error, which blocks the call.
 import { type Fields, isFields } from "../../guards/fields.ts";
-import type { ToolUse } from "./host.ts";
+
+export interface ToolUse {
+  /** As the host names it. */
+  name: string;
+  input: Fields;
+  /** For an MCP tool that the host names otherwise: `mcp__server__tool`. */
+  mcpName?: string;
+}
 
 /** The first of these fields that holds some text. Hosts rename their fields between versions. */
 export function optionalText(fields: Fields, ...names: string[]): string | undefined {

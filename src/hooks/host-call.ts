@@ -4,7 +4,8 @@ import type { Effect } from "../../guards/effect.ts";
 import { wildcards } from "../../guards/policy/wildcards.ts";
 import type { GuardState } from "../../guards/state.ts";
 import { isStricter } from "../../guards/verdict.ts";
-import type { Host, ToolUse } from "./host.ts";
+import type { ToolUse } from "./event.ts";
+import type { Host } from "./host.ts";
 import type { HostTool } from "./tools.ts";
 
 export interface HostCall extends Call {

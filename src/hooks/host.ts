@@ -1,17 +1,10 @@
 // What every host's hooks have in common. Each file in hosts/ translates one host to and from this.
 import type { Fields } from "../../guards/fields.ts";
 import type { Decision } from "../../guards/verdict.ts";
+import type { ToolUse } from "./event.ts";
 import type { HostTool } from "./tools.ts";
 
 export type Moment = "start" | "before" | "after" | "stop";
-
-export interface ToolUse {
-  /** As the host names it. */
-  name: string;
-  input: Fields;
-  /** For an MCP tool that the host names otherwise: `mcp__server__tool`. */
-  mcpName?: string;
-}
 
 export interface Reply {
   decision: Decision;

@@ -1,12 +1,25 @@
+// Puts together what all the plugins offer.
+
+import { join } from "node:path";
 import type { Budget, Compactor } from "../../agent/context/context.ts";
+import { kindOf } from "../../config/files-below.ts";
 import type { Hooks } from "../../dispatch/hooks.ts";
 import type { Person } from "../../dispatch/person.ts";
 import type { Connection, Provider } from "../../providers/provider.ts";
 import type { Memory } from "../../tools/services.ts";
 import type { OutsideTool } from "../outside-tool.ts";
 import type { ExtensionPlace } from "../place.ts";
-import { assemble } from "./assemble.ts";
+import { approverOf } from "./approver.ts";
+import { budgetOf, compactorOf } from "./context.ts";
+import type { Plugin, Unloaded } from "./discover.ts";
 import { discover } from "./discover.ts";
+import { hooksOf } from "./hooks.ts";
+import { Launcher } from "./launch.ts";
+import type { Part } from "./manifest.ts";
+import { memoryOf } from "./memory.ts";
+import { providerOf } from "./provider.ts";
+import { toolsOf } from "./tools.ts";
+import { type Answerer, PluginWorker } from "./worker.ts";
 
 export interface PluginStatus {
   name: string;
@@ -40,4 +53,87 @@ export interface Plugins {
 /** Starts no process. */
 export function loadPlugins(place: ExtensionPlace): Plugins {
   return assemble(discover(place), place);
+}
+
+function assemble(found: readonly (Plugin | Unloaded)[], place: ExtensionPlace): Plugins {
+  const plugins = found.filter((plugin) => plugin.state === "loaded");
+  const unloaded = found.filter((plugin) => plugin.state !== "loaded");
+  for (const { problem } of unloaded) place.warn(problem);
+
+  const loaded = plugins.map((plugin) => {
+    const launcher = new Launcher(plugin, place);
+    return { launcher, worker: plugin.manifest.worker && new PluginWorker(launcher, plugin.manifest.worker) };
+  });
+  const workers = loaded.flatMap(({ worker }) => worker ?? []);
+  const tools = loaded.flatMap(({ launcher, worker }) => toolsOf(launcher, worker));
+  return {
+    ...replacements((part) => replacementOf(part, workers, unloaded, place), place),
+    tools: () => tools,
+    // Manifests name every tool, so no process is waited for.
+    ready: async () => {},
+    hooks: hooksOf(workers, unloaded),
+    skillFolders: plugins.flatMap((plugin) => skillsOf(plugin) ?? []),
+    mcpConfigs: loaded.flatMap(({ launcher }) => serversOf(launcher)),
+    status: () => found.map(statusOf),
+    close() {
+      for (const { launcher, worker } of loaded) {
+        worker?.close();
+        launcher.close();
+      }
+    },
+  };
+}
+
+function replacements(find: (part: Part) => Answerer | undefined, place: ExtensionPlace): Pick<Plugins, Part> {
+  const [compactor, budget, memory] = [find("compactor"), find("budget"), find("memory")];
+  const [approver, provider] = [find("approver"), find("provider")];
+  return {
+    compactor: compactor && compactorOf(compactor),
+    budget: budget && budgetOf(budget),
+    memory: memory && memoryOf(memory),
+    approver: (person) => (approver ? approverOf(approver, person, place.warn) : person),
+    provider: provider && { name: provider.name, connect: (connection) => providerOf(provider, connection) },
+  };
+}
+
+/** When it is not clear who replaces a part, every use of it fails. The built-in one never steps in. */
+function replacementOf(
+  part: Part,
+  workers: readonly PluginWorker[],
+  unloaded: readonly Unloaded[],
+  place: ExtensionPlace,
+): Answerer | undefined {
+  const failing = (name: string, why: string): Answerer => ({ name, ask: () => Promise.reject(new Error(why)) });
+  const broken = unloaded.find(({ suspected }) => suspected.includes(part));
+  if (broken) return failing(broken.name, `${broken.problem} It seems to replace the ${part}, so that cannot be used.`);
+  const [first, ...rivals] = workers.filter(({ entry }) => entry.replaces.includes(part));
+  if (!first || rivals.length === 0) return first;
+  const names = [first, ...rivals].map(({ name }) => name).join(" and ");
+  const conflict = `The plugins ${names} each replace the ${part}. Leave it in the "replaces" of only one.`;
+  place.warn(conflict);
+  return failing(first.name, conflict);
+}
+
+function skillsOf({ folder }: Plugin): string | undefined {
+  const skills = join(folder, "skills");
+  return kindOf(skills) === "folder" ? skills : undefined;
+}
+
+function serversOf(launcher: Launcher): Plugins["mcpConfigs"] {
+  const { folder, servers } = launcher.plugin;
+  return servers.map((list) => ({ ...list, cwd: folder, requireTrust: () => launcher.requireTrust() }));
+}
+
+function statusOf(plugin: Plugin | Unloaded): PluginStatus {
+  const { name, folder, state } = plugin;
+  if (plugin.state !== "loaded") return { name, folder, state, offers: [], problem: plugin.problem };
+  const { tools, worker } = plugin.manifest;
+  const offers = [
+    ...tools.map((tool) => `tool ${tool.name}`),
+    ...Object.keys(worker?.hooks ?? {}).map((hook) => `hook ${hook}`),
+    ...(worker?.replaces ?? []).map((part) => `replaces the ${part}`),
+    ...(skillsOf(plugin) ? ["skills"] : []),
+    ...(plugin.servers.length > 0 ? ["MCP servers"] : []),
+  ];
+  return { name, folder, state, offers };
 }

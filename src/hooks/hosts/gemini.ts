@@ -1,6 +1,7 @@
 import type { Fields } from "../../../guards/fields.ts";
+import type { ToolUse } from "../event.ts";
 import { fieldsOf, namedToolUse, optionalText } from "../event.ts";
-import type { Host, ToolUse } from "../host.ts";
+import type { Host } from "../host.ts";
 import * as tools from "../tools.ts";
 
 function toolUse(event: Fields): ToolUse {
