@@ -4,7 +4,7 @@ import type { ToolCallContent } from "@agentclientprotocol/sdk";
 import { applyPatch } from "diff";
 import { isFields } from "../../guards/fields.ts";
 import type { FileEdit } from "../history/file-edits.ts";
-import { decode } from "../workspace/decode.ts";
+import { decode } from "../text/decode.ts";
 import type { FileDiff } from "../workspace/file-diff.ts";
 import { MEGABYTE } from "../workspace/limits.ts";
 import { block, words } from "./markdown.ts";

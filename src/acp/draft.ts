@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import type { ContentBlock, EmbeddedResource } from "@agentclientprotocol/sdk";
 import type { Draft } from "../conversation/conversation.ts";
 import { type Image, MOST_IMAGES } from "../session/entry.ts";
-import { decode } from "../workspace/decode.ts";
+import { decode } from "../text/decode.ts";
 import { imageFrom, imageTypeOf } from "../workspace/image.ts";
 import { MEGABYTE } from "../workspace/limits.ts";
 import { fenced } from "./markdown.ts";

@@ -1,5 +1,5 @@
 // Recorded changes as whole texts, for a front end that draws its own diffs.
-import { decode } from "../workspace/decode.ts";
+import { decode } from "../text/decode.ts";
 import { MEGABYTE } from "../workspace/limits.ts";
 import type { Change, State } from "./change.ts";
 import { Objects } from "./objects.ts";

@@ -2,7 +2,7 @@
 import { Readable, type Transform } from "node:stream";
 import zlib from "node:zlib";
 import { messageOf } from "../../guards/errors.ts";
-import { decodeLoosely } from "../workspace/decode.ts";
+import { decodeLoosely } from "../text/decode.ts";
 
 const MOST_CODINGS = 3;
 /** Browsers look at 1024 bytes first, but start again when a later tag names another charset. */

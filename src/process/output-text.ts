@@ -1,5 +1,5 @@
 // A command's output as text, piece by piece.
-import { decodeLoosely } from "../workspace/decode.ts";
+import { decodeLoosely } from "../text/decode.ts";
 
 /** In every encoding that is guessed, a byte below this is a whole character. */
 const FIRST_TRAIL_BYTE = 0x30;

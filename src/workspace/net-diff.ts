@@ -1,5 +1,5 @@
+import { decode } from "../text/decode.ts";
 import { sameBytes } from "./changes.ts";
-import { decode } from "./decode.ts";
 import type { FileDiff } from "./file-diff.ts";
 import { byPath, type Entry, type FileSystem } from "./file-system.ts";
 import { MEGABYTE } from "./limits.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../../guards/errors.ts";
-import { decodeLoosely, likelyEncodings } from "./decode.ts";
+import { decodeLoosely, likelyEncodings } from "../text/decode.ts";
 import { DRAFT_GLOB } from "./drafts.ts";
 import { MAX_BYTES } from "./limits.ts";
 import { withoutEnd } from "./lines.ts";

@@ -1,4 +1,4 @@
-import { decode, decodeLoosely, encode, likelyEncodings } from "./decode.ts";
+import { decode, decodeLoosely, encode, likelyEncodings } from "../text/decode.ts";
 import { imageTypeOf } from "./image.ts";
 import { endOf, isAllCrlf, splitLines, usualEnd, withoutEnd } from "./lines.ts";
 

@@ -25,6 +25,10 @@ test("UTF-8 comes out whole, wherever the pieces end", async () => {
   expect(await textOf(Buffer.from(long), 4099)).toBe(long);
 });
 
+test("UTF-8 that ends inside a character loses only that one", async () => {
+  expect(await textOf(Buffer.from("编译成功").subarray(0, 10), 100)).toBe("编译成\ufffd");
+});
+
 test("GBK is not cut inside a character", async () => {
   const text = "错误：找不到文件\n系统找不到指定的路径。";
   expect(await textOf(iconv.encode(text, "gbk"), 3)).toBe(text);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import picomatch from "picomatch/posix";
 import { RE2JS } from "re2js";
 import { messageOf } from "../../../../guards/errors.ts";
-import { decode } from "../../../workspace/decode.ts";
+import { decode } from "../../../text/decode.ts";
 import { isDraft } from "../../../workspace/drafts.ts";
 import type { FileSystem } from "../../../workspace/file-system.ts";
 import { IgnoreFiles } from "../../../workspace/ignore-files.ts";

@@ -1,4 +1,4 @@
-import { decode } from "../../../workspace/decode.ts";
+import { decode } from "../../../text/decode.ts";
 import { MEGABYTE } from "../../../workspace/limits.ts";
 import { TextFile } from "../../../workspace/text-file.ts";
 

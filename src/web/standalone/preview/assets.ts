@@ -1,5 +1,5 @@
 // A previewed page's files, as `data:` addresses: its frame can load nothing else.
-import { decode } from "../../../workspace/decode.ts";
+import { decode } from "../../../text/decode.ts";
 import { imageTypeOf } from "../../../workspace/image.ts";
 import { MEGABYTE } from "../../../workspace/limits.ts";
 import type { WorkspaceFiles } from "../engine/engine.ts";

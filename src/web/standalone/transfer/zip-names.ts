@@ -1,4 +1,4 @@
-import { decodeAs, decodeUtf8, likelyEncodings } from "../../../workspace/decode.ts";
+import { decodeAs, decodeUtf8, likelyEncodings } from "../../../text/decode.ts";
 
 const SAMPLE_NAMES = 200;
 

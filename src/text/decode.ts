@@ -2,12 +2,11 @@
 // chardet guesses and iconv-lite converts. Both are large, so they load only for bytes that are not UTF-8.
 import type * as Chardet from "chardet";
 import type * as Iconv from "iconv-lite";
-import { sameBytes } from "./changes.ts";
 
 /** As far as git looks for a NUL. */
 const SNIFFED_BYTES = 8000;
 /** What may be guessed, in the order that settles a tie. ripgrep and browsers know these names too. */
-const GUESSES = ["UTF-8", "GB18030", "Shift_JIS", "Big5", "EUC-JP", "EUC-KR", "windows-1251", "windows-1252"];
+const GUESSES = ["GB18030", "Shift_JIS", "Big5", "EUC-JP", "EUC-KR", "windows-1251", "windows-1252"];
 /** What chardet gives to an encoding that merely could hold the bytes. */
 const NO_EVIDENCE = 10;
 const SAMPLE_BYTES = 2048;
@@ -31,7 +30,7 @@ export function decode(
   for (const encoding of likelyEncodings(bytes)) {
     const text = decodeAs(encoding, bytes);
     const back = encode(text, encoding);
-    if (!back || !sameBytes(back, bytes) || text.includes("\0")) continue;
+    if (back?.length !== bytes.length || back.some((byte, at) => byte !== bytes[at]) || text.includes("\0")) continue;
     if (clues.every((clue) => text.includes(clue))) return { text, encoding };
     best ??= { text, encoding };
   }
@@ -70,6 +69,9 @@ export function likelyEncodings(bytes: Uint8Array): string[] {
   if (first === 0xff && second === 0xfe) return ["UTF-16LE", "latin1"];
   if (first === 0xfe && second === 0xff) return ["UTF-16BE", "latin1"];
   if (bytes.includes(0)) return [];
+  // Output that was cut inside a character is still UTF-8, but chardet wants ten sound characters for each broken one.
+  const foreign = new TextDecoder().decode(bytes.subarray(0, 2 ** 20)).replace(/\p{ASCII}+/gu, "");
+  if (foreign && foreign.replaceAll("\ufffd", "").length >= foreign.length * 0.66) return ["UTF-8", "latin1"];
   // chardet takes source code for English, and has no opinion on a few characters. So it gets only the other words, repeated.
   const from = Math.max(bytes.findIndex((byte) => byte > 0x7f) - 20, 0);
   const words =
