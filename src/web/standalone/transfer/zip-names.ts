@@ -13,7 +13,7 @@ export function decodeNames(names: readonly Uint8Array[]): string[] {
 
 /** Outside East Asia, ZIP files use the code pages of MS-DOS, which chardet does not know. */
 function codePageOf(sample: Uint8Array): string {
-  const [guess = ""] = likelyEncodings(sample);
+  const guess = likelyEncodings(sample).find((name) => name !== "windows-1251") ?? "";
   if (/^(GBK|Shift_JIS|Big5|EUC-)/.test(guess) && !decodeAs(guess, sample).includes("\ufffd")) return guess;
   return /[А-я]{4}/.test(decodeAs("cp866", sample)) ? "cp866" : "cp437";
 }
