@@ -123,7 +123,7 @@ function introduction({ auth }: ClientCapabilities): InitializeResponse {
     agentCapabilities: {
       loadSession: true,
       promptCapabilities: { image: true, audio: false, embeddedContext: true },
-      mcpCapabilities: { http: true, sse: false },
+      mcpCapabilities: { http: true, sse: true },
       sessionCapabilities: { list: {}, resume: {}, close: {} },
     },
     authMethods: auth?.terminal ? [SETUP, KEY] : [KEY],

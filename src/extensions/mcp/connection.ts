@@ -1,7 +1,15 @@
 // One run of a server, or one session with it. Importing this file loads the MCP client.
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
-import { Client, ProtocolError, SdkErrorCode, type Transport } from "@modelcontextprotocol/client";
+import {
+  Client,
+  ProtocolError,
+  type RequestOptions,
+  SdkErrorCode,
+  SdkHttpError,
+  type Tool,
+  type Transport,
+} from "@modelcontextprotocol/client";
 import { codeOf, messageOf } from "../../../guards/errors.ts";
 import { isFields } from "../../../guards/fields.ts";
 import { version } from "../../../package.json";
@@ -10,9 +18,10 @@ import type { ExtensionPlace } from "../place.ts";
 import type { ServerConfig } from "./entry.ts";
 import { endsSession, HttpTransport, httpTrouble } from "./http-transport.ts";
 import type { ListedTool, Listing } from "./remembered.ts";
-import { callReply, resultOf, toolPage } from "./replies.ts";
+import { type CallReply, callReply, resultOf, toolPage } from "./replies.ts";
 import { SignInNeeded } from "./sign-in/session-auth.ts";
 import { SILENT } from "./silent.ts";
+import { SseTransport } from "./sse-transport.ts";
 import { StdioTransport } from "./stdio-transport.ts";
 import { unlessAborted } from "./unless-aborted.ts";
 
@@ -25,6 +34,10 @@ export interface Attendant {
   onStderr(text: string): void;
 }
 
+/** The `initialize` handshake, the protocol that has none, or the handshake over the older HTTP+SSE transport. */
+type Dialect = "handshake" | "stateless" | "sse";
+
+const STATELESS_PROTOCOL = "2026-07-28";
 const MOST_PAGES = 1000;
 /** However much progress a call reports. */
 const LONGEST_CALL_MS = 86_400_000;
@@ -47,21 +60,26 @@ export class Connection {
 
   /** Resolves once `onTools` has had the first list. */
   static async open(config: ServerConfig, place: ExtensionPlace, attendant: Attendant): Promise<Connection> {
-    attendant.signal.throwIfAborted();
-    const connection = new Connection(config, place, attendant);
-    await connection.#start();
-    return connection;
+    let failure: Error | undefined;
+    for (const dialect of dialectsOf(config.address)) {
+      attendant.signal.throwIfAborted();
+      const connection = new Connection(config, place, attendant, dialect);
+      const refusal = await connection.#start(failure);
+      if (!refusal) return connection;
+      failure = refusal;
+    }
+    throw failure;
   }
 
-  private constructor(config: ServerConfig, place: ExtensionPlace, attendant: Attendant) {
+  private constructor(config: ServerConfig, place: ExtensionPlace, attendant: Attendant, dialect: Dialect) {
     const { name, address, roots } = config;
     this.#config = config;
     this.#attendant = attendant;
     this.#transport =
       address.kind === "stdio"
         ? new StdioTransport({ ...address, env: { ...place.inheritable(), ...address.env } }, attendant.onStderr)
-        : new HttpTransport(name, address, place.folders.config);
-    this.#client = clientWith(roots, () => this.#noteRoots());
+        : new (dialect === "sse" ? SseTransport : HttpTransport)(name, address, place.folders.config);
+    this.#client = clientWith(roots, dialect, () => this.#noteRoots());
     this.#client.setNotificationHandler("notifications/tools/list_changed", () => this.#listAgain());
     this.#client.onclose = () => this.#lose(this.#ending() ?? "the connection closed");
     attendant.signal.addEventListener("abort", this.#close);
@@ -69,39 +87,64 @@ export class Connection {
 
   /** Sent once, whatever happens: a call that got no answer may still have done its work. */
   async call(tool: ListedTool, args: unknown, context: ToolContext): Promise<unknown> {
-    const request = { method: "tools/call", params: { name: tool.name, arguments: isFields(args) ? args : {} } };
-    const reply = await this.#client
-      .request(request, callReply, {
-        signal: context.signal,
-        timeout: this.#config.callMs,
-        maxTotalTimeout: LONGEST_CALL_MS,
-        resetTimeoutOnProgress: true,
-        onprogress: ({ message }) => message && context.progress(`${message}\n`),
-      })
-      .catch((error) => {
-        context.signal.throwIfAborted();
-        throw this.#callFailure(tool.name, error);
-      });
+    const reply = await this.#send(tool, isFields(args) ? args : {}, {
+      signal: context.signal,
+      timeout: this.#config.callMs,
+      maxTotalTimeout: LONGEST_CALL_MS,
+      resetTimeoutOnProgress: true,
+      onprogress: ({ message }) => message && context.progress(`${message}\n`),
+    }).catch((error) => {
+      context.signal.throwIfAborted();
+      throw this.#callFailure(tool.name, error);
+    });
     // A call that adds tools says so before it answers, and the next program should have them.
     await unlessAborted(this.#listing, context.signal);
     return resultOf(reply, tool.name, context);
   }
 
-  async #start(): Promise<void> {
+  async #send(tool: ListedTool, args: Record<string, unknown>, options: RequestOptions): Promise<CallReply> {
+    const params = { name: tool.name, arguments: args };
+    if (!this.#isStateless) return this.#client.request({ method: "tools/call", params }, callReply, options);
+    // The client copies into headers the arguments that the tool's schema marks for it.
+    const toolDefinition = { name: tool.name, inputSchema: tool.input as Tool["inputSchema"] };
+    return callReply.parse(await this.#client.callTool(params, { ...options, toolDefinition }));
+  }
+
+  get #isStateless(): boolean {
+    return this.#client.getProtocolEra() === "modern";
+  }
+
+  /** Resolves to an error when another dialect may work. An `earlier` one says more than a later refusal does. */
+  async #start(earlier?: Error): Promise<Error | undefined> {
     const { name, origin, startMs } = this.#config;
+    let connected = false;
     try {
-      await this.#client.connect(this.#transport, { timeout: startMs });
+      // The SSE transport's own start has no time limit.
+      const limit = AbortSignal.any([AbortSignal.timeout(startMs), this.#attendant.signal]);
+      await unlessAborted(this.#client.connect(this.#transport, { timeout: startMs }), limit);
+      connected = true;
+      await this.#subscribe();
       this.#listing = this.#list();
       await this.#listing;
       if (this.#ending()) throw new Error("it ended");
       this.#open = true;
+      return undefined;
     } catch (error) {
-      const late = codeOf(error) === SdkErrorCode.RequestTimeout;
+      const late =
+        codeOf(error) === SdkErrorCode.RequestTimeout || (error instanceof Error && error.name === "TimeoutError");
       const why = late ? `no answer in ${startMs / 1000} s (its startTimeout)` : (this.#ending() ?? httpTrouble(error));
       this.#close();
       if (error instanceof SignInNeeded) throw error;
-      throw new Error(`The MCP server ${name} did not start: ${why}. See /mcp, and its entry in ${origin}.`);
+      const failure = new Error(`The MCP server ${name} did not start: ${why}. See /mcp, and its entry in ${origin}.`);
+      if (!connected && (earlier || isRefusal(error))) return earlier ?? failure;
+      throw failure;
     }
+  }
+
+  /** A stateless server tells of a changed list only when asked to. If it will not, its first list stays. */
+  async #subscribe(): Promise<void> {
+    if (!this.#isStateless || !this.#client.getServerCapabilities()?.tools?.listChanged) return;
+    await this.#client.listen({ toolsListChanged: true }, { timeout: this.#config.startMs }).catch(() => {});
   }
 
   async #list(): Promise<void> {
@@ -161,9 +204,25 @@ export class Connection {
   }
 }
 
-function clientWith(roots: readonly string[], onRootsAsked: () => void): Client {
+/** In the order tried. The handshake is first, since some older servers exit or fall silent on any other request. */
+function dialectsOf(address: ServerConfig["address"]): Dialect[] {
+  if (address.kind === "stdio") return ["handshake", "stateless"];
+  return address.sse ? ["sse"] : ["handshake", "stateless", "sse"];
+}
+
+/** The server is there, and turns down this way of speaking to it. */
+function isRefusal(error: unknown): boolean {
+  if (error instanceof SdkHttpError) return [400, 404, 405].includes(error.status);
+  return error instanceof ProtocolError;
+}
+
+function clientWith(roots: readonly string[], dialect: Dialect, onRootsAsked: () => void): Client {
   const capabilities = roots.length > 0 ? { roots: {} } : {};
-  const client = new Client({ name: "cst-ptc", version }, { capabilities, logger: SILENT });
+  const mode = dialect === "stateless" ? { pin: STATELESS_PROTOCOL } : "legacy";
+  const client = new Client(
+    { name: "cst-ptc", version },
+    { capabilities, logger: SILENT, versionNegotiation: { mode } },
+  );
   if (roots.length > 0) {
     const listed = roots.map((root) => ({ uri: pathToFileURL(root).href, name: basename(root) }));
     client.setRequestHandler("roots/list", () => {

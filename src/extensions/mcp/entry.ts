@@ -15,6 +15,8 @@ export interface StdioAddress {
 export interface HttpAddress {
   kind: "http";
   url: string;
+  /** The entry names the older HTTP+SSE transport. */
+  sse?: true;
   headers: Record<string, string>;
   /** For a sign-in service that does not register clients on request, or wants more said. */
   oauth: { clientId?: string; clientSecret?: string; scope?: string; callbackPort?: number };
@@ -68,9 +70,8 @@ export function readEntry(entry: unknown, source: Source, place: ExtensionPlace)
 function kindOf(fields: EntryFields): "stdio" | "http" {
   const type = fields.text("type")?.toLowerCase();
   if (type === "stdio") return "stdio";
-  if (type === "sse") fields.fail("type", 'is sse, the older transport. Use "http", with the server\'s /mcp address.');
-  if (type && /^(streamable[-_]?)?http$/.test(type)) return "http";
-  if (type) fields.fail("type", 'is not known. Write "stdio" or "http", or leave it out.');
+  if (type && /^((streamable[-_]?)?http|sse)$/.test(type)) return "http";
+  if (type) fields.fail("type", 'is not known. Write "stdio", "http" or "sse", or leave it out.');
   if (fields.raw("url") === undefined) return "stdio";
   return fields.raw("command") === undefined ? "http" : fields.fail("url", "stands beside a command. Take one out.");
 }
@@ -94,7 +95,8 @@ function httpAddress(fields: EntryFields): HttpAddress {
     if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || /[^\t\x20-\x7e]/.test(value.trim()))
       fields.fail(`headers.${name}`, "cannot be sent. Keep it to one line of ASCII, with no space in its name.");
   }
-  return { kind: "http", url: url.href, headers, oauth: oauthSettings(fields.section("oauth")) };
+  const sse = fields.text("type")?.toLowerCase() === "sse";
+  return { kind: "http", url: url.href, headers, oauth: oauthSettings(fields.section("oauth")), ...(sse && { sse }) };
 }
 
 function oauthSettings(fields: EntryFields): HttpAddress["oauth"] {

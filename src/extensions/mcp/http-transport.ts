@@ -3,6 +3,7 @@ import {
   SdkError,
   SdkErrorCode,
   SdkHttpError,
+  type SSEClientTransportOptions,
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
 import { codeOf, messageOf } from "../../../guards/errors.ts";
@@ -17,19 +18,27 @@ const STREAM_CUT = { code: -32_000, message: "its stream ended before it answere
 
 type Send = StreamableHTTPClientTransport["send"];
 
+export function transportOptions(
+  name: string,
+  address: HttpAddress,
+  configFolder: string,
+  closing: AbortSignal,
+): Pick<SSEClientTransportOptions, "requestInit" | "fetch" | "authProvider"> {
+  const headers = new Headers(address.headers);
+  const auth = headers.has("authorization")
+    ? { fetch: serverFetch }
+    : sessionAuth(name, address, configFolder, closing);
+  return { requestInit: { headers }, ...auth };
+}
+
 /** Streamable HTTP, with the entry's headers and the user's sign-in. */
 export class HttpTransport extends StreamableHTTPClientTransport {
   readonly #closing: AbortController;
 
   constructor(name: string, address: HttpAddress, configFolder: string) {
-    const headers = new Headers(address.headers);
     const closing = new AbortController();
-    super(new URL(address.url), {
-      requestInit: { headers },
-      fetch: serverFetch,
-      authProvider: headers.has("authorization") ? undefined : sessionAuth(name, address, configFolder, closing.signal),
-      onInsufficientScope: "throw",
-    });
+    const options = transportOptions(name, address, configFolder, closing.signal);
+    super(new URL(address.url), { ...options, onInsufficientScope: "throw" });
     this.#closing = closing;
   }
 

@@ -46,8 +46,10 @@ export const callReply = z.object({
   isError: anything,
 });
 
+export type CallReply = z.infer<typeof callReply>;
+
 /** The structured content, else the text. Pictures go to the model with its report. */
-export function resultOf(reply: z.infer<typeof callReply>, tool: string, context: ToolContext): unknown {
+export function resultOf(reply: CallReply, tool: string, context: ToolContext): unknown {
   const parts = (reply.content ?? []).map((part) => textOf(part, tool, context));
   const said = parts.filter((part) => part !== undefined).join("\n");
   if (reply.isError)

@@ -55,7 +55,7 @@ test.each([
   [{ command: "run", timeout: "soon" }, /a\.timeout is not a time.*Give seconds/],
   [{ command: "run", url: "http://localhost" }, /a\.url stands beside a command/],
   [{ url: "localhost:80" }, /a\.url is not a web address/],
-  [{ url: "http://localhost", type: "sse" }, /a\.type is sse.*Use "http"/],
+  [{ url: "http://localhost", type: "ws" }, /a\.type is not known.*"sse"/],
   [{ url: "http://localhost", headers: { K: "se\ncret" } }, /a\.headers\.K cannot be sent/],
 ])("the wrong entry %j names its file, key and cure, and costs no other server", (a, message) => {
   const { servers, idle, warnings, p } = read(JSON.stringify({ mcpServers: { a, b: { command: "run" } } }));

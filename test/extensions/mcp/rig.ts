@@ -51,15 +51,9 @@ export async function started(p, env = {}) {
   return { servers, warnings, told, tool, call, failure };
 }
 
-/** `server-everything` over Streamable HTTP. */
-export async function everythingOverHttp(port = 0) {
-  const argv = [
-    "node",
-    "--import",
-    join(import.meta.dir, "on-loopback.mjs"),
-    reference("everything"),
-    "streamableHttp",
-  ];
+/** `server-everything` over Streamable HTTP, or the older SSE transport. */
+export async function everythingOverHttp(port = 0, transport = "streamableHttp") {
+  const argv = ["node", "--import", join(import.meta.dir, "on-loopback.mjs"), reference("everything"), transport];
   const child = Bun.spawn(argv, { env: { PATH: process.env.PATH, PORT: `${port}` }, stderr: "ignore" });
   onTestFinished(() => child.kill("SIGKILL"));
   let said = "";
@@ -68,5 +62,5 @@ export async function everythingOverHttp(port = 0) {
     if (/^\d+\n/m.test(said)) break;
   }
   const found = Number(/^\d+$/m.exec(said)[0]);
-  return { child, port: found, url: `http://127.0.0.1:${found}/mcp` };
+  return { child, port: found, url: `http://127.0.0.1:${found}/${transport === "sse" ? "sse" : "mcp"}` };
 }

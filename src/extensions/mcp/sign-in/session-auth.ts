@@ -1,8 +1,8 @@
 // A session uses and refreshes the tokens of an earlier sign-in. It never begins one, so it never opens a browser.
-import { type AuthProvider, auth } from "@modelcontextprotocol/client";
+import { type AuthProvider, auth, type FetchLike } from "@modelcontextprotocol/client";
 import { messageOf } from "../../../../guards/errors.ts";
 import type { HttpAddress } from "../entry.ts";
-import { signInFetch } from "../server-fetch.ts";
+import { serverFetch, signInFetch } from "../server-fetch.ts";
 import { readGrant, saveGrant } from "./grants.ts";
 import { oauthClient } from "./oauth-client.ts";
 
@@ -17,13 +17,14 @@ export function sessionAuth(
   { url }: HttpAddress,
   configFolder: string,
   signal: AbortSignal,
-): AuthProvider {
+): { authProvider: AuthProvider; fetch: FetchLike } {
   // Read afresh each time: another session may have refreshed it, or the user signed in meanwhile.
   const stored = (): string | undefined => readGrant(configFolder, url)?.tokens?.access_token;
-  let sent: string | undefined;
+  /** The token that each answer was to: a 401 may come after another call has refreshed it. */
+  const sentFor = new WeakMap<Response, string | undefined>();
   let refreshing: Promise<void> | undefined;
 
-  async function refresh(): Promise<void> {
+  async function refresh(sent: string | undefined): Promise<void> {
     const grant = readGrant(configFolder, url);
     const before = grant?.tokens?.access_token;
     if (before !== sent) return;
@@ -35,16 +36,20 @@ export function sessionAuth(
   }
 
   return {
-    async token() {
-      sent = stored();
-      return sent;
+    async fetch(address, init) {
+      const response = await serverFetch(address, init);
+      sentFor.set(response, new Headers(init?.headers).get("authorization")?.replace(/^Bearer /, ""));
+      return response;
     },
-    /** Calls made side by side share one refresh, since a refresh token may be good only once. */
-    onUnauthorized() {
-      refreshing ??= refresh().finally(() => {
-        refreshing = undefined;
-      });
-      return refreshing;
+    authProvider: {
+      token: async () => stored(),
+      /** Calls made side by side share one refresh, since a refresh token may be good only once. */
+      onUnauthorized({ response }) {
+        refreshing ??= refresh(sentFor.get(response)).finally(() => {
+          refreshing = undefined;
+        });
+        return refreshing;
+      },
     },
   };
 }
