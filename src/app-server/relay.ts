@@ -1,5 +1,6 @@
 // `relay/<provider>/<path>`, for providers that refuse calls from a browser. The page brings its own key.
 import { messageOf } from "../../guards/errors.ts";
+import { blanksIn } from "../config/base.ts";
 import type { ProviderPreset } from "../providers/presets.ts";
 import type { Fetch } from "../providers/provider.ts";
 import { MEGABYTE } from "../workspace/limits.ts";
@@ -29,7 +30,7 @@ export async function relay(request: Request, route: string, { providers, fetchF
   }
   const [name, ...path] = route.split("/");
   const provider = [...providers].find(([known]) => encodeURIComponent(known) === name)?.[1];
-  if (!provider) {
+  if (!provider || blanksIn(provider.base).length > 0) {
     return refusal(404, "The relay has no such provider. Add it to settings.json, and start cst-ptc app again.");
   }
   if (path.length === 0 || !path.every((part) => PLAIN_NAME.test(part))) {

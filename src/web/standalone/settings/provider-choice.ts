@@ -1,8 +1,9 @@
 // What the provider form offers, and what it accepts.
 import { z } from "zod";
-import { BASE_WANTED, tidyBase } from "../../../config/base.ts";
+import { BASE_WANTED, blanksIn, tidyBase } from "../../../config/base.ts";
 import { PROVIDER_PRESETS } from "../../../providers/presets.ts";
 import { WIRES } from "../../../providers/provider.ts";
+import { defaultWire } from "../../../providers/wire-choice.ts";
 import type { SavedProvider } from "./providers.ts";
 
 const LISTING = z.object({
@@ -14,7 +15,16 @@ const LISTING = z.object({
 
 export type Offer = z.infer<typeof LISTING>["providers"][number];
 
-export const BUILT_IN: readonly Offer[] = [...PROVIDER_PRESETS].map(([name, preset]) => ({ name, ...preset }));
+export const BUILT_IN = offered([...PROVIDER_PRESETS].map(([name, preset]) => ({ name, ...preset })));
+
+/** A page cannot run a key command. It shows the wire that the default model needs. */
+function offered(providers: readonly Offer[]): Offer[] {
+  return providers
+    .filter(({ name, base }) => !PROVIDER_PRESETS.get(name)?.keyCommand || base !== PROVIDER_PRESETS.get(name)?.base)
+    .map(({ name, base, wire, model }) => {
+      return { name, base, model, wire: defaultWire({ provider: name, wire, base, model: model ?? "" }) };
+    });
+}
 
 export interface ProviderForm extends Omit<SavedProvider, "contextWindow"> {
   contextWindow: string;
@@ -23,7 +33,7 @@ export interface ProviderForm extends Omit<SavedProvider, "contextWindow"> {
 /** Undefined where the host has no relay, or one that does not list them. */
 export async function relayedProviders(): Promise<Offer[] | undefined> {
   try {
-    return LISTING.parse(await (await fetch("relay/")).json()).providers;
+    return offered(LISTING.parse(await (await fetch("relay/")).json()).providers);
   } catch {
     return undefined;
   }
@@ -43,6 +53,8 @@ export function providerFrom(form: ProviderForm, relayed: readonly Offer[] | und
   if (!/^[\p{L}\p{N}][\p{L}\p{N}._-]*$/u.test(provider))
     throw new Error("Name the provider, in letters, digits, . _ and -.");
   if (!base) throw new Error(`The base URL must be ${BASE_WANTED}.`);
+  const [blank] = blanksIn(base);
+  if (blank) throw new Error(`Put your ${blank.slice(1, -1)} in the base URL, in place of ${blank}.`);
   if (!model) throw new Error("Name a model.");
   if (/[^!-~]/.test(key)) throw new Error("The key holds a space, or a character outside ASCII. Paste it again.");
   if (lacksKey({ provider, base, key })) throw new Error(`${provider} needs an API key. Paste yours.`);
