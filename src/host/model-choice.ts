@@ -28,10 +28,21 @@ export function localModels(setup: Setup, options: ModelOptions): Models {
   const { env, folders } = setup;
   const { flags, connection: first, remember } = options;
   let inUse = first;
+  /** The renewals whose keys `onKey` hears already. */
+  const reporting = new WeakSet<object>();
 
   function use(connection: Connection): Connection {
     inUse = connection;
     options.onKey(connection.key);
+    const { renewKey } = connection;
+    if (renewKey && !reporting.has(renewKey)) {
+      connection.renewKey = async () => {
+        const key = await renewKey();
+        options.onKey(key);
+        return key;
+      };
+      reporting.add(connection.renewKey);
+    }
     return connection;
   }
   const connect: Models["connect"] = async (tuning) => {
@@ -60,7 +71,9 @@ export function localModels(setup: Setup, options: ModelOptions): Models {
   function setConnection(connection: Connection): void {
     const { provider, base, model } = connection;
     // A model at a base given for this run would not be found at the provider's own.
-    const isUsual = settingsNow().providers.get(provider)?.base === base;
+    const isUsual = listProviders(env, settingsNow(), folders.config).some(
+      (each) => each.name === provider && each.base === base,
+    );
     use(connection);
     if (isUsual) remember({ provider, models: { [provider]: model } });
   }
