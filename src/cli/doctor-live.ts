@@ -13,8 +13,6 @@ import type { Setup } from "./invocation.ts";
 
 /** Long enough for a local server to load its model. */
 const WAIT_SECONDS = 180;
-/** A session's instructions take about half of this. */
-const LEAST_WINDOW = 8000;
 
 const REQUEST: ModelRequest = {
   system: "This is a test of the connection. Make the one tool call that is asked for, and say nothing else.",
@@ -81,6 +79,5 @@ function window({ server, serverWindow }: Connection): Finding[] {
   if (!server || serverWindow === undefined) return [];
   const stated = `The server's context window is ${serverWindow} tokens`;
   if (serverWindow >= ADVISED_WINDOW) return [{ ok: true, text: stated }];
-  const ok = serverWindow >= LEAST_WINDOW;
-  return [{ ok, text: `${stated}, which is ${ok ? "small" : "too small to work in"}. ${howToRaiseWindow(server)}` }];
+  return [{ ok: true, text: `${stated}, which is small. ${howToRaiseWindow(server)}` }];
 }

@@ -75,7 +75,7 @@ export function findEndpoint(flags: ConnectionFlags, env: Environment, settings:
   const usualBase = vendors !== undefined || base === own?.base;
   const preset = presetAt(base, own, { named: named !== undefined, byVendor: vendors !== undefined });
   const keySource = keyAt(provider, base, preset, vendors !== undefined);
-  const usualModel = own ? (!usualBase && own.modelElsewhere) || own.model : "default";
+  const usualModel = own ? defaultModel(provider, own, base) : "default";
   const model = givenModel(flags, env) || (own && lastModel(settings, provider)) || usualModel || "";
   const fixedWire = chooseWord({ "--wire": flags.wire }, WIRES) ?? (preset.fixedWire ? preset.wire : undefined);
   return {
@@ -158,6 +158,11 @@ function counterpartHint({ counterpart }: ProviderPreset, { providers }: Setting
   return base && `A key works in one region or plan only: for one from ${base}, the provider is ${counterpart}.`;
 }
 
+function defaultModel(provider: string, { model, modelElsewhere }: ProviderPreset, base: string): string | undefined {
+  const builtIn = PROVIDER_PRESETS.get(provider);
+  return model === builtIn?.model && base !== builtIn?.base ? (modelElsewhere ?? model) : model;
+}
+
 function givenModel(flags: ConnectionFlags, env: Environment): string | undefined {
   return flags.model || env.CST_MODEL || env.OPENAI_MODEL || env.API_MODEL;
 }
@@ -191,7 +196,12 @@ export function lacksKey({ needsKey, keySource }: Endpoint): boolean {
 
 /** Whether a user who is there must be asked something before a session can start. */
 export function needsSetUp(endpoint: Endpoint): boolean {
-  return lacksKey(endpoint) || endpoint.undecided === true || blanksIn(endpoint.base).length > 0;
+  return lacksKey(endpoint) || endpoint.undecided === true || isIncomplete(endpoint);
+}
+
+/** A provider's base has a blank in it, or it has no model. */
+export function isIncomplete({ base, usualBase, model }: Endpoint): boolean {
+  return blanksIn(base).length > 0 || (usualBase && !model);
 }
 
 /** This is where a key command runs, or the keychain is opened. */

@@ -6,8 +6,10 @@ import { shownAddress } from "./secrets.ts";
 
 /** Enough for a task of some length between two compactions. */
 export const ADVISED_WINDOW = 32_768;
-/** The least that must be left for the conversation, after the system prompt and the tools. */
-const LEAST_ROOM = 2048;
+/** In less, the instructions and one program's output do not fit together. */
+const LEAST_WINDOW = 6000;
+/** For the conversation, after instructions that many tools have made long. */
+const LEAST_ROOM = 2000;
 const ANSWER_MS = 5000;
 const LOAD_MS = 600_000;
 
@@ -102,10 +104,8 @@ export function withServerWindow(provider: Provider, connection: Connection, fet
       if (window === undefined) return provider.reply(request, onPiece, signal);
       const fixed = tokensIn([request.system, request.tools]);
       const stated = `${shownAddress(base)} runs ${model} with a context window of ${window} tokens`;
-      if (window - fixed < Math.max(fixed, LEAST_ROOM)) {
-        const cause = `${stated}, which is too small to work in: the instructions alone take about ${fixed}`;
-        throw new ProviderError(`${cause}. ${howToRaiseWindow(server)}`);
-      }
+      if (window < Math.max(LEAST_WINDOW, fixed + LEAST_ROOM))
+        throw new ProviderError(`${stated}, which is too small to work in. ${howToRaiseWindow(server)}`);
       // Kept only now, so that a server that was restarted with a larger window is asked again.
       connection.serverWindow = window;
       // The others refuse a request that is too long. Ollama drops its oldest messages, and says nothing.

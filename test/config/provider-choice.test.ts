@@ -131,6 +131,13 @@ test("the wire follows the model, unless the user named one", () => {
   expect(find({}, { provider: "openai" }, configured({ providers: { openai: { wire: "chat" } } })).wire).toBe("chat");
 });
 
+test("OpenAI's default model at another base is the older one, unless the settings give a model", () => {
+  const moved = (openai) => find({}, { provider: "openai" }, configured({ providers: { openai } })).model;
+  expect([moved({ base: GATEWAY }), moved({ base: GATEWAY, model: "mine" })]).toEqual(["gpt-4.1-mini", "mine"]);
+  const config = configured({ providers: { openai: { model: "mine" } } });
+  expect(find({ OPENAI_BASE_URL: GATEWAY, OPENAI_API_KEY: "k" }, {}, config).model).toBe("mine");
+});
+
 test("each region names the other", () => {
   expect(find({}).keyHint).toMatch(/api\.minimax\.io.*minimax-global/);
   expect(find({}, { provider: "minimax-global" }).keyHint).toMatch(/api\.minimax\.cn/);

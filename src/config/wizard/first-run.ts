@@ -1,5 +1,5 @@
 // The first question for someone whose provider, address or key is still open, and what follows from the answer.
-import { type ConnectionFlags, type Endpoint, findEndpoint, listProviders } from "../connection.ts";
+import { type ConnectionFlags, type Endpoint, findEndpoint, isIncomplete, listProviders } from "../connection.ts";
 import { readSettings, rememberSettings } from "../settings.ts";
 import { changeKey } from "./key-steps.ts";
 import type { Choice, Wizard } from "./questions.ts";
@@ -19,7 +19,7 @@ export function welcome({ env, config }: Place, flags: ConnectionFlags): { quest
   const canSignIn = settled
     ? endpoint.provider === SIGN_IN_PROVIDER && endpoint.usualBase
     : !ready.some(({ name }) => name === SIGN_IN_PROVIDER);
-  const setUp = endpoint.base.includes("{") ? `Set up ${endpoint.provider}` : `Enter a key for ${endpoint.base}`;
+  const setUp = isIncomplete(endpoint) ? `Set up ${endpoint.provider}` : `Enter a key for ${endpoint.base}`;
   return {
     question: endpoint.undecided
       ? "Welcome to cst-ptc. Several providers have a key here: which should it use?"

@@ -32,7 +32,8 @@ export async function runWizard(
   const provider = chooseWord({ "--provider": flags.provider }, names) ?? (await askProvider(settings, wizard));
   const known = settings.providers.get(provider);
   const usual = known && providerEndpoint({ provider }, env, settings, config);
-  const answer = flags["api-base"] || (usual?.base.includes("{") ? usual.base : await askBase(usual?.base, ask));
+  const answer =
+    flags["api-base"] || (usual && blanksIn(usual.base).length > 0 ? usual.base : await askBase(usual?.base, ask));
   const givenBase = await fillBlanks(answer, ask);
   const wire = givenWire ?? known?.wire ?? (await askWire(ask));
 

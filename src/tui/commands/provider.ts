@@ -1,5 +1,5 @@
 // The commands that may ask for a key. They need dialogs, which keep it off the screen.
-import { type Endpoint, lacksKey, withKey } from "../../config/connection.ts";
+import { type Endpoint, isIncomplete, lacksKey, withKey } from "../../config/connection.ts";
 import { changeKey } from "../../config/wizard/key-steps.ts";
 import type { Wizard } from "../../config/wizard/questions.ts";
 import { runWizard } from "../../config/wizard/wizard.ts";
@@ -35,7 +35,8 @@ export function providerCommands(asking: Asking): Command[] {
         const name = rest ? providerNamed(rest, context) : await pickProvider(asking, context);
         if (!name) return undefined;
         const endpoint = name === SET_UP ? undefined : context.model.endpoint(name);
-        if (!endpoint?.model) return connect((wizard) => runWizard(wizard, { provider: endpoint?.provider }), context);
+        if (!endpoint || isIncomplete(endpoint))
+          return connect((wizard) => runWizard(wizard, { provider: endpoint?.provider }), context);
         if (lacksKey(endpoint)) return connect((wizard) => changeKey(endpoint, wizard), context);
         context.model.setProvider(name);
         return modelInUse(context);
