@@ -87,6 +87,8 @@ function readList(name: string): ListedModel[] {
 function factsOf(model: ListedModel): ModelFacts {
   const { compat } = model;
   const name = plainName(model.id);
+  // Bedrock's list leaves out how a model thinks.
+  const original = originals.get(name) ?? model;
   const maker = MAKERS.find(([pattern]) => pattern.test(name))?.[1];
   return {
     maker,
@@ -95,8 +97,8 @@ function factsOf(model: ListedModel): ModelFacts {
     price: priceOf(model),
     images: model.input.includes("image") || undefined,
     reasons: model.reasoning || undefined,
-    efforts: effortsOf(model),
-    adaptiveThinking: compat.forceAdaptiveThinking || undefined,
+    efforts: effortsOf(Object.keys(model.thinkingLevelMap).length > 0 ? model : { ...model, thinkingLevelMap: original.thinkingLevelMap }),
+    adaptiveThinking: compat.forceAdaptiveThinking || original.compat.forceAdaptiveThinking || undefined,
     needsResponses: NEEDS_RESPONSES.test(name) || undefined,
     needsReasoningContent: compat.requiresReasoningContentOnAssistantMessages || undefined,
     server: {
@@ -129,6 +131,7 @@ function effortsOf({ reasoning, compat, thinkingLevelMap }: ListedModel): ModelF
   return low && medium && high && max ? { low, medium, high, max } : undefined;
 }
 
+const originals = new Map(["anthropic", "openai"].flatMap(readList).map((model) => [plainName(model.id), model]));
 const lists = [...MAKERS_LISTS, ...OTHER_LISTS].map((name) => ({ name, models: readList(name) }));
 const texts = lists.map(({ name, models }) => {
   const lines = models.map((model) => [model.id.toLowerCase(), plainName(model.id), JSON.stringify(factsOf(model))]);
