@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { type Maker, type ModelFacts, type Price, plainName, type Rates } from "../../src/providers/catalogue/facts.ts";
-import type { Effort, Wire } from "../../src/providers/provider.ts";
+import { type Maker, type ModelFacts, plainName } from "../../src/providers/catalogue/facts.ts";
+import type { Effort, Price, Rates, Wire } from "../../src/providers/provider.ts";
 import { emit, ROOT } from "./emit.ts";
 
 const DATA = join(ROOT, "node_modules/@earendil-works/pi-ai/dist/providers/data");
@@ -97,7 +97,11 @@ function factsOf(model: ListedModel): ModelFacts {
     price: priceOf(model),
     images: model.input.includes("image") || undefined,
     reasons: model.reasoning || undefined,
-    efforts: effortsOf(Object.keys(model.thinkingLevelMap).length > 0 ? model : { ...model, thinkingLevelMap: original.thinkingLevelMap }),
+    efforts: effortsOf(
+      Object.keys(model.thinkingLevelMap).length > 0
+        ? model
+        : { ...model, thinkingLevelMap: original.thinkingLevelMap },
+    ),
     adaptiveThinking: compat.forceAdaptiveThinking || original.compat.forceAdaptiveThinking || undefined,
     needsResponses: NEEDS_RESPONSES.test(name) || undefined,
     needsReasoningContent: compat.requiresReasoningContentOnAssistantMessages || undefined,

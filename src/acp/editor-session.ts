@@ -35,7 +35,7 @@ export class EditorSession {
   #done: DoneEvent | undefined;
   #listening = false;
   #closed = false;
-  #told: { title: string; used: number; options?: string } = { title: "", used: 0 };
+  #told: { title: string; used: number; cost?: number; options?: string } = { title: "", used: 0 };
 
   /** With `replay`, the editor has been sent the history by the time this resolves. */
   static async open(editor: Editor, cwd: string, start: SessionStart, replay: boolean): Promise<EditorSession> {
@@ -171,13 +171,16 @@ export class EditorSession {
 
   #tellStatus(): void {
     const { conversation, outbox } = this.#parts;
-    const { title, context, presets, approval, effort, model } = conversation.status;
+    const { title, context, presets, approval, effort, model, usage } = conversation.status;
     const options = JSON.stringify([presets, approval, effort, model]);
     if (options !== (this.#told.options ?? options)) this.#tellOptions();
     const used = Math.round(context.used);
     if (title !== this.#told.title) outbox.send({ sessionUpdate: "session_info_update", title });
-    if (used !== this.#told.used && context.window)
-      outbox.send({ sessionUpdate: "usage_update", used, size: context.window });
-    this.#told = { title, used, options };
+    const { cost } = usage;
+    if ((used !== this.#told.used || cost !== this.#told.cost) && context.window) {
+      const money = cost === undefined ? undefined : { amount: cost, currency: "USD" };
+      outbox.send({ sessionUpdate: "usage_update", used, size: context.window, cost: money });
+    }
+    this.#told = { title, used, cost, options };
   }
 }

@@ -5,6 +5,7 @@ import type { Piece } from "../providers/provider.ts";
 import type { ProgramError } from "../sandbox/program.ts";
 import type { CallProgress, CallRecord, TurnStatus, Usage } from "../session/entry.ts";
 import type { Goal, PlanChange } from "../session/plan.ts";
+import type { Cost } from "../session/usage.ts";
 
 export type CallEvent = CallRecord & Pick<CallProgress, "staged">;
 
@@ -20,7 +21,8 @@ export interface ResultEvent {
   ms: number;
 }
 
-export interface DoneEvent {
+/** Its `cost` is the whole turn's, with summaries and subagents. */
+export interface DoneEvent extends Cost {
   type: "done";
   status: TurnStatus;
   /** The model's answer. */

@@ -4,6 +4,7 @@ import type { Model } from "../providers/provider.ts";
 import type { Image } from "../session/entry.ts";
 import type { SessionLog } from "../session/log.ts";
 import type { Goal, Plan } from "../session/plan.ts";
+import { countCost } from "../session/usage.ts";
 import { type Hints, hinted, withCode } from "../text/error-codes.ts";
 import type { AnswerSchema } from "./context/answer-schema.ts";
 import type { Context } from "./context/context.ts";
@@ -152,11 +153,12 @@ export class Turn {
             error: hinted(error, this.#parts.hints),
             ...(error instanceof LimitReached && { limit: error.limit }),
           };
+    const spent = countCost(log);
     const ending = await work().catch(stopped);
     const programs = await this.#programs?.catch(() => undefined);
     const stock = programs?.takeStock() ?? { changed: [] };
     await programs?.endTurn().catch(() => {});
-    const done: DoneEvent = { type: "done", ...ending, goal: plan.goal, ...stock };
+    const done: DoneEvent = { type: "done", ...ending, goal: plan.goal, ...stock, ...spent() };
     log.append({ type: "done", status: done.status, error: done.error });
     emit(done);
     return done;

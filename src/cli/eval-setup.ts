@@ -63,7 +63,8 @@ export async function prepare(
   ].filter(Boolean);
   const seconds =
     chooseNumber({ "--time-limit": flags["time-limit"] }, { least: 1, most: 86_400, fractions: true }) ?? 600;
-  const pinned = { ...flags, approval: mode };
+  // A script costs nothing, and has no price to hold a budget by.
+  const pinned = { ...flags, approval: mode, "cost-budget": scripted ? undefined : flags["cost-budget"] };
   const bench: Bench = {
     temp,
     env,

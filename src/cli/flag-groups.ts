@@ -6,7 +6,15 @@ type Group = readonly FlagName[];
 export const POLICY_FLAGS: Group = ["workspace", "preset", "policy", "protect", "no-workspace-config"];
 export const GUARD_FLAGS: Group = [...POLICY_FLAGS, "approval", "yolo", "confirm"];
 export const PROVIDER_FLAGS: Group = ["provider", "api-base", "wire", "api-key"];
-const MODEL_FLAGS: Group = [...PROVIDER_FLAGS, "model", "effort", "protocol", "max-steps", "token-budget"];
+const MODEL_FLAGS: Group = [
+  ...PROVIDER_FLAGS,
+  "model",
+  "effort",
+  "protocol",
+  "max-steps",
+  "token-budget",
+  "cost-budget",
+];
 export const PROGRAM_FLAGS: Group = [
   "tools",
   "typecheck",
@@ -40,7 +48,8 @@ export const SESSION_FLAGS: Group = [
 
 /** What `eval` hands on to each of its trials as given. */
 export const TRIAL_FLAGS: readonly FlagName[] = [
-  ...(["policy", "approval", "confirm", "protect", "tools", "typecheck", "max-steps", "token-budget"] as const),
+  ...(["policy", "approval", "confirm", "protect", "tools", "typecheck"] as const),
+  ...(["max-steps", "token-budget", "cost-budget"] as const),
   ...(["program-timeout", "program-memory", "program-calls", "program-value-size"] as const),
 ];
 

@@ -64,6 +64,7 @@ export const FLAGS = {
   typecheck: { value: "WHEN", help: helpLine(SETTINGS.typecheck) },
   "max-steps": { value: "N", help: helpLine(SETTINGS.max_steps) },
   "token-budget": { value: "N", help: helpLine(SETTINGS.token_budget) },
+  "cost-budget": { value: "USD", help: helpLine(SETTINGS.cost_budget) },
   "program-timeout": { value: "SECONDS", help: helpLine(SETTINGS.program_timeout) },
   "program-memory": { value: "MB", help: helpLine(SETTINGS.program_memory) },
   "program-calls": { value: "N", help: helpLine(SETTINGS.program_calls) },

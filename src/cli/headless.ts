@@ -1,6 +1,11 @@
 import { ConfigError } from "../../guards/config/config-error.ts";
+import type { DoneEvent } from "../agent/events.ts";
 import { findEndpoint, withKey } from "../config/connection.ts";
+import { requirePrice } from "../host/model.ts";
 import { localPlatform } from "../host/platform.ts";
+import { priceOf } from "../providers/price.ts";
+import type { Connection } from "../providers/provider.ts";
+import { costFigure } from "../text/figures.ts";
 import { printable } from "../text/printable.ts";
 import { imagesOf, sessionOf } from "./chat.ts";
 import { EXIT } from "./exit.ts";
@@ -17,6 +22,7 @@ export async function headless(invocation: Invocation): Promise<number> {
   if (flags["ask-key"]) throw new ConfigError("--ask-key needs a person. Run it alone first, without --headless.");
   const setup = await loadSetup(invocation, "standard");
   const connection = withKey(findEndpoint(flags, env, setup.settings, setup.folders.config), env);
+  requirePrice(connection, setup.tuning);
   const images = imagesOf(flags);
   const answerSchema = await readOutputSchema(flags["output-schema"]);
   const parts = [flags.prompt, words.join(" "), stdinIsPiped() ? await readStdin() : ""];
@@ -31,5 +37,15 @@ export async function headless(invocation: Invocation): Promise<number> {
     start: (conversation) => conversation.send({ text, images, check: flags.check, answerSchema }),
   });
   if (done.text && !flags.json) stdout(`${printable(done.text.trim())}\n`);
+  if (!flags.json) stderr(costLine(done, connection));
   return EXIT[done.status];
+}
+
+/** Empty for a run that broke off with no known cost, since it may have sent nothing. */
+function costLine(done: DoneEvent, connection: Connection): string {
+  const figure = costFigure(done);
+  if (figure) return `Cost: ${figure}\n`;
+  if (done.status === "error" || done.status === "interrupted") return "";
+  const reason = priceOf(connection) ? "the provider reported no usage" : `no price for ${printable(connection.model)}`;
+  return `Cost: unknown (${reason})\n`;
 }

@@ -1,13 +1,14 @@
 // Every setting and environment variable, once. Validation, the help and docs/settings.md are made from this file.
 // After a change, run `bun scripts/settings-page.ts`. It is read at every start, so it uses no schema library.
 import { APPROVAL_MODES } from "../../guards/mode.ts";
-import { IMAGE_FATES } from "../agent/context/context.ts";
+import { IMAGE_FATES, RATIOS } from "../agent/context/context.ts";
 import { PROTOCOLS } from "../protocols/protocol.ts";
 import type { ProviderPreset } from "../providers/presets.ts";
 import { EFFORTS, LOCAL_SERVERS, WIRES } from "../providers/provider.ts";
 import { DEFAULT_LIMITS } from "../sandbox/program.ts";
 import { TYPECHECK_MODES } from "../sandbox/type-checker.ts";
 import { BASE_WANTED, tidyBase } from "./base.ts";
+import { DOLLARS, PRICE } from "./money-kinds.ts";
 import { decimal, either, type Kind, matching, OBJECT, objectOf, oneOf, SWITCH, TEXT, whole } from "./setting-kinds.ts";
 
 export interface Field<Value = unknown> {
@@ -83,6 +84,12 @@ const CONTEXT = {
     kind: whole(1, 1e12),
     help: "End the run once it has spent this many tokens",
   },
+  cost_budget: {
+    flag: "cost-budget",
+    variable: "CST_COST_BUDGET",
+    kind: DOLLARS,
+    help: "End the run once it has [cost](cost.md) this many US dollars",
+  },
   context_tokens: { variable: "CST_CTX_TOKENS", kind: TOKENS, help: "The context window, in place of the model's own" },
   auto_compact: {
     variable: "CST_AUTO_COMPACT",
@@ -96,6 +103,40 @@ const CONTEXT = {
     kind: oneOf(IMAGE_FATES),
     default: "describe",
     help: "What a compaction does with images",
+  },
+  compact_ratio: {
+    variable: "CST_COMPACT_RATIO",
+    file: true,
+    kind: decimal(0.1, 1),
+    default: RATIOS.compact,
+    help: "The share of the window at which a history is compacted",
+  },
+  safety_ratio: {
+    variable: "CST_SAFETY_RATIO",
+    file: true,
+    kind: decimal(0, 0.5),
+    default: RATIOS.safety,
+    help: "The share of the window that is left free for the reply",
+  },
+  keep_ratio: {
+    variable: "CST_KEEP_RATIO",
+    file: true,
+    kind: decimal(0, 0.5),
+    default: RATIOS.keep,
+    help: "The share of the window for the recent steps that a compaction keeps word for word",
+  },
+  tool_output_ratio: {
+    variable: "CST_TOOL_OUTPUT_RATIO",
+    file: true,
+    kind: decimal(0.001, 1),
+    help: "The largest share of the window for what the model is told of one step's programs",
+  },
+  cache_target: {
+    variable: "CST_CACHE_TARGET",
+    file: true,
+    kind: decimal(0, 1),
+    default: 0.9,
+    help: "The hit rate that the [cache report](caching.md) compares with",
   },
   no_project_notes: { variable: "CST_NO_PROJECT_NOTES", kind: SWITCH, default: false, help: "Read no `AGENTS.md`" },
 } as const satisfies Record<string, Setting>;
@@ -286,9 +327,24 @@ export const PROVIDER_FIELDS: Record<string, Field & { as: keyof ProviderPreset 
     kind: oneOf(LOCAL_SERVERS),
     help: "The kind of local server, so that it is asked for its window",
   },
+  price: {
+    as: "price",
+    kind: PRICE,
+    help: "US dollars per million tokens, in place of the [catalogue's](cost.md)",
+  },
   proxy: { as: "proxy", kind: PROXY, help: "In place of the proxy variables" },
   retries: { as: "retries", kind: whole(0, 100), help: "How often a failed request is tried again" },
   upload_images: { as: "uploadImages", kind: SWITCH, help: "Send images through the provider's Files API" },
+  upload_expiry_hours: {
+    as: "uploadExpiryHours",
+    kind: whole(1, 720),
+    help: "The provider deletes each new [upload](images.md) after this long",
+  },
+  upload_cleanup_days: {
+    as: "uploadCleanupDays",
+    kind: whole(1, 3650),
+    help: "cst-ptc deletes its own uploads, unasked, once they are this old",
+  },
   key_env: { as: "keyVariable", kind: KEY_VARIABLE, help: "Where the key is" },
   key_command: { as: "keyCommand", kind: TEXT, help: "A shell command whose first line of output is the key" },
   key_command_timeout: { as: "keyCommandSeconds", kind: whole(1, 600), default: 30, help: "Seconds for that command" },

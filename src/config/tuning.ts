@@ -7,7 +7,7 @@ import type { Protocol } from "../protocols/protocol.ts";
 import type { Limits } from "../sandbox/program.ts";
 import type { TypecheckMode } from "../sandbox/type-checker.ts";
 import type { Range } from "./choice.ts";
-import { setting, settingsFile } from "./settings.ts";
+import { givenSetting, setting, settingsFile } from "./settings.ts";
 import { chooseToolSet, type ToolSet } from "./tools.ts";
 
 export interface Tuning extends ToolSet {
@@ -21,6 +21,8 @@ export interface Tuning extends ToolSet {
   contextTokens?: number;
   /** Tokens that one run may spend. */
   tokenBudget?: number;
+  /** US dollars that one run may spend. */
+  costBudget?: number;
   context: {
     /** In place of the built-in instructions. */
     systemPrompt?: string;
@@ -46,12 +48,17 @@ export function findTuning(flags: object, env: Environment, config?: string): Tu
     ...chooseToolSet(setting("tools", places) ?? "default"),
     contextTokens: setting("context_tokens", places),
     tokenBudget: setting("token_budget", places),
+    costBudget: setting("cost_budget", places),
     context: {
       systemPrompt: prompt("system.md"),
       compaction: {
         auto: setting("auto_compact", places),
         images: setting("compact_images", places),
         prompt: prompt("compaction.md"),
+        compactRatio: givenSetting("compact_ratio", places),
+        safetyRatio: givenSetting("safety_ratio", places),
+        keepRatio: givenSetting("keep_ratio", places),
+        toolOutputRatio: givenSetting("tool_output_ratio", places),
       },
       notes: !setting("no_project_notes", places),
     },

@@ -15,9 +15,10 @@ import type { UndoResult } from "../history/undo.ts";
 import type { SandboxKind } from "../process/confinement.ts";
 import type { Protocol } from "../protocols/protocol.ts";
 import type { Effort } from "../providers/provider.ts";
-import type { Image, ModeEntry, UndoEntry, Usage } from "../session/entry.ts";
+import type { Image, ModeEntry, UndoEntry } from "../session/entry.ts";
 import type { Goal } from "../session/plan.ts";
 import type { Resume, SessionSummary } from "../session/stored-sessions.ts";
+import type { UsageSum } from "../session/usage.ts";
 import type { Configuration, ModelChoice, PresetListing, SessionSettings } from "./platform.ts";
 
 export interface ConversationOptions {
@@ -89,7 +90,7 @@ export interface Status {
   maxSteps: number;
   context: { used: number; window?: number };
   /** Over the whole session. */
-  usage: Usage;
+  usage: UsageSum;
   goal: Goal | null;
   todos: readonly Todo[];
   /** The turns that the next undo and redo are about, counted from 1. 0 when the log shows none. */

@@ -1,13 +1,13 @@
 // What a conversation reads from its session's log, entry by entry, so that it is the same after a restart.
 import type { ApprovalMode } from "../../guards/mode.ts";
-import type { Entry, Modes, QueuedEntry, Usage } from "../session/entry.ts";
+import type { Entry, Modes, QueuedEntry } from "../session/entry.ts";
 import { Tally } from "../session/tally.ts";
-import { addUsage } from "../session/usage.ts";
+import { addUsage, NO_USAGE, type UsageSum } from "../session/usage.ts";
 import type { Objection } from "./conversation.ts";
 
 export class SessionFacts {
   readonly tally = new Tally();
-  usage: Usage = { input: 0, cachedInput: 0, output: 0 };
+  usage: UsageSum = NO_USAGE;
   /** As last logged. */
   modes: Modes | undefined;
   /** The last approval mode other than yolo, which holds for one run only. */

@@ -1,5 +1,6 @@
 // What a trial's events show: what it cost, what it claimed, and whether it worked as the fixture asks.
 import type { AgentEvent, DoneEvent } from "../agent/events.ts";
+import { addUsage, NO_USAGE } from "../session/usage.ts";
 import type { Manifest } from "./manifest.ts";
 import type { Score } from "./result.ts";
 
@@ -15,16 +16,15 @@ export function claimsDone({ status, text }: Pick<DoneEvent, "status" | "text">)
 }
 
 /** Subagents count too. */
-export function costOf(events: readonly AgentEvent[]): Pick<Score, "steps" | "refusals" | "tokens"> {
+export function costOf(events: readonly AgentEvent[]): Pick<Score, "steps" | "refusals" | "tokens" | "cost"> {
   const all = unwrapped(events);
   const usages = events.filter((event) => event.type === "usage");
-  const sum = (kind: "input" | "cachedInput" | "output"): number =>
-    usages.reduce((total, usage) => total + usage[kind], 0);
+  const { input, cachedInput, output, cost, costPartial } = usages.reduce(addUsage, NO_USAGE);
   return {
     steps: all.filter(({ type }) => type === "request").length,
     refusals: all.filter((event) => event.type === "call" && event.decision === "deny").length,
-    tokens:
-      usages.length > 0 ? { input: sum("input"), cachedInput: sum("cachedInput"), output: sum("output") } : undefined,
+    tokens: usages.length > 0 ? { input, cachedInput, output } : undefined,
+    cost: costPartial ? undefined : cost,
   };
 }
 

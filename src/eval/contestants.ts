@@ -2,6 +2,7 @@
 import { ConfigError } from "../../guards/config/config-error.ts";
 import { nearest } from "../../guards/nearest.ts";
 import { type ConnectionFlags, findEndpoint, withKey } from "../config/connection.ts";
+import { requirePrice } from "../host/model.ts";
 import type { Setup } from "../host/setup.ts";
 import type { Environment } from "../process/environment.ts";
 import { shownAddress } from "../providers/secrets.ts";
@@ -38,7 +39,9 @@ export function realContestants(names: readonly string[], flags: ConnectionFlags
     );
   }
   const contestants = endpoints.map(({ choice, endpoint }): Contestant => {
-    const { provider, model, base, wire, effort, key, extraBody, maxTokens, contextWindow } = withKey(endpoint, env);
+    const connection = withKey(endpoint, env);
+    requirePrice(connection, setup.tuning);
+    const { provider, model, base, wire, effort, key, extraBody, maxTokens, contextWindow } = connection;
     const options = digest([extraBody, maxTokens, contextWindow]);
     const { "api-key": given, ...rest } = choice;
     const keyEnv = given ? { [endpoint.keyVariable]: key } : {};
@@ -84,7 +87,8 @@ export function scriptedContestants(names: readonly string[], fixtures: readonly
       throw new ConfigError(`The fixture ${lacking.name} has no script called ${script}. ${cure}`);
     }
     const label = `scripted:${script}`;
-    const env = { CST_API_KEY: "none", no_proxy: "*" };
+    // A script costs nothing, and has no price to hold a budget by.
+    const env = { CST_API_KEY: "none", CST_COST_BUDGET: "", no_proxy: "*" };
     return { label, description: "replies from fixture.yaml", flags: [`--model=${label}`], env, key: "", script };
   });
 }

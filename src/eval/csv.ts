@@ -22,6 +22,7 @@ const COLUMNS: Record<string, (row: Row, scripted: boolean) => Cell> = {
   refusals: (row) => row.refusals,
   seconds: (row) => row.seconds,
   detail: (row) => row.detail,
+  cost_usd: (row) => row.cost,
 };
 
 /** A row is always one line. */

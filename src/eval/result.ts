@@ -20,6 +20,8 @@ export const resultSchema = z.object({
   refusals: count,
   /** Absent when the provider reported none. */
   tokens: z.object({ input: count, cachedInput: count, output: count }).optional(),
+  /** In US dollars. Absent when any request had no known price. */
+  cost: count.optional(),
   seconds: count,
   /** Why it did not pass. */
   detail: z.string(),

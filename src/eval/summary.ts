@@ -1,3 +1,4 @@
+import { costFigure } from "../text/figures.ts";
 import { shown } from "../text/printable.ts";
 import type { Plan } from "./plan.ts";
 import { OUTCOMES, type Row } from "./result.ts";
@@ -10,7 +11,14 @@ export const passes = (rows: readonly Row[]): number => countOf(rows, ({ outcome
 
 export function tally(rows: readonly Row[]): string {
   const outcomes = OUTCOMES.map((name) => `${countOf(rows, ({ outcome }) => outcome === name)} ${name}`);
-  return `${outcomes.join(", ")}; false claims of done: ${countOf(rows, (row) => row.falseClaim)}`;
+  const cost = totalCost(rows);
+  return `${outcomes.join(", ")}; false claims of done: ${countOf(rows, (row) => row.falseClaim)}${cost ? `; cost: ${cost}` : ""}`;
+}
+
+function totalCost(rows: readonly Row[]): string | undefined {
+  const known = rows.flatMap(({ cost }) => cost ?? []);
+  if (known.length === 0) return undefined;
+  return costFigure({ cost: known.reduce((sum, cost) => sum + cost), costPartial: known.length < rows.length });
 }
 
 /** `planned` counts the trials of every shard. */
@@ -37,7 +45,7 @@ export function summary(plan: Plan, rows: readonly Row[], planned: number, notes
     ),
     "## Means per trial",
     table(
-      [...heads, "Steps", "Input tokens", "Of them cached", "Output tokens", "Refusals", "Seconds"],
+      [...heads, "Steps", "Input tokens", "Of them cached", "Output tokens", "Refusals", "Seconds", "Cost (USD)"],
       setups.map((group) => [...setupOf(group), ...meanCells(group)]),
     ),
     "## Passes by fixture",
@@ -83,6 +91,7 @@ function meanCells(rows: readonly Row[]): string[] {
     ...(["input", "cachedInput", "output"] as const).map((kind) => mean(0, (row) => row.tokens?.[kind])),
     mean(1, (row) => row.refusals),
     mean(1, (row) => row.seconds),
+    mean(4, (row) => row.cost),
   ];
 }
 

@@ -14,6 +14,7 @@ export const FLAG_HINTS: Hints = {
   stall: "CST_STALL_TIMEOUT allows more seconds.",
   "max-steps": "Raise it with --max-steps.",
   "token-budget": "Raise it with --token-budget, and go on with -c.",
+  "cost-budget": "Raise it with --cost-budget, and go on with -c.",
   "compaction-off": "Unset CST_AUTO_COMPACT to turn it on.",
   "program-timeout": "The user can raise it with --program-timeout.",
   "program-memory": "The user can raise it with --program-memory.",

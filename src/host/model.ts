@@ -1,7 +1,10 @@
+import { ConfigError } from "../../guards/config/config-error.ts";
 import { PLUGIN_PROVIDER, withModel } from "../config/connection.ts";
+import type { Tuning } from "../config/tuning.ts";
 import { withProtocol } from "../protocols/protocol.ts";
 import { withServerWindow } from "../providers/local-window.ts";
 import { windowInUse } from "../providers/presets.ts";
+import { priceOf, withCost } from "../providers/price.ts";
 import type { Connection, Model, Provider } from "../providers/provider.ts";
 import { withRetries } from "../providers/retry.ts";
 import { wireProvider } from "../providers/wire.ts";
@@ -12,9 +15,10 @@ import { withUploads } from "./uploads.ts";
 type ModelSetup = Pick<Setup, "env" | "folders" | "tuning" | "extensions">;
 
 export function connectModel(connection: Connection, setup: ModelSetup): Model {
-  const { reply } = connection.base ? overWire(connection, setup) : throughPlugin(connection, setup);
+  requirePrice(connection, setup.tuning);
+  const provider = connection.base ? overWire(connection, setup) : throughPlugin(connection, setup);
   return {
-    reply,
+    ...withCost(provider, connection),
     provider: connection.provider,
     name: connection.model,
     get contextWindow() {
@@ -39,4 +43,16 @@ function throughPlugin(connection: Connection, { extensions, tuning }: ModelSetu
       `The provider ${connection.provider} is no longer loaded. See /plugins, or choose one with /provider.`,
     );
   return withProtocol(tuning.protocol, plugin.connect(connection));
+}
+
+/** Throws a `ConfigError` when there is a budget in money, and no price to count it by. */
+export function requirePrice(connection: Connection, { costBudget }: Pick<Tuning, "costBudget">): void {
+  if (costBudget === undefined || priceOf(connection)) return;
+  const { provider, model, base } = connection;
+  // A base from a flag or a variable has no entry of its own there.
+  const entry = provider === "custom" ? "Give this base a provider with a price" : `Set providers.${provider}.price`;
+  const cure = base ? `${entry} in settings.json, or use` : "Use";
+  throw new ConfigError(
+    `The cost budget cannot be kept, since the price of ${model} is unknown. ${cure} --token-budget instead.`,
+  );
 }

@@ -3,7 +3,18 @@ import { modelFacts } from "./catalogue/lookup.ts";
 import type { Connection } from "./provider.ts";
 
 type Extras =
-  "headers" | "extraBody" | "maxTokens" | "maxTokensField" | "proxy" | "retries" | "uploadImages" | "bearer" | "server";
+  | "headers"
+  | "extraBody"
+  | "maxTokens"
+  | "maxTokensField"
+  | "proxy"
+  | "retries"
+  | "uploadImages"
+  | "uploadExpiryHours"
+  | "uploadCleanupDays"
+  | "price"
+  | "bearer"
+  | "server";
 
 /** A `{name}` in the base stands for a part that differs by account, such as a region. */
 export interface ProviderPreset extends Pick<Connection, "wire" | "base" | Extras> {

@@ -38,12 +38,27 @@ export interface Provider {
   reply(request: ModelRequest, onPiece: (piece: Piece) => void, signal: AbortSignal): Promise<Reply>;
 }
 
+/** In US dollars per million tokens. Cache reads and writes cost as much as `input` unless they are given. */
+export interface Rates {
+  input: number;
+  output: number;
+  cachedInput?: number;
+  cacheWrite?: number;
+}
+
+export interface Price extends Rates {
+  /** In rising order. A request with more than `above` input tokens pays the tier's rates for all of its tokens. */
+  tiers?: (Rates & { above: number })[];
+}
+
 /** A provider as a turn uses it. */
 export interface Model extends Provider {
   provider: string;
   name: string;
   /** In tokens. Undefined when nobody has said. */
   contextWindow?: number;
+  /** Undefined when it is unknown. */
+  price?: Price;
   /** Another model of the same provider, reached in the same way. */
   sibling?(name: string): Model;
 }
@@ -110,6 +125,12 @@ export interface Connection {
   retries?: number;
   /** Images go through the provider's Files API. */
   uploadImages?: boolean;
+  /** The provider deletes an upload after this long. */
+  uploadExpiryHours?: number;
+  /** Our own uploads are deleted once they are this old. */
+  uploadCleanupDays?: number;
+  /** The user's, for every model or by a model's name. */
+  price?: Rates | Readonly<Record<string, Rates>>;
 }
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;

@@ -19,8 +19,8 @@ export interface LogStore {
 export class SessionLog {
   readonly store: LogStore;
   readonly #messages: Message[] = [];
-  readonly #listeners: ((entry: Entry) => void)[] = [];
   readonly #earlyListeners: ((entry: Entry) => void)[] = [];
+  readonly #listeners = new Set<(entry: Entry) => void>();
   readonly #past: readonly Entry[];
   readonly #keys: readonly string[];
   #evidence: EvidenceEntry | undefined;
@@ -70,9 +70,10 @@ export class SessionLog {
     this.listen(listener);
   }
 
-  /** `listener` hears only new entries. */
-  listen(listener: (entry: Entry) => void): void {
-    this.#listeners.push(listener);
+  /** `listener` hears only new entries, until the returned function is called. */
+  listen(listener: (entry: Entry) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
   }
 
   /** `listener` hears each new entry before it is logged, and may append others ahead of it. */

@@ -16,6 +16,7 @@ export type ErrorCode =
   | "stall"
   | "max-steps"
   | "token-budget"
+  | "cost-budget"
   | "compaction-off"
   | "program-timeout"
   | "program-memory"

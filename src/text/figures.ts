@@ -15,3 +15,14 @@ export function tokenCount(tokens: number): string {
   const [figure, unit] = tokens < 999_500 ? [tokens / 1000, "k"] : [tokens / 1_000_000, "M"];
   return `${Number(figure.toFixed(figure < 100 ? 1 : 0))}${unit}`;
 }
+
+/** A small sum keeps two digits that are not zero, so that only what is free reads $0.00. */
+export function dollars(amount: number): string {
+  const digits = amount > 0 ? Math.min(1 - Math.floor(Math.log10(amount)), 9) : 2;
+  return `$${amount.toFixed(Math.max(digits, 2))}`;
+}
+
+/** With a plus when some requests had no price. Undefined when none had one. */
+export function costFigure({ cost, costPartial }: { cost?: number; costPartial?: boolean }): string | undefined {
+  return cost === undefined ? undefined : `${dollars(cost)}${costPartial ? "+" : ""}`;
+}

@@ -75,6 +75,9 @@ test.each(["", "default", "my-own-model", "constructor", "\t", "a/"])("the model
 });
 
 test("a Claude on Bedrock thinks as it does at Anthropic", () => {
-  expect(at("bedrock", "anthropic.claude-sonnet-5-5")).toMatchObject({ adaptiveThinking: true, efforts: { max: "max" } });
+  expect(at("bedrock", "anthropic.claude-sonnet-5-5")).toMatchObject({
+    adaptiveThinking: true,
+    efforts: { max: "max" },
+  });
   expect(at("bedrock", "anthropic.claude-sonnet-4-5-20250929-v1:0").adaptiveThinking).toBeUndefined();
 });

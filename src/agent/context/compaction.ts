@@ -29,7 +29,8 @@ export async function compact(job: Compaction): Promise<boolean> {
   const { log, meter, emit, cause, signal } = job;
   const before = Math.max(meter.used(), meter.estimated());
   const window = windowByEstimate(job);
-  const split = splitHistory(log.messages, Math.max(window - meter.fixed(), 0), cause !== "user");
+  const room = Math.max(window - meter.fixed(), 0);
+  const split = splitHistory(log.messages, room, cause !== "user", job.compaction.keepRatio);
   if (!split) return false;
   const giveUp = (reason: string): false => {
     emit({ type: "notice", text: `The history was not compacted, and is as it was. ${reason}` });

@@ -43,9 +43,20 @@ export const IMAGE_FATES = ["keep", "describe", "omit"] as const;
 /** What becomes of the images in the part of a history that is summarised. */
 export type ImageFate = (typeof IMAGE_FATES)[number];
 
+/** Shares of the context window, unless the user sets others. */
+export const RATIOS = { compact: 0.8, safety: 0.1, keep: 0.25 };
+
 export interface CompactionSettings {
   auto: boolean;
   images: ImageFate;
   /** In place of the built-in instructions for a summary. */
   prompt?: string;
+  /** A history that fills this share of the window is compacted. */
+  compactRatio?: number;
+  /** This share is left free for the model's reply. */
+  safetyRatio?: number;
+  /** The recent steps that a compaction keeps word for word may fill this share. */
+  keepRatio?: number;
+  /** The reports of one step may fill this share. */
+  toolOutputRatio?: number;
 }

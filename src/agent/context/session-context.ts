@@ -2,7 +2,7 @@ import type { Model, ProviderError } from "../../providers/provider.ts";
 import type { SessionLog } from "../../session/log.ts";
 import type { Plan } from "../../session/plan.ts";
 import type { Emit } from "../events.ts";
-import type { CompactionCause, CompactionSettings, Compactor, Context } from "./context.ts";
+import { type CompactionCause, type CompactionSettings, type Compactor, type Context, RATIOS } from "./context.ts";
 import { messageTokens } from "./estimate.ts";
 import { Meter } from "./meter.ts";
 import { type NoteFiles, Notes } from "./notes.ts";
@@ -22,15 +22,10 @@ export interface ContextParts {
   tellMemory?(signal: AbortSignal): Promise<void>;
 }
 
-// Shares of the window.
-const COMPACT_AT = 0.8;
-/** The rest is for the model's reply. */
-const FILL_TO = 0.9;
-/** After a compaction that did not help enough, the history must grow by this much before another. */
+/** After a compaction that did not help enough, the history must grow by this share of the window before another. */
 const GROWTH = 0.1;
 
-/** At three bytes a token, one step's reports get half of the room that is left. */
-const REPORT_BYTES_PER_TOKEN = 1.5;
+const REPORT_BYTES_PER_TOKEN = 3;
 const SMALLEST_REPORT = 1024;
 
 export class SessionContext implements Context {
@@ -42,13 +37,15 @@ export class SessionContext implements Context {
   readonly #changed = new Set<string>();
   /** In tokens. */
   #notBefore = 0;
+  /** Of the model that is being asked. */
+  #price: Model["price"];
 
   constructor(parts: ContextParts) {
     const { log, tally, noteFiles } = parts;
     this.#parts = parts;
     this.#meter = new Meter(log);
     this.#notes = noteFiles && new Notes(log, noteFiles);
-    chargeReplies(log, this.#meter, tally);
+    chargeReplies(log, this.#meter, tally, () => this.#price);
     log.follow((entry) => {
       if (entry.type !== "result") return;
       for (const path of entry.changed) {
@@ -70,10 +67,12 @@ export class SessionContext implements Context {
   async prepare(model: Model, signal: AbortSignal): Promise<void> {
     const { tally, compaction } = this.#parts;
     const window = this.#windows.of(model);
+    this.#price = model.price;
     this.#requireFit(window);
     await this.#notes?.tellReached(window);
-    if (compaction.auto && this.used() >= Math.max(window * COMPACT_AT, this.#notBefore))
-      await this.compact(model, "full", signal);
+    const { compactRatio = RATIOS.compact, safetyRatio = RATIOS.safety } = compaction;
+    const full = window * Math.min(compactRatio, 1 - safetyRatio);
+    if (compaction.auto && this.used() >= Math.max(full, this.#notBefore)) await this.compact(model, "full", signal);
     await tally.requireRoom(model, this.used(), signal);
   }
 
@@ -97,7 +96,10 @@ export class SessionContext implements Context {
   }
 
   reportBytes(model: Model, wanted: number, waiting: number): number {
-    const room = this.#windows.of(model) * FILL_TO - this.used();
+    const { safetyRatio = RATIOS.safety, toolOutputRatio = 1 } = this.#parts.compaction;
+    const window = this.#windows.of(model);
+    // One step gets half of the room that is left.
+    const room = Math.min((window * (1 - safetyRatio) - this.used()) / 2, window * toolOutputRatio);
     const share = Math.floor((room * REPORT_BYTES_PER_TOKEN) / Math.max(waiting, 1));
     return Math.min(wanted, Math.max(share, SMALLEST_REPORT));
   }

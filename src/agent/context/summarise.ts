@@ -5,7 +5,7 @@ import type { SessionLog } from "../../session/log.ts";
 import type { Emit } from "../events.ts";
 import type { CompactionSettings } from "./context.ts";
 import { messageTokens, textTokens } from "./estimate.ts";
-import type { TokenTally } from "./tally.ts";
+import { estimatedUsage, type TokenTally } from "./tally.ts";
 import { inParts, type Passage, transcriptOf } from "./transcript.ts";
 
 export interface Summariser {
@@ -81,7 +81,7 @@ async function ask(asker: Summariser, system: string, question: UserMessage): Pr
     log.append({ type: "usage", ...usage });
     emit({ type: "usage", ...usage });
   }
-  if (!usage?.input) tally.add(asked + messageTokens(message));
+  if (!usage?.input) tally.add(estimatedUsage(asked, message, model.price));
   if (cut) throw new ProviderError("The summary was cut short.");
   if (message.calls.length > 0 || !message.text.trim()) throw new ProviderError("The model sent no summary.");
   return message.text.trim();

@@ -1,50 +1,72 @@
-import type { Model } from "../../providers/provider.ts";
+// Holds a run to its budgets, in tokens and in money.
+import { costOf } from "../../providers/price.ts";
+import type { Model, Price } from "../../providers/provider.ts";
+import type { Message, Usage } from "../../session/entry.ts";
 import type { SessionLog } from "../../session/log.ts";
+import { withCode } from "../../text/error-codes.ts";
+import { dollars } from "../../text/figures.ts";
 import type { Budget } from "./context.ts";
+import { messageTokens } from "./estimate.ts";
 import type { Meter } from "./meter.ts";
 
-/** The tokens that one run has spent, in every context that is given this tally. */
-export class TokenTally {
-  readonly #budget: number;
-  readonly #replacement: (() => Budget | undefined) | undefined;
-  #spent = 0;
+export interface Budgets {
+  tokenBudget?: number;
+  /** In US dollars. */
+  costBudget?: number;
+}
 
-  /** `replacement` is looked up for each request, since plugins can be reloaded. */
-  constructor(budget = Number.POSITIVE_INFINITY, replacement?: () => Budget | undefined) {
+/** What one run has spent, in every context that is given this tally. */
+export class TokenTally {
+  readonly #budgets: Budgets;
+  readonly #replacement: (() => Budget | undefined) | undefined;
+  #tokens = 0;
+  #cost = 0;
+
+  /** `replacement` takes the token budget's place. It is looked up for each request, since plugins can be reloaded. */
+  constructor(budgets: Budgets = {}, replacement?: () => Budget | undefined) {
+    this.#budgets = budgets;
     this.#replacement = replacement;
-    this.#budget = budget;
   }
 
-  add(tokens: number): void {
-    this.#spent += tokens;
+  /** `estimate` is what was charged for the same reply before its usage was known. */
+  add(usage: Usage, estimate?: Usage): void {
+    this.#tokens += usage.input + usage.output - (estimate ? estimate.input + estimate.output : 0);
+    this.#cost = Number((this.#cost + (usage.cost ?? 0) - (estimate?.cost ?? 0)).toFixed(9));
   }
 
   /** Before each request, of about `next` tokens. */
   async requireRoom(model: Model, next: number, signal: AbortSignal): Promise<void> {
+    const { tokenBudget, costBudget } = this.#budgets;
+    if (costBudget !== undefined && this.#cost >= costBudget)
+      throw stopped("cost", dollars(costBudget), dollars(this.#cost));
     const replacement = this.#replacement?.();
-    if (replacement) {
-      const limit = Number.isFinite(this.#budget) ? this.#budget : undefined;
-      return replacement({ spent: this.#spent, limit, next, provider: model.provider, model: model.name }, signal);
-    }
-    if (this.#spent < this.#budget) return;
-    throw new Error(
-      `Stopped at the token budget of ${this.#budget}, with ${this.#spent} spent, before the model had finished. Raise it with --token-budget, and go on with -c.`,
-    );
+    const spent = this.#tokens;
+    if (replacement)
+      return replacement({ spent, limit: tokenBudget, next, provider: model.provider, model: model.name }, signal);
+    if (tokenBudget !== undefined && spent >= tokenBudget) throw stopped("token", tokenBudget, spent);
   }
 }
 
+function stopped(kind: "token" | "cost", budget: number | string, spent: number | string): Error {
+  const message = `Stopped at the ${kind} budget of ${budget}, with ${spent} spent, before the model had finished.`;
+  return withCode(new Error(message), `${kind}-budget`);
+}
+
+/** For a reply whose provider reports no usage. Nothing is taken to be cached. */
+export function estimatedUsage(input: number, reply: Message, price: Price | undefined): Usage {
+  const usage = { input, cachedInput: 0, output: messageTokens(reply) };
+  return { ...usage, cost: price && costOf(usage, price) };
+}
+
 /** Charges each reply from now on: by estimate, corrected when its usage follows. Earlier runs are not charged. */
-export function chargeReplies(log: SessionLog, meter: Meter, tally: TokenTally): void {
-  let replaying = true;
-  let estimate = 0;
-  log.follow((entry) => {
-    if (replaying) return;
-    if (entry.type === "request") estimate = 0;
+export function chargeReplies(log: SessionLog, meter: Meter, tally: TokenTally, price: () => Price | undefined): void {
+  let estimate: Usage | undefined;
+  log.listen((entry) => {
+    if (entry.type === "request") estimate = undefined;
     if (entry.type === "assistant") {
-      estimate = meter.used();
+      estimate = estimatedUsage(meter.used() - messageTokens(entry), entry, price());
       tally.add(estimate);
     }
-    if (entry.type === "usage" && entry.input > 0) tally.add(entry.input + entry.output - estimate);
+    if (entry.type === "usage" && entry.input > 0) tally.add(entry, estimate);
   });
-  replaying = false;
 }

@@ -1,5 +1,8 @@
-// What /status and /goal show.
+// What /status, /cost and /goal show.
+import { priceOf } from "../../providers/price.ts";
+import type { Connection } from "../../providers/provider.ts";
 import type { Goal } from "../../session/plan.ts";
+import { costFigure } from "../../text/figures.ts";
 import type { Words } from "../../text/words.ts";
 import type { Status } from "../conversation.ts";
 import type { Command, CommandContext, Wording } from "./command.ts";
@@ -20,6 +23,20 @@ export const STATUS: Command = {
   help: { en: "Show the session, model and settings", zh: "查看会话、模型与设置" },
   whileBusy: true,
   run: (_rest, context) => ({ type: "table", rows: statusRows(context) }),
+};
+
+export const COST: Command = {
+  name: "cost",
+  help: { en: "Show what the session has cost", zh: "查看本会话的费用" },
+  whileBusy: true,
+  run(_rest, { conversation: { status }, model, say }) {
+    const rows: Row[] = [
+      [say({ en: "Cost", zh: "费用" }), say(costWords(status))],
+      [say({ en: "Tokens", zh: "Token" }), say(usageWords(status))],
+    ];
+    if (model) rows.push([say({ en: "Price", zh: "价格" }), `${status.model}: ${say(priceWords(model.connection))}`]);
+    return { type: "table", rows };
+  },
 };
 
 function statusRows({ conversation: { status }, model, workspace, say, glyph }: CommandContext): Row[] {
@@ -60,6 +77,27 @@ function usageWords({ usage: { input, cachedInput, output, cacheUnknown } }: Sta
   return {
     en: `${figure(input)} in${known ? ` (${share}% cached)` : ""}, ${figure(output)} out`,
     zh: `输入 ${figure(input)}${known ? `（缓存命中 ${share}%）` : ""}，输出 ${figure(output)}`,
+  };
+}
+
+function costWords({ usage }: Status): Words {
+  const sum = costFigure(usage);
+  if (!sum) return usage.input > 0 ? { en: "unknown", zh: "未知" } : { en: "nothing counted yet", zh: "尚无记录" };
+  if (!usage.costPartial) return { en: sum, zh: sum };
+  return { en: `${sum} (some requests had no known price)`, zh: `${sum}（部分请求价格未知）` };
+}
+
+function priceWords(connection: Connection): Words {
+  const price = priceOf(connection);
+  if (!price)
+    return {
+      en: "unknown. Set the provider's price in settings.json.",
+      zh: "未知。请在 settings.json 中设置该服务商的 price。",
+    };
+  const { input, cachedInput = input, output, tiers: [tier] = [] } = price;
+  return {
+    en: `$${input} in, $${cachedInput} cached, $${output} out, per million tokens${tier ? `; more above ${figure(tier.above)} in one request` : ""}`,
+    zh: `每百万 token 输入 $${input}，缓存 $${cachedInput}，输出 $${output}${tier ? `；单次请求超过 ${figure(tier.above)} 时更高` : ""}`,
   };
 }
 

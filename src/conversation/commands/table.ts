@@ -14,11 +14,11 @@ import { PLUGIN_COMMANDS } from "./plugins.ts";
 import { type CommandListing, type CommandResult, needsArgument, type Part, type Row, synopsis } from "./result.ts";
 import { SESSION_COMMANDS } from "./sessions.ts";
 import { SKILL_COMMANDS } from "./skills.ts";
-import { STATUS } from "./status.ts";
+import { COST, STATUS } from "./status.ts";
 import { TURN_COMMANDS } from "./turns.ts";
 
 const SECTIONS = {
-  general: { en: "General", zh: "常用", commands: [STATUS] },
+  general: { en: "General", zh: "常用", commands: [STATUS, COST] },
   turn: { en: "Goal and turn", zh: "目标与回合", commands: TURN_COMMANDS },
   files: { en: "Files", zh: "文件", commands: FILE_COMMANDS },
   sessions: { en: "Sessions", zh: "会话", commands: SESSION_COMMANDS },

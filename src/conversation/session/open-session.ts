@@ -45,7 +45,7 @@ export function openSession(platform: Platform, given: SessionOptions): OpenSess
     const warn = extensions?.place.warn ?? ((text: string) => emit({ type: "notice", text }));
     if (tools().includes("memory_get")) await tellMemory(platform.memory, of, warn, signal);
   }
-  const tally = new TokenTally(options.settings.tuning.tokenBudget, () => extensions?.plugins?.budget);
+  const tally = new TokenTally(options.settings.tuning, () => extensions?.plugins?.budget);
   const newContext: Assembly["newContext"] = (log, plan, emit) => {
     const { notes, compaction } = options.settings.tuning.context;
     return new SessionContext({

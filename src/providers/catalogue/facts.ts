@@ -1,18 +1,5 @@
 // What the model catalogue says of one model. The generator writes these, and `modelFacts` reads them.
-import type { Effort, Wire } from "../provider.ts";
-
-/** In US dollars per million tokens. Cache reads and writes cost as much as `input` unless they are given. */
-export interface Rates {
-  input: number;
-  output: number;
-  cachedInput?: number;
-  cacheWrite?: number;
-}
-
-export interface Price extends Rates {
-  /** In rising order. A request with more than `above` input tokens pays the tier's rates for all of its tokens. */
-  tiers?: (Rates & { above: number })[];
-}
+import type { Effort, Price, Wire } from "../provider.ts";
 
 export type Maker =
   "anthropic" | "openai" | "google" | "deepseek" | "minimax" | "moonshot" | "zai" | "qwen" | "xai" | "mistral";

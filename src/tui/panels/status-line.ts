@@ -1,7 +1,7 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import type { Status } from "../../conversation/conversation.ts";
 import type { SandboxKind } from "../../process/confinement.ts";
-import { tokenCount } from "../../text/figures.ts";
+import { costFigure, tokenCount } from "../../text/figures.ts";
 import type { Look, Words } from "../look.ts";
 import { cut, dotted, oneLine } from "../transcript/lines.ts";
 import { Panel } from "./panel.ts";
@@ -16,7 +16,7 @@ const CHIEF_GAP: Record<SandboxKind | "none", Words> = {
 };
 
 /** What goes when the line is too long, the least important first. */
-const SHED = ["gap", "tokens", "cache", "preset", "longName", "context", "sandbox"] as const;
+const SHED = ["unknownCost", "gap", "tokens", "cache", "preset", "longName", "cost", "context", "sandbox"] as const;
 type Shed = ReadonlySet<(typeof SHED)[number]>;
 
 const SHORT_NAME = 16;
@@ -65,7 +65,14 @@ function use(look: Look, status: Status, shed: Shed): string {
     !shed.has("context") && context(look, status),
     used && !shed.has("tokens") && paint.muted(`${glyph.up}${tokenCount(input)} ${glyph.down}${tokenCount(output)}`),
     used && !shed.has("cache") && paint.muted(cache(look, status)),
+    used && !shed.has("cost") && cost(look, status, shed),
   ]);
+}
+
+function cost({ paint, say }: Look, { usage }: Status, shed: Shed): string | undefined {
+  const unknown = shed.has("unknownCost") ? undefined : say({ en: "cost unknown", zh: "费用未知" });
+  const text = costFigure(usage) ?? unknown;
+  return text && paint.muted(text);
 }
 
 function context({ paint, say }: Look, { context: { used, window } }: Status): string {

@@ -4,7 +4,7 @@ import { titleOf } from "../../conversation/approval-words.ts";
 import type { Status } from "../../conversation/conversation.ts";
 import { outcomeLine, turnOutcome } from "../../conversation/transcript/outcomes.ts";
 import { shortened } from "../../text/call-summary.ts";
-import { tokenCount } from "../../text/figures.ts";
+import { costFigure, tokenCount } from "../../text/figures.ts";
 import { printable, shown } from "../../text/printable.ts";
 import { Icon } from "../parts/icon.tsx";
 import type { OpenSession } from "../state/open-session.ts";
@@ -126,6 +126,9 @@ function Facts({ status: { model, presets, sandbox, context, usage } }: { status
         <span class="wide">
           {tokenCount(usage.input)} in, {tokenCount(usage.output)} out
         </span>
+      )}
+      {usage.input > 0 && (
+        <span class={usage.cost === undefined ? "wide" : ""}>{costFigure(usage) ?? "cost unknown"}</span>
       )}
     </>
   );

@@ -76,3 +76,37 @@ test("earlier runs are not charged to the budget", async () => {
   const past = [{ type: "usage", input: 900, cachedInput: 0, output: 1 }];
   expect(await rig({ past, budget: 10 }).prepare()).toBeUndefined();
 });
+
+test.each([
+  [{}, 0],
+  [{ compactRatio: 0.5 }, 1],
+  [{ safetyRatio: 0.5 }, 1],
+])("with the ratios %j, a window that is 60 percent full is compacted %d times", async (compaction, times) => {
+  const { fill, prepare, requests } = rig({ window: 20_000, compaction });
+  fill(12);
+  await prepare();
+  expect(requests.length).toBe(times);
+});
+
+test("a compaction keeps more recent steps with a larger ratio", async () => {
+  const kept = async (keepRatio) => {
+    const { fill, prepare, log } = rig({ window: 20_000, compaction: { keepRatio } });
+    fill(16);
+    await prepare();
+    return log.messages.filter(({ type }) => type === "report").length;
+  };
+  expect([await kept(0), await kept(undefined), await kept(0.5)]).toEqual([1, 4, 9]);
+});
+
+test("a step's reports are held to their ratio", () => {
+  const { context, model } = rig({ window: 100_000, compaction: { toolOutputRatio: 0.02 } });
+  expect(context.reportBytes(model, 16_384, 2)).toBe(3000);
+});
+
+test("a ratio in settings.json reaches the session, and a wrong one is refused", async () => {
+  const place = product({ "../config/settings.json": '{ "tool_output_ratio": 0.01 }' });
+  const replies = [{ code: 'console.log("word ".repeat(3000))' }];
+  const { requests } = await place.agent(replies, [], { env: { CST_CTX_TOKENS: "100000" } });
+  expect(requests[1].messages.at(-1).content.length).toBeLessThan(3500);
+  expect((await place.agent([], [], { env: { CST_COMPACT_RATIO: "80" } })).code).toBe(2);
+});

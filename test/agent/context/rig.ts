@@ -14,7 +14,7 @@ export function rig({ window, reply = () => said("A summary."), past = [], budge
     log,
     plan,
     emit: (event) => events.push(event),
-    tally: new TokenTally(budget),
+    tally: new TokenTally({ tokenBudget: budget }),
     compaction: { auto: true, images: "describe", ...compaction },
     noteFiles,
   });

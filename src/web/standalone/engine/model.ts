@@ -2,6 +2,7 @@
 import { BASE_WANTED, tidyBase } from "../../../config/base.ts";
 import { type Protocol, withProtocol } from "../../../protocols/protocol.ts";
 import { PROVIDER_PRESETS, windowOf } from "../../../providers/presets.ts";
+import { withCost } from "../../../providers/price.ts";
 import { type Connection, type Effort, type Fetch, type Model, ProviderError } from "../../../providers/provider.ts";
 import { withRetries } from "../../../providers/retry.ts";
 import { withStallLimit } from "../../../providers/stall.ts";
@@ -31,8 +32,13 @@ export function connectModel(settings: ProviderSettings | undefined): Model {
     headers: wire === "anthropic" ? FROM_BROWSER : undefined,
   };
   const fetch = withStallLimit(pageFetch(connection, useRelay), STALL_MS);
-  const { reply } = withRetries(withProtocol(PROTOCOL, wireProvider(connection, fetch)));
-  return { reply, provider, name: connection.model, contextWindow: contextWindowOf(settings) };
+  const carried = withRetries(withProtocol(PROTOCOL, wireProvider(connection, fetch)));
+  return {
+    ...withCost(carried, connection),
+    provider,
+    name: connection.model,
+    contextWindow: contextWindowOf(settings),
+  };
 }
 
 export function contextWindowOf({ provider, wire, base, model, contextWindow }: ProviderSettings): number | undefined {
