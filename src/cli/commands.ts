@@ -92,7 +92,7 @@ const TABLE: Record<string, Command> = {
     load: async () => (await import("./cache-report.ts")).cacheReport,
   },
   files: {
-    forms: { "list|show|delete|prune": "Manage the images uploaded to a provider" },
+    forms: { "list|show|delete|prune|restore": "Manage the images uploaded to a provider" },
     ...byAction({
       "": ["json", ...PROVIDER_FLAGS],
       delete: ["json", "yolo", ...PROVIDER_FLAGS],

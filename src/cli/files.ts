@@ -3,11 +3,13 @@ import { ConfigError } from "../../guards/config/config-error.ts";
 import { findFolders } from "../../guards/config/folders.ts";
 import { findEndpoint, withKey } from "../config/connection.ts";
 import { readSettings } from "../config/settings.ts";
+import { readImage } from "../host/images.ts";
 import { modelFetch } from "../host/model-fetch.ts";
 import { UploadRecords } from "../host/upload-records.ts";
 import { serverOf } from "../providers/failure.ts";
 import { FilesApi } from "../providers/files/files-api.ts";
-import type { RemoteFile } from "../providers/files/remote-file.ts";
+import { hasExpired, type RemoteFile } from "../providers/files/remote-file.ts";
+import type { Image } from "../session/entry.ts";
 import { printable } from "../text/printable.ts";
 import { columns } from "./columns.ts";
 import { EXIT, interruption } from "./exit.ts";
@@ -42,12 +44,16 @@ function chooseAction([name = "list", ...ids]: readonly string[]): (account: Acc
   // Dots alone would name another path of the API.
   const bad = ids.find((id) => /^\.*$/.test(id));
   if (bad !== undefined) throw new ConfigError(`"${bad}" is not a file's id. cst-ptc files list shows the ids.`);
-  const [id] = ids;
+  const [id, path] = ids;
   if (name === "list" && !id) return list;
   if (name === "prune" && !id) return prune;
   if (name === "show" && id && ids.length === 1) return (account) => show(account, id);
   if (name === "delete" && id) return (account) => remove(account, [...new Set(ids)]);
-  throw new ConfigError("files takes one of: list, show ID, delete ID..., prune.");
+  if (name === "restore" && id && path && ids.length === 2) {
+    const image = readImage(path);
+    return (account) => restore(account, id, image);
+  }
+  throw new ConfigError("files takes one of: list, show ID, delete ID..., prune, restore ID IMAGE.");
 }
 
 async function list(account: Account): Promise<number> {
@@ -61,6 +67,24 @@ async function show(account: Account, id: string): Promise<number> {
   const file = await account.api.find(id);
   if (!file) throw new Error(noSuchFile(account, id));
   print(account, [file]);
+  return EXIT.ok;
+}
+
+/** Providers do not give an uploaded image back, so its size is all that can be compared. */
+async function restore(account: Account, id: string, image: Image): Promise<number> {
+  const file = await account.api.find(id);
+  if (!file) throw new Error(noSuchFile(account, id));
+  if (hasExpired(file)) throw new Error(`${id} has expired. A session uploads the image again when it needs it.`);
+  const bytes = Buffer.byteLength(image.data, "base64");
+  if (file.bytes !== bytes) {
+    throw new Error(
+      `${id} has ${file.bytes ?? "an unknown number of"} bytes and ${image.name} has ${bytes}, so nothing was restored. Name the image that was uploaded.`,
+    );
+  }
+  account.records.forget(id);
+  account.records.remember(image, file);
+  const line = `${image.name} is on record as ${id}.`;
+  stdout(`${account.flags.json ? JSON.stringify({ type: "restored", id, name: image.name }) : printable(line)}\n`);
   return EXIT.ok;
 }
 

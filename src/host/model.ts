@@ -29,11 +29,12 @@ export function connectModel(connection: Connection, setup: ModelSetup): Model {
 }
 
 /** Retries are outside the protocol, which alone knows whether a call has been confirmed: after that, nothing is tried again. */
-function overWire(connection: Connection, { env, folders, tuning }: ModelSetup): Provider {
+function overWire(connection: Connection, { env, folders, tuning, extensions }: ModelSetup): Provider {
   const fetch = modelFetch(connection, env);
   const carried = withRetries(withProtocol(tuning.protocol, wireProvider(connection, fetch)), connection.retries);
   if (env.CST_REPLAY_SSE) return carried;
-  return withServerWindow(withUploads(carried, connection, fetch, folders), connection, transport(connection, env));
+  const place = { data: folders.data, warn: extensions.place.warn };
+  return withServerWindow(withUploads(carried, connection, fetch, place), connection, transport(connection, env));
 }
 
 function throughPlugin(connection: Connection, { extensions, tuning }: ModelSetup): Provider {

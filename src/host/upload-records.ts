@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { readStored, updateStored } from "../config/stored.ts";
+import { hasExpired, type RemoteFile } from "../providers/files/remote-file.ts";
 import type { KnownIds } from "../providers/files/uploading.ts";
 import type { Connection } from "../providers/provider.ts";
 import type { Image } from "../session/entry.ts";
@@ -9,9 +10,13 @@ import type { Image } from "../session/entry.ts";
 export interface UploadRecord {
   id: string;
   name: string;
-  /** ISO 8601. */
+  /** Both in ISO 8601. */
   uploaded: string;
+  expires?: string;
 }
+
+/** A file must outlive the request that names it, retries included. */
+const EXPIRY_MARGIN_MS = 300_000;
 
 /**
  * What was uploaded to one base with one key. Each upload has a file of its own, written once and named for the
@@ -33,12 +38,13 @@ export class UploadRecords implements KnownIds {
 
   /** Two processes may have uploaded it at once. Both then settle on the older copy. */
   idOf(image: Image): string | undefined {
-    return this.#read(this.#digestOf(image))[0]?.id;
+    const soon = Date.now() + EXPIRY_MARGIN_MS;
+    return this.#read(this.#digestOf(image)).find((record) => !hasExpired(record, soon))?.id;
   }
 
-  remember(image: Image, id: string): void {
+  remember(image: Image, { id, expires }: RemoteFile): void {
     const path = join(this.#folder, `${this.#digestOf(image)}-${digest(id)}.json`);
-    updateStored(path, () => ({ id, name: image.name, uploaded: new Date().toISOString() }));
+    updateStored(path, () => ({ id, name: image.name, uploaded: new Date().toISOString(), expires }));
   }
 
   forget(id: string): void {
@@ -49,8 +55,14 @@ export class UploadRecords implements KnownIds {
   #read(prefix: string): UploadRecord[] {
     const records: UploadRecord[] = [];
     for (const file of this.#names().filter((name) => name.startsWith(prefix))) {
-      const { id, name, uploaded } = readStored(join(this.#folder, file));
-      if (typeof id === "string") records.push({ id, name: String(name), uploaded: String(uploaded) });
+      const { id, name, uploaded, expires } = readStored(join(this.#folder, file));
+      if (typeof id !== "string") continue;
+      records.push({
+        id,
+        name: String(name),
+        uploaded: String(uploaded),
+        expires: expires ? String(expires) : undefined,
+      });
     }
     return records.sort((one, other) => one.uploaded.localeCompare(other.uploaded));
   }

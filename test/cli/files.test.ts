@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { UploadRecords } from "../../src/host/upload-records.ts";
 import { filesApi } from "../support/files-api.ts";
-import { PNG } from "../support/images.ts";
+import { GIF, PNG } from "../support/images.ts";
 import { product } from "../support/product.ts";
 
 /** An account with two uploads by cst-ptc, and `file-3` from elsewhere. */
@@ -9,7 +9,7 @@ function account(style = "openai") {
   const api = filesApi(style);
   const place = product();
   const records = new UploadRecords(place.data, api.connection);
-  for (const name of ["a.png", "b.png"]) records.remember({ name, data: name }, api.add(name, PNG));
+  for (const name of ["a.png", "b.png"]) records.remember({ name, data: name }, { id: api.add(name, PNG) });
   api.add("their\x1b[2J\nown.png", PNG);
   const files = (...words) => place.cli(["files", ...words, ...api.flags]);
   return { api, place, records, files, left: () => [...api.stored.keys()] };
@@ -85,3 +85,18 @@ test.each([[["show"]], [["delete"]], [["prune", "file-1"]], [["purge"]], [["dele
     expect([(await files(...words, "-y")).code, api.seen]).toEqual([2, []]);
   },
 );
+
+test("files restore puts an upload back on record, when the image has its size", async () => {
+  const { api, place, records, files } = account();
+  place.write({ "shot.png": PNG, "other.gif": GIF });
+  const image = { data: PNG.toString("base64") };
+  expect(await files("restore", "file-3", "other.gif")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("nothing was restored"),
+  });
+  expect((await files("restore", "file-9", "shot.png")).code).toBe(1);
+  expect((await files("restore", "file-3", "missing.png")).code).toBe(2);
+  expect(records.idOf(image)).toBeUndefined();
+  expect((await files("restore", "file-3", "shot.png")).code).toBe(0);
+  expect([records.idOf(image), api.uploads()]).toEqual(["file-3", 0]);
+});

@@ -1,4 +1,4 @@
-import { expect, test } from "bun:test";
+import { expect, onTestFinished, setSystemTime, test } from "bun:test";
 import fs from "node:fs";
 import { join } from "node:path";
 import { UploadRecords } from "../../src/host/upload-records.ts";
@@ -17,6 +17,7 @@ function uploader(style = "openai") {
   const api = filesApi(style);
   const { data } = scratch();
   const sent = [];
+  const warnings = [];
   async function ask(images, { signal = new AbortController().signal, fail, ...changes } = {}) {
     async function reply({ messages }, onPiece) {
       const ids = messages.flatMap((message) => message.images.map(({ fileId }) => fileId));
@@ -29,10 +30,13 @@ function uploader(style = "openai") {
       { type: "user", text: "Look.", images: images.slice(0, 1) },
       { type: "report", id: "1", ok: true, text: "", images: images.slice(1) },
     ];
-    const provider = withUploads({ reply }, { ...api.connection, ...changes }, fetch, { data });
+    const provider = withUploads({ reply }, { ...api.connection, ...changes }, fetch, {
+      data,
+      warn: (text) => warnings.push(text),
+    });
     return provider.reply({ system: "", messages, tools: [] }, () => {}, signal);
   }
-  return { api, data, sent, ask };
+  return { api, data, sent, warnings, ask };
 }
 
 test.each(["openai", "anthropic", "deepseek"])("%s is sent each image once, across sessions", async (style) => {
@@ -137,4 +141,43 @@ test("an interruption ends an upload that hangs", async () => {
   const controller = new AbortController();
   api.overrides.POST = () => new Promise(() => controller.abort(new Error("stopped")));
   await expect(ask([png()], { signal: controller.signal })).rejects.toThrow(/^stopped$/);
+});
+
+function moveClock(minutes) {
+  onTestFinished(() => setSystemTime());
+  setSystemTime(Date.now() + minutes * 60_000);
+}
+
+test.each(["openai", "anthropic", "deepseek"])(
+  "an upload to %s is replaced shortly before it expires",
+  async (style) => {
+    const { api, ask } = uploader(style);
+    expect(await ask([png()], { uploadExpiryHours: 1 })).toEqual(["file-1"]);
+    moveClock(50);
+    expect(await ask([png()], { uploadExpiryHours: 1 })).toEqual(["file-1"]);
+    moveClock(8);
+    expect(await ask([png()], { uploadExpiryHours: 1 })).toEqual(["file-2"]);
+    expect(api.seen).toEqual(["POST", "POST"]);
+  },
+);
+
+test("a clean-up deletes only old uploads that are on record, and only when it is set", async () => {
+  const { api, data, ask } = uploader();
+  const foreign = api.add("theirs.png", PNG);
+  await ask([png()]);
+  moveClock(3 * 24 * 60);
+  const [recent] = await ask([gif()]);
+  expect(api.stored.size).toBe(3);
+  await ask([], { uploadCleanupDays: 2 });
+  expect([...api.stored.keys()]).toEqual([foreign, recent]);
+  expect(new UploadRecords(data, api.connection).all().map(({ id }) => id)).toEqual([recent]);
+});
+
+test("a clean-up that fails is a warning, and its record stays", async () => {
+  const { api, ask, warnings } = uploader();
+  await ask([png()]);
+  moveClock(3 * 24 * 60);
+  api.overrides.DELETE = () => new Response("Busy", { status: 503 });
+  expect(await ask([png()], { uploadCleanupDays: 2 })).toEqual(["file-1"]);
+  expect(warnings).toEqual([expect.stringMatching(/not cleaned up.*503/)]);
 });

@@ -32,11 +32,19 @@ export function filesApi(style, otherwise = (_request) => refuse(404, "No such p
 
   async function upload(request) {
     const form = await request.formData();
+    const seconds = Number(form.get(anthropic ? "expires_in_seconds" : "expires_after[seconds]"));
+    if (seconds && !anthropic && form.get("expires_after[anchor]") !== "created_at") return refuse(400, "No anchor");
+    if (seconds && (seconds < 3600 || seconds > 2_592_000)) return refuse(400, "Wrong expiry");
+    for (const name of anthropic ? ["expires_in_seconds"] : ["expires_after[anchor]", "expires_after[seconds]"])
+      form.delete(name);
     if ([...form.keys()].join() !== (anthropic ? "file" : "purpose,file")) return refuse(400, "Wrong fields");
     if (!anthropic && form.get("purpose") !== PURPOSES[style]) return refuse(400, "Wrong purpose");
     const file = form.get("file");
     if (!/^[^<>:"|?*\\/]+\.(png|jpeg|gif|webp)$/.test(file.name)) return refuse(400, "Wrong file name");
-    return Response.json(stored.get(add(file.name, Buffer.from(await file.bytes()), file.type)).about);
+    const { about } = stored.get(add(file.name, Buffer.from(await file.bytes()), file.type));
+    const expires = Math.floor(Date.now() / 1000) + seconds;
+    if (seconds) about.expires_at = anthropic ? new Date(expires * 1000).toISOString() : expires;
+    return Response.json(about);
   }
 
   function list(query) {

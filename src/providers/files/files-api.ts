@@ -43,6 +43,8 @@ export class FilesApi {
   async upload(image: Image): Promise<RemoteFile> {
     const form = new FormData();
     if (this.#dialect.purpose) form.append("purpose", this.#dialect.purpose);
+    const hours = this.#connection.uploadExpiryHours;
+    if (hours) for (const field of Object.entries(this.#dialect.expiry(hours * 3600))) form.append(...field);
     form.append("file", new File([Uint8Array.fromBase64(image.data)], uploadName(image), { type: image.mediaType }));
     const cure =
       "It was not tried again. Go on with the session (-c) to try once more, or turn upload_images off to send images inline.";

@@ -10,6 +10,10 @@ export interface RemoteFile {
   expires?: string;
 }
 
+export function hasExpired({ expires }: Pick<RemoteFile, "expires">, at = Date.now()): boolean {
+  return expires !== undefined && Date.parse(expires) <= at;
+}
+
 const moment = z
   .union([z.number().transform((seconds) => new Date(seconds * 1000)), z.string().transform((text) => new Date(text))])
   .pipe(z.date())

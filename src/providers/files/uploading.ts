@@ -3,11 +3,13 @@ import type { Image, Message } from "../../session/entry.ts";
 import { type Connection, type Fetch, type Piece, type Provider, ProviderError } from "../provider.ts";
 import { takesImageIds } from "./dialect.ts";
 import { FilesApi } from "./files-api.ts";
+import { hasExpired, type RemoteFile } from "./remote-file.ts";
 
 /** The ids of what was uploaded to one base with one key. */
 export interface KnownIds {
+  /** Never the id of a file that is about to expire. */
   idOf(image: Image): string | undefined;
-  remember(image: Image, id: string): void;
+  remember(image: Image, file: RemoteFile): void;
   forget(id: string): void;
 }
 
@@ -62,9 +64,10 @@ async function withIds(messages: readonly Message[], api: FilesApi, known: Known
 }
 
 async function upload(image: Image, api: FilesApi, known: KnownIds): Promise<string> {
-  const { id } = await api.upload(image);
+  const file = await api.upload(image);
+  const { id } = file;
   try {
-    known.remember(image, id);
+    known.remember(image, file);
   } catch (error) {
     // With no record of it, nothing would ever reuse or prune it.
     await api.delete(id).catch(() => false);
@@ -80,7 +83,7 @@ async function lostIds(messages: readonly Message[], api: FilesApi): Promise<str
   try {
     for (const id of new Set(images.flatMap(({ fileId }) => fileId ?? []))) {
       const file = await api.find(id);
-      if (!file || (file.expires && Date.parse(file.expires) <= Date.now())) lost.push(id);
+      if (!file || hasExpired(file)) lost.push(id);
     }
   } catch {
     // The request's own error says more than this one.
