@@ -18,6 +18,7 @@ import { FLAG_HINTS } from "./hints.ts";
 import { withMetrics } from "./metrics.ts";
 import { localModels } from "./model-choice.ts";
 import { LocalNoteFiles } from "./note-files.ts";
+import { withCacheStatistics } from "./record-cache-use.ts";
 import { localSessions } from "./sessions.ts";
 import { requireSoundExamples, type Setup } from "./setup.ts";
 import type { SharedResources } from "./shared/resources.ts";
@@ -89,7 +90,7 @@ export function localPlatform(setup: Setup, options: LocalOptions = {}): Platfor
     configuration: setup,
     noteFiles: (settings, emit) => new LocalNoteFiles(folders, settings, emit),
     runtime: async (request) => (await import("./runtime.ts")).localRuntime(setup, request, keys, shared),
-    observe: (emit) => withMetrics({ folders, env, emit }),
+    observe: (emit) => withMetrics({ folders, env, emit: withCacheStatistics(folders, emit) }),
     onNotice(hear) {
       listener = hear;
       for (const text of unheard.splice(0)) hear(text);

@@ -1,15 +1,7 @@
 // How much of the input the providers' caches served, by their own figures alone.
 import type { Entry, Usage } from "./entry.ts";
 
-export interface LoggedRequest {
-  provider: string;
-  model: string;
-  compaction: boolean;
-  /** Absent unless the provider said how much came from its cache. */
-  usage?: Usage;
-}
-
-export interface CacheUse {
+export interface CacheCounts {
   requests: number;
   compactions: number;
   /** Requests of which the provider said that nothing came from its cache. */
@@ -18,23 +10,37 @@ export interface CacheUse {
   unknown: number;
   input: number;
   cachedInput: number;
+}
+
+export const COUNTS = ["requests", "compactions", "cold", "unknown", "input", "cachedInput"] as const;
+const NONE: CacheCounts = { requests: 0, compactions: 0, cold: 0, unknown: 0, input: 0, cachedInput: 0 };
+
+export interface ModelCounts extends CacheCounts {
+  provider: string;
+  model: string;
+}
+
+export interface CacheUse extends CacheCounts {
   /** From 0 to 1. Null when no request has a figure. */
   hitRate: number | null;
 }
 
-/** A `usage` belongs to the request before it by the same agent. */
-export function requestsIn(entries: readonly Entry[]): LoggedRequest[] {
-  const requests: LoggedRequest[] = [];
-  const open = new Map<number | undefined, LoggedRequest>();
+/** The counts of each request. A `usage` belongs to the request before it by the same agent. */
+export function requestsIn(entries: readonly Entry[]): ModelCounts[] {
+  const requests: ModelCounts[] = [];
+  const open = new Map<number | undefined, ModelCounts>();
   for (const logged of ownEntries(entries)) {
     const { id, entry } = logged.type === "subagent_cost" ? logged : { id: undefined, entry: logged };
     if (entry.type === "request") {
-      const request = { provider: entry.provider, model: entry.model, compaction: entry.purpose === "compaction" };
+      const { provider, model, purpose } = entry;
+      const request = { provider, model, ...NONE, requests: 1, unknown: 1, compactions: purpose ? 1 : 0 };
       open.set(id, request);
       requests.push(request);
     } else if (entry.type === "usage") {
       const request = open.get(id);
-      if (request && hasCacheFigure(entry)) request.usage = entry;
+      const { input, cachedInput } = entry;
+      if (request && hasCacheFigure(entry))
+        Object.assign(request, { unknown: 0, cold: cachedInput === 0 ? 1 : 0, input, cachedInput });
       open.delete(id);
     }
   }
@@ -55,27 +61,21 @@ function hasCacheFigure({ input, cachedInput, cacheUnknown }: Usage): boolean {
   return input > 0 && cachedInput >= 0 && cachedInput <= input;
 }
 
-export function cacheUseOf(requests: readonly LoggedRequest[]): CacheUse {
-  const known = requests.flatMap(({ usage }) => usage ?? []);
-  const input = known.reduce((sum, usage) => sum + usage.input, 0);
-  const cachedInput = known.reduce((sum, usage) => sum + usage.cachedInput, 0);
-  return {
-    requests: requests.length,
-    compactions: requests.filter(({ compaction }) => compaction).length,
-    cold: known.filter((usage) => usage.cachedInput === 0).length,
-    unknown: requests.length - known.length,
-    input,
-    cachedInput,
-    hitRate: known.length > 0 ? cachedInput / input : null,
-  };
+export function cacheUseOf(parts: readonly CacheCounts[]): CacheUse {
+  const sum = { ...NONE };
+  for (const part of parts) for (const name of COUNTS) sum[name] += part[name];
+  return { ...sum, hitRate: sum.input > 0 ? sum.cachedInput / sum.input : null };
 }
 
-export function cacheUseByModel(
-  requests: readonly LoggedRequest[],
-): (CacheUse & { provider: string; model: string })[] {
-  const groups = Map.groupBy(requests, ({ provider, model }) => `${provider}\n${model}`);
+export function cacheUseByModel(parts: readonly ModelCounts[]): (CacheUse & ModelCounts)[] {
+  const groups = Map.groupBy(parts, ({ provider, model }) => `${provider}\n${model}`);
   return [...groups.values()].flatMap((group) => {
     const [first] = group;
     return first ? [{ provider: first.provider, model: first.model, ...cacheUseOf(group) }] : [];
   });
+}
+
+/** Null when a request has no figure, since the true rate may then lie on either side. */
+export function meetsTarget({ hitRate, unknown }: CacheUse, target: number): boolean | null {
+  return hitRate === null || unknown > 0 ? null : hitRate >= target;
 }

@@ -1,6 +1,7 @@
 // Renaming, deleting and forking. Each takes an id or its unique start, and throws a `LogError` that names the cure.
 import { copyFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { CacheStatistics } from "./cache-statistics.ts";
 import { type Entry, LOG_VERSION } from "./entry.ts";
 import { FileStore } from "./file-store.ts";
 import { findSession, hasFolder, logPath, makeFolder, newSessionId, SESSIONS, type SessionPlace } from "./folder.ts";
@@ -29,11 +30,12 @@ export function renameSession({ workspace }: SessionPlace, prefix: string, title
   return id;
 }
 
-/** With its kept outputs, metrics and marks. Gives the full id. */
+/** With its kept outputs, metrics and marks. Its cache counts stay. Gives the full id. */
 export function deleteSession({ workspace, data }: SessionPlace, prefix: string): string {
   const id = findSession(workspace, prefix);
   const held = new FileStore(workspace, id, { existing: true });
   try {
+    new CacheStatistics({ workspace, data }).replace(id, held.past);
     rmSync(join(workspace, SESSIONS, id), { recursive: true, force: true });
     if (hasFolder(workspace, METRICS)) rmSync(join(workspace, METRICS, `${id}.jsonl`), { force: true });
     new Marks(data, id).delete();

@@ -1,4 +1,7 @@
 import { expect, test } from "bun:test";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { CacheStatistics } from "../../src/session/cache-statistics.ts";
 import { product } from "../support/product.ts";
 
 const request = (provider, model, purpose?) => ({ type: "request", provider, model, purpose });
@@ -67,4 +70,44 @@ test("what a fork copied is counted once, in a fork of a fork too", async () => 
   }
   expect(await report(place)).toMatchObject({ sessions: 3, requests: 4, input: 400, cachedInput: 256 });
   expect(await report(place, id)).toMatchObject({ requests: 1 });
+});
+
+test("a deleted session still counts, though it was made before any statistics were kept", async () => {
+  const place = product(LOGS);
+  const before = await report(place);
+  expect((await place.cli(["sessions", "delete", "aaa1"])).code).toBe(0);
+  expect(await report(place)).toEqual({ ...before, deleted: 1, models: expect.arrayContaining(before.models) });
+  expect((await place.cli(["cache-report"])).stdout).toContain("1 deleted session.");
+});
+
+test("sessions count once, and outlast the removal of their folder", async () => {
+  const place = product();
+  await place.agent([{ code: 'return await tools.task({ description: "Look", prompt: "Look", agent: "explore" })' }]);
+  await place.agent([], ["-c"]);
+  const counts = { sessions: 1, requests: 4, unknown: 0, input: 400, cachedInput: 256 };
+  expect(await report(place)).toMatchObject({ ...counts, deleted: 0 });
+  rmSync(join(place.root, ".agent"), { recursive: true });
+  expect(await report(place)).toMatchObject({ ...counts, deleted: 1 });
+});
+
+test("kept statistics are read past a torn line, and those of a newer version are named", async () => {
+  const place = product();
+  const { folder } = new CacheStatistics({ workspace: place.root, data: place.data });
+  const line =
+    '{"version":1,"provider":"p","model":"m","requests":2,"compactions":0,"cold":1,"unknown":0,"input":100,"cachedInput":40}';
+  await Bun.write(join(folder, "old1.jsonl"), `${line}\nnull\n${line}\n{"version":1,"prov`);
+  await Bun.write(join(folder, "new1.jsonl"), '{"version":2}\n');
+  const { events, stderr } = await place.json(["cache-report"]);
+  expect(events[0]).toMatchObject({ requests: 4, hitRate: 0.4, unreadable: 1 });
+  expect(stderr).toContain("newer cst-ptc");
+});
+
+test("the target is met, missed, or not judged while a request is unknown", async () => {
+  const place = product(LOGS);
+  expect(await report(place, "aa")).toMatchObject({ target: 0.9, targetMet: false });
+  place.write({ "../config/settings.json": '{ "cache_target": 0.6 }' });
+  expect(await report(place, "aa")).toMatchObject({ target: 0.6, targetMet: true });
+  expect(await report(place)).toMatchObject({ hitRate: 0.6, targetMet: null });
+  expect((await place.cli(["cache-report", "aa"])).stdout).toContain("The target of 60% is met.");
+  expect((await place.cli(["cache-report"], { env: { CST_CACHE_TARGET: "99" } })).code).toBe(2);
 });
