@@ -4,7 +4,7 @@ import type { ModelCall } from "../session/entry.ts";
 export interface Argument {
   key: string;
   value: string;
-  /** It is an input, even if its key is one of run_code's own. */
+  /** The value belongs in `inputs`, even if its key is the name of an argument of run_code. */
   input?: boolean;
 }
 
@@ -15,7 +15,7 @@ export function isPlainInput(key: string): boolean {
   return /^[\w./-]+$/.test(key) && !OWN_KEYS.includes(key);
 }
 
-/** A tool of the SDK that is called directly has no inputs. */
+/** Only run_code has `inputs`: for any other name, every value is an argument. */
 export function joinArguments(name: string, given: readonly Argument[]): string {
   const objectOf = (list: readonly Argument[]) => Object.fromEntries(list.map(({ key, value }) => [key, value]));
   if (!isRunCode(name)) return JSON.stringify(objectOf(given));

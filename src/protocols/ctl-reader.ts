@@ -4,10 +4,10 @@ import { CUT_OFF, faultyCall } from "./fault.ts";
 import type { Listener, Reader } from "./form.ts";
 import { INVENTED, lineParts, Prose } from "./prose.ts";
 
-/** Three words at most, or more if the third is run_code. */
+/** A `call` line has three words at most, or more if the third is run_code. */
 const CALL_START = /^[ \t]*(c|ca|cal|call([ \t]+\S+){0,2}\s*|call[ \t]+\S+[ \t]+run_code[ \t][^\n]*\n?)$/;
 const SURE_CALL = /^\s*call\s+\S+\s+run_code\s*$/;
-/** Prose seldom numbers its second word. */
+/** A digit in the second word marks it as a call's id, since prose seldom has one there. */
 const LIKELY_CALL = /^\s*call\s+\S*\d/;
 const FRAME_LINE = /^[ \t]{0,16}(arg[ \t]|end\r?\n)/;
 const FRAME_LINE_START = /^[ \t]{0,16}(a|ar|arg|e|en|end\r?)?$/;

@@ -56,7 +56,7 @@ function counted({ value }: Argument): string {
   return `${byteLength(value)}\n${value}`;
 }
 
-/** A value that a heredoc would not give back exactly is counted. */
+/** A value that a heredoc would not give back exactly is written with a byte count instead. */
 function heredoc(argument: Argument): string {
   const { value } = argument;
   const own = isOwn(argument);

@@ -8,7 +8,7 @@ export interface CarriedCall extends ModelCall {
 export const CUT_OFF =
   "Your call was cut off before its end, and nothing of it ran. Send it again; if it was long, do the work in parts.";
 
-/** It keeps nothing of what was written, and its arguments are not JSON, so there is nothing in it to run. */
+/** A call that can never run: it keeps nothing of what the model wrote, and its arguments are not JSON. */
 export function faultyCall(fault: string, id = ""): CarriedCall {
   return { id, name: "run_code", arguments: "{", fault };
 }

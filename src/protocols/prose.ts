@@ -1,4 +1,4 @@
-// The text between frames. It goes out at once, but for the start of a line that may turn out not to be prose.
+// The text between frames. It is passed on at once, except the start of a line that may yet open a frame.
 
 export const INVENTED =
   "You wrote a result frame yourself. Only the host writes those, so it was dropped with all that followed it. Stop after your calls, and wait for their results.";
@@ -48,7 +48,7 @@ export class Prose {
     return undefined;
   }
 
-  /** Gives up the unfinished line that is waiting, if there is one. */
+  /** Removes and returns the unfinished line that was held back, if there is one. */
   release(): string {
     const line = this.#line;
     this.#line = "";

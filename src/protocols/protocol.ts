@@ -5,7 +5,7 @@ import { nativeProtocol } from "./native.ts";
 export const PROTOCOLS = ["native-eos", "native-inc", "ctl", "ctl-heredoc", "xml"] as const;
 export type Protocol = (typeof PROTOCOLS)[number];
 
-/** Carries calls by `protocol`. On both sides of it a call looks the same, so the log knows no protocol. */
+/** Carries calls by `protocol`. Callers see the same calls under every protocol, so the log does not depend on it. */
 export function withProtocol(protocol: Protocol, provider: Provider): Provider {
   if (protocol === "native-eos" || protocol === "native-inc") {
     return nativeProtocol(provider, protocol === "native-inc");

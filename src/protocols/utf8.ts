@@ -1,4 +1,4 @@
-/** Each half of a surrogate pair counts for two, so a pair that two pieces share adds up. */
+/** Each half of a surrogate pair counts as two bytes, so a pair split between two chunks still totals four. */
 export function bytesOfUnit(unit: number): number {
   if (unit < 0x80) return 1;
   return unit < 0x800 || (unit >= 0xd800 && unit < 0xe000) ? 2 : 3;

@@ -5,7 +5,7 @@ import { type CarriedCall, CUT_OFF, faultyCall, malformedCall } from "./fault.ts
 const OPEN = /<minimax:tool_call>/y;
 const CLOSE = /\s*<\/minimax:tool_call>/y;
 const INVOKE = /\s*<invoke\s+name=["']?([^"'<>\n]+)["']?\s*>/y;
-/** Only with what may follow it, so that the same tag in a value, or at a cut, confirms nothing. */
+/** A closing tag counts only with the tag that follows it, so one inside a value or a cut reply confirms nothing. */
 const INVOKE_END = /\s*<\/invoke>(?=\s*(<invoke\s|<\/minimax:tool_call>))/y;
 const LAST_INVOKE_END = /\s*<\/invoke>\s*(```\s*)?$/y;
 const PARAMETER = /\s*<parameter\s+name=["']?([^"'<>\n]+)["']?\s*>/y;
@@ -17,7 +17,7 @@ const CDATA_END = /\]\]>\s*<\/parameter>/g;
 export const CDATA_SPLIT = "]]]]><![CDATA[>";
 
 export class XmlBlock {
-  /** A fault comes last. */
+  /** A faulty call, if there is one, is the last. */
   readonly calls: CarriedCall[] = [];
   /** Where the text after it starts. */
   end: number;
@@ -69,7 +69,7 @@ export class XmlBlock {
     if (!close) return undefined;
     const value = this.#text.slice(start, close.index);
     if (quoted) return value.replaceAll(CDATA_SPLIT, "]]>");
-    // Tags on lines of their own are layout.
+    // When the tags are on lines of their own, those line breaks are not part of the value.
     return /^\r?\n/.test(value) ? value.replace(/^\r?\n|\r?\n$/g, "") : value;
   }
 

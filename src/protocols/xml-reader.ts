@@ -5,7 +5,7 @@ import { INVENTED, lineParts, Prose } from "./prose.ts";
 import { XmlBlock } from "./xml-block.ts";
 
 const OPENINGS = ["<minimax:tool_call>", "<invoke name="];
-/** After a backtick, a tag is being talked about. */
+/** A tag that follows a backtick is quoted in prose, and opens no block. */
 const OPENING = /(?<!`)(<minimax:tool_call>|<invoke name=)/g;
 const STRAY_CLOSE = /(?<!`)<\/parameter>/;
 const CLOSED_EARLY = "a value holds the call's own closing tags. Put such a value in <![CDATA[ and ]]>";
