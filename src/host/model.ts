@@ -8,7 +8,7 @@ import { priceOf, withCost } from "../providers/price.ts";
 import type { Connection, Model, Provider } from "../providers/provider.ts";
 import { withRetries } from "../providers/retry.ts";
 import { wireProvider } from "../providers/wire.ts";
-import { modelFetch, transport } from "./model-fetch.ts";
+import { modelFetch, stallSeconds, transport } from "./model-fetch.ts";
 import type { Setup } from "./setup.ts";
 import { withUploads } from "./uploads.ts";
 
@@ -31,7 +31,8 @@ export function connectModel(connection: Connection, setup: ModelSetup): Model {
 /** Retries are outside the protocol, which alone knows whether a call has been confirmed: after that, nothing is tried again. */
 function overWire(connection: Connection, { env, folders, tuning, extensions }: ModelSetup): Provider {
   const fetch = modelFetch(connection, env);
-  const carried = withRetries(withProtocol(tuning.protocol, wireProvider(connection, fetch)), connection.retries);
+  const wire = wireProvider(connection, fetch, stallSeconds(env) * 1000);
+  const carried = withRetries(withProtocol(tuning.protocol, wire), connection.retries);
   if (env.CST_REPLAY_SSE) return carried;
   const place = { data: folders.data, warn: extensions.place.warn };
   return withServerWindow(withUploads(carried, connection, fetch, place), connection, transport(connection, env));

@@ -127,3 +127,18 @@ test("a recording holds no key, replays failures too, and says when it has run o
   await expect(ask(fetch)).rejects.toThrow("has run out, after 3 replies");
   await expect(through({}, { CST_REPLAY_SSE: `${outside}/none` })).rejects.toThrow("Cannot replay");
 });
+
+test("CST_STALL_TIMEOUT also ends a reply of nothing but keep-alives", async () => {
+  const pull = (stream) => Bun.sleep(5).then(() => stream.enqueue(": keep-alive\n\n"));
+  const otherwise = () => new Response(new ReadableStream({ pull }));
+  const { agent } = product({ "../config/settings.json": '{"providers":{"openai":{"retries":0}}}' });
+  const { done } = await agent([], ["-P", "openai"], { otherwise, env: { CST_STALL_TIMEOUT: "1" } });
+  expect(done.error).toMatch(/stalled: only keep-alives came for 1 s.*CST_STALL_TIMEOUT/);
+});
+
+test("a recording of the chat wire replays for a model that now defaults to Responses", async () => {
+  const { agent, outside } = product();
+  await agent([{ text: "Recorded." }], ["-m", "gpt-5.5", "--wire", "chat"], { env: { CST_RECORD_SSE: outside } });
+  const { done, requests } = await agent([], ["-m", "gpt-5.5"], { env: { CST_REPLAY_SSE: outside } });
+  expect([done.text, requests]).toEqual(["Recorded.", []]);
+});

@@ -5,13 +5,12 @@ import { PROVIDER_PRESETS, windowOf } from "../../../providers/presets.ts";
 import { withCost } from "../../../providers/price.ts";
 import { type Connection, type Effort, type Fetch, type Model, ProviderError } from "../../../providers/provider.ts";
 import { withRetries } from "../../../providers/retry.ts";
-import { withStallLimit } from "../../../providers/stall.ts";
+import { STALL_SECONDS, withStallLimit } from "../../../providers/stall.ts";
 import { wireProvider } from "../../../providers/wire.ts";
 import type { ProviderSettings } from "./engine.ts";
 
 export const PROTOCOL: Protocol = "native-eos";
 export const EFFORT: Effort = "medium";
-const STALL_MS = 600_000;
 /** Without it, Anthropic refuses every request that comes from a page. */
 const FROM_BROWSER = { "anthropic-dangerous-direct-browser-access": "true" };
 
@@ -31,7 +30,7 @@ export function connectModel(settings: ProviderSettings | undefined): Model {
     maxTokensField: PROVIDER_PRESETS.get(provider)?.maxTokensField,
     headers: wire === "anthropic" ? FROM_BROWSER : undefined,
   };
-  const fetch = withStallLimit(pageFetch(connection, useRelay), STALL_MS);
+  const fetch = withStallLimit(pageFetch(connection, useRelay), STALL_SECONDS * 1000);
   const carried = withRetries(withProtocol(PROTOCOL, wireProvider(connection, fetch)));
   return {
     ...withCost(carried, connection),
