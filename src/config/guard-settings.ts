@@ -1,20 +1,15 @@
 // The approval mode and the OS sandbox: what flags and variables ask for, within what the policy locks.
-import { type ApprovalMode, CATEGORIES, type Category, type ModeSetting } from "../../guards/mode.ts";
+import { type ApprovalMode, CATEGORIES, type Category } from "../../guards/mode.ts";
 import type { Scope } from "../../guards/policy/policy.ts";
-import { lockedBy } from "../../guards/policy/settings.ts";
-import type { SandboxKind } from "../process/confinement.ts";
 import type { Environment } from "../process/environment.ts";
 import { chooseWord } from "./choice.ts";
+import { type GuardSettings, withinLocks } from "./locks.ts";
 import { findSetting, givenSetting, type Settings, setting } from "./settings.ts";
 
 export interface GuardFlags {
   approval?: string;
   yolo?: boolean;
   confirm?: string;
-}
-
-export interface GuardSettings extends ModeSetting {
-  sandbox: SandboxKind | "auto" | "off";
 }
 
 /** `warn` is told of each flag or variable that a lock overrides. */
@@ -33,26 +28,6 @@ export function findGuardSettings(
     sandbox: setting("sandbox", { env }),
   };
   return withinLocks(wanted, scopes, warn);
-}
-
-export function withinLocks(
-  given: GuardSettings,
-  scopes: readonly Scope[],
-  warn: (message: string) => void,
-): GuardSettings {
-  const wanted = { ...given };
-  const approvalLock = lockedBy(scopes, "approval");
-  if (approvalLock && (wanted.mode === "yolo" || wanted.confirm)) {
-    warn(`${approvalLock.origin} locks approval, so yolo and --confirm are ignored.`);
-    wanted.mode = wanted.mode === "yolo" ? "auto" : wanted.mode;
-    wanted.confirm = undefined;
-  }
-  const sandboxLock = lockedBy(scopes, "sandbox");
-  if (sandboxLock && wanted.sandbox !== "auto") {
-    warn(`${sandboxLock.origin} locks the sandbox, so CST_SANDBOX is ignored.`);
-    wanted.sandbox = "auto";
-  }
-  return wanted;
 }
 
 function findMode(flags: GuardFlags, env: Environment, settings: Settings): ApprovalMode {

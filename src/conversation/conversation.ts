@@ -26,6 +26,8 @@ export interface ConversationOptions {
   resume?: Resume;
   /** What the command line says comes before that session's modes: Plan on or off, and whether it names an approval mode. */
   modes?: { planning?: boolean; approval?: boolean };
+  /** A new session gets its log at once, and keeps it even if nothing is said. */
+  storedAtOnce?: boolean;
   /** Left out when nobody can be asked. */
   person?: Person;
   /** A `run` has programs and no model, and is not listed among the sessions. */

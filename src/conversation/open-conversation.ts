@@ -49,7 +49,7 @@ export async function openConversation(platform: Platform, options: Conversation
 }
 
 async function begin(state: State): Promise<void> {
-  const { resume, modes, oneTurn } = state.options;
+  const { resume, modes, oneTurn, storedAtOnce } = state.options;
   const id = resume && (await state.platform.sessions.find(resume));
   if (id) await state.moveTo(id, modes);
   const { held } = state;
@@ -58,18 +58,20 @@ async function begin(state: State): Promise<void> {
       type: "notice",
       text: "This workspace has no session to go on with, so this is a new one.",
     });
-  if (!oneTurn) return;
-  state.listeners.push(oneTurn);
-  state.platform.onNotice?.((text) => oneTurn({ type: "notice", text }));
+  if (oneTurn) {
+    state.listeners.push(oneTurn);
+    state.platform.onNotice?.((text) => oneTurn({ type: "notice", text }));
+  } else if (!storedAtOnce) return;
   // Opened now, so that a log that cannot be written stops the start, and the `session` event comes first.
   held.kept = true;
   void held.session;
-  for (const event of held.openingEvents) oneTurn(event);
+  for (const event of held.openingEvents) oneTurn?.(event);
 }
 
 function workspaceActions(state: State): WorkspaceActions | undefined {
-  const { commands, files } = state.platform;
-  if (!commands || !files.gitChanges) return undefined;
+  const { commands } = state.platform;
+  const { gitChanges, names } = state.platform.files;
+  if (!commands || !gitChanges || !names) return undefined;
   let known: { names: readonly string[]; until: number } | undefined;
   state.listeners.push((event) => {
     if (event.type === "result" ? event.changed.length > 0 : event.type === "undo" || event.type === "redo")
@@ -79,11 +81,11 @@ function workspaceActions(state: State): WorkspaceActions | undefined {
     runCommand: (text) => state.queue.add({ kind: "command", draft: { text } }),
     sandboxReport: () => commands.sandboxReport(state.settings),
     takeEdits: () => state.held.opened?.takeEdits(),
-    gitChanges: files.gitChanges,
+    gitChanges,
     async fileNames(signal = new AbortController().signal) {
       signal.throwIfAborted();
       if (!known || performance.now() > known.until)
-        known = { names: await files.names(signal), until: performance.now() + NAMES_FRESH_MS };
+        known = { names: await names(signal), until: performance.now() + NAMES_FRESH_MS };
       return known.names;
     },
   };

@@ -9,7 +9,7 @@ import type { Territory } from "../../guards/territory.ts";
 import type { NoteFiles } from "../agent/context/notes.ts";
 import type { Emit } from "../agent/events.ts";
 import type { Endpoint, ProviderStatus } from "../config/connection.ts";
-import type { GuardSettings } from "../config/guard-settings.ts";
+import type { GuardSettings } from "../config/locks.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Tuning } from "../config/tuning.ts";
 import type { Person } from "../dispatch/person.ts";
@@ -137,7 +137,7 @@ export interface Files {
   /** Takes back its last undo. */
   redo(request: UndoRequest): Promise<UndoResult>;
   /** Those that are not ignored, relative to the workspace and sorted. */
-  names(signal: AbortSignal): Promise<readonly string[]>;
+  names?(signal: AbortSignal): Promise<readonly string[]>;
   /** `git status --short` and the diff against HEAD, of one path or all. */
   gitChanges?(path?: string, signal?: AbortSignal): Promise<{ status: string; diff: string }>;
 }
@@ -215,7 +215,7 @@ export interface RuntimeRequest {
 export interface Runtime {
   territory: Territory;
   workspace: Workspace;
-  services: Partial<Pick<Services, "shell" | "terminals" | "web">>;
+  services?: Partial<Pick<Services, "shell" | "terminals" | "web">>;
   newRunner(): Runner;
   newChecker(sdk: string): TypeChecker;
   /** Absent where no command can run. */
@@ -236,5 +236,5 @@ export interface Runtime {
   takeEdits?(): Promise<FileEdit[]> | undefined;
   /** The settings have changed, or there is a new secret. */
   revise?(): void;
-  close(): void;
+  close?(): void;
 }

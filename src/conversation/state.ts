@@ -2,7 +2,7 @@
 import { messageOf } from "../../guards/errors.ts";
 import { APPROVAL_MODES, type ApprovalMode } from "../../guards/mode.ts";
 import { sandboxHeldBy } from "../../guards/policy/settings.ts";
-import { withinLocks } from "../config/guard-settings.ts";
+import { withinLocks } from "../config/locks.ts";
 import { windowInUse } from "../providers/presets.ts";
 import type { UndoEntry } from "../session/entry.ts";
 import {

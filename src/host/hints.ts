@@ -1,7 +1,7 @@
 import type { Hints } from "../text/error-codes.ts";
 
 /** What the executable adds to an error. */
-export const FLAG_HINTS: Hints = {
+export const FLAG_HINTS: Required<Hints> = {
   "api-key": "Pass --api-key, or save another with --ask-key.",
   provider: "The provider is chosen with -P.",
   model: "The model is chosen with -m.",

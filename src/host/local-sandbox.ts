@@ -1,5 +1,5 @@
 import type { Situation } from "../../guards/hearing.ts";
-import type { GuardSettings } from "../config/guard-settings.ts";
+import type { GuardSettings } from "../config/locks.ts";
 import type { OsSandbox } from "../process/confinement.ts";
 import type { Environment } from "../process/environment.ts";
 import { chooseSandbox } from "../process/os-sandbox/choose.ts";

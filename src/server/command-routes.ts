@@ -1,7 +1,6 @@
 // Slash commands: listing those that a remote caller may use, and running one.
 import { createRoute, type OpenAPIHono, z } from "@hono/zod-openapi";
 import type { CommandResult } from "../conversation/commands/result.ts";
-import { remoteCommands } from "../remote/commands.ts";
 import { FAILURES, json, jsonBody } from "./api.ts";
 import { OneSession } from "./schemas.ts";
 import type { Sessions } from "./sessions.ts";
@@ -48,7 +47,7 @@ const run = createRoute({
 });
 
 export function addCommandRoutes(app: OpenAPIHono, sessions: Sessions): void {
-  const commandsOf = async ({ id }: { id: string }) => remoteCommands((await sessions.get(id)).conversation);
+  const commandsOf = async ({ id }: { id: string }) => (await sessions.get(id)).remote.commands();
   app.openapi(list, async (context) => context.json((await commandsOf(context.req.valid("param"))).list(), 200));
   app.openapi(run, async (context) => {
     const commands = await commandsOf(context.req.valid("param"));

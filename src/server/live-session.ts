@@ -1,10 +1,8 @@
 // A conversation that is open in the server, with its prompts and its streams. No connection owns it.
 import type { DoneEvent } from "../agent/events.ts";
-import type { Conversation, ConversationEvent, Draft } from "../conversation/conversation.ts";
-import type { Person } from "../dispatch/person.ts";
+import type { Conversation, Draft } from "../conversation/conversation.ts";
 import type { RemoteEvent } from "../remote/events.ts";
-import { PromptDesk } from "../remote/prompt-desk.ts";
-import { LogError } from "../session/log.ts";
+import type { RemoteConversation } from "../remote/remote-conversation.ts";
 import { eventStream, type Source, type Span, UNKNOWN } from "./event-stream.ts";
 import { failure } from "./failure.ts";
 import { Feed } from "./feed.ts";
@@ -15,7 +13,7 @@ const PATIENCE_MS = 10_000;
 
 export class LiveSession implements Source {
   readonly feed = new Feed();
-  readonly desk: PromptDesk;
+  readonly remote: RemoteConversation;
   readonly conversation: Required<Conversation>;
   /** When it was last in use, by the wall clock. */
   usedAt = Date.now();
@@ -23,19 +21,12 @@ export class LiveSession implements Source {
   /** The end of the whole feed, which every follower's span shares. */
   #closedAt: number | undefined;
   #turn: Span | undefined;
-  #status = "";
   #stopping = false;
 
-  static async open(open: (person: Person) => Promise<Required<Conversation>>): Promise<LiveSession> {
-    const desk = new PromptDesk((event) => live.#publish(event));
-    const live: LiveSession = new LiveSession(await open(desk), desk);
-    return live;
-  }
-
-  private constructor(conversation: Required<Conversation>, desk: PromptDesk) {
-    this.conversation = conversation;
-    this.desk = desk;
-    this.conversation.subscribe((event) => this.#hear(event));
+  constructor(remote: RemoteConversation<Required<Conversation>>) {
+    this.remote = remote;
+    this.conversation = remote.conversation;
+    remote.listen((event) => this.#publish(event));
   }
 
   /** Closing it would cut off nobody, and stop nothing. */
@@ -44,8 +35,7 @@ export class LiveSession implements Source {
   }
 
   snapshot(): RemoteEvent[] {
-    const past = this.past();
-    return [{ type: "opened", past }, { type: "status", status: this.conversation.status }, ...this.desk.waiting];
+    return this.remote.snapshot();
   }
 
   /** All that happens after the event with this id or, if that is not known, from a snapshot on. */
@@ -106,33 +96,10 @@ export class LiveSession implements Source {
     this.feed.wake();
   }
 
-  /** `git clean` can remove the log of an open session, whose status and prompts must still be reachable. */
-  past(): RemoteEvent[] {
-    try {
-      return this.conversation.history.past().filter(isPlain);
-    } catch (error) {
-      if (!(error instanceof LogError)) throw error;
-      const text = "This session's log was removed or damaged, so its history cannot be shown. Start a new session.";
-      return [{ type: "notice", text }];
-    }
-  }
-
   #requireRoom(): void {
     if (this.#stopping) throw failure(409, "This session is being closed. Try again in a moment.");
     if (this.conversation.status.waiting.length < MOST_WAITING) return;
     throw failure(429, `${MOST_WAITING} messages are waiting in this session. Let them run, or cancel them.`);
-  }
-
-  #hear(event: ConversationEvent): void {
-    if (isPlain(event)) {
-      this.#publish(event);
-      return;
-    }
-    // `opened` comes only before anybody follows, since this conversation never leaves its session.
-    const { status } = this.conversation;
-    const before = this.#status;
-    this.#status = JSON.stringify(status);
-    if (this.#status !== before) this.#publish({ type: "status", status });
   }
 
   #publish(event: RemoteEvent): void {
@@ -157,9 +124,4 @@ export class LiveSession implements Source {
   #interruption(): DoneEvent {
     return { type: "done", status: "interrupted", text: "", goal: this.conversation.status.goal, changed: [] };
   }
-}
-
-/** The same for a remote client as for a local one. */
-function isPlain(event: ConversationEvent): event is Exclude<ConversationEvent, { type: "opened" | "status" }> {
-  return event.type !== "opened" && event.type !== "status";
 }

@@ -1,10 +1,8 @@
 // Sessions as a whole: making, reading, changing and deleting them, and taking their changes back.
 
 import { createRoute, type OpenAPIHono, z } from "@hono/zod-openapi";
-import { shownFrom } from "../../guards/paths.ts";
-import type { Conversation } from "../conversation/conversation.ts";
-import type { UndoResult } from "../history/undo.ts";
 import type { SessionChange } from "../remote/backend.ts";
+import type { RemoteConversation } from "../remote/remote-conversation.ts";
 import { titleEntry } from "../session/title.ts";
 import { FAILURES, json, jsonBody } from "./api.ts";
 import { failingAs, failure } from "./failure.ts";
@@ -79,9 +77,9 @@ const REVERSALS = { undo: "Take back this session's last file changes", redo: "T
 export function addSessionRoutes(app: OpenAPIHono, sessions: Sessions): void {
   app.openapi(list, (context) => context.json(sessions.list(), 200));
   app.openapi(create, async (context) => {
-    const { conversation } = await sessions.create();
+    const { conversation, remote } = await sessions.create();
     const { id } = conversation.status;
-    await apply(context.req.valid("json"), conversation).catch(async (error) => {
+    await apply(context.req.valid("json"), remote).catch(async (error) => {
       await sessions.delete(id);
       throw error;
     });
@@ -89,12 +87,15 @@ export function addSessionRoutes(app: OpenAPIHono, sessions: Sessions): void {
   });
   app.openapi(read, async (context) => {
     const { id } = context.req.valid("param");
-    const live = await sessions.get(id);
-    return context.json({ id, past: live.past(), status: live.conversation.status, prompts: live.desk.waiting }, 200);
+    const { remote } = await sessions.get(id);
+    return context.json(
+      { id, past: remote.past(), status: remote.conversation.status, prompts: remote.prompts.waiting },
+      200,
+    );
   });
   app.openapi(change, async (context) => {
-    const { conversation } = await sessions.get(context.req.valid("param").id);
-    await apply(context.req.valid("json"), conversation);
+    const { conversation, remote } = await sessions.get(context.req.valid("param").id);
+    await apply(context.req.valid("json"), remote);
     return context.json(conversation.status, 200);
   });
   app.openapi(remove, async (context) => {
@@ -106,34 +107,17 @@ export function addSessionRoutes(app: OpenAPIHono, sessions: Sessions): void {
   );
   for (const way of ["undo", "redo"] as const) {
     app.openapi(reversal(way, REVERSALS[way]), async (context) => {
-      const { conversation } = await sessions.get(context.req.valid("param").id);
-      const { busy, workspace } = conversation.status;
-      if (busy) throw failure(409, `This session is working. Wait for it, or cancel it, and then ${way}.`);
+      const { conversation, remote } = await sessions.get(context.req.valid("param").id);
+      if (conversation.status.busy)
+        throw failure(409, `This session is working. Wait for it, or cancel it, and then ${way}.`);
       const { force, turn } = context.req.valid("json");
-      const result = await failingAs(409, () => conversation.history[way](force, turn));
-      return context.json(relativeTo(workspace, result), 200);
+      return context.json(await failingAs(409, () => remote.reverse(way, force, turn)), 200);
     });
   }
 }
 
-/** All of it, or none. */
-async function apply(
-  { title, approval, planning, check }: SessionChange,
-  conversation: Required<Conversation>,
-): Promise<void> {
+async function apply(change: SessionChange, remote: RemoteConversation): Promise<void> {
+  const { title } = change;
   if (title !== undefined) await failingAs(400, () => titleEntry(title));
-  if (check !== undefined && !conversation.status.goal)
-    throw failure(409, "There is no goal. Send the check with a message.");
-  if (approval) await failingAs(409, () => conversation.guards.setApproval(approval));
-  if (title !== undefined) conversation.history.rename(title);
-  if (planning !== undefined) conversation.guards.setPlanning(planning);
-  if (check !== undefined) conversation.goal.setCheck(check ?? undefined);
-}
-
-function relativeTo(workspace: string, result: UndoResult): UndoResult {
-  const named = (paths: string[]): string[] => paths.map((path) => shownFrom(workspace, path));
-  if (result.status === "edited") return { ...result, edited: named(result.edited) };
-  if (result.status !== "done") return result;
-  const { restored, removed, skipped } = result;
-  return { ...result, restored: named(restored), removed: named(removed), skipped: named(skipped) };
+  await failingAs(409, () => remote.change(change));
 }

@@ -2,6 +2,7 @@
 import type { Conversation, Status } from "../conversation/conversation.ts";
 import type { Person } from "../dispatch/person.ts";
 import type { SessionListing } from "../remote/backend.ts";
+import { RemoteConversation } from "../remote/remote-conversation.ts";
 import { deleteSession } from "../session/edits.ts";
 import { type SessionPlace, storedIds } from "../session/folder.ts";
 import { listSessions } from "../session/stored-sessions.ts";
@@ -39,10 +40,10 @@ export class Sessions {
     const closed = [...stored.values()]
       .filter(({ id }) => !this.#byId.has(id))
       .map((summary) => ({ ...summary, busy: false, asking: false }));
-    const open = [...this.#byId].map(([id, { conversation, desk, usedAt }]) => {
+    const open = [...this.#byId].map(([id, { conversation, remote, usedAt }]) => {
       const { title, busy } = conversation.status;
       const { time = new Date(usedAt).toISOString(), messages = 0 } = stored.get(id) ?? {};
-      return { id, time, title, messages, busy, asking: desk.waiting.length > 0 };
+      return { id, time, title, messages, busy, asking: remote.prompts.waiting.length > 0 };
     });
     return [...open, ...closed].sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
   }
@@ -77,7 +78,7 @@ export class Sessions {
   }
 
   async #open(id: string | undefined): Promise<LiveSession> {
-    const live = await LiveSession.open(this.#setting.open);
+    const live = new LiveSession(await RemoteConversation.open(this.#setting.open));
     const { conversation } = live;
     try {
       this.#makeRoom();

@@ -1,7 +1,7 @@
 // Turns: starting, steering and cancelling them, and answering what they ask.
 import { createRoute, type OpenAPIHono, z } from "@hono/zod-openapi";
 import type { Draft } from "../conversation/conversation.ts";
-import { PromptError } from "../remote/prompt-desk.ts";
+import { PromptError } from "../remote/pending-prompts.ts";
 import type { Image } from "../session/entry.ts";
 import { imageFrom } from "../workspace/image.ts";
 import { FAILURES, json, jsonBody } from "./api.ts";
@@ -87,14 +87,14 @@ export function addTurnRoutes(app: OpenAPIHono, sessions: Sessions): void {
   );
   app.openapi(approve, async (context) => {
     const { id, prompt } = context.req.valid("param");
-    const { desk } = await sessions.get(id);
-    reply(() => desk.giveApproval(prompt, context.req.valid("json")));
+    const { prompts } = (await sessions.get(id)).remote;
+    reply(() => prompts.giveApproval(prompt, context.req.valid("json")));
     return context.body(null, 204);
   });
   app.openapi(answer, async (context) => {
     const { id, prompt } = context.req.valid("param");
-    const { desk } = await sessions.get(id);
-    reply(() => desk.giveAnswer(prompt, context.req.valid("json").text));
+    const { prompts } = (await sessions.get(id)).remote;
+    reply(() => prompts.giveAnswer(prompt, context.req.valid("json").text));
     return context.body(null, 204);
   });
 }

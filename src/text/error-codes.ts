@@ -23,8 +23,8 @@ export type ErrorCode =
   | "program-calls"
   | "program-value-size";
 
-/** A sentence for each code, or nothing where the user has no way to change that. */
-export type Hints = Readonly<Record<ErrorCode, string | undefined>>;
+/** A sentence for each code, unless the user has no way to change that. */
+export type Hints = Partial<Record<ErrorCode, string>>;
 
 export function withCode<Failure extends Error>(error: Failure, code: ErrorCode | undefined): Failure {
   return code ? Object.assign(error, { code }) : error;

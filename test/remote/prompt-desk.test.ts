@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test";
-import { PromptDesk } from "../../src/remote/prompt-desk.ts";
+import { PendingPrompts } from "../../src/remote/pending-prompts.ts";
 
 const request = { tool: "run_shell", args: {}, kind: "call", reasons: [], always: {} };
 
 function desk() {
   const events = [];
-  return { events, desk: new PromptDesk((event) => events.push(event)), stop: new AbortController() };
+  return { events, desk: new PendingPrompts((event) => events.push(event)), stop: new AbortController() };
 }
 
 test("an approval waits for the answer that names it, and takes one only", async () => {

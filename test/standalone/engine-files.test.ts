@@ -1,11 +1,11 @@
 // The parts of the browser's engine that need no browser.
 import { expect, test } from "bun:test";
 import fc from "fast-check";
+import { memoryBlobs } from "../../src/web/standalone/engine/blob-store.ts";
 import { fileSystemOf } from "../../src/web/standalone/engine/file-system.ts";
 import { reverseLatest, volumeJournal } from "../../src/web/standalone/engine/journal.ts";
 import { linearSearcher } from "../../src/web/standalone/engine/searcher.ts";
 import { userFiles } from "../../src/web/standalone/engine/user-files.ts";
-import { memoryVault } from "../../src/web/standalone/engine/vault.ts";
 import { Volume } from "../../src/web/standalone/engine/volume.ts";
 import { globMatcher } from "../../src/workspace/glob-pattern.ts";
 import { search } from "../../src/workspace/search.ts";
@@ -15,8 +15,8 @@ const bytes = (text) => new TextEncoder().encode(text);
 const statesOf = ({ tree }) => Object.fromEntries(tree.states);
 const filesOf = ({ tree }) => Object.fromEntries([...tree.states].filter(([, { kind }]) => kind === "file"));
 
-async function open(vault = memoryVault(), texts = {}) {
-  const volume = await Volume.open(vault);
+async function open(blobs = memoryBlobs(), texts = {}) {
+  const volume = await Volume.open(blobs);
   const files = fileSystemOf(volume);
   const journal = volumeJournal(volume, "s", async () => {});
   const workspace = new Workspace({
@@ -32,7 +32,7 @@ async function open(vault = memoryVault(), texts = {}) {
   const context = { workspace, signal: new AbortController().signal, mayRead: () => true, didRead() {}, notice() {} };
   const grep = (query) => search({ path: ".", ...query }, context);
   const reverse = (undone, force = false) => reverseLatest(volume, { session: "s", undone, force });
-  return { vault, volume, journal, workspace, user, grep, reverse };
+  return { blobs, volume, journal, workspace, user, grep, reverse };
 }
 
 const path = fc.array(fc.constantFrom("a", "b"), { minLength: 1, maxLength: 3 }).map((names) => names.join("/"));
@@ -42,7 +42,7 @@ const ignore = () => {};
 
 test("a forced undo and its redo lose no file, whatever the user did meanwhile, and a reload finds the same", async () => {
   const story = fc.asyncProperty(fc.array(write), fc.array(change), fc.array(change), async (first, agents, users) => {
-    const { vault, volume, workspace, user, reverse } = await open();
+    const { blobs, volume, workspace, user, reverse } = await open();
     for (const { path, bytes } of first) await user.write(path, bytes).catch(ignore);
     const before = filesOf(volume);
     for (const one of agents) await workspace.apply([one]).catch(ignore);
@@ -54,7 +54,7 @@ test("a forced undo and its redo lose no file, whatever the user did meanwhile, 
     for (const at of volume.tree.states.keys()) expect(volume.tree.state(at.replace(/\/\w$/, "")).kind).toBe("folder");
     if (status === "done") await reverse(true);
     expect(filesOf(volume)).toEqual(after);
-    const again = await open(vault);
+    const again = await open(blobs);
     expect(statesOf(again.volume)).toEqual(statesOf(volume));
     for (const { path } of await again.user.list()) expect(await again.user.read(path)).toHaveLength(1);
   });
@@ -74,29 +74,29 @@ test("undoing a turn that the user has already taken back by hand leaves the tur
 
 test("a change that cannot be stored leaves nothing behind, at whichever write it fails", async () => {
   for (const room of [0, 1, 2]) {
-    const { vault, volume, workspace } = await open(memoryVault(), { "a.txt": "a" });
+    const { blobs, volume, workspace } = await open(memoryBlobs(), { "a.txt": "a" });
     const before = statesOf(volume);
-    const { write } = vault;
+    const { write } = blobs;
     let left = room;
-    vault.write = (...args) => (left-- > 0 ? write(...args) : Promise.reject(new Error("Full.")));
+    blobs.write = (...args) => (left-- > 0 ? write(...args) : Promise.reject(new Error("Full.")));
     const changes = ["a.txt", "new/b.txt"].map((path) => ({ kind: "write", path, bytes: bytes(path) }));
     await expect(workspace.apply(changes)).rejects.toThrow("Full.");
     expect(statesOf(volume)).toEqual(before);
-    expect(await vault.list("contents")).toHaveLength(1);
-    expect(statesOf(await Volume.open(vault))).toEqual(before);
+    expect(await blobs.list("contents")).toHaveLength(1);
+    expect(statesOf(await Volume.open(blobs))).toEqual(before);
   }
 });
 
 test("a long history is shortened on opening, and the last turns can still be undone", async () => {
-  const { vault, journal, workspace } = await open();
+  const { blobs, journal, workspace } = await open();
   for (let turn = 1; turn <= 250; turn++) {
     journal.beginTurn(`turn ${turn}`);
     await workspace.apply([{ kind: "write", path: "a.txt", bytes: bytes(String(turn)) }]);
   }
-  await open(vault);
-  expect(await vault.list("tree")).toHaveLength(1);
-  expect(await vault.list("contents")).toHaveLength(101);
-  const { user, reverse } = await open(vault);
+  await open(blobs);
+  expect(await blobs.list("tree")).toHaveLength(1);
+  expect(await blobs.list("contents")).toHaveLength(101);
+  const { user, reverse } = await open(blobs);
   expect(await reverse(false)).toMatchObject({ turn: { label: "turn 250" } });
   expect(await user.read("a.txt")).toEqual(bytes("249"));
 });
@@ -106,26 +106,26 @@ test("a workspace from a newer version, or a damaged one, is left as it is", asy
     ['{"version":2}', "newer cst-ptc"],
     ["{torn", "damaged"],
   ]) {
-    const { vault } = await open(memoryVault(), { "a.txt": "a" });
-    await vault.write("tree/0.jsonl", `${line}\n`);
-    await expect(Volume.open(vault)).rejects.toThrow(message);
-    expect(await vault.list("contents")).toHaveLength(1);
+    const { blobs } = await open(memoryBlobs(), { "a.txt": "a" });
+    await blobs.write("tree/0.jsonl", `${line}\n`);
+    await expect(Volume.open(blobs)).rejects.toThrow(message);
+    expect(await blobs.list("contents")).toHaveLength(1);
   }
 });
 
 test("the user's paths stay inside the workspace, and removed files give their room back", async () => {
-  const { vault, user } = await open(memoryVault(), { "dir/a.txt": "a" });
+  const { blobs, user } = await open(memoryBlobs(), { "dir/a.txt": "a" });
   for (const path of ["", "/a", "../a", "a/../../b", "a//b", "a\0"])
     await expect(user.write(path, bytes(""))).rejects.toThrow("not a path inside");
   await expect(user.write("dir", bytes(""))).rejects.toThrow("is a folder");
   await expect(user.write("dir/a.txt/b", bytes(""))).rejects.toThrow("part of the path is a file");
   await expect(user.read("b.txt")).rejects.toThrow("does not exist");
   await user.remove("dir");
-  expect([await user.list(), await vault.list("contents")]).toEqual([[], []]);
+  expect([await user.list(), await blobs.list("contents")]).toEqual([[], []]);
 });
 
 test("grep reads files as people save them, and skips binary and ignored ones", async () => {
-  const { grep } = await open(memoryVault(), {
+  const { grep } = await open(memoryBlobs(), {
     ".gitignore": "*.log",
     "bom.txt": "\uFEFFCafé\r\n",
     "latin.txt": new Uint8Array([67, 97, 102, 233, 10]),
@@ -144,7 +144,7 @@ test("grep reads files as people save them, and skips binary and ignored ones", 
 
 test("patterns that would hold up a backtracking engine for years are answered", async () => {
   const name = "a".repeat(200);
-  const { grep } = await open(memoryVault(), { [name]: name });
+  const { grep } = await open(memoryBlobs(), { [name]: name });
   expect(await grep({ pattern: "(a+)+b" })).toEqual([]);
   expect(await grep({ pattern: "a", glob: `${"*a".repeat(30)}b` })).toEqual([]);
 });

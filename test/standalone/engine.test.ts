@@ -44,9 +44,7 @@ describeInBrowser("the engine in a browser", () => {
     await call("turn", "Hello");
     const [{ content: prompt }] = model.requests[0].messages;
     expect(prompt).toContain("create_goal(a:{objective:string,todos?:string[]})");
-    expect(prompt + lastTold(model.requests[1])).not.toMatch(
-      /command|shell|terminal|web_|package_|check(?!\?:string,proven)/i,
-    );
+    expect(prompt + lastTold(model.requests[1])).not.toMatch(/command|shell|terminal|web_|package_|check/i);
   });
 
   test("a mistake in types stops a program before its first change", async () => {
@@ -135,6 +133,45 @@ describeInBrowser("the engine in a browser", () => {
     expect(await call("texts")).toEqual({ "new/b.txt": "mine" });
     await call("turn", "Well?");
     expect(JSON.stringify(model.requests.at(-1))).toContain("The user has undone changes to a.txt");
+  });
+
+  test("after a reload, a file that the user saved since the agent read it is not overwritten", async () => {
+    const replies = [
+      { code: 'await tools.read_file({ path: "a.txt" })' },
+      { text: "Read." },
+      { code: write("a.txt", "agent") },
+    ];
+    const { page, call, events } = await start(replies);
+    const [workspace, session] = await call("open");
+    await call("write", { "a.txt": "old" });
+    await call("turn", "Read it");
+    await page.reload();
+    await call("open", workspace, session);
+    await call("write", { "a.txt": "mine" });
+    await call("turn", "Write it");
+    expect((await events("result")).at(-1).error.message).toContain("changed by someone else since you read it");
+    expect(await call("texts")).toEqual({ "a.txt": "mine" });
+  });
+
+  test("Plan mode and a waiting message come back after a reload, and opening a session is no use of it", async () => {
+    const { page, call } = await start([{ code: "await tools.list_dir(); for (;;);" }]);
+    const [workspace, session] = await call("open");
+    await call("backend.runCommand", session, "/plan");
+    await call("send", "Spin");
+    await call("next", "call");
+    await call("backend.send", session, { text: "Waiting" });
+    await call("close");
+    await call("open", workspace);
+    const order = (await call("backend.listSessions")).map(({ id }) => id);
+    await page.reload();
+    await call("open", workspace, session);
+    expect((await call("next", "status", 0)).status).toMatchObject({
+      planning: true,
+      waiting: ["Waiting"],
+      busy: false,
+    });
+    expect((await call("backend.listSessions")).map(({ id }) => id)).toEqual(order);
+    expect(order[1]).toBe(session);
   });
 
   test("a cancel ends an endless program, a limit ends a greedy one, and the next one runs", async () => {
@@ -232,7 +269,7 @@ describeInBrowser("the engine in a browser", () => {
       relay: false,
     });
     await call("open", "scratch");
-    expect((await call("turn", "Hello")).error).toEndWith("Bad key. Check the API key in the settings.");
+    expect((await call("turn", "Hello")).error).toMatch(/Bad key\. Check the API key[^-]* in Settings\.$/);
     expect(model.headers[0].get("anthropic-dangerous-direct-browser-access")).toBe("true");
     await set("provider", { ...(await page.evaluate(() => JSON.parse(localStorage.provider))), useRelay: true });
     expect((await call("turn", "Hello")).error).toContain("No relay answers");

@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { statSync } from "node:fs";
 import fc from "fast-check";
 import { zipSync } from "fflate";
+import { memoryBlobs } from "../../src/web/standalone/engine/blob-store.ts";
 import { userFiles } from "../../src/web/standalone/engine/user-files.ts";
-import { memoryVault } from "../../src/web/standalone/engine/vault.ts";
 import { Volume } from "../../src/web/standalone/engine/volume.ts";
 import { importInto } from "../../src/web/standalone/transfer/import.ts";
 import { MOST_FILES, planImport, workspacePath } from "../../src/web/standalone/transfer/plan.ts";
@@ -20,8 +20,8 @@ const zipOf = (files, options?) =>
   );
 const directoryAt = (zip) => zip.indexOf("PK\x01\x02");
 
-async function workspace(files = {}, vault = memoryVault()) {
-  const access = userFiles(await Volume.open(vault));
+async function workspace(files = {}, blobs = memoryBlobs()) {
+  const access = userFiles(await Volume.open(blobs));
   for (const [path, text] of Object.entries(files)) await access.write(path, Buffer.from(text));
   const texts = async () => {
     const read = async ({ path }) => [path, Buffer.from(await access.read(path)).toString()];
@@ -125,10 +125,10 @@ test("files that are here already are replaced only when the user says so", asyn
 });
 
 test("an import that fills the browser's storage leaves the workspace as it was", async () => {
-  const vault = memoryVault();
+  const blobs = memoryBlobs();
   const write = (path, content) =>
-    content.length === 999 ? Promise.reject(new Error("Full.")) : vault.write(path, content);
-  const { take, texts } = await workspace({ f0: "old" }, { ...vault, write });
+    content.length === 999 ? Promise.reject(new Error("Full.")) : blobs.write(path, content);
+  const { take, texts } = await workspace({ f0: "old" }, { ...blobs, write });
   const many = Object.fromEntries(Array.from({ length: 70 }, (_, at) => [`f${at}`, `new ${at}`]));
   await expect(take(zipOf({ ...many, last: "x".repeat(999) }), "replace")).rejects.toThrow(
     /Nothing was imported.*Full/,

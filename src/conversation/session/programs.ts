@@ -130,7 +130,7 @@ export async function sessionPrograms(assembly: Assembly): Promise<SessionProgra
     outputCap: options.settings.tuning.outputCap,
     release() {
       subagents.close();
-      runtime.close();
+      runtime.close?.();
     },
   };
   const programs: Programs = new Programs(setting);

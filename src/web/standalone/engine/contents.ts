@@ -1,5 +1,5 @@
 // The contents of files, each kept once under its digest, so that a move or an undo copies nothing.
-import type { Vault } from "./vault.ts";
+import type { BlobStore } from "./blob-store.ts";
 
 const FOLDER = "contents";
 
@@ -8,25 +8,25 @@ export function sizeOf(id: string): number {
 }
 
 export class Contents {
-  readonly #vault: Vault;
+  readonly #blobs: BlobStore;
   /** Known to be whole. Any other may have been cut short. */
   #whole = new Set<string>();
 
-  constructor(vault: Vault) {
-    this.#vault = vault;
+  constructor(blobs: BlobStore) {
+    this.#blobs = blobs;
   }
 
   /** Gives its id. */
   async keep(bytes: Uint8Array): Promise<string> {
     const digest = await crypto.subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>);
     const id = `${new Uint8Array(digest).toHex()}-${bytes.length}`;
-    if (!this.#whole.has(id)) await this.#vault.write(`${FOLDER}/${id}`, bytes);
+    if (!this.#whole.has(id)) await this.#blobs.write(`${FOLDER}/${id}`, bytes);
     this.#whole.add(id);
     return id;
   }
 
   async read(id: string): Promise<Uint8Array> {
-    const bytes = await this.#vault.read(`${FOLDER}/${id}`);
+    const bytes = await this.#blobs.read(`${FOLDER}/${id}`);
     if (bytes?.length === sizeOf(id)) return bytes;
     this.#whole.delete(id);
     throw new Error("The browser has lost this file's content. Delete the file, and import it again.");
@@ -34,7 +34,7 @@ export class Contents {
 
   /** As a workspace opens: removes whatever a closed page left behind. */
   async open(used: Set<string>): Promise<void> {
-    this.#whole = new Set(await this.#vault.list(FOLDER));
+    this.#whole = new Set(await this.#blobs.list(FOLDER));
     await this.keepOnly(used);
   }
 
@@ -42,7 +42,7 @@ export class Contents {
   async keepOnly(used: Set<string>): Promise<void> {
     for (const id of this.#whole.difference(used)) {
       this.#whole.delete(id);
-      await this.#vault.remove(`${FOLDER}/${id}`).catch(() => {});
+      await this.#blobs.remove(`${FOLDER}/${id}`).catch(() => {});
     }
   }
 }

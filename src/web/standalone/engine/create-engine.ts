@@ -1,10 +1,10 @@
 import "./no-eval.ts";
 import { messageOf } from "../../../../guards/errors.ts";
 import { pageBackend } from "./backend.ts";
+import { type BlobStore, inside, memoryBlobs, originBlobs } from "./blob-store.ts";
 import { type Engine, type EngineOptions, type OpenWorkspace, SCRATCH } from "./engine.ts";
-import { scopesOf } from "./scopes.ts";
+import { scopesOf } from "./platform.ts";
 import { userFiles } from "./user-files.ts";
-import { inside, memoryVault, originVault, type Vault } from "./vault.ts";
 import { Volume } from "./volume.ts";
 import { listWorkspaces, requireListing, saveListing, WORKSPACES } from "./workspace-list.ts";
 
@@ -12,7 +12,7 @@ import { listWorkspaces, requireListing, saveListing, WORKSPACES } from "./works
 const LOCK_WAIT_MS = 1500;
 
 export function createEngine(options: EngineOptions): Engine {
-  const scratch = memoryVault();
+  const scratch = memoryBlobs();
   const held = new Set<string>();
 
   /** Gives the function that lets go of it. */
@@ -32,19 +32,19 @@ export function createEngine(options: EngineOptions): Engine {
     }
   }
 
-  async function vaultOf(id: string): Promise<Vault> {
+  async function blobsOf(id: string): Promise<BlobStore> {
     if (id === SCRATCH) return scratch;
-    const vault = await originVault();
-    await requireListing(vault, id);
-    return inside(vault, `${WORKSPACES}/${id}`);
+    const blobs = await originBlobs();
+    await requireListing(blobs, id);
+    return inside(blobs, `${WORKSPACES}/${id}`);
   }
 
   async function openWorkspace(id: string): Promise<OpenWorkspace> {
     const release = await hold(id);
     try {
-      const vault = await vaultOf(id);
-      const volume = await Volume.open(vault);
-      const backend = pageBackend({ ...options, vault, volume, guards: () => options.guards(id) });
+      const blobs = await blobsOf(id);
+      const volume = await Volume.open(blobs);
+      const backend = pageBackend({ ...options, blobs, volume, guards: () => options.guards(id) });
       let closed = false;
       const close = async (): Promise<void> => {
         if (closed) return;
@@ -63,19 +63,19 @@ export function createEngine(options: EngineOptions): Engine {
 
   return {
     openWorkspace,
-    listWorkspaces: () => originVault().then(listWorkspaces, () => []),
+    listWorkspaces: () => originBlobs().then(listWorkspaces, () => []),
     createWorkspace: async (name) =>
-      saveListing(await originVault(), { id: crypto.randomUUID(), name, created: new Date().toISOString() }),
+      saveListing(await originBlobs(), { id: crypto.randomUUID(), name, created: new Date().toISOString() }),
     async renameWorkspace(id, name) {
-      const vault = await originVault();
-      await saveListing(vault, { ...(await requireListing(vault, id)), name });
+      const blobs = await originBlobs();
+      await saveListing(blobs, { ...(await requireListing(blobs, id)), name });
     },
     async deleteWorkspace(id) {
       const release = await hold(id);
       try {
-        const vault = await originVault();
-        await requireListing(vault, id);
-        await vault.remove(`${WORKSPACES}/${id}`);
+        const blobs = await originBlobs();
+        await requireListing(blobs, id);
+        await blobs.remove(`${WORKSPACES}/${id}`);
       } finally {
         await release();
       }

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { ABSENT, type Change, netChanges, onlyFolder, sameState } from "../../../history/change.ts";
 import type { UndoResult } from "../../../history/undo.ts";
 import type { Journal } from "../../../workspace/journal.ts";
-import { FOLDER, nameOf, ROOT, type Tree } from "./tree.ts";
+import { FOLDER, ROOT, type Tree } from "./tree.ts";
 import type { Cause, Volume } from "./volume.ts";
 
 const LABEL_LENGTH = 200;
@@ -56,10 +56,10 @@ export interface Reversing {
   /** True for a redo. */
   undone: boolean;
   /** Goes over files that were edited since. The opposite command brings the edits back. */
-  force: boolean;
+  force?: boolean;
 }
 
-/** Takes back the session's latest turn that changed something, or its latest undo. Paths are relative. */
+/** Takes back the session's latest turn that changed something, or its latest undo. */
 export async function reverseLatest(volume: Volume, { session, undone, force }: Reversing): Promise<UndoResult> {
   const stored = volume.turns.findLast(
     (turn) => turn.session === session && turn.undone === undone && fileChanges(turn.changes).length > 0,
@@ -74,11 +74,11 @@ export async function reverseLatest(volume: Volume, { session, undone, force }: 
     takeBack(volume, stored.changes);
     return [];
   }, cause);
-  if (edited.length > 0) return { status: "edited", turn, edited: edited.map(nameOf).sort() };
+  if (edited.length > 0) return { status: "edited", turn, edited: edited.sort() };
   const named = (isFile: boolean): string[] =>
     fileChanges(changes)
       .filter(({ after }) => (after.kind === "file") === isFile)
-      .map(({ path }) => nameOf(path))
+      .map(({ path }) => path)
       .sort();
   return { status: "done", turn, restored: named(true), removed: named(false), skipped: [], uncovered: false };
 }

@@ -1,17 +1,24 @@
 // The AGENTS.md files of a volume.
 import { dirname, join, resolve } from "node:path";
+import { GuardChain } from "../../../../guards/chain.ts";
 import { within } from "../../../../guards/paths.ts";
 import { decodeText } from "../../../../guards/text.ts";
 import type { NoteFiles } from "../../../agent/context/notes.ts";
+import type { SessionSettings } from "../../../conversation/platform.ts";
 import { SKIPPED_NAMES } from "../../../workspace/searcher.ts";
-import { nameOf, ROOT } from "./tree.ts";
+import { nameOf, ROOT, territoryOf } from "./tree.ts";
 import type { Volume } from "./volume.ts";
 
 const NAME = "AGENTS.md";
 /** Well over what the model is told of one file, in any encoding. */
 const MOST_BYTES = 256 * 1024;
 
-export function volumeNoteFiles(volume: Volume, mayRead: (path: string) => boolean): NoteFiles {
+export function volumeNoteFiles(volume: Volume, settings: () => SessionSettings): NoteFiles {
+  function mayRead(path: string): boolean {
+    const { scopes, guards } = settings();
+    const chain = new GuardChain(scopes, territoryOf(volume.tree));
+    return chain.readFilter("read_file", { mode: guards.mode, state: {} })(path);
+  }
   return {
     standing: () => [NAME],
     over(paths) {

@@ -1,15 +1,15 @@
-// A workspace's files and the turns that changed them. One line of its ledger makes a whole set of changes stand.
+// A workspace's files and the turns that changed them. One line of its log makes a whole set of changes stand.
 import { type Change, netChanges, type State } from "../../../history/change.ts";
 import type { TurnName } from "../../../history/undo.ts";
+import type { BlobStore } from "./blob-store.ts";
+import { ChunkedLog } from "./chunked-log.ts";
 import { Contents } from "./contents.ts";
-import { Ledger } from "./ledger.ts";
 import { serial } from "./serial.ts";
 import { Tree } from "./tree.ts";
-import type { Vault } from "./vault.ts";
 
 const VERSION = 1;
 const TURNS_KEPT = 100;
-/** A ledger of more lines is written anew as the workspace opens. */
+/** A log of more lines is written anew as the workspace opens. */
 const MOST_LINES = 200;
 
 /** Who made a set of changes. `reversal`: it is that turn's undo or redo, which counts even if it changes nothing. */
@@ -34,8 +34,8 @@ type Line = { version: number } & (
 export class Volume {
   readonly tree = new Tree();
   readonly contents: Contents;
-  readonly #ledger: Ledger;
-  readonly #inTurn = serial();
+  readonly #log: ChunkedLog;
+  readonly #inOrder = serial();
   readonly #watchers = new Set<() => void>();
   /** The one that changed something last comes last. */
   #turns = new Map<string, StoredTurn>();
@@ -43,13 +43,13 @@ export class Volume {
   #pending: Change[] | undefined;
   #closed = false;
 
-  private constructor(vault: Vault) {
-    this.contents = new Contents(vault);
-    this.#ledger = new Ledger(vault, "tree");
+  private constructor(blobs: BlobStore) {
+    this.contents = new Contents(blobs);
+    this.#log = new ChunkedLog(blobs, "tree");
   }
 
-  static async open(vault: Vault): Promise<Volume> {
-    const volume = new Volume(vault);
+  static async open(blobs: BlobStore): Promise<Volume> {
+    const volume = new Volume(blobs);
     await volume.#load();
     return volume;
   }
@@ -67,7 +67,7 @@ export class Volume {
 
   /** All that `work` sets is stored, or none of it stays. */
   change<Result>(work: () => Promise<Result>, cause?: Cause): Promise<{ result: Result; changes: Change[] }> {
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       if (this.#closed) throw new Error("This workspace is closed. Open it again to change it.");
       const pending: Change[] = [];
       this.#pending = pending;
@@ -91,7 +91,7 @@ export class Volume {
 
   /** Frees the room that a session's turns take. */
   forget(session: string): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       if (!this.turns.some((turn) => turn.session === session)) return;
       await this.#record({ version: VERSION, type: "forgotten", session });
       await this.#sweep();
@@ -105,19 +105,19 @@ export class Volume {
 
   /** Waits for the changes already asked for. */
   close(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       this.#closed = true;
     });
   }
 
   async #load(): Promise<void> {
-    const lines = (await this.#ledger.read()).split("\n").filter(Boolean).map(parseLine);
+    const lines = (await this.#log.read()).split("\n").filter(Boolean).map(parseLine);
     for (const line of lines) this.#take(line);
     if (lines.length > MOST_LINES) {
       const turns = this.turns.slice(-TURNS_KEPT).map((turn) => ({ ...turn, changes: netChanges(turn.changes) }));
       const whole: Line = { version: VERSION, type: "whole", states: [...this.tree.states], turns };
-      // With no room for it, the long ledger serves as well.
-      await this.#ledger.replace(JSON.stringify(whole)).then(
+      // With no room for it, the long log serves as well.
+      await this.#log.replace(JSON.stringify(whole)).then(
         () => this.#take(whole),
         () => {},
       );
@@ -126,7 +126,7 @@ export class Volume {
   }
 
   async #record(line: Line): Promise<void> {
-    await this.#ledger.add([JSON.stringify(line)]);
+    await this.#log.add([JSON.stringify(line)]);
     this.#take(line);
   }
 

@@ -2,7 +2,7 @@
 import { messageOf } from "../../../../guards/errors.ts";
 
 /** Paths are relative, with `/`. What a method rejects with names the cause and the cure. */
-export interface Vault {
+export interface BlobStore {
   /** The names in a folder. None when there is no such folder. */
   list(folder: string): Promise<string[]>;
   read(path: string): Promise<Uint8Array | undefined>;
@@ -17,7 +17,7 @@ const FULL =
 const NO_STORAGE =
   "This browser stores no files for this site, as in some private windows. Use the scratch workspace and download its files, or open the app in an ordinary window of a current browser.";
 
-export function memoryVault(): Vault {
+export function memoryBlobs(): BlobStore {
   const files = new Map<string, Uint8Array>();
   const under = (folder: string): string[] => [...files.keys()].filter((path) => path.startsWith(`${folder}/`));
   return {
@@ -35,7 +35,7 @@ export function memoryVault(): Vault {
 }
 
 /** Rejects where the browser has no OPFS that a page can write. */
-export async function originVault(): Promise<Vault> {
+export async function originBlobs(): Promise<BlobStore> {
   const root = await originRoot();
   /** Finding a folder takes a trip to another process for each step of its path. */
   const folders = new Map<string, FileSystemDirectoryHandle>();
@@ -83,19 +83,19 @@ export async function originVault(): Promise<Vault> {
   };
 }
 
-/** One folder of a vault, as a vault. */
-export function inside(vault: Vault, folder: string): Vault {
+/** One folder of a store, as a store. */
+export function inside(blobs: BlobStore, folder: string): BlobStore {
   return {
-    list: (path) => vault.list(`${folder}/${path}`),
-    read: (path) => vault.read(`${folder}/${path}`),
-    write: (path, content) => vault.write(`${folder}/${path}`, content),
-    remove: (path) => vault.remove(`${folder}/${path}`),
+    list: (path) => blobs.list(`${folder}/${path}`),
+    read: (path) => blobs.read(`${folder}/${path}`),
+    write: (path, content) => blobs.write(`${folder}/${path}`, content),
+    remove: (path) => blobs.remove(`${folder}/${path}`),
   };
 }
 
 /** Empty when there is no such file. */
-export async function readText(vault: Vault, path: string): Promise<string> {
-  return new TextDecoder().decode(await vault.read(path));
+export async function readText(blobs: BlobStore, path: string): Promise<string> {
+  return new TextDecoder().decode(await blobs.read(path));
 }
 
 async function originRoot(): Promise<FileSystemDirectoryHandle> {

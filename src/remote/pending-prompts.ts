@@ -11,7 +11,7 @@ export class PromptError extends Error {
   }
 }
 
-export class PromptDesk implements Person {
+export class PendingPrompts implements Person {
   readonly #emit: (event: PromptEvent) => void;
   readonly #approvals = new Map<string, Waiting<Approval>>();
   readonly #questions = new Map<string, Waiting<string>>();

@@ -1,32 +1,32 @@
 // Lines that are only ever added to. A page cannot append to a file without copying it, so they are kept in parts.
-import { readText, type Vault } from "./vault.ts";
+import { type BlobStore, readText } from "./blob-store.ts";
 
 /** A part that has passed this length is not written again. */
 const PART_LENGTH = 32 * 1024;
 
 /** `folder/0.jsonl`, `folder/1.jsonl` and so on. Its owner makes one change at a time. */
-export class Ledger {
-  readonly #vault: Vault;
+export class ChunkedLog {
+  readonly #blobs: BlobStore;
   readonly #folder: string;
   #part = 0;
   #text = "";
 
-  constructor(vault: Vault, folder: string) {
-    this.#vault = vault;
+  constructor(blobs: BlobStore, folder: string) {
+    this.#blobs = blobs;
     this.#folder = folder;
   }
 
-  /** All that is stored. It comes before any change to a ledger that may exist. */
+  /** All that is stored. It comes before any change to a log that may exist. */
   async read(): Promise<string> {
     const parts = await this.#parts();
-    const texts = await Promise.all(parts.map((part) => readText(this.#vault, this.#pathOf(part))));
+    const texts = await Promise.all(parts.map((part) => readText(this.#blobs, this.#pathOf(part))));
     this.#part = parts.at(-1) ?? 0;
     this.#text = texts.at(-1) ?? "";
     return texts.join("");
   }
 
   async *partsFromLast(): AsyncGenerator<string> {
-    for (const part of (await this.#parts()).reverse()) yield readText(this.#vault, this.#pathOf(part));
+    for (const part of (await this.#parts()).reverse()) yield readText(this.#blobs, this.#pathOf(part));
   }
 
   /** All of the lines, or none. */
@@ -39,17 +39,17 @@ export class Ledger {
   async replace(line: string): Promise<void> {
     const earlier = await this.#parts();
     await this.#write((earlier.at(-1) ?? -1) + 1, `${line}\n`);
-    for (const part of earlier) await this.#vault.remove(this.#pathOf(part));
+    for (const part of earlier) await this.#blobs.remove(this.#pathOf(part));
   }
 
   async #write(part: number, text: string): Promise<void> {
-    await this.#vault.write(this.#pathOf(part), text);
+    await this.#blobs.write(this.#pathOf(part), text);
     this.#part = part;
     this.#text = text;
   }
 
   async #parts(): Promise<number[]> {
-    const names = await this.#vault.list(this.#folder);
+    const names = await this.#blobs.list(this.#folder);
     return names
       .flatMap((name) => /^(\d+)\.jsonl$/.exec(name)?.[1] ?? [])
       .map(Number)
