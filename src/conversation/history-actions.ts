@@ -1,9 +1,11 @@
 // Reading the session's history, and changing it: a retry, a compaction, an undo.
+
 import { shownFrom } from "../../guards/paths.ts";
 import type { UndoResult } from "../history/undo.ts";
 import type { UndoEntry } from "../session/entry.ts";
 import { isQuestion } from "../session/tally.ts";
 import { dropLastReply, turnsOf } from "../session/turns.ts";
+import { hinted } from "../text/error-codes.ts";
 import type { HistoryActions } from "./conversation.ts";
 import type { State } from "./state.ts";
 
@@ -82,6 +84,8 @@ async function compact(state: State, signal: AbortSignal): ReturnType<HistoryAct
     await state.save();
     return shrank ? { before, after: context.used() } : undefined;
   } catch (error) {
-    throw signal.aborted ? new Error("The compaction was stopped. The history is as it was.") : error;
+    throw new Error(
+      signal.aborted ? "The compaction was stopped. The history is as it was." : hinted(error, state.platform.hints),
+    );
   }
 }

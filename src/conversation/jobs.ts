@@ -1,6 +1,7 @@
 // Running what the user sent: a message, a program or a command.
-import { messageOf } from "../../guards/errors.ts";
+
 import type { DoneEvent } from "../agent/events.ts";
+import { hinted } from "../text/error-codes.ts";
 import type { Draft } from "./conversation.ts";
 import { listed, tellPlanMode } from "./pending-notes.ts";
 import { userEvent } from "./replay.ts";
@@ -24,8 +25,9 @@ export async function runJob(state: State, { kind, draft, onBegin }: Job, signal
     return true;
   } catch (error) {
     const { goal } = state.status;
-    if (kind === "command") state.notice(messageOf(error));
-    else state.emit({ type: "done", status: "error", text: "", goal, changed: [], error: messageOf(error) });
+    const text = hinted(error, state.platform.hints);
+    if (kind === "command") state.notice(text);
+    else state.emit({ type: "done", status: "error", text: "", goal, changed: [], error: text });
     return false;
   } finally {
     state.inTurn = false;

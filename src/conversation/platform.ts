@@ -13,7 +13,7 @@ import type { GuardSettings } from "../config/locks.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Tuning } from "../config/tuning.ts";
 import type { Person } from "../dispatch/person.ts";
-import type { Floor } from "../dispatch/station.ts";
+import type { WorkspaceLock } from "../dispatch/station.ts";
 import type { Extensions } from "../extensions/extensions.ts";
 import type { FileEdit } from "../history/file-edits.ts";
 import type { UndoResult } from "../history/undo.ts";
@@ -229,7 +229,7 @@ export interface Runtime {
     digestOf(path: string): string;
   };
   /** Where other sessions of this process work in the same workspace. */
-  floor?: Floor;
+  workspaceLock?: WorkspaceLock;
   /** Gives `person`, with those sessions going on while a question waits. */
   yielding?(person: Person): Person;
   /** The files that have changed since this was last called. Undefined when there are none. */

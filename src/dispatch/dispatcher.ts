@@ -34,8 +34,8 @@ export class Dispatcher {
   readonly #approvals: Approvals;
   readonly #changes: ProgramChanges;
   #steps = 0;
-  /** It has the floor from its first change to its end, so that no other session's changes come between. */
-  #leaveFloor: (() => void) | undefined;
+  /** It holds the workspace lock from its first change to its end, so that no other session's changes come between. */
+  #unlockWorkspace: (() => void) | undefined;
 
   constructor(station: Station, program: string, witness: Witness, cancel: AbortSignal) {
     this.#station = station;
@@ -92,7 +92,7 @@ export class Dispatcher {
       if (this.#cancel.aborted) this.#changes.discard();
       else await this.#review(this.#cancel);
     } finally {
-      this.#leaveFloor?.();
+      this.#unlockWorkspace?.();
     }
   }
 
@@ -122,7 +122,7 @@ export class Dispatcher {
     if (this.#awaitsReview(tool, issued)) await this.#review(this.#signal);
     if (this.#signal.aborted) return CANCELLED;
     const began = performance.now();
-    const { guarding, services, floor } = this.#station;
+    const { guarding, services, workspaceLock } = this.#station;
     let call = issued;
     try {
       if (tool.effectsNow) call = { ...issued, effects: tool.effectsNow(issued.args, services) };
@@ -131,11 +131,11 @@ export class Dispatcher {
     }
     if (guarding.evidence.passed.length > 0) await guarding.refreshEvidence(call, this.#signal);
     const judgement = guarding.judge(call);
-    if (floor && judgement.decision !== "deny" && judgement.effects.some(isChange)) {
-      this.#leaveFloor ??= floor.claim();
+    if (workspaceLock && judgement.decision !== "deny" && judgement.effects.some(isChange)) {
+      this.#unlockWorkspace ??= workspaceLock.claim();
       // Judged anew after a wait, since the session that went first may have changed the answer.
       const again = (): Promise<CallOutcome> => this.#carry(tool, issued);
-      if (!floor.held) return floor.wait(this.#signal).then(again, () => CANCELLED);
+      if (!workspaceLock.held) return workspaceLock.wait(this.#signal).then(again, () => CANCELLED);
     }
     const trace = guarding.trace(call, judgement);
     const step = ++this.#steps;

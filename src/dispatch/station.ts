@@ -13,11 +13,11 @@ export interface Station extends Asking {
   hooks?: Hooks;
   services: Services;
   /** Where other sessions work in the same workspace. */
-  floor?: Floor;
+  workspaceLock?: WorkspaceLock;
 }
 
 /** The right to change the workspace, which one session has at a time. */
-export interface Floor {
+export interface WorkspaceLock {
   readonly held: boolean;
   /** Once held, it is kept until the function that this gives is called, except while a person is asked. */
   claim(): () => void;

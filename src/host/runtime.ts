@@ -59,7 +59,7 @@ export function localRuntime(
     },
     newRunner: () => lease?.runner() ?? createProcessRunner(limits),
     newChecker: (sdk) => shared?.checker(sdk) ?? createTypeChecker(sdk),
-    floor: lease,
+    workspaceLock: lease,
     yielding: lease && ((person) => lease.yielding(person, journal)),
     takeEdits: journal.takeEdits,
     revise() {

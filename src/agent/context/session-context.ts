@@ -1,6 +1,7 @@
 import type { Model, ProviderError } from "../../providers/provider.ts";
 import type { SessionLog } from "../../session/log.ts";
 import type { Plan } from "../../session/plan.ts";
+import { withCode } from "../../text/error-codes.ts";
 import type { Emit } from "../events.ts";
 import { type CompactionCause, type CompactionSettings, type Compactor, type Context, RATIOS } from "./context.ts";
 import { messageTokens } from "./estimate.ts";
@@ -89,7 +90,7 @@ export class SessionContext implements Context {
   async recover(model: Model, overflow: ProviderError, signal: AbortSignal): Promise<void> {
     const { tally, compaction } = this.#parts;
     this.#windows.learn(model, overflow.message, Math.max(this.used(), this.#meter.estimated()));
-    if (!compaction.auto) throw tooLong(overflow, "Compaction is off. Unset CST_AUTO_COMPACT to turn it on.");
+    if (!compaction.auto) throw withCode(tooLong(overflow, "Compaction is off."), "compaction-off");
     this.#requireFit(this.#windows.of(model));
     if (!(await this.compact(model, "overflow", signal))) throw tooLong(overflow);
     await tally.requireRoom(model, this.used(), signal);
@@ -110,9 +111,9 @@ export class SessionContext implements Context {
     if (last?.type !== "user" || last.from) return;
     const tokens = messageTokens(last);
     if (tokens <= window) return;
-    throw new Error(
-      `The message is about ${tokens} tokens, and the model's context window holds ${window}. Save the text in a file and name the file instead, or choose a model with a larger window with -m.`,
-    );
+    const cause = `The message is about ${tokens} tokens, and the model's context window holds ${window}.`;
+    const cure = "Save the text in a file and name the file instead, or choose a model with a larger window.";
+    throw withCode(new Error(`${cause} ${cure}`), "model");
   }
 }
 
@@ -120,5 +121,5 @@ const SEND_LESS =
   "The history could not be made short enough. If one message is too long, save its text in a file and name the file instead.";
 
 export function tooLong(overflow: ProviderError, cure = SEND_LESS): Error {
-  return new Error(`${overflow.message} ${cure}`, { cause: overflow });
+  return withCode(new Error(`${overflow.message} ${cure}`, { cause: overflow }), "model");
 }

@@ -115,7 +115,7 @@ export async function sessionPrograms(assembly: Assembly): Promise<SessionProgra
   const setting: ProgramSetting = {
     station: {
       ...replaceable(),
-      floor: runtime.floor,
+      workspaceLock: runtime.workspaceLock,
       guarding,
       prover: new Prover(plan, workspace, protectedFiles(runtime, guarding)),
       questions: new Scheduler(),

@@ -14,7 +14,7 @@ import type { Runner } from "../../sandbox/program.ts";
 import { LOG_VERSION } from "../../session/entry.ts";
 import type { SessionLog } from "../../session/log.ts";
 import { Plan } from "../../session/plan.ts";
-import { hinted } from "../../text/error-codes.ts";
+import { hinted, withCode } from "../../text/error-codes.ts";
 import type { Subagents, Task } from "../../tools/services.ts";
 import type { Services, ToolContext } from "../../tools/tool.ts";
 import type { Assembly } from "./options.ts";
@@ -208,8 +208,8 @@ async function answer(loop: Loop, signal: AbortSignal): Promise<string> {
   } catch (error) {
     const most = loop.steps.most();
     if (loop.steps.taken <= most) throw error;
-    const cure = "Give it a smaller task. The user can raise the role's max_steps, and --max-steps.";
-    throw new Error(`It stopped at its limit of ${most} steps. ${cure}`);
+    const cure = "Give it a smaller task. The user can raise the role's max_steps, and the session's limit.";
+    throw withCode(new Error(`It stopped at its limit of ${most} steps. ${cure}`), "max-steps");
   }
 }
 

@@ -1,7 +1,7 @@
 // What the sessions of one process share: the runners, the type checker, and the right to change the workspace.
 
 import type { Person } from "../../dispatch/person.ts";
-import type { Floor } from "../../dispatch/station.ts";
+import type { WorkspaceLock } from "../../dispatch/station.ts";
 import type { LocalJournal } from "../../history/local-journal.ts";
 import { createProcessRunner } from "../../sandbox/process-runner.ts";
 import type { Limits, Program, ProgramHost, ProgramOutcome, Runner } from "../../sandbox/program.ts";
@@ -89,7 +89,7 @@ const FOR_RUNNER = "Waiting for a free program runner. Other sessions are using 
  * Two rules prevent a deadlock between sessions: the holder of the lock never waits for a runner permit,
  * and a session that waits for the user holds neither.
  */
-class SessionLease implements Floor {
+class SessionLease implements WorkspaceLock {
   readonly #shared: SharedResources;
   readonly #notice: (text: string) => void;
   #running = 0;

@@ -1,5 +1,7 @@
 // Gives each image of a request its id at the provider.
+
 import type { Image, Message } from "../../session/entry.ts";
+import { withCode } from "../../text/error-codes.ts";
 import { type Connection, type Fetch, type Piece, type Provider, ProviderError } from "../provider.ts";
 import { takesImageIds } from "./dialect.ts";
 import { FilesApi } from "./files-api.ts";
@@ -40,10 +42,9 @@ export function uploading(provider: Provider, connection: Connection, fetch: Fet
 
 function requireImageIds(connection: Connection): void {
   if (takesImageIds(connection)) return;
-  throw new ProviderError(
-    `${connection.provider} cannot refer to an uploaded image on the chat wire, so nothing was uploaded. ` +
-      "Turn upload_images off to send images inline, or use --wire responses if it has that API.",
-  );
+  const cause = `${connection.provider} cannot refer to an uploaded image on the chat wire, so nothing was uploaded.`;
+  const cure = "Turn upload_images off to send images inline, or use the responses wire if it has that API.";
+  throw withCode(new ProviderError(`${cause} ${cure}`), "wire");
 }
 
 /** Copies, since the originals belong to the log. */
