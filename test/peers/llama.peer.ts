@@ -38,6 +38,20 @@ describe.skipIf(!LLAMA_SERVER)("llama-server", () => {
     rmSync(folder, { recursive: true });
   });
 
+  test("tells its window", async () => {
+    const { stdout } = await product().cli([
+      "doctor",
+      "--live",
+      "-P",
+      "llama.cpp",
+      "--api-base",
+      base,
+      "--api-key",
+      KEY,
+    ]);
+    expect(stdout.replaceAll(",", "")).toContain(String(WINDOW));
+  });
+
   describe.each(["chat", "responses", "anthropic"])("on the %s wire", (wire) => {
     function connected(more = {}, files = {}) {
       const preset = { base, wire, max_tokens: 50, extra_body: more };
