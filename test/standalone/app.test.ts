@@ -375,4 +375,18 @@ describeInBrowser("the standalone app", () => {
     await until(() => page.frames().some((frame) => frame.url().startsWith("chrome-error:")));
     expect(outside.heard).toEqual([]);
   });
+
+  test("a local server whose window is too small is sent no prompt, and the page says what to set", async () => {
+    const headers = {
+      "access-control-allow-origin": "*",
+      "access-control-allow-headers": "authorization, content-type",
+    };
+    const models = [{ name: "m:latest", context_length: 4096 }];
+    const { origin, heard } = listener(() => Response.json({ models }, { headers }));
+    const app = await visit(browser, hostApp().url);
+    await app.useProvider("ollama", `${origin}/v1`);
+    await app.say("Hello");
+    await app.sees(/4096 tokens.*OLLAMA_CONTEXT_LENGTH/);
+    expect(heard.filter(({ path }) => path.startsWith("/v1"))).toEqual([]);
+  });
 });

@@ -70,8 +70,9 @@ async function askProvider(settings: Settings, { ask, env, config }: Wizard): Pr
   const notes = { set: " (has a key)", missing: "", "not needed": " (needs no key)" };
   const providers = listProviders(env, settings, config);
   const choices = providers.map(({ name, key }) => ({ value: name, label: name + notes[key] }));
-  const last = choices.find(({ value }) => value === settings.provider?.toLowerCase()) ?? choices[0];
-  const picked = await ask.pick("Provider", [...choices, { value: OTHER, label: "other" }], { preferred: last?.value });
+  const last = providers.find(({ name }) => name === settings.provider?.toLowerCase());
+  const preferred = (last ?? providers.find(({ key }) => key === "set") ?? providers[0])?.name;
+  const picked = await ask.pick("Provider", [...choices, { value: OTHER, label: "other" }], { preferred });
   if (picked !== OTHER) return picked;
   for (;;) {
     const name = (await ask.text("A name for it", "custom")).toLowerCase();

@@ -1,7 +1,8 @@
 // How a page reaches a provider: directly, or through the relay beside it.
 import { BASE_WANTED, tidyBase } from "../../../config/base.ts";
 import { type Protocol, withProtocol } from "../../../protocols/protocol.ts";
-import { PROVIDER_PRESETS, windowOf } from "../../../providers/presets.ts";
+import { withServerWindow } from "../../../providers/local-window.ts";
+import { PROVIDER_PRESETS, windowInUse, windowOf } from "../../../providers/presets.ts";
 import { withCost } from "../../../providers/price.ts";
 import { type Connection, type Effort, type Fetch, type Model, ProviderError } from "../../../providers/provider.ts";
 import { withRetries } from "../../../providers/retry.ts";
@@ -20,6 +21,7 @@ export function connectModel(settings: ProviderSettings | undefined): Model {
   const base = tidyBase(settings.base);
   if (!base) throw new Error(`The provider's address cannot be used. In the settings, give ${BASE_WANTED}.`);
   const { provider, wire, useRelay } = settings;
+  const preset = PROVIDER_PRESETS.get(provider);
   const connection: Connection = {
     provider,
     wire,
@@ -27,16 +29,21 @@ export function connectModel(settings: ProviderSettings | undefined): Model {
     key: settings.key.trim(),
     model: settings.model.trim(),
     effort: EFFORT,
-    maxTokensField: PROVIDER_PRESETS.get(provider)?.maxTokensField,
+    maxTokensField: preset?.maxTokensField,
+    bearer: preset?.bearer,
+    // The relay reaches only the routes under the base, and a server states its window outside them.
+    server: useRelay ? undefined : preset?.server,
     headers: wire === "anthropic" ? FROM_BROWSER : undefined,
   };
   const fetch = withStallLimit(pageFetch(connection, useRelay), STALL_SECONDS * 1000);
   const carried = withRetries(withProtocol(PROTOCOL, wireProvider(connection, fetch)));
   return {
-    ...withCost(carried, connection),
+    ...withCost(withServerWindow(carried, connection, pageFetch(connection, false)), connection),
     provider,
     name: connection.model,
-    contextWindow: contextWindowOf(settings),
+    get contextWindow() {
+      return windowInUse(contextWindowOf(settings), connection);
+    },
   };
 }
 
