@@ -30,7 +30,7 @@ export const FLAGS = {
   provider: {
     short: "P",
     value: "NAME",
-    help: "anthropic, openai, openrouter, ollama and more (cst-ptc help providers), or your own",
+    help: "anthropic, openai, openrouter, ollama, another that setup lists, or your own",
   },
   model: { short: "m", value: "NAME", help: helpLine(SETTINGS.model) },
   effort: { short: "e", value: "LEVEL", help: helpLine(SETTINGS.effort) },
