@@ -7,14 +7,14 @@ import { type CompactionCause, type CompactionSettings, type Compactor, type Con
 import { messageTokens } from "./estimate.ts";
 import { Meter } from "./meter.ts";
 import { type NoteFiles, Notes } from "./notes.ts";
-import { chargeReplies, type TokenTally } from "./tally.ts";
+import { chargeReplies, type SpendingTally } from "./tally.ts";
 import { Windows } from "./windows.ts";
 
 export interface ContextParts {
   log: SessionLog;
   plan: Plan;
   emit: Emit;
-  tally: TokenTally;
+  tally: SpendingTally;
   compaction: CompactionSettings;
   compactor?(): Compactor | undefined;
   /** Left out when notes are turned off. */

@@ -5,14 +5,14 @@ import type { SessionLog } from "../../session/log.ts";
 import type { Emit } from "../events.ts";
 import type { CompactionSettings } from "./context.ts";
 import { messageTokens, textTokens } from "./estimate.ts";
-import { estimatedUsage, type TokenTally } from "./tally.ts";
+import { estimatedUsage, type SpendingTally } from "./tally.ts";
 import { inParts, type Passage, transcriptOf } from "./transcript.ts";
 
 export interface Summariser {
   model: Model;
   log: SessionLog;
   emit: Emit;
-  tally: TokenTally;
+  tally: SpendingTally;
   compaction: CompactionSettings;
   signal: AbortSignal;
 }

@@ -16,7 +16,7 @@ export interface Budgets {
 }
 
 /** What one run has spent, in every context that is given this tally. */
-export class TokenTally {
+export class SpendingTally {
   readonly #budgets: Budgets;
   readonly #replacement: (() => Budget | undefined) | undefined;
   #tokens = 0;
@@ -59,7 +59,7 @@ export function estimatedUsage(input: number, reply: Message, price: Price | und
 }
 
 /** Charges each reply from now on: by estimate, corrected when its usage follows. Earlier runs are not charged. */
-export function chargeReplies(log: SessionLog, meter: Meter, tally: TokenTally, price: () => Price | undefined): void {
+export function chargeReplies(log: SessionLog, meter: Meter, tally: SpendingTally, price: () => Price | undefined): void {
   let estimate: Usage | undefined;
   log.listen((entry) => {
     if (entry.type === "request") estimate = undefined;

@@ -1,6 +1,6 @@
 // Puts a session together from a platform's parts. What only programs need is loaded with the first of them.
 import { SessionContext } from "../../agent/context/session-context.ts";
-import { TokenTally } from "../../agent/context/tally.ts";
+import { SpendingTally } from "../../agent/context/tally.ts";
 import { Session } from "../../agent/session.ts";
 import { tellMemory } from "../../extensions/memory/tell-memory.ts";
 import { LOG_VERSION } from "../../session/entry.ts";
@@ -45,7 +45,7 @@ export function openSession(platform: Platform, given: SessionOptions): OpenSess
     const warn = extensions?.place.warn ?? ((text: string) => emit({ type: "notice", text }));
     if (tools().includes("memory_get")) await tellMemory(platform.memory, of, warn, signal);
   }
-  const tally = new TokenTally(options.settings.tuning, () => extensions?.plugins?.budget);
+  const tally = new SpendingTally(options.settings.tuning, () => extensions?.plugins?.budget);
   const newContext: Assembly["newContext"] = (log, plan, emit) => {
     const { notes, compaction } = options.settings.tuning.context;
     return new SessionContext({

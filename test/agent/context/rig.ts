@@ -1,6 +1,6 @@
 // A context over a log in memory, with a scripted model.
 import { SessionContext } from "../../../src/agent/context/session-context.ts";
-import { TokenTally } from "../../../src/agent/context/tally.ts";
+import { SpendingTally } from "../../../src/agent/context/tally.ts";
 import { SessionLog } from "../../../src/session/log.ts";
 import { Plan } from "../../../src/session/plan.ts";
 
@@ -14,7 +14,7 @@ export function rig({ window, reply = () => said("A summary."), past = [], budge
     log,
     plan,
     emit: (event) => events.push(event),
-    tally: new TokenTally({ tokenBudget: budget }),
+    tally: new SpendingTally({ tokenBudget: budget }),
     compaction: { auto: true, images: "describe", ...compaction },
     noteFiles,
   });
