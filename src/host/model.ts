@@ -7,6 +7,7 @@ import { windowInUse } from "../providers/presets.ts";
 import { priceOf, withCost } from "../providers/price.ts";
 import type { Connection, Model, Provider } from "../providers/provider.ts";
 import { withRetries } from "../providers/retry.ts";
+import { warningOfUnseenImages } from "../providers/text-only.ts";
 import { wireProvider } from "../providers/wire.ts";
 import { modelFetch, stallSeconds, transport } from "./model-fetch.ts";
 import type { Setup } from "./setup.ts";
@@ -35,7 +36,8 @@ function overWire(connection: Connection, { env, folders, tuning, extensions }: 
   const carried = withRetries(withProtocol(tuning.protocol, wire), connection.retries);
   if (env.CST_REPLAY_SSE) return carried;
   const place = { data: folders.data, warn: extensions.place.warn };
-  return withServerWindow(withUploads(carried, connection, fetch, place), connection, transport(connection, env));
+  const withImages = warningOfUnseenImages(withUploads(carried, connection, fetch, place), connection, place.warn);
+  return withServerWindow(withImages, connection, transport(connection, env));
 }
 
 function throughPlugin(connection: Connection, { extensions, tuning }: ModelSetup): Provider {

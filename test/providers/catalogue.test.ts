@@ -3,6 +3,8 @@ import { plainName } from "../../src/providers/catalogue/facts.ts";
 import { LISTS } from "../../src/providers/catalogue/generated/models.ts";
 import { modelFacts } from "../../src/providers/catalogue/lookup.ts";
 import { PROVIDER_PRESETS } from "../../src/providers/presets.ts";
+import { PNG } from "../support/images.ts";
+import { product } from "../support/product.ts";
 
 const GATEWAY = "https://gateway.example/v1";
 const at = (provider, model, base = GATEWAY) => modelFacts({ provider, base, model });
@@ -80,4 +82,14 @@ test("a Claude on Bedrock thinks as it does at Anthropic", () => {
     efforts: { max: "max" },
   });
   expect(at("bedrock", "anthropic.claude-sonnet-4-5-20250929-v1:0").adaptiveThinking).toBeUndefined();
+});
+
+test.each([
+  ["MiniMax-M2.7", 1],
+  ["gpt-4.1", 0],
+  ["my-own-model", 0],
+])("an image for %s is sent, with %d warnings", async (model, warnings) => {
+  const ran = await product({ "a.png": PNG }).agent([{ code: "return 1" }], ["-m", model, "--image", "a.png"]);
+  expect(JSON.stringify(ran.requests[1])).toContain("image_url");
+  expect(`${ran.stdout}${ran.stderr}`.split("only text").length - 1).toBe(warnings);
 });
