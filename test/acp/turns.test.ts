@@ -194,3 +194,12 @@ test("/compact summarises the history, and says so", async () => {
   for (const words of ["One", "Two", "Three", "/compact"]) await s.prompt(words);
   expect(s.said()).toContain("The history was summarised");
 });
+
+test("the usage update has the session's cost, when the price is known", async () => {
+  const s = await (await editor(product(), [], { flags: ["-m", "gpt-4.1"] })).open();
+  await s.prompt("One");
+  const { amount } = s.updates("usage_update").at(-1).cost;
+  await s.prompt("Two");
+  expect(amount).toBeGreaterThan(0);
+  expect(s.updates("usage_update").at(-1).cost).toEqual({ amount: 2 * amount, currency: "USD" });
+});

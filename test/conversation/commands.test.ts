@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { synopsis } from "../../src/conversation/commands/result.ts";
 import { CommandTable } from "../../src/conversation/commands/table.ts";
+import { dollars } from "../../src/text/figures.ts";
 import { TerminalCommands } from "../../src/tui/commands/commands.ts";
 import { COMMAND_ACTIONS } from "../../src/tui/keys/actions.ts";
 import { createLook } from "../../src/tui/look.ts";
@@ -95,4 +96,25 @@ test("a file that changes after it was shown is not trusted", async () => {
   const again = await table.run(shown.line);
   expect(again).toMatchObject({ type: "confirm", question: expect.stringContaining("curl") });
   expect((await table.run(again.line)).text).toStartWith("Trusted");
+});
+
+test("/cost shows the session's cost, which a resumed session still has, and says when part is unknown", async () => {
+  const first = await talking([], { flags: { model: "gpt-4.1" } });
+  await first.say("Hello");
+  const { id } = first.talk.status;
+  const { cost } = first.talk.status.usage;
+  first.talk.close();
+  const { talk, say } = await talking([], { place: first.p, resume: { id } });
+  const rows = async () =>
+    Object.fromEntries(
+      (await new TerminalCommands(talk, {}, { look: createLook({}), folders: {} }).table.run("/cost")).rows,
+    );
+  expect(await rows()).toMatchObject({ Cost: dollars(cost), Price: expect.stringContaining("m: unknown") });
+  await say("Again");
+  talk.model.set("gpt-4.1");
+  expect(await rows()).toEqual({
+    Cost: `${dollars(cost)}+ (some requests had no known price)`,
+    Tokens: "200 in (64% cached), 20 out",
+    Price: expect.stringMatching(/^gpt-4\.1: \$[\d.]+ in, .* per million tokens$/),
+  });
 });

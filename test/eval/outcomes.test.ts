@@ -165,3 +165,21 @@ test.each([
   },
   SLOW,
 );
+
+test(
+  "results have a cost where the price is known, and each trial is held to the cost budget",
+  async () => {
+    const p = kit();
+    const { base, requests } = model([], { code: "return 1" });
+    const price = { paid: { input: 10_000, output: 0 } };
+    p.write({ "../config/settings.json": JSON.stringify({ providers: { work: { base, price } } }) });
+    const flags = ["answer", "-y", "--cost-budget", "2", "--models"];
+    expect([(await p.evaluate([...flags, "work:paid,work:other"])).code, requests.length]).toEqual([2, 0]);
+    await p.evaluate([...flags, "work:paid"]);
+    expect(p.rows()).toMatchObject([
+      { outcome: "agent_error", cost_usd: "2", detail: expect.stringContaining("cost budget") },
+    ]);
+    expect(p.read("out/summary.md")).toMatch(/cost: \$2\.00.*\| 2\.0000 \|/s);
+  },
+  SLOW,
+);

@@ -12,6 +12,14 @@ const ASK = ["-A", "ask"];
 describeInBrowser("a turn on the served page", () => {
   const served = servedPages();
 
+  test("the status shows the cost, on a phone too", async () => {
+    const { page, say } = await served([], { flags: ["-m", "gpt-4.1"], device: PHONE });
+    await say("Hello");
+    const cost = page.getByText(/^\$0\.000\d+$/);
+    await cost.waitFor();
+    expect(await cost.isVisible()).toBe(true);
+  });
+
   test("changes are reviewed as a diff, survive a reload, and are written, undone and redone", async () => {
     const replies = [{ reasoning: "Weigh it up.", ...EDIT }, { text: "It is **changed**." }];
     const { page, say, shows, button, idle, read, write, transcript } = await served(replies, {

@@ -59,7 +59,12 @@ export function estimatedUsage(input: number, reply: Message, price: Price | und
 }
 
 /** Charges each reply from now on: by estimate, corrected when its usage follows. Earlier runs are not charged. */
-export function chargeReplies(log: SessionLog, meter: Meter, tally: SpendingTally, price: () => Price | undefined): void {
+export function chargeReplies(
+  log: SessionLog,
+  meter: Meter,
+  tally: SpendingTally,
+  price: () => Price | undefined,
+): void {
   let estimate: Usage | undefined;
   log.listen((entry) => {
     if (entry.type === "request") estimate = undefined;

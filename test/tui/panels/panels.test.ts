@@ -60,6 +60,12 @@ test("cache hits that the provider did not report are unknown, not zero", () => 
   expect(shown(StatusLine, 160, { usage })).toContain("cache unknown");
 });
 
+test("the cost outlasts the tokens in a narrow status line, and one that is not known says so", () => {
+  const usage = { input: 10, cachedInput: 0, output: 1, cost: 1.5, costPartial: true };
+  expect(shown(StatusLine, 60, { usage })).toEndWith("ctx 25% · $1.50+");
+  expect(shown(StatusLine, 160)).toEndWith("cost unknown");
+});
+
 test("no panel is too wide, or passes an escape sequence on", () => {
   const words = "汉字\x1b]2;x\x07\n".repeat(9);
   const goal = { ...STATUS.goal, objective: words, check: words, reason: words };
