@@ -35,6 +35,23 @@ describeInBrowser("the standalone app", () => {
   });
   afterAll(() => browser.close());
 
+  test("slash commands run in the browser", async () => {
+    const scripted = openModel([writing("notes.md", "first words"), { text: "Written." }]);
+    const { page, button, useProvider, say, sees, faults } = await visit(browser, hostApp().url);
+    await useProvider("local", scripted.base);
+    await say("Write the notes.");
+    await sees("Written.");
+    await button("Send").waitFor();
+    await page.getByRole("textbox", { name: "Message" }).fill("/");
+    await page.getByRole("option", { name: /^\/undo/ }).click();
+    await sees("removed notes.md");
+    await say("/status");
+    await page.getByRole("region", { name: "Command result" }).getByText("Approval").waitFor();
+    await say("/diff");
+    await sees("/diff cannot be used here");
+    expect(faults).toEqual([]);
+  });
+
   test("from a folder of a static host: a turn, a reload, and a turn after an offline start", async () => {
     const host = hostApp();
     const reading = { code: 'return (await tools.read_file({ path: "notes.md" }));' };

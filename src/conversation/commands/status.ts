@@ -22,7 +22,7 @@ export const STATUS: Command = {
   name: "status",
   help: { en: "Show the session, model and settings", zh: "查看会话、模型与设置" },
   whileBusy: true,
-  run: (_rest, context) => ({ type: "table", rows: statusRows(context) }),
+  run: (_rest, context) => ({ type: "table", rows: statusRows(context).filter(([, text]) => text) }),
 };
 
 export const COST: Command = {
@@ -52,10 +52,7 @@ function statusRows({ conversation: { status }, model, workspace, say, glyph }: 
     [say({ en: "Model", zh: "模型" }), joined(status.model, effort, status.protocol)],
     [say({ en: "Preset", zh: "预设" }), joined(status.presets.join("+"), mode)],
     [say({ en: "Approval", zh: "审批" }), status.approval],
-    [
-      say({ en: "Sandbox", zh: "沙箱" }),
-      sandbox ?? say(workspace ? { en: "not known yet", zh: "检测中" } : { en: "none found", zh: "未找到" }),
-    ],
+    [say({ en: "Sandbox", zh: "沙箱" }), sandbox ?? (workspace ? say({ en: "not known yet", zh: "检测中" }) : "")],
     [say({ en: "Steps", zh: "步数" }), steps],
     [say({ en: "Context", zh: "上下文" }), say(contextWords(status))],
     [say({ en: "Tokens", zh: "Token" }), say(usageWords(status))],
