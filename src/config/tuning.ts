@@ -6,7 +6,6 @@ import type { Environment } from "../process/environment.ts";
 import type { Protocol } from "../protocols/protocol.ts";
 import type { Limits } from "../sandbox/program.ts";
 import type { TypecheckMode } from "../sandbox/type-checker.ts";
-import type { Range } from "./choice.ts";
 import { givenSetting, setting, settingsFile } from "./settings.ts";
 import { chooseToolSet, type ToolSet } from "./tools.ts";
 
@@ -31,8 +30,6 @@ export interface Tuning extends ToolSet {
   };
   limits: Limits;
 }
-
-export const STEPS: Range = { least: 1, most: 1_000_000 };
 
 /** `config` is the user's folder. Without it, no file is read. */
 export function findTuning(flags: object, env: Environment, config?: string): Tuning {
