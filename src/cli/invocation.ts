@@ -49,7 +49,7 @@ export async function loadGuardSetup(invocation: Invocation, defaultPreset: stri
   return setup;
 }
 
-/** A session that goes on keeps the presets that this user began it with, unless the flags name others. */
+/** A resumed session keeps the presets that this user began it with, unless the flags name others. */
 async function withStoredPresets(invocation: Invocation): Promise<Invocation> {
   const { flags, env } = invocation;
   const resume = resumeOf(flags);

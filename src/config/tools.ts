@@ -29,7 +29,7 @@ const DEFAULT_SET: ToolSet = { tools: TOOL_NAMES, outside: [{ name: "*", on: tru
 
 /**
  * `choice` names profiles and tools. After "on" or "off", they are added to `current` or taken from it.
- * `known` are the outside tools. Before those are listed, any name of an MCP tool's form is taken on trust.
+ * `known` are the outside tools. Before those are listed, any name of an MCP tool's form is accepted.
  */
 export function chooseToolSet(choice: string, current = DEFAULT_SET, known?: readonly string[]): ToolSet {
   const words = choice.match(/[^\s,]+/g) ?? [];

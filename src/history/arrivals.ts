@@ -1,4 +1,4 @@
-// Files that a command moved in from out of sight. They look new, but removing them would lose them.
+// Files that a command moved in from an ignored or outside path. They look new, but removing them would lose them.
 import type { Stats } from "node:fs";
 import { within } from "../../guards/paths.ts";
 import { ABSENT, type Change, type State } from "./change.ts";
@@ -20,7 +20,7 @@ export function renamedFromIgnored({ touched, gone }: Findings): Map<string, str
   return renamed;
 }
 
-/** New paths whose files are older than `since`, and were at no followed path. Call it before the sightings are renewed. */
+/** New paths whose files are older than `since`, and were at no path in the snapshot. Call it before the snapshot is updated. */
 export function olderArrivals({ touched, gone }: Findings, root: Node, since: number): Set<string> {
   const isOlder = (stats: Stats) => !stats.isDirectory() && stats.birthtimeMs > 0 && stats.birthtimeMs < since;
   const older = touched.filter(({ node, stats, unseen }) => !unseen && !node.sighting && isOlder(stats));

@@ -19,9 +19,9 @@ export interface Change {
   after: State;
   /** Another name of the file that was there before. */
   twin?: string;
-  /** For a step to an unkept state: where that file is now. */
+  /** When no copy of the file was kept: where that file is now. */
   movedTo?: string;
-  /** Someone else may have had a hand in it, so taking it back could lose their work. */
+  /** Someone else may have changed it too, so taking it back could lose their work. */
   shared?: boolean;
 }
 

@@ -12,7 +12,7 @@ import { now } from "./turn-file.ts";
 /** File times come from a coarser clock. */
 const FILE_CLOCK_LAG_MS = 25;
 
-/** A session's snapshot of the workspace, kept up to date on disk. Looks are taken one at a time. */
+/** A session's snapshot of the workspace, kept up to date on disk. One scan runs at a time. */
 export class CommandWatch {
   /** Where the snapshot is stored. */
   file = "";
@@ -24,7 +24,7 @@ export class CommandWatch {
   #snapshot: Snapshot | undefined;
   #lookedAt = 0;
   #queue: Promise<unknown> = Promise.resolve();
-  /** Why no look will ever work. */
+  /** Why this workspace can never be scanned. */
   #hopeless: string | undefined;
 
   constructor(place: HistoryPlace, objects: Objects) {
@@ -38,7 +38,7 @@ export class CommandWatch {
     return this.#snapshot?.follows(path) === true;
   }
 
-  /** Hands `record` what has changed since the last look. Gives the reason, if it could not. */
+  /** Hands `record` what has changed since the last scan. Gives the reason, if it could not. */
   look(record: (changes: Change[]) => void): Promise<string | undefined> {
     const result = this.#queue.then(() => this.#hopeless ?? this.#look(record));
     this.#queue = result;
@@ -78,12 +78,12 @@ export class CommandWatch {
   }
 }
 
-/** One whose first look never ended holds only an empty line. */
+/** A snapshot whose first scan never ended holds only an empty line. */
 export function latestSnapshot(place: HistoryPlace): string | undefined {
   return pathsIn(historyPath(place, "snapshots")).findLast((file) => fs.statSync(file).size > "\n[]".length);
 }
 
-/** What any session's file tools did in the meantime has an owner already. */
+/** Leaves out what any session's file tools changed meanwhile, which is recorded already. */
 function withoutFileTools(writes: ToolWrites, changes: Change[], since: number): Change[] {
   if (changes.length === 0) return changes;
   const left = writes.since(since);

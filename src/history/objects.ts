@@ -74,7 +74,7 @@ export class Objects {
     return contents;
   }
 
-  /** The names in a repository's index. Git runs in the private store, so that repository's config has no say. */
+  /** The names in a repository's index. Git runs in the private store, so that repository's config is not read. */
   async namesInIndex(index: string): Promise<string[]> {
     const output = await finish(this.#start(["ls-files", "-z"], { GIT_INDEX_FILE: index }));
     return output.toString().split("\0");
@@ -116,7 +116,7 @@ export class Objects {
       GIT_CONFIG_GLOBAL: "/dev/null",
       ...variables,
     };
-    // Apart, since the Ctrl-C that stops a command must not stop the record of what it did.
+    // In its own process group, since the Ctrl-C that stops a command must not stop the record of what it did.
     const options = { cwd: this.#folder, env, stdin: "pipe", stderr: "pipe", ...apart() } as const;
     return Bun.spawn([this.git, "-c", "core.sharedRepository=0600", ...args], options);
   }

@@ -151,7 +151,7 @@ export class Recorder {
     }
   }
 
-  /** What has changed since the last look is someone else's doing, unless a command of this session is running. */
+  /** What has changed since the last scan is someone else's doing, unless a command of this session is running. */
   async #catchUp(): Promise<string | undefined> {
     this.#warmed = true;
     await this.#pruned;
@@ -196,12 +196,12 @@ export class Recorder {
     try {
       this.#write(turn, line);
     } catch {
-      // The work is done and must not look failed. Undo can work it out from the call's opening.
+      // The work is done and must not look failed. Undo can work it out from what was recorded at the call's start.
     }
   }
 }
 
-/** How the paths noted in an opening differ now. */
+/** How the paths recorded at the start of a call differ now. */
 export function changesSince({ states }: Opening, objects: Objects): Change[] {
   const disk = new DiskView(objects.keep);
   return states

@@ -16,7 +16,7 @@ export interface Sighting {
   changed: number;
 }
 
-/** A line holds what one look found to be different. Null is a path that has gone. */
+/** A line holds what one scan found to be different. Null is a path that has gone. */
 export type Sightings = [path: string, sighting: Sighting | null][];
 
 export function appendSightings(file: string, sightings: Sightings): void {

@@ -17,13 +17,13 @@ export interface Look {
   sightings: Sightings;
 }
 
-/** Everything in a workspace that is not ignored, as of the last look. After a look that fails it is of no use. */
+/** Everything in a workspace that is not ignored, as of the last scan. After a scan that fails it is of no use. */
 export class Snapshot {
   readonly #place: HistoryPlace;
   readonly #objects: Objects;
   readonly #root: Node;
 
-  /** With `seen`, it carries on from a stored snapshot. Without, its first look finds no changes. */
+  /** With `seen`, it carries on from a stored snapshot. Without, its first scan finds no changes. */
   constructor(place: HistoryPlace, objects: Objects, seen?: ReadonlyMap<string, Sighting>) {
     this.#place = place;
     this.#objects = objects;

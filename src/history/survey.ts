@@ -22,10 +22,10 @@ export interface Node {
 }
 
 export interface Findings {
-  /** New or touched. `unseen` is one that may well have been there before, out of sight. */
+  /** New or touched. `unseen` is one that may well have been there before, ignored or unreadable. */
   touched: { node: Node; stats: Stats; unseen: boolean; closed?: boolean }[];
   gone: Node[];
-  /** Paths that are now ignored or out of sight. */
+  /** Paths that are now ignored or unreadable. */
   hidden: Sightings;
 }
 
@@ -102,7 +102,7 @@ export class Survey {
     }
   }
 
-  /** A path that is already followed stays so, whatever the rules now say. */
+  /** A path that is already in the snapshot stays there, whatever the rules now say. */
   async #list(folder: Node, names: string[], rules: Exclusions): Promise<void> {
     const old = folder.children ?? new Map<string, Node>();
     const children = new Map<string, Node>();

@@ -33,7 +33,7 @@ export class ToolWrites {
   #readOn(file: string): TurnLine[] {
     const from = this.#offsets.get(file) ?? 0;
     const bytes = bytesFrom(file, from);
-    // The last line may be half written, so it is read again. To hear a line twice does no harm.
+    // The last line may be half written, so it is read again. To read a line twice does no harm.
     this.#offsets.set(file, from + Math.max(bytes.lastIndexOf("\n"), 0));
     return parseLines(bytes.toString());
   }

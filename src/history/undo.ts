@@ -9,7 +9,7 @@ import { Snapshot } from "./snapshot.ts";
 import { readSightings } from "./snapshot-file.ts";
 import { appendToTurn, now, readTurn, type StoredTurn, turnFiles } from "./turn-file.ts";
 
-/** How long after a killed session's last sign of life a change still counts as its own. */
+/** How long after a killed session's last record a change still counts as its own. */
 const GRACE_MS = 1500;
 
 export interface UndoOptions {
@@ -102,7 +102,7 @@ async function completed(turn: StoredTurn, place: HistoryPlace, objects: Objects
   return readTurn(turn.file);
 }
 
-/** A process id may have been given out again, so the turn must also have shown life lately. */
+/** A process id may have been given out again, so the turn's file must also have been written lately. */
 function isRunning({ open, closed, file }: StoredTurn): boolean {
   return open.length > 0 && !closed && ownerIsAlive(file) && Date.now() - modifiedAt(file) < 60_000;
 }

@@ -11,7 +11,7 @@ const MAX_LINES_NAMED = 10;
 
 /** Edits text whose line ends are as stored. LF in an edit stands for either end. `subject` begins any error. */
 export function applyEdit(stored: string, edit: Edit, subject: string): { stored: string; replacements: number } {
-  // A CR in an edit is taken at its word only where line ends differ, so that they can be mended.
+  // A CR in an edit is matched literally only where line ends differ, so that they can be mended.
   const spellsOutEnds = edit.old_string.includes("\r") && !isAllCrlf(stored) && stored.includes(edit.old_string);
   const text = spellsOutEnds ? stored : stored.replaceAll("\r\n", "\n");
   const sought = spellsOutEnds ? edit.old_string : edit.old_string.replaceAll("\r\n", "\n");

@@ -2,7 +2,7 @@
 export interface Journal {
   /** What is recorded from here on is undone together. It costs nothing until something changes. */
   beginTurn(label: string): void;
-  /** A command seems to be coming: starts the slow first look at the workspace, in the background. */
+  /** A command seems to be coming: starts the slow first scan of the workspace, in the background. */
   warm(): void;
   /** For file tools. `paths` are absolute, and hold every file or link that `work` may change. */
   aroundFiles<T>(paths: readonly string[], work: () => Promise<T>): Promise<T>;

@@ -202,6 +202,16 @@ describeInBrowser("the standalone app", () => {
     expect(String((await downloaded(app, "Download")).bytes)).toBe("mine again\n");
   });
 
+  test("a file in GBK is shown as Chinese, and saved as GBK", async () => {
+    const app = await visit(browser, hostApp().url);
+    await app.pick("Import ZIP", zipFile({ "a.txt": Buffer.from("b1e0d2ebb3c9b9a60a", "hex") }));
+    const editor = await app.open("a.txt");
+    expect(await editor.inputValue()).toBe("编译成功\n");
+    await editor.fill("中文\n");
+    await app.button("Save").click();
+    expect(Buffer.from((await downloaded(app, "Download")).bytes).toString("hex")).toBe("d6d0cec40a");
+  });
+
   test("an unsaved edit follows its file, outlasts its deletion, and is offered to a download", async () => {
     const replies = [
       { code: `${OPEN}await tools.move_file({ from: "a.txt", to: "docs/b.txt" });` },
