@@ -69,7 +69,7 @@ test("undoing a turn that the user has already taken back by hand leaves the tur
   }
   await user.remove("second");
   expect(await reverse(false)).toMatchObject({ turn: { label: "second" }, removed: [] });
-  expect(await reverse(false)).toMatchObject({ turn: { label: "first" }, removed: ["first"] });
+  expect(await reverse(false)).toMatchObject({ turn: { label: "first" }, removed: ["/workspace/first"] });
 });
 
 test("a change that cannot be stored leaves nothing behind, at whichever write it fails", async () => {

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { describeInBrowser } from "../support/browser.ts";
 import { KEY, lastTold } from "../support/model.ts";
 import { engineSite } from "./engine-site.ts";
+import RELEASED from "./storage-0.1.0.json";
 
 const write = (path, content) => `await tools.write_file(${JSON.stringify({ path, content })});`;
 
@@ -228,6 +229,35 @@ describeInBrowser("the engine in a browser", () => {
     const report = model.requests.at(-1).messages.find(({ role }) => role === "tool").content;
     expect(report).toMatch(/interrupted while this program ran.*a\.txt/s);
     expect(await call("backend.undo", session)).toMatchObject({ removed: ["a.txt"] });
+  });
+
+  test("what version 0.1.0 stored opens whole: files, history, state, memory, undo and redo", async () => {
+    const { page, model, call, events } = await start([{ code: "return state.n" }]);
+    await page.evaluate(async (files) => {
+      for (const [path, text] of Object.entries(files)) {
+        const names = path.split("/");
+        let folder = await navigator.storage.getDirectory();
+        for (const name of names.slice(0, -1)) folder = await folder.getDirectoryHandle(name, { create: true });
+        const file = await (await folder.getFileHandle(names.at(-1), { create: true })).createWritable();
+        await file.write(text);
+        await file.close();
+      }
+    }, RELEASED);
+    const [workspace] = await call("engine.listWorkspaces");
+    const session = "265535c905ae";
+    await call("open", workspace.id, session);
+    expect(workspace.name).toBe("My workspace");
+    expect(await call("backend.listSessions")).toMatchObject([{ id: session, title: "Write the notes.", messages: 6 }]);
+    expect((await events("user")).map(({ text }) => text)).toEqual(["Write the notes.", "Add more."]);
+    expect((await events("text")).map(({ text }) => text)).toEqual(["Written.", "Added."]);
+    expect(await call("texts")).toEqual({ "notes.md": "first words" });
+
+    await call("turn", "Well?");
+    expect((await events("result")).at(-1).value).toBe(7);
+    expect(JSON.stringify(model.requests[0])).toMatch(/indent.*tabs.*undone changes to more\.md/);
+    expect(await call("backend.redo", session)).toMatchObject({ restored: ["more.md"] });
+    await call("backend.undo", session);
+    expect(await call("backend.undo", session)).toMatchObject({ removed: ["notes.md"] });
   });
 
   test("a stored workspace is open in one tab at a time", async () => {
