@@ -1,7 +1,7 @@
 // Makes the standalone app: static files that refer to each other by bare names, and so work from any folder.
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { description } from "../package.json";
+import { description } from "#package.json";
 import { bundlePage } from "./bundle-page.ts";
 import { bundleEngine } from "./engine-bundle.ts";
 import { ROOT } from "./generate/emit.ts";
@@ -64,7 +64,7 @@ type AppFiles = Record<string, Uint8Array>;
 /** By name. The page and its service worker come last, so that a copy in this order never names a missing file. */
 export async function buildApp(): Promise<AppFiles> {
   const engine = await bundleEngine();
-  const page = await bundlePage("src/web/standalone/main.tsx", {
+  const page = await bundlePage("src/ui/web/standalone/main.tsx", {
     head: `${headWith(APP_POLICY)}\n<link rel="manifest" href="app.webmanifest">`,
     bundler: { define: { ENGINE_FILES: JSON.stringify({ worker: engine.worker, wasm: engine.wasm }) } },
     otherInputs: engine.inputs,
@@ -91,7 +91,7 @@ async function serviceWorker(app: AppFiles): Promise<Uint8Array> {
   const version = Bun.SHA256.hash(JSON.stringify(digests), "hex").slice(0, 16);
   const files = digests.map((file) => (marks[file.name] ? { name: file.name, mark: marks[file.name] } : file));
   const { outputs } = await Bun.build({
-    entrypoints: [join(ROOT, "src/web/standalone/offline/service-worker.ts")],
+    entrypoints: [join(ROOT, "src/ui/web/standalone/offline/service-worker.ts")],
     target: "browser",
     format: "iife",
     minify: true,

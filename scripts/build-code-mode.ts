@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { ROOT } from "./generate/emit.ts";
 import { IN_THE_GUEST, licencesOf } from "./licences.ts";
 
-const SOURCE = join(ROOT, "src", "code-mode");
+const SOURCE = join(ROOT, "src", "integrations", "code-mode");
 const OUT = join(ROOT, "dist", "lib", "code-mode");
 /** Node 20 has no `Map.groupBy`, and a library must not add to its host's globals. */
 const GROUP_BY = `function mapGroupBy(items, keyOf) {
@@ -20,7 +20,7 @@ const GROUP_BY = `function mapGroupBy(items, keyOf) {
 
 rmSync(OUT, { recursive: true, force: true });
 const { metafile } = await Bun.build({
-  entrypoints: [join(SOURCE, "index.ts"), join(SOURCE, "runner.ts"), join(ROOT, "src", "sandbox", "watchdog.ts")],
+  entrypoints: [join(SOURCE, "index.ts"), join(SOURCE, "runner.ts"), join(ROOT, "src", "runner", "watchdog.ts")],
   outdir: OUT,
   naming: "[name].js",
   target: "node",
@@ -34,6 +34,6 @@ copyFileSync(Bun.resolveSync("@jitl/quickjs-wasmfile-release-sync/wasm", ROOT), 
 
 writeFileSync(join(OUT, "LICENSES.txt"), licencesOf(Object.keys(metafile?.inputs ?? {}), IN_THE_GUEST));
 
-const types = readFileSync(join(SOURCE, "types.ts"), "utf8").replace("../../guards/index.ts", "../guards/index.js");
+const types = readFileSync(join(SOURCE, "types.ts"), "utf8").replace("#guards/index.ts", "../guards/index.js");
 const entry = "export declare function createCodeMode(options: CodeModeOptions): CodeMode;";
 writeFileSync(join(OUT, "index.d.ts"), `${types}\n${entry}\n`);

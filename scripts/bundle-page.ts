@@ -1,4 +1,4 @@
-// Bundles an entry of src/web for browsers.
+// Bundles an entry of src/ui/web for browsers.
 import { basename, join } from "node:path";
 import { ROOT } from "./generate/emit.ts";
 import { licencesOf } from "./licences.ts";

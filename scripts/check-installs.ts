@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { name, version } from "../package.json";
+import { name, version } from "#package.json";
 import { ROOT } from "./generate/emit.ts";
 
 const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "cst-ptc-installs-")));

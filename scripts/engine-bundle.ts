@@ -16,7 +16,7 @@ export interface EngineBundle {
 
 export async function bundleEngine(): Promise<EngineBundle> {
   const { outputs, metafile } = await Bun.build({
-    entrypoints: [join(ROOT, "src/web/standalone/engine/worker.ts")],
+    entrypoints: [join(ROOT, "src/platform/browser/worker.ts")],
     target: "browser",
     minify: true,
     splitting: true,

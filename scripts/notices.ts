@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { strFromU8, unzipSync } from "fflate";
-import { version } from "../package.json";
+import { version } from "#package.json";
 import { ROOT } from "./generate/emit.ts";
 import { IN_THE_GUEST, licencesOf, mergeLicences, SEPARATOR } from "./licences.ts";
 
@@ -24,9 +24,9 @@ https://github.com/PCRE2Project/pcre2) and, on Linux, with musl (MIT, https://mu
 
 /** `inputs` are the executable's. The page and the app are bundled apart, and each carries its own list. */
 export async function noticesFor(inputs: readonly string[]): Promise<string> {
-  const { PAGE_FILES } = await import("../src/server/generated/page.ts");
+  const { PAGE_FILES } = await import("#ui/http/generated/page.ts");
   const page = PAGE_FILES.find(({ name }) => name === BROWSER_LIST)?.text;
-  const archive = readFileSync(join(ROOT, "src/app-server/generated/app.zip"));
+  const archive = readFileSync(join(ROOT, "src/ui/http/app/generated/app.zip"));
   const app = unzipSync(archive, { filter: ({ name }) => name === BROWSER_LIST })[BROWSER_LIST];
   if (!page || !app) throw new Error(`The page or the app has no ${BROWSER_LIST}, which the notices are made from.`);
   // ts-morph holds a copy of the compiler, without its licence. The model catalogue is made from the lists in pi-ai.

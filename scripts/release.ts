@@ -1,7 +1,7 @@
 // Makes dist/release from the sources and their generated folders: `npm run release [TARGET…]`.
 import fs from "node:fs";
 import { basename, join } from "node:path";
-import { version } from "../package.json";
+import { version } from "#package.json";
 import { compile } from "./compile.ts";
 import { ROOT } from "./generate/emit.ts";
 import { NOTICES, noticesFor } from "./notices.ts";

@@ -1,12 +1,6 @@
 // Writes docs/settings.md from the table of settings. A test fails when the page is out of date.
-import { SWITCH, TEXT } from "../src/config/setting-kinds.ts";
-import {
-  type Field,
-  PROVIDER_FIELDS,
-  RESULT_FIELDS,
-  SEARCH_FIELDS,
-  SETTING_GROUPS,
-} from "../src/config/setting-table.ts";
+import { SWITCH, TEXT } from "#config/setting-kinds.ts";
+import { type Field, PROVIDER_FIELDS, RESULT_FIELDS, SEARCH_FIELDS, SETTING_GROUPS } from "#config/setting-table.ts";
 
 const INTRODUCTION = `# Settings
 

@@ -1,5 +1,5 @@
 // Writes docs/tools.md from the tools' definitions. A test fails when the page is out of date.
-import { BUILTIN_TOOLS } from "../src/tools/index.ts";
+import { BUILTIN_TOOLS } from "#agent/tools/index.ts";
 
 export function toolsPage(): string {
   return `# Tools

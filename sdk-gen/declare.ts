@@ -1,4 +1,4 @@
-import { descriptionOf, objectOf } from "../guards/calls/json-schema.ts";
+import { descriptionOf, objectOf } from "#guards/calls/json-schema.ts";
 import type { DeclaredTool } from "./assemble.ts";
 import { comment } from "./comment.ts";
 import { type Style, TypeWriter } from "./type-text.ts";

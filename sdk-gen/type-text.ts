@@ -7,7 +7,7 @@ import {
   objectOf,
   referredTo,
   requiredOf,
-} from "../guards/calls/json-schema.ts";
+} from "#guards/calls/json-schema.ts";
 import { ANY, arrayOf, intersection, literal, memberName, NEVER, UNKNOWN, union, type Written } from "./written.ts";
 
 /** Past these, a type is written more loosely. `schemas` counts over one root. */

@@ -6,4 +6,4 @@ import { ROOT } from "./emit.ts";
 
 // A fixed date, so that the same sources give the same bytes.
 const archive = zipSync(await buildApp(), { level: 1, mtime: "2000-01-01T00:00" });
-await Bun.write(join(ROOT, "src/app-server/generated/app.zip"), archive);
+await Bun.write(join(ROOT, "src/ui/http/app/generated/app.zip"), archive);

@@ -1,8 +1,8 @@
 // The built-in fixtures, as text inside the executable. Their line ends are LF however git checked them out.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { decodeText } from "../../guards/text.ts";
-import { readTree } from "../../src/eval/tree.ts";
+import { readTree } from "#cli/eval/tree.ts";
+import { decodeText } from "#guards/text.ts";
 import { emit, ROOT } from "./emit.ts";
 
 const fixtures = readdirSync(join(ROOT, "fixtures"), { withFileTypes: true })
@@ -15,6 +15,6 @@ const fixtures = readdirSync(join(ROOT, "fixtures"), { withFileTypes: true })
   });
 
 emit(
-  "src/eval/generated/fixtures.ts",
+  "src/cli/eval/generated/fixtures.ts",
   `export const FIXTURES: Readonly<Record<string, Record<string, string>>> = ${JSON.stringify(Object.fromEntries(fixtures))};`,
 );

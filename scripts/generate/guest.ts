@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { emit, ROOT } from "./emit.ts";
 
 async function bundle(file: string, target: "browser" | "node"): Promise<string> {
-  const { outputs } = await Bun.build({ entrypoints: [join(ROOT, "src", "sandbox", file)], target, minify: true });
+  const { outputs } = await Bun.build({ entrypoints: [join(ROOT, "src", "runner", file)], target, minify: true });
   return (await outputs[0]?.text()) ?? "";
 }
 
@@ -16,7 +16,7 @@ async function guestExpression(name: string): Promise<string> {
   return `(()=>{"use strict";${parts[1]};return ${parts[2]}})()`;
 }
 
-const globals = readdirSync(join(ROOT, "src", "sandbox", "guest", "globals")).sort();
+const globals = readdirSync(join(ROOT, "src", "runner", "guest", "globals")).sort();
 const parts: Record<string, string> = {};
 for (const name of [
   "explain",
@@ -29,7 +29,7 @@ for (const name of [
 }
 
 emit(
-  "src/sandbox/generated/guest.ts",
+  "src/runner/generated/guest.ts",
   `export const PRELUDE: string = ${JSON.stringify(await guestExpression("prelude"))};
 export const GUEST_PARTS: Record<string, string> = ${JSON.stringify(parts, null, 2)};
 export const WATCHDOG: string = ${JSON.stringify(await bundle("watchdog.ts", "node"))};`,

@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { type Maker, type ModelFacts, plainName } from "../../src/providers/catalogue/facts.ts";
-import type { Effort, Price, Rates, Wire } from "../../src/providers/provider.ts";
+import { type Maker, type ModelFacts, plainName } from "#model/providers/catalogue/facts.ts";
+import type { Effort, Price, Rates, Wire } from "#model/providers/provider.ts";
 import { emit, ROOT } from "./emit.ts";
 
 const DATA = join(ROOT, "node_modules/@earendil-works/pi-ai/dist/providers/data");
@@ -147,7 +147,7 @@ const hosts = new Map(
 hosts.delete(undefined);
 
 emit(
-  "src/providers/catalogue/generated/models.ts",
+  "src/model/providers/catalogue/generated/models.ts",
   `export const MAKERS_LISTS: readonly string[] = ${JSON.stringify(MAKERS_LISTS)};
 
 export const LIST_BY_HOST: ReadonlyMap<string, string> = new Map(${JSON.stringify([...hosts, ...MORE_HOSTS])});

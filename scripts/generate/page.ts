@@ -2,12 +2,12 @@
 import { bundlePage } from "../bundle-page.ts";
 import { emit } from "./emit.ts";
 
-const files = await bundlePage("src/web/served/main.tsx");
+const files = await bundlePage("src/ui/web/served/main.tsx");
 const embedded = await Promise.all(
   files.map(async ({ name, type, content }) => ({ name, type, text: await content.text() })),
 );
 
 emit(
-  "src/server/generated/page.ts",
+  "src/ui/http/generated/page.ts",
   `export const PAGE_FILES: readonly { name: string; type: string; text: string }[] = ${JSON.stringify(embedded)};`,
 );

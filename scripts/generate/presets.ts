@@ -1,7 +1,7 @@
 // The built-in presets, parsed and validated now, so that start-up needs neither a YAML parser nor zod.
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { parsePolicy } from "../../guards/policy/parse.ts";
+import { parsePolicy } from "#guards/policy/parse.ts";
 import { emit, ROOT } from "./emit.ts";
 
 const presets = readdirSync(join(ROOT, "presets"))

@@ -1,11 +1,11 @@
-import { generateSdk } from "../../sdk-gen/generate.ts";
-import { GOAL_TOOLS_WITHOUT_CHECK } from "../../src/tools/goal.ts";
-import { BUILTIN_TOOLS } from "../../src/tools/index.ts";
+import { GOAL_TOOLS_WITHOUT_CHECK } from "#agent/tools/goal.ts";
+import { BUILTIN_TOOLS } from "#agent/tools/index.ts";
+import { generateSdk } from "#sdk-gen/generate.ts";
 import { emit } from "./emit.ts";
 
 emit(
   "src/generated/sdk.ts",
-  `import type { Sdk } from "../../sdk-gen/assemble.ts";
+  `import type { Sdk } from "#sdk-gen/assemble.ts";
 
 export const BUILTIN_SDK: Sdk = ${JSON.stringify(generateSdk(BUILTIN_TOOLS), null, 2)};
 

@@ -1,5 +1,5 @@
 // What the built-in tools say about themselves, as data.
-import { BUILTIN_TOOLS } from "../../src/tools/index.ts";
+import { BUILTIN_TOOLS } from "#agent/tools/index.ts";
 import { emit } from "./emit.ts";
 
 const facts = BUILTIN_TOOLS.map(({ name, kind, sets, pathEffects }) => [name, { kind, sets, pathEffects }]);

@@ -1,6 +1,6 @@
 // Names that the sandbox does not have: unknown variables, unknown tools, and habits from Node.
 import { ts } from "ts-morph";
-import { editDistance, nearest } from "../../guards/nearest.ts";
+import { editDistance, nearest } from "#guards/nearest.ts";
 import { isTools, type Mistake, type Subject, symbolOf } from "./subject.ts";
 import { bare, member } from "./syntax.ts";
 

@@ -1,5 +1,5 @@
 import { ts } from "ts-morph";
-import { editDistance, nearest } from "../../guards/nearest.ts";
+import { editDistance, nearest } from "#guards/nearest.ts";
 
 const LONGEST_QUOTE = 60;
 

@@ -1,11 +1,11 @@
 // The one stream that every front end shows. `--json` prints it as it is, so fields are added, never changed.
 
-import type { CheckResult } from "../dispatch/proof.ts";
-import type { Piece } from "../providers/provider.ts";
-import type { ProgramError } from "../sandbox/program.ts";
-import type { CallProgress, CallRecord, TurnStatus, Usage } from "../session/entry.ts";
-import type { Goal, PlanChange } from "../session/plan.ts";
-import type { Cost } from "../session/usage.ts";
+import type { CallProgress, CallRecord, TurnStatus, Usage } from "#log/entry.ts";
+import type { Goal, PlanChange } from "#log/plan.ts";
+import type { Cost } from "#log/usage.ts";
+import type { Piece } from "#model/providers/provider.ts";
+import type { ProgramError } from "#runner/program.ts";
+import type { CheckResult } from "./dispatch/proof.ts";
 
 export type CallEvent = CallRecord & Pick<CallProgress, "staged">;
 

@@ -1,6 +1,6 @@
 // The agent loop: ask the model, run its programs, and repeat until it answers.
-import { type Piece, ProviderError, type Reply } from "../providers/provider.ts";
-import { withCode } from "../text/error-codes.ts";
+import { type Piece, ProviderError, type Reply } from "#model/providers/provider.ts";
+import { withCode } from "#text/error-codes.ts";
 import { tooLong } from "./context/session-context.ts";
 import type { DoneEvent } from "./events.ts";
 import { ReplyCalls, type StepContext } from "./reply-calls.ts";

@@ -1,17 +1,18 @@
 // Runs a session's programs: sandbox on one side, dispatcher on the other.
-import { Dispatcher } from "../dispatch/dispatcher.ts";
-import { Refusal } from "../dispatch/ending.ts";
-import type { CheckResult } from "../dispatch/proof.ts";
-import type { Station, Witness } from "../dispatch/station.ts";
-import type { Model } from "../providers/provider.ts";
-import type { ProgramError, ProgramHost, ProgramOutcome, Runner } from "../sandbox/program.ts";
-import type { TypeChecker, TypecheckMode } from "../sandbox/type-checker.ts";
-import { Account } from "../session/account.ts";
-import { type Entry, type Image, MOST_IMAGES, millisecondsSince, type Report } from "../session/entry.ts";
-import type { SessionLog } from "../session/log.ts";
-import type { Goal } from "../session/plan.ts";
-import { ProgramState } from "../session/program-state.ts";
-import { type Hints, withHint } from "../text/error-codes.ts";
+
+import { Account } from "#log/account.ts";
+import { type Entry, type Image, MOST_IMAGES, millisecondsSince, type Report } from "#log/entry.ts";
+import type { SessionLog } from "#log/log.ts";
+import type { Goal } from "#log/plan.ts";
+import { ProgramState } from "#log/program-state.ts";
+import type { Model } from "#model/providers/provider.ts";
+import type { ProgramError, ProgramHost, ProgramOutcome, Runner } from "#runner/program.ts";
+import type { TypeChecker, TypecheckMode } from "#runner/type-checker.ts";
+import { type Hints, withHint } from "#text/error-codes.ts";
+import { Dispatcher } from "./dispatch/dispatcher.ts";
+import { Refusal } from "./dispatch/ending.ts";
+import type { CheckResult } from "./dispatch/proof.ts";
+import type { Station, Witness } from "./dispatch/station.ts";
 import type { Emit, ResultEvent } from "./events.ts";
 import { writeReport } from "./report.ts";
 import type { ProgramRequest } from "./run-code.ts";

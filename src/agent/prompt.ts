@@ -1,6 +1,6 @@
 // Nothing here may vary within a session (no time, todos or mode), or every request would miss the provider's cache.
-import { gateOf, gatePrompt } from "../../guards/discipline.ts";
-import type { Scope } from "../../guards/policy/policy.ts";
+import { gateOf, gatePrompt } from "#guards/discipline.ts";
+import type { Scope } from "#guards/policy/policy.ts";
 
 const usualInstructions = (commands: boolean): string => `You are cst-ptc, a coding agent working in the user's project.
 Act through run_code. Its code is the body of an async TypeScript function whose only I/O is \`tools\` (no import, fs, process or fetch). Paths are relative to the project.

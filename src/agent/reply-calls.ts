@@ -1,7 +1,7 @@
-import { messageOf } from "../../guards/errors.ts";
-import type { Model } from "../providers/provider.ts";
-import type { AssistantMessage, ModelCall, Report } from "../session/entry.ts";
-import type { SessionLog } from "../session/log.ts";
+import { messageOf } from "#guards/errors.ts";
+import type { AssistantMessage, ModelCall, Report } from "#log/entry.ts";
+import type { SessionLog } from "#log/log.ts";
+import type { Model } from "#model/providers/provider.ts";
 import type { Context } from "./context/context.ts";
 import type { Emit } from "./events.ts";
 import type { Programs } from "./programs.ts";

@@ -1,5 +1,5 @@
 // What the model is told of a program.
-import type { ProgramError, ProgramOutcome } from "../sandbox/program.ts";
+import type { ProgramError, ProgramOutcome } from "#runner/program.ts";
 import { byteLength, cut, fit, type Line, wholeText } from "./output-cap.ts";
 
 export interface ProgramFacts {

@@ -1,7 +1,8 @@
 // The model's one tool: how it is offered, and how a call of it is read.
-import type { CarriedCall } from "../protocols/fault.ts";
-import type { OfferedTool } from "../providers/provider.ts";
-import type { ModelCall } from "../session/entry.ts";
+
+import type { ModelCall } from "#log/entry.ts";
+import type { CarriedCall } from "#model/protocols/fault.ts";
+import type { OfferedTool } from "#model/providers/provider.ts";
 
 const OUTPUT_BYTES = { least: 256, most: 65_536 };
 

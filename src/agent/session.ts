@@ -1,7 +1,8 @@
 // An open session's turns and programs. A conversation drives it.
-import type { Model } from "../providers/provider.ts";
-import type { SessionLog } from "../session/log.ts";
-import type { Plan } from "../session/plan.ts";
+
+import type { SessionLog } from "#log/log.ts";
+import type { Plan } from "#log/plan.ts";
+import type { Model } from "#model/providers/provider.ts";
 import type { Context } from "./context/context.ts";
 import type { DoneEvent } from "./events.ts";
 import type { Programs } from "./programs.ts";

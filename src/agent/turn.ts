@@ -1,11 +1,11 @@
 // One turn: the model works until it answers, and the host holds that answer to the goal's check.
 
-import type { Model } from "../providers/provider.ts";
-import type { Image } from "../session/entry.ts";
-import type { SessionLog } from "../session/log.ts";
-import type { Goal, Plan } from "../session/plan.ts";
-import { countCost } from "../session/usage.ts";
-import { type Hints, hinted, withCode } from "../text/error-codes.ts";
+import type { Image } from "#log/entry.ts";
+import type { SessionLog } from "#log/log.ts";
+import type { Goal, Plan } from "#log/plan.ts";
+import { countCost } from "#log/usage.ts";
+import type { Model } from "#model/providers/provider.ts";
+import { type Hints, hinted, withCode } from "#text/error-codes.ts";
 import type { AnswerSchema } from "./context/answer-schema.ts";
 import type { Context } from "./context/context.ts";
 import type { DoneEvent, Emit } from "./events.ts";

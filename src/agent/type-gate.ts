@@ -1,6 +1,6 @@
 // When a program's types are checked, and what its findings do.
-import type { ProgramError, ProgramOutcome } from "../sandbox/program.ts";
-import type { TypeChecker, TypecheckMode, TypeFinding } from "../sandbox/type-checker.ts";
+import type { ProgramError, ProgramOutcome } from "#runner/program.ts";
+import type { TypeChecker, TypecheckMode, TypeFinding } from "#runner/type-checker.ts";
 
 const MOST_FINDINGS = 8;
 

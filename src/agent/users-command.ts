@@ -1,9 +1,9 @@
 // A command that the user typed. It passes no guard, and it is journalled like any other.
-import { messageOf } from "../../guards/errors.ts";
-import type { Station } from "../dispatch/station.ts";
-import type { ProgramOutcome } from "../sandbox/program.ts";
-import { type CallRecord, millisecondsSince } from "../session/entry.ts";
-import type { SessionLog } from "../session/log.ts";
+import { messageOf } from "#guards/errors.ts";
+import { type CallRecord, millisecondsSince } from "#log/entry.ts";
+import type { SessionLog } from "#log/log.ts";
+import type { ProgramOutcome } from "#runner/program.ts";
+import type { Station } from "./dispatch/station.ts";
 import type { Emit } from "./events.ts";
 import { writeReport } from "./report.ts";
 

@@ -1,9 +1,9 @@
 // `cst-ptc acp`: the agent for an editor, on standard input and output.
 import { once } from "node:events";
 import { resolve } from "node:path";
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { serveEditor } from "../acp/agent.ts";
-import type { Launch } from "../acp/sessions.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { serveEditor } from "#ui/editor/agent.ts";
+import type { Launch } from "#ui/editor/sessions.ts";
 import { EXIT, interruption } from "./exit.ts";
 import { type Invocation, loadSetup } from "./invocation.ts";
 import { complain, stdinIsPiped, stdout } from "./stdio.ts";

@@ -1,7 +1,7 @@
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { findFolders } from "../../guards/config/folders.ts";
-import { setting, settingsFile } from "../config/settings.ts";
-import { CacheStatistics } from "../session/cache-statistics.ts";
+import { setting, settingsFile } from "#config/settings.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { findFolders } from "#guards/config/folders.ts";
+import { CacheStatistics } from "#log/cache-statistics.ts";
 import {
   type CacheUse,
   cacheUseByModel,
@@ -9,10 +9,10 @@ import {
   type ModelCounts,
   meetsTarget,
   requestsIn,
-} from "../session/cache-use.ts";
-import { type SessionPlace, storedIds } from "../session/folder.ts";
-import { LogError } from "../session/log.ts";
-import { readSession } from "../session/stored-sessions.ts";
+} from "#log/cache-use.ts";
+import { type SessionPlace, storedIds } from "#log/folder.ts";
+import { LogError } from "#log/log.ts";
+import { readSession } from "#log/stored-sessions.ts";
 import { columns } from "./columns.ts";
 import { EXIT } from "./exit.ts";
 import type { Invocation } from "./invocation.ts";

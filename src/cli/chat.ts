@@ -1,11 +1,11 @@
 // What every front end that talks to a model does first.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { ConfigError } from "../../guards/config/config-error.ts";
-import type { ConversationOptions } from "../conversation/conversation.ts";
-import { readImage } from "../host/images.ts";
-import type { Environment } from "../process/environment.ts";
-import { type Image, MOST_IMAGES } from "../session/entry.ts";
+import type { ConversationOptions } from "#conversation/conversation.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { type Image, MOST_IMAGES } from "#log/entry.ts";
+import { readImage } from "#platform/local/images.ts";
+import type { Environment } from "#system/process/environment.ts";
 import type { Flags } from "./flags.ts";
 
 export function resumeOf(flags: Flags): ConversationOptions["resume"] {

@@ -1,9 +1,9 @@
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { PolicyError } from "../../guards/policy/policy.ts";
-import { version } from "../../package.json";
-import { FLAG_HINTS } from "../host/hints.ts";
-import { LogError } from "../session/log.ts";
-import { hinted } from "../text/error-codes.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { PolicyError } from "#guards/policy/policy.ts";
+import { LogError } from "#log/log.ts";
+import { version } from "#package.json";
+import { FLAG_HINTS } from "#platform/local/hints.ts";
+import { hinted } from "#text/error-codes.ts";
 import { COMMANDS } from "./commands.ts";
 import { EXIT } from "./exit.ts";
 import { parseCommandLine } from "./flags.ts";

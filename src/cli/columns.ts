@@ -1,4 +1,4 @@
-import { printable } from "../text/printable.ts";
+import { printable } from "#text/printable.ts";
 
 /** Rows as columns, one line each whatever their cells hold. */
 export function columns(rows: readonly (readonly string[])[]): string {

@@ -1,6 +1,6 @@
 // A scripted reply through the real CTL parser. No model is asked, and no program runs.
-import { CtlReader } from "../protocols/ctl-reader.ts";
-import type { CarriedCall } from "../protocols/fault.ts";
+import { CtlReader } from "#model/protocols/ctl-reader.ts";
+import type { CarriedCall } from "#model/protocols/fault.ts";
 import type { Invocation } from "./invocation.ts";
 import { stdout } from "./stdio.ts";
 

@@ -1,4 +1,4 @@
-import type { FileDiff } from "../workspace/file-diff.ts";
+import type { FileDiff } from "#system/files/file-diff.ts";
 
 /** Staged changes as plain text, in full. */
 export function diffText(diffs: readonly FileDiff[]): string {

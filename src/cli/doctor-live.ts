@@ -1,14 +1,15 @@
 // `doctor --live`: one small request that asks for a tool call, sent as a session would send it.
-import { isFields } from "../../guards/fields.ts";
-import { RUN_CODE } from "../agent/run-code.ts";
-import { type Endpoint, withKey } from "../config/connection.ts";
-import { FLAG_HINTS } from "../host/hints.ts";
-import { connectModel } from "../host/model.ts";
-import { ADVISED_WINDOW, howToRaiseWindow } from "../providers/local-window.ts";
-import type { Connection, ModelRequest, Reply } from "../providers/provider.ts";
-import { hideQuotedSecrets } from "../providers/secrets.ts";
-import { shortened } from "../text/call-summary.ts";
-import { hinted } from "../text/error-codes.ts";
+
+import { RUN_CODE } from "#agent/run-code.ts";
+import { type Endpoint, withKey } from "#config/connection.ts";
+import { isFields } from "#guards/fields.ts";
+import { ADVISED_WINDOW, howToRaiseWindow } from "#model/providers/local-window.ts";
+import type { Connection, ModelRequest, Reply } from "#model/providers/provider.ts";
+import { hideQuotedSecrets } from "#model/providers/secrets.ts";
+import { FLAG_HINTS } from "#platform/local/hints.ts";
+import { connectModel } from "#platform/local/model.ts";
+import { shortened } from "#text/call-summary.ts";
+import { hinted } from "#text/error-codes.ts";
 import type { Setup } from "./invocation.ts";
 
 /** Long enough for a local server to load its model. */

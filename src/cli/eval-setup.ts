@@ -1,18 +1,19 @@
 // From the flags of `eval` to its plan and its bench. A mistake in them stops the start, and never becomes a score.
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { version } from "../../package.json";
-import { chooseNumber, chooseWord } from "../config/choice.ts";
-import { keyVariables } from "../config/connection.ts";
-import { otherKeys } from "../config/other-keys.ts";
-import { loadScopes } from "../config/scopes.ts";
-import type { Bench } from "../eval/bench.ts";
-import { type Contestant, realContestants, scriptedContestants } from "../eval/contestants.ts";
-import type { Fixture } from "../eval/fixture.ts";
-import { digest, MOST_TRIALS, type Plan, RECORD_VERSION } from "../eval/plan.ts";
-import { LocalSandbox } from "../host/local-sandbox.ts";
-import { searchKeys } from "../network/search-settings.ts";
-import { commandEnvironment, type Environment } from "../process/environment.ts";
-import { PROTOCOLS } from "../protocols/protocol.ts";
+
+import { chooseNumber, chooseWord } from "#config/choice.ts";
+import { keyVariables } from "#config/connection.ts";
+import { otherKeys } from "#config/other-keys.ts";
+import { loadScopes } from "#config/scopes.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { PROTOCOLS } from "#model/protocols/protocol.ts";
+import { version } from "#package.json";
+import { LocalSandbox } from "#platform/local/local-sandbox.ts";
+import { searchKeys } from "#system/network/search-settings.ts";
+import { commandEnvironment, type Environment } from "#system/process/environment.ts";
+import type { Bench } from "./eval/bench.ts";
+import { type Contestant, realContestants, scriptedContestants } from "./eval/contestants.ts";
+import type { Fixture } from "./eval/fixture.ts";
+import { digest, MOST_TRIALS, type Plan, RECORD_VERSION } from "./eval/plan.ts";
 import { PROVIDER_FLAGS, TRIAL_FLAGS } from "./flag-groups.ts";
 import type { FlagName, Flags } from "./flags.ts";
 import { type Invocation, loadSetup, type Setup } from "./invocation.ts";

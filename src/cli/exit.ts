@@ -1,4 +1,4 @@
-import type { TurnStatus } from "../session/entry.ts";
+import type { TurnStatus } from "#log/entry.ts";
 
 export const EXIT: Record<TurnStatus | "usage", number> = {
   ok: 0,

@@ -1,16 +1,17 @@
 // `files`: what a provider's Files API holds. No model is called.
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { findFolders } from "../../guards/config/folders.ts";
-import { findEndpoint, withKey } from "../config/connection.ts";
-import { readSettings } from "../config/settings.ts";
-import { readImage } from "../host/images.ts";
-import { modelFetch } from "../host/model-fetch.ts";
-import { UploadRecords } from "../host/upload-records.ts";
-import { serverOf } from "../providers/failure.ts";
-import { FilesApi } from "../providers/files/files-api.ts";
-import { hasExpired, type RemoteFile } from "../providers/files/remote-file.ts";
-import type { Image } from "../session/entry.ts";
-import { printable } from "../text/printable.ts";
+
+import { findEndpoint, withKey } from "#config/connection.ts";
+import { readSettings } from "#config/settings.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { findFolders } from "#guards/config/folders.ts";
+import type { Image } from "#log/entry.ts";
+import { serverOf } from "#model/providers/failure.ts";
+import { FilesApi } from "#model/providers/files/files-api.ts";
+import { hasExpired, type RemoteFile } from "#model/providers/files/remote-file.ts";
+import { readImage } from "#platform/local/images.ts";
+import { modelFetch } from "#platform/local/model-fetch.ts";
+import { UploadRecords } from "#platform/local/upload-records.ts";
+import { printable } from "#text/printable.ts";
 import { columns } from "./columns.ts";
 import { EXIT, interruption } from "./exit.ts";
 import type { Flags } from "./flags.ts";

@@ -1,7 +1,7 @@
 // The first run's questions, a line at a time.
-import type { Endpoint } from "../config/connection.ts";
-import { afterWelcome, DEMO, welcome } from "../config/wizard/first-run.ts";
-import { changeKey } from "../config/wizard/key-steps.ts";
+import type { Endpoint } from "#config/connection.ts";
+import { afterWelcome, DEMO, welcome } from "#config/wizard/first-run.ts";
+import { changeKey } from "#config/wizard/key-steps.ts";
 import type { Invocation, Setup } from "./invocation.ts";
 import type { LineInput } from "./line-input.ts";
 import { lineWizard } from "./line-questions.ts";

@@ -1,7 +1,7 @@
 // Every flag, once: the parser, `--help` and the completions are all made from this table.
 
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { helpLine, SETTINGS } from "../config/setting-table.ts";
+import { helpLine, SETTINGS } from "#config/setting-table.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
 
 export interface Flag {
   short?: string;

@@ -1,15 +1,15 @@
 // The session on a capable terminal, from the first-run wizard to the parting line.
-import { type Endpoint, findEndpoint, needsSetUp, withKey } from "../config/connection.ts";
-import { findGuardSettings } from "../config/guard-settings.ts";
-import { changeKey } from "../config/wizard/key-steps.ts";
-import type { Conversation } from "../conversation/conversation.ts";
-import { openLocalConversation } from "../host/conversation.ts";
-import { printable } from "../text/printable.ts";
-import { withWizard } from "../tui/commands/dialog-questions.ts";
-import { firstRunWizard } from "../tui/commands/first-run.ts";
-import type { Look } from "../tui/look.ts";
-import { SessionScreen } from "../tui/session-screen.ts";
-import { createTerminal, type Terminal } from "../tui/terminal.ts";
+import { type Endpoint, findEndpoint, needsSetUp, withKey } from "#config/connection.ts";
+import { findGuardSettings } from "#config/guard-settings.ts";
+import { changeKey } from "#config/wizard/key-steps.ts";
+import type { Conversation } from "#conversation/conversation.ts";
+import { openLocalConversation } from "#platform/local/conversation.ts";
+import { printable } from "#text/printable.ts";
+import { withWizard } from "#ui/terminal/commands/dialog-questions.ts";
+import { firstRunWizard } from "#ui/terminal/commands/first-run.ts";
+import type { Look } from "#ui/terminal/look.ts";
+import { SessionScreen } from "#ui/terminal/session-screen.ts";
+import { createTerminal, type Terminal } from "#ui/terminal/terminal.ts";
 import { imagesOf, sessionOf } from "./chat.ts";
 import { EXIT } from "./exit.ts";
 import type { Invocation, Setup } from "./invocation.ts";

@@ -1,4 +1,4 @@
-import { type Field, helpLine, PROVIDER_FIELDS, SEARCH_FIELDS, SETTING_GROUPS } from "../config/setting-table.ts";
+import { type Field, helpLine, PROVIDER_FIELDS, SEARCH_FIELDS, SETTING_GROUPS } from "#config/setting-table.ts";
 import { COMMANDS, type Command } from "./commands.ts";
 import { SESSION_FLAGS } from "./flag-groups.ts";
 import { FLAGS, type Flag, type FlagName } from "./flags.ts";

@@ -1,18 +1,18 @@
 // `cst-ptc install`: the running executable copies itself.
 import fs from "node:fs";
 import { dirname } from "node:path";
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { findFolders } from "../../guards/config/folders.ts";
-import { version } from "../../package.json";
-import { destination, installationAt, readOrigin, saveOrigin } from "../install/installation.ts";
-import { checkoutOf, isFromNpm } from "../install/owner.ts";
-import { choosePlace } from "../install/release-place.ts";
-import { type Account, pathEntry, pathFault } from "../install/search-path.ts";
-import { probe, replaceExecutable } from "../install/swap.ts";
-import { selfCommand } from "../process/self.ts";
-import { printable } from "../text/printable.ts";
-import { realPath } from "../workspace/atomic-write.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { findFolders } from "#guards/config/folders.ts";
+import { version } from "#package.json";
+import { realPath } from "#system/files/atomic-write.ts";
+import { selfCommand } from "#system/process/self.ts";
+import { printable } from "#text/printable.ts";
 import { EXIT } from "./exit.ts";
+import { destination, installationAt, readOrigin, saveOrigin } from "./install/installation.ts";
+import { checkoutOf, isFromNpm } from "./install/owner.ts";
+import { choosePlace } from "./install/release-place.ts";
+import { type Account, pathEntry, pathFault } from "./install/search-path.ts";
+import { probe, replaceExecutable } from "./install/swap.ts";
 import type { Invocation } from "./invocation.ts";
 import { stdout } from "./stdio.ts";
 

@@ -1,6 +1,6 @@
 // `cst-ptc [PROMPT]`: finds a key, by asking if need be, and starts a session.
 import { isatty } from "node:tty";
-import { type Endpoint, findEndpoint, lacksKey, needsSetUp, withKey } from "../config/connection.ts";
+import { type Endpoint, findEndpoint, lacksKey, needsSetUp, withKey } from "#config/connection.ts";
 import { EXIT } from "./exit.ts";
 import { type Invocation, loadSetup, type Setup } from "./invocation.ts";
 import { stderr } from "./stdio.ts";

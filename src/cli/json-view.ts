@@ -1,5 +1,5 @@
 // `--json`: one event a line.
-import type { Emit } from "../agent/events.ts";
+import type { Emit } from "#agent/events.ts";
 import { stdout } from "./stdio.ts";
 
 /** A write that wakes the reader costs as much as a call, so the lines of calls in quick succession go together. */

@@ -1,6 +1,6 @@
-import { describeAnswer } from "../../guards/policy/answers.ts";
-import type { ApprovalRequest, Person } from "../dispatch/person.ts";
-import { printable } from "../text/printable.ts";
+import type { ApprovalRequest, Person } from "#agent/dispatch/person.ts";
+import { describeAnswer } from "#guards/policy/answers.ts";
+import { printable } from "#text/printable.ts";
 import { diffText } from "./diff-text.ts";
 import type { LineInput } from "./line-input.ts";
 import { stdout } from "./stdio.ts";

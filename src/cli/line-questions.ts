@@ -1,9 +1,10 @@
 // The wizard's questions, put a line at a time at a terminal or to a pipe.
-import { ConfigError } from "../../guards/config/config-error.ts";
-import type { Choice, PickOptions, Questions, Wizard } from "../config/wizard/questions.ts";
-import { modelFetch } from "../host/model-fetch.ts";
-import type { Environment } from "../process/environment.ts";
-import { printable } from "../text/printable.ts";
+
+import type { Choice, PickOptions, Questions, Wizard } from "#config/wizard/questions.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { modelFetch } from "#platform/local/model-fetch.ts";
+import type { Environment } from "#system/process/environment.ts";
+import { printable } from "#text/printable.ts";
 import type { LineInput } from "./line-input.ts";
 import { stdout } from "./stdio.ts";
 

@@ -1,14 +1,14 @@
 // The plain session: a line in, lines out. It works on any terminal, however dumb, and on pipes.
 
-import { asText } from "../conversation/commands/as-text.ts";
-import type { Command } from "../conversation/commands/command.ts";
-import { CommandTable } from "../conversation/commands/table.ts";
-import type { ConversationEvent, Draft } from "../conversation/conversation.ts";
-import { openingNotices } from "../conversation/replay.ts";
-import { openLocalConversation } from "../host/conversation.ts";
-import { guardStatus } from "../host/guard-status.ts";
-import type { Connection } from "../providers/provider.ts";
-import { printable } from "../text/printable.ts";
+import { asText } from "#conversation/commands/as-text.ts";
+import type { Command } from "#conversation/commands/command.ts";
+import { CommandTable } from "#conversation/commands/table.ts";
+import type { ConversationEvent, Draft } from "#conversation/conversation.ts";
+import { openingNotices } from "#conversation/replay.ts";
+import type { Connection } from "#model/providers/provider.ts";
+import { openLocalConversation } from "#platform/local/conversation.ts";
+import { guardStatus } from "#platform/local/guard-status.ts";
+import { printable } from "#text/printable.ts";
 import { imagesOf, sessionOf } from "./chat.ts";
 import { closeOnExit, EXIT } from "./exit.ts";
 import type { Flags } from "./flags.ts";

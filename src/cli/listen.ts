@@ -1,10 +1,10 @@
 // What both servers do: read where to listen and whom to let in, say so, and stop on a signal.
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { codeOf, messageOf } from "../../guards/errors.ts";
-import { chooseNumber } from "../config/choice.ts";
-import { type Access, hostName } from "../server/access.ts";
+import { chooseNumber } from "#config/choice.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { codeOf, messageOf } from "#guards/errors.ts";
+import { type Access, hostName } from "#ui/http/access.ts";
 import type { Invocation } from "./invocation.ts";
 import { complain, stdout } from "./stdio.ts";
 

@@ -1,11 +1,11 @@
 // The entry point. It loads nothing until it knows what is wanted: every import here is paid at every start.
 const args = process.argv.slice(2);
 if (args[0] === "--internal-runner") {
-  await (await import("../sandbox/runner-main.ts")).serveRunner(args.slice(1));
+  await (await import("#runner/runner-main.ts")).serveRunner(args.slice(1));
 } else if (args[0] === "--internal-typecheck") {
-  await (await import("../sandbox/typecheck/checker-main.ts")).serveChecker();
+  await (await import("#runner/typecheck/checker-main.ts")).serveChecker();
 } else if (args[0] === "--internal-confine") {
-  (await import("../process/os-sandbox/confine-main.ts")).confineAndRun(args.slice(1));
+  (await import("#system/process/os-sandbox/confine-main.ts")).confineAndRun(args.slice(1));
 } else if (args[0] === "--internal-complete") {
   (await import("./completions/offers.ts")).answerShell(args.slice(1));
 } else {

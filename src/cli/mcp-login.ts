@@ -1,16 +1,17 @@
 // `mcp-login SERVER`: signs in to an MCP server that uses OAuth.
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { findFolders } from "../../guards/config/folders.ts";
-import { agentHolders } from "../../guards/config/workspace-config.ts";
-import { readServers } from "../extensions/mcp/config.ts";
-import type { HttpAddress } from "../extensions/mcp/entry.ts";
-import { httpTrouble } from "../extensions/mcp/http-transport.ts";
-import { signIn } from "../extensions/mcp/sign-in/sign-in.ts";
-import type { ExtensionPlace } from "../extensions/place.ts";
-import { loadPlugins } from "../extensions/plugins/plugins.ts";
-import { commandEnvironment } from "../process/environment.ts";
-import { openBrowser } from "../process/open-browser.ts";
-import { printable } from "../text/printable.ts";
+
+import { readServers } from "#extensions/mcp/config.ts";
+import type { HttpAddress } from "#extensions/mcp/entry.ts";
+import { httpTrouble } from "#extensions/mcp/http-transport.ts";
+import { signIn } from "#extensions/mcp/sign-in/sign-in.ts";
+import type { ExtensionPlace } from "#extensions/place.ts";
+import { loadPlugins } from "#extensions/plugins/plugins.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { findFolders } from "#guards/config/folders.ts";
+import { agentHolders } from "#guards/config/workspace-config.ts";
+import { commandEnvironment } from "#system/process/environment.ts";
+import { openBrowser } from "#system/process/open-browser.ts";
+import { printable } from "#text/printable.ts";
 import { EXIT, interruption } from "./exit.ts";
 import type { Invocation } from "./invocation.ts";
 import { complain, stdout } from "./stdio.ts";

@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import { ConfigError } from "../../guards/config/config-error.ts";
-import type { Emit } from "../agent/events.ts";
-import { localPlatform } from "../host/platform.ts";
-import { eachLine } from "../mcp/each-line.ts";
-import { localService } from "../mcp/local-service.ts";
-import { ProgramServer } from "../mcp/program-server.ts";
+import type { Emit } from "#agent/events.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { eachLine } from "#integrations/mcp-server/each-line.ts";
+import { localService } from "#integrations/mcp-server/local-service.ts";
+import { ProgramServer } from "#integrations/mcp-server/program-server.ts";
+import { localPlatform } from "#platform/local/platform.ts";
 import { EXIT, interruption } from "./exit.ts";
 import { type Invocation, loadSetup } from "./invocation.ts";
 import { complain, stdout } from "./stdio.ts";

@@ -1,6 +1,6 @@
 // Words that are no command are a prompt, so a slip such as `cst-ptc docter` would start a paid turn that can change files.
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { editDistance } from "../../guards/nearest.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { editDistance } from "#guards/nearest.ts";
 import { COMMANDS } from "./commands.ts";
 
 /** Shorter names are one letter away from too many real words. */

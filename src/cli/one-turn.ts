@@ -1,8 +1,8 @@
 // What `--headless` and `run` share: a conversation that runs one turn, with nobody to ask.
-import type { DoneEvent, Emit } from "../agent/events.ts";
-import type { Conversation, ConversationEvent, ConversationOptions } from "../conversation/conversation.ts";
-import { openConversation } from "../conversation/open-conversation.ts";
-import type { Platform } from "../conversation/platform.ts";
+import type { DoneEvent, Emit } from "#agent/events.ts";
+import type { Conversation, ConversationEvent, ConversationOptions } from "#conversation/conversation.ts";
+import { openConversation } from "#conversation/open-conversation.ts";
+import type { Platform } from "#conversation/platform.ts";
 import { closeOnExit, interruption } from "./exit.ts";
 import { complain } from "./stdio.ts";
 

@@ -1,12 +1,12 @@
 import { stringify } from "yaml";
-import { findFolders } from "../../guards/config/folders.ts";
-import { agentHolders } from "../../guards/config/workspace-config.ts";
-import { parsePolicy } from "../../guards/policy/parse.ts";
-import type { Policy, Scope } from "../../guards/policy/policy.ts";
-import { BUILTIN_PRESETS } from "../../guards/policy/presets.ts";
-import { assembleScopes, type Shelf } from "../../guards/policy/scopes.ts";
-import { diskShelf } from "../config/policy-shelf.ts";
-import { printable } from "../text/printable.ts";
+import { diskShelf } from "#config/policy-shelf.ts";
+import { findFolders } from "#guards/config/folders.ts";
+import { agentHolders } from "#guards/config/workspace-config.ts";
+import { parsePolicy } from "#guards/policy/parse.ts";
+import type { Policy, Scope } from "#guards/policy/policy.ts";
+import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
+import { assembleScopes, type Shelf } from "#guards/policy/scopes.ts";
+import { printable } from "#text/printable.ts";
 import type { Invocation } from "./invocation.ts";
 import { stdout } from "./stdio.ts";
 

@@ -1,8 +1,8 @@
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { readTextFile } from "../../guards/config/text-file.ts";
-import type { Emit, ResultEvent } from "../agent/events.ts";
-import { localPlatform } from "../host/platform.ts";
-import { printable } from "../text/printable.ts";
+import type { Emit, ResultEvent } from "#agent/events.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { readTextFile } from "#guards/config/text-file.ts";
+import { localPlatform } from "#platform/local/platform.ts";
+import { printable } from "#text/printable.ts";
 import { EXIT } from "./exit.ts";
 import { type Invocation, loadSetup } from "./invocation.ts";
 import { jsonView } from "./json-view.ts";

@@ -1,6 +1,6 @@
-import { spaced } from "../../sdk-gen/spaced.ts";
-import { declarations, toolNames } from "../conversation/session/tool-set.ts";
-import { localPlatform } from "../host/platform.ts";
+import { declarations, toolNames } from "#conversation/session/tool-set.ts";
+import { localPlatform } from "#platform/local/platform.ts";
+import { spaced } from "#sdk-gen/spaced.ts";
 import { EXIT, interruption } from "./exit.ts";
 import { type Invocation, loadSetup } from "./invocation.ts";
 import { stdout } from "./stdio.ts";

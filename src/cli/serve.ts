@@ -1,15 +1,16 @@
 // `cst-ptc serve`: this workspace's sessions over HTTP, and the web page.
-import { messageOf } from "../../guards/errors.ts";
-import { chooseNumber } from "../config/choice.ts";
-import { findEndpoint, lacksKey, withKey } from "../config/connection.ts";
-import { loadScopes } from "../config/scopes.ts";
-import { readSettings } from "../config/settings.ts";
-import { Checker } from "../host/checker.ts";
-import { type LocalStart, openLocalConversation } from "../host/conversation.ts";
-import { SharedResources } from "../host/shared/resources.ts";
-import type { Connection } from "../providers/provider.ts";
-import { sessionApp } from "../server/session-app.ts";
-import { Sessions } from "../server/sessions.ts";
+
+import { chooseNumber } from "#config/choice.ts";
+import { findEndpoint, lacksKey, withKey } from "#config/connection.ts";
+import { loadScopes } from "#config/scopes.ts";
+import { readSettings } from "#config/settings.ts";
+import { messageOf } from "#guards/errors.ts";
+import type { Connection } from "#model/providers/provider.ts";
+import { Checker } from "#platform/local/checker.ts";
+import { type LocalStart, openLocalConversation } from "#platform/local/conversation.ts";
+import { SharedResources } from "#platform/local/shared/resources.ts";
+import { sessionApp } from "#ui/http/session-app.ts";
+import { Sessions } from "#ui/http/sessions.ts";
 import { EXIT, interruption } from "./exit.ts";
 import { type Invocation, loadSetup, type Setup } from "./invocation.ts";
 import { listen, takeAddress } from "./listen.ts";

@@ -1,12 +1,12 @@
 import { writeFileSync } from "node:fs";
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { findFolders } from "../../guards/config/folders.ts";
-import { codeOf, messageOf } from "../../guards/errors.ts";
-import { deleteSession, forkSession, renameSession } from "../session/edits.ts";
-import { exportSession } from "../session/markdown.ts";
-import { listSessions, type SessionSummary } from "../session/stored-sessions.ts";
-import { shortened } from "../text/call-summary.ts";
-import { printable } from "../text/printable.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { findFolders } from "#guards/config/folders.ts";
+import { codeOf, messageOf } from "#guards/errors.ts";
+import { deleteSession, forkSession, renameSession } from "#log/edits.ts";
+import { exportSession } from "#log/markdown.ts";
+import { listSessions, type SessionSummary } from "#log/stored-sessions.ts";
+import { shortened } from "#text/call-summary.ts";
+import { printable } from "#text/printable.ts";
 import type { Invocation } from "./invocation.ts";
 import { stderr, stdout } from "./stdio.ts";
 

@@ -1,7 +1,8 @@
 // `cst-ptc setup`: the wizard alone.
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { findFolders } from "../../guards/config/folders.ts";
-import { runWizard } from "../config/wizard/wizard.ts";
+
+import { runWizard } from "#config/wizard/wizard.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { findFolders } from "#guards/config/folders.ts";
 import { EXIT } from "./exit.ts";
 import type { Invocation } from "./invocation.ts";
 import { LineInput } from "./line-input.ts";

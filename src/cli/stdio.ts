@@ -1,9 +1,9 @@
 // Straight to the file descriptors: the stream objects take milliseconds to load, and lose output at exit.
 import { fstatSync, writeSync } from "node:fs";
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { codeOf } from "../../guards/errors.ts";
-import { decodeText } from "../../guards/text.ts";
-import { printable } from "../text/printable.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { codeOf } from "#guards/errors.ts";
+import { decodeText } from "#guards/text.ts";
+import { printable } from "#text/printable.ts";
 
 export type Write = (text: string) => void;
 

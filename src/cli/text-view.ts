@@ -1,12 +1,12 @@
 // The event stream as plain lines, for any terminal and for logs.
 
-import type { AgentEvent, ResultEvent, SubagentEvent } from "../agent/events.ts";
-import type { ConversationEvent } from "../conversation/conversation.ts";
-import { undoWords } from "../conversation/transcript/notes.ts";
-import { summaryOf } from "../conversation/transcript/outcomes.ts";
-import type { CallRecord } from "../session/entry.ts";
-import { callSummary, shortened } from "../text/call-summary.ts";
-import { plainOutput, printable } from "../text/printable.ts";
+import type { AgentEvent, ResultEvent, SubagentEvent } from "#agent/events.ts";
+import type { ConversationEvent } from "#conversation/conversation.ts";
+import { undoWords } from "#conversation/transcript/notes.ts";
+import { summaryOf } from "#conversation/transcript/outcomes.ts";
+import type { CallRecord } from "#log/entry.ts";
+import { callSummary, shortened } from "#text/call-summary.ts";
+import { plainOutput, printable } from "#text/printable.ts";
 import type { Write } from "./stdio.ts";
 
 export interface TextViewOptions {

@@ -1,13 +1,13 @@
 // `trust`, `untrust` and `permissions`: what of a workspace's `.agent` may loosen the guards.
 
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { findFolders } from "../../guards/config/folders.ts";
-import { agentHolders } from "../../guards/config/workspace-config.ts";
-import { describeAnswer } from "../../guards/policy/answers.ts";
-import { forgetAnswers, readAnswers } from "../config/permissions.ts";
-import { updateTrust } from "../config/trust.ts";
-import { reviewTrust } from "../config/trust-review.ts";
-import { printable } from "../text/printable.ts";
+import { forgetAnswers, readAnswers } from "#config/permissions.ts";
+import { updateTrust } from "#config/trust.ts";
+import { reviewTrust } from "#config/trust-review.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { findFolders } from "#guards/config/folders.ts";
+import { agentHolders } from "#guards/config/workspace-config.ts";
+import { describeAnswer } from "#guards/policy/answers.ts";
+import { printable } from "#text/printable.ts";
 import { EXIT } from "./exit.ts";
 import type { Invocation } from "./invocation.ts";
 import { LineInput } from "./line-input.ts";

@@ -1,13 +1,13 @@
 // `undo` and `redo`.
 
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { findFolders } from "../../guards/config/folders.ts";
-import { within } from "../../guards/paths.ts";
-import { undoEntry } from "../conversation/history-actions.ts";
-import { redoTurn, type TurnName, undoTurn } from "../history/undo.ts";
-import { storedIds } from "../session/folder.ts";
-import { Marks } from "../session/marks.ts";
-import { printable } from "../text/printable.ts";
+import { undoEntry } from "#conversation/history-actions.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { findFolders } from "#guards/config/folders.ts";
+import { within } from "#guards/paths.ts";
+import { storedIds } from "#log/folder.ts";
+import { Marks } from "#log/marks.ts";
+import { redoTurn, type TurnName, undoTurn } from "#system/undo/undo.ts";
+import { printable } from "#text/printable.ts";
 import { EXIT } from "./exit.ts";
 import type { Invocation } from "./invocation.ts";
 import { complain, stdout } from "./stdio.ts";

@@ -1,6 +1,6 @@
 // A flag that is accepted and ignored does harm: `--presets readonly` would write files. So a command refuses all that it does not read.
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { editDistance, nearest } from "../../guards/nearest.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { editDistance, nearest } from "#guards/nearest.ts";
 import { COMMANDS } from "./commands.ts";
 import { SESSION_FLAGS } from "./flag-groups.ts";
 import { type CommandLine, FLAGS, type Flag, type FlagName } from "./flags.ts";

@@ -1,16 +1,16 @@
 // `cst-ptc update`: the running executable is replaced by a release, or by the one before it.
 import fs from "node:fs";
 import { join } from "node:path";
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { version } from "../../package.json";
-import { type Installation, installationAt, readOrigin, saveOrigin } from "../install/installation.ts";
-import { checkoutOf, isFromNpm } from "../install/owner.ts";
-import { openRelease, ownFileName } from "../install/release.ts";
-import { choosePlace } from "../install/release-place.ts";
-import { probe, replaceExecutable } from "../install/swap.ts";
-import { selfCommand } from "../process/self.ts";
-import { printable } from "../text/printable.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { version } from "#package.json";
+import { selfCommand } from "#system/process/self.ts";
+import { printable } from "#text/printable.ts";
 import { EXIT, interruption } from "./exit.ts";
+import { type Installation, installationAt, readOrigin, saveOrigin } from "./install/installation.ts";
+import { checkoutOf, isFromNpm } from "./install/owner.ts";
+import { openRelease, ownFileName } from "./install/release.ts";
+import { choosePlace } from "./install/release-place.ts";
+import { probe, replaceExecutable } from "./install/swap.ts";
 import type { Invocation } from "./invocation.ts";
 import { stderr, stdout } from "./stdio.ts";
 

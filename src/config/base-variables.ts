@@ -1,7 +1,7 @@
 // The flag and the variables that say where the API is.
-import { ConfigError } from "../../guards/config/config-error.ts";
-import type { Environment } from "../process/environment.ts";
-import { PROVIDER_PRESETS, type ProviderPreset } from "../providers/presets.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { PROVIDER_PRESETS, type ProviderPreset } from "#model/providers/presets.ts";
+import type { Environment } from "#system/process/environment.ts";
 import { BASE_WANTED, tidyBase } from "./base.ts";
 import { firstGiven, type Sources } from "./choice.ts";
 

@@ -1,5 +1,5 @@
 // Reads one setting from the first place that gives it, and names that place when the value is wrong.
-import { ConfigError } from "../../guards/config/config-error.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
 
 /** Places by the name a user knows them by, in order of precedence. */
 export type Sources = Record<string, string | undefined>;

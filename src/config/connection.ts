@@ -1,10 +1,10 @@
 // Which provider, base, model, effort and key a run uses.
 
-import { ConfigError } from "../../guards/config/config-error.ts";
-import type { Environment } from "../process/environment.ts";
-import { DEFAULT_PROVIDER, PROVIDER_PRESETS, type ProviderPreset, windowOf } from "../providers/presets.ts";
-import { type Connection, EFFORTS, type Effort, WIRES } from "../providers/provider.ts";
-import { defaultWire } from "../providers/wire-choice.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { DEFAULT_PROVIDER, PROVIDER_PRESETS, type ProviderPreset, windowOf } from "#model/providers/presets.ts";
+import { type Connection, EFFORTS, type Effort, WIRES } from "#model/providers/provider.ts";
+import { defaultWire } from "#model/providers/wire-choice.ts";
+import type { Environment } from "#system/process/environment.ts";
 import { blanksIn } from "./base.ts";
 import { firstBase, type GivenBase, vendorBase, vendorVariable, WrongBase } from "./base-variables.ts";
 import { chooseWord } from "./choice.ts";

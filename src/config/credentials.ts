@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { isFields } from "../../guards/fields.ts";
-import type { Environment } from "../process/environment.ts";
+import { isFields } from "#guards/fields.ts";
+import type { Environment } from "#system/process/environment.ts";
 import { removeFromKeychain, storeInKeychain } from "./keychain.ts";
 import { readStored, updateStored } from "./stored.ts";
 

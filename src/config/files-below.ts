@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../../guards/errors.ts";
+import { codeOf } from "#guards/errors.ts";
 
 /** Undefined for what is neither, such as a link that leads nowhere. */
 export function kindOf(path: string): "file" | "folder" | undefined {

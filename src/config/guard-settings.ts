@@ -1,7 +1,7 @@
 // The approval mode and the OS sandbox: what flags and variables ask for, within what the policy locks.
-import { type ApprovalMode, CATEGORIES, type Category } from "../../guards/mode.ts";
-import type { Scope } from "../../guards/policy/policy.ts";
-import type { Environment } from "../process/environment.ts";
+import { type ApprovalMode, CATEGORIES, type Category } from "#guards/mode.ts";
+import type { Scope } from "#guards/policy/policy.ts";
+import type { Environment } from "#system/process/environment.ts";
 import { chooseWord } from "./choice.ts";
 import { type GuardSettings, withinLocks } from "./locks.ts";
 import { findSetting, givenSetting, type Settings, setting } from "./settings.ts";

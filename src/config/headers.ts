@@ -1,7 +1,7 @@
 // A provider's own headers, in which `${NAME}` stands for a variable.
 
-import { ConfigError } from "../../guards/config/config-error.ts";
-import type { Environment } from "../process/environment.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import type { Environment } from "#system/process/environment.ts";
 
 type Headers = Readonly<Record<string, string>>;
 

@@ -1,10 +1,10 @@
 // Where a key comes from. Finding the place costs nothing; reading from it may run a program.
 
 import { once } from "node:events";
-import { ConfigError } from "../../guards/config/config-error.ts";
-import type { Environment } from "../process/environment.ts";
-import { usersLine } from "../process/start-program.ts";
-import { PROVIDER_PRESETS, type ProviderPreset } from "../providers/presets.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { PROVIDER_PRESETS, type ProviderPreset } from "#model/providers/presets.ts";
+import type { Environment } from "#system/process/environment.ts";
+import { usersLine } from "#system/process/start-program.ts";
 import { type SavedKey, savedKey } from "./credentials.ts";
 import { readFromKeychain } from "./keychain.ts";
 

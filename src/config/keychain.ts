@@ -1,8 +1,8 @@
 // The OS keychain, through its own program. A key travels on stdin or stdout, never among the arguments.
 
-import { ConfigError } from "../../guards/config/config-error.ts";
-import type { Environment } from "../process/environment.ts";
-import { findProgram, searchFolders } from "../process/platform.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import type { Environment } from "#system/process/environment.ts";
+import { findProgram, searchFolders } from "#system/process/platform.ts";
 
 const SERVICE = "cst-ptc";
 /** Long enough to unlock it. */

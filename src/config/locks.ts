@@ -1,8 +1,8 @@
 // Holds the approval mode and the OS sandbox to what the policy locks.
-import type { ModeSetting } from "../../guards/mode.ts";
-import type { Scope } from "../../guards/policy/policy.ts";
-import { lockedBy } from "../../guards/policy/settings.ts";
-import type { SandboxKind } from "../process/confinement.ts";
+import type { ModeSetting } from "#guards/mode.ts";
+import type { Scope } from "#guards/policy/policy.ts";
+import { lockedBy } from "#guards/policy/settings.ts";
+import type { SandboxKind } from "#system/process/confinement.ts";
 
 export interface GuardSettings extends ModeSetting {
   sandbox: SandboxKind | "auto" | "off";

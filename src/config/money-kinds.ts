@@ -1,5 +1,5 @@
 // The kinds of setting that hold money.
-import type { Rates } from "../providers/provider.ts";
+import type { Rates } from "#model/providers/provider.ts";
 import { decimal, either, type Kind, objectOf } from "./setting-kinds.ts";
 
 const AMOUNT = decimal(0.000_001, 1_000_000);

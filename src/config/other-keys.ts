@@ -1,5 +1,5 @@
 // Credentials that a session does not use, and that a pasted text or a command's output may hold all the same.
-import type { Environment } from "../process/environment.ts";
+import type { Environment } from "#system/process/environment.ts";
 import { keyVariables } from "./connection.ts";
 import { keysInFile } from "./credentials.ts";
 import { writtenCredentials } from "./headers.ts";

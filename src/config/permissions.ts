@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
-import { answerDigest, permissionsFile } from "../../guards/config/permissions.ts";
-import type { Answer } from "../../guards/policy/answers.ts";
+import { answerDigest, permissionsFile } from "#guards/config/permissions.ts";
+import type { Answer } from "#guards/policy/answers.ts";
 import { updateStored } from "./stored.ts";
 import { updateTrust } from "./trust.ts";
 
-export { answerDigest, permissionsFile, readAnswers } from "../../guards/config/permissions.ts";
+export { answerDigest, permissionsFile, readAnswers } from "#guards/config/permissions.ts";
 
 export function saveAnswers(config: string, holder: string, answers: readonly Answer[]): void {
   const digests = answers.map(answerDigest);

@@ -1,6 +1,6 @@
-import type { Folders } from "../../guards/config/folders.ts";
-import { type DiskShelf, diskShelf as shelfOf } from "../../guards/config/policy-shelf.ts";
-import type { parsePolicy } from "../../guards/policy/parse.ts";
+import type { Folders } from "#guards/config/folders.ts";
+import { type DiskShelf, diskShelf as shelfOf } from "#guards/config/policy-shelf.ts";
+import type { parsePolicy } from "#guards/policy/parse.ts";
 
 export type { DiskShelf };
 export type Parser = typeof parsePolicy;

@@ -1,6 +1,7 @@
 // Which provider a run uses when no flag or variable names one.
-import type { Environment } from "../process/environment.ts";
-import { DEFAULT_PROVIDER, type ProviderPreset } from "../providers/presets.ts";
+
+import { DEFAULT_PROVIDER, type ProviderPreset } from "#model/providers/presets.ts";
+import type { Environment } from "#system/process/environment.ts";
 import type { GivenBase } from "./base-variables.ts";
 import type { Settings } from "./settings.ts";
 

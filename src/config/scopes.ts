@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { ConfigError } from "../../guards/config/config-error.ts";
-import type { Folders } from "../../guards/config/folders.ts";
-import { savedAnswers, standingFiles } from "../../guards/config/policy-files.ts";
-import { agentHolders } from "../../guards/config/workspace-config.ts";
-import type { Rule, Scope } from "../../guards/policy/policy.ts";
-import { BUILTIN_PRESETS } from "../../guards/policy/presets.ts";
-import { type Assembly, assembleScopes, type PolicyFile, presetScopes } from "../../guards/policy/scopes.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import type { Folders } from "#guards/config/folders.ts";
+import { savedAnswers, standingFiles } from "#guards/config/policy-files.ts";
+import { agentHolders } from "#guards/config/workspace-config.ts";
+import type { Rule, Scope } from "#guards/policy/policy.ts";
+import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
+import { type Assembly, assembleScopes, type PolicyFile, presetScopes } from "#guards/policy/scopes.ts";
 import type { Parser } from "./policy-shelf.ts";
 
-export { policyFilesIn } from "../../guards/config/policy-files.ts";
+export { policyFilesIn } from "#guards/config/policy-files.ts";
 
 export interface PolicyFlags {
   preset?: string[];
@@ -43,7 +43,7 @@ export async function loadScopes(flags: PolicyFlags, folders: Folders, choice: S
           (await import("./policy-shelf.ts")).diskShelf(
             folders,
             holders,
-            choice.parser ?? (await import("../../guards/policy/parse.ts")).parsePolicy,
+            choice.parser ?? (await import("#guards/policy/parse.ts")).parsePolicy,
             assumeTrust,
           ),
         );

@@ -1,7 +1,7 @@
 // The `search` field of settings.json, with the defaults of the service that it names.
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { isFields } from "../../guards/fields.ts";
-import type { SearchSettings } from "../network/search-settings.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { isFields } from "#guards/fields.ts";
+import type { SearchSettings } from "#system/network/search-settings.ts";
 import { RESULT_FIELDS, SEARCH_FIELDS } from "./setting-table.ts";
 import { readFields, settingsFile, settingsPath } from "./settings.ts";
 

@@ -1,5 +1,5 @@
 // The kinds of value that a setting can take.
-import { type Fields, isFields } from "../../guards/fields.ts";
+import { type Fields, isFields } from "#guards/fields.ts";
 
 export interface Kind<Value> {
   /** What a right value looks like, for errors and the manual. */

@@ -1,12 +1,13 @@
 // Every setting and environment variable, once. Validation, the help and docs/settings.md are made from this file.
 // After a change, run `bun scripts/settings-page.ts`. It is read at every start, so it uses no schema library.
-import { APPROVAL_MODES } from "../../guards/mode.ts";
-import { IMAGE_FATES, RATIOS } from "../agent/context/context.ts";
-import { PROTOCOLS } from "../protocols/protocol.ts";
-import type { ProviderPreset } from "../providers/presets.ts";
-import { EFFORTS, LOCAL_SERVERS, WIRES } from "../providers/provider.ts";
-import { DEFAULT_LIMITS } from "../sandbox/program.ts";
-import { TYPECHECK_MODES } from "../sandbox/type-checker.ts";
+
+import { IMAGE_FATES, RATIOS } from "#agent/context/context.ts";
+import { APPROVAL_MODES } from "#guards/mode.ts";
+import { PROTOCOLS } from "#model/protocols/protocol.ts";
+import type { ProviderPreset } from "#model/providers/presets.ts";
+import { EFFORTS, LOCAL_SERVERS, WIRES } from "#model/providers/provider.ts";
+import { DEFAULT_LIMITS } from "#runner/program.ts";
+import { TYPECHECK_MODES } from "#runner/type-checker.ts";
 import { BASE_WANTED, tidyBase } from "./base.ts";
 import { DOLLARS, PRICE } from "./money-kinds.ts";
 import { decimal, either, type Kind, matching, OBJECT, objectOf, oneOf, SWITCH, TEXT, whole } from "./setting-kinds.ts";

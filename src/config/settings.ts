@@ -1,11 +1,11 @@
 // Reads settings from flags, variables and the user's settings.json, as setting-table.ts describes them.
 // A workspace has no settings.json of its own, since the file decides where keys go and can run a command.
 import { join } from "node:path";
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { type Fields, isFields } from "../../guards/fields.ts";
-import { nearest } from "../../guards/nearest.ts";
-import type { Environment } from "../process/environment.ts";
-import { PROVIDER_PRESETS, type ProviderPreset, presetUnder } from "../providers/presets.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { type Fields, isFields } from "#guards/fields.ts";
+import { nearest } from "#guards/nearest.ts";
+import { PROVIDER_PRESETS, type ProviderPreset, presetUnder } from "#model/providers/presets.ts";
+import type { Environment } from "#system/process/environment.ts";
 import type { Kind } from "./setting-kinds.ts";
 import { type Field, PROVIDER_FIELDS, SETTINGS, type Setting, type SettingName } from "./setting-table.ts";
 import { readStored, updateStored } from "./stored.ts";

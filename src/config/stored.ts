@@ -2,15 +2,15 @@
 
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { editJsonc, type JsonEdit, parseJsonc } from "../../guards/config/jsonc.ts";
-import { fieldsIn, STORED_VERSION } from "../../guards/config/stored.ts";
-import { readBytes, readTextFile } from "../../guards/config/text-file.ts";
-import { messageOf } from "../../guards/errors.ts";
-import { type Fields, isFields } from "../../guards/fields.ts";
-import { writeAtomically } from "../workspace/atomic-write.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { editJsonc, type JsonEdit, parseJsonc } from "#guards/config/jsonc.ts";
+import { fieldsIn, STORED_VERSION } from "#guards/config/stored.ts";
+import { readBytes, readTextFile } from "#guards/config/text-file.ts";
+import { messageOf } from "#guards/errors.ts";
+import { type Fields, isFields } from "#guards/fields.ts";
+import { writeAtomically } from "#system/files/atomic-write.ts";
 
-export { readStored } from "../../guards/config/stored.ts";
+export { readStored } from "#guards/config/stored.ts";
 
 const CARRIAGE_RETURN = 13;
 

@@ -1,9 +1,9 @@
 // Which tools a session has.
 
-import { toolsIn } from "../../guards/builtin-tools.ts";
-import { ConfigError } from "../../guards/config/config-error.ts";
-import { nearest } from "../../guards/nearest.ts";
-import { BUILTIN_SDK } from "../generated/sdk.ts";
+import { BUILTIN_SDK } from "#generated/sdk.ts";
+import { toolsIn } from "#guards/builtin-tools.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { nearest } from "#guards/nearest.ts";
 
 export const TOOL_NAMES: readonly string[] = BUILTIN_SDK.tools.map(({ name }) => name);
 

@@ -1,9 +1,9 @@
 // What a plugin.json or an mcp.json would run, for the person who is asked to trust it.
 
-import { parseJsonc } from "../../guards/config/jsonc.ts";
-import { readTextFile } from "../../guards/config/text-file.ts";
-import { messageOf } from "../../guards/errors.ts";
-import { type Fields, isFields } from "../../guards/fields.ts";
+import { parseJsonc } from "#guards/config/jsonc.ts";
+import { readTextFile } from "#guards/config/text-file.ts";
+import { messageOf } from "#guards/errors.ts";
+import { type Fields, isFields } from "#guards/fields.ts";
 
 const EXTENSION_FILE = /^(mcp\.json|plugins[\\/][^\\/]+[\\/](plugin|mcp)\.json)$/;
 

@@ -2,13 +2,13 @@
 
 import { readdirSync } from "node:fs";
 import { join, relative } from "node:path";
-import type { Folders } from "../../guards/config/folders.ts";
-import { readBytes } from "../../guards/config/text-file.ts";
-import { agentHolders } from "../../guards/config/workspace-config.ts";
-import { describeAnswer } from "../../guards/policy/answers.ts";
-import { parsePolicy } from "../../guards/policy/parse.ts";
-import type { Policy } from "../../guards/policy/policy.ts";
-import { assembleScopes } from "../../guards/policy/scopes.ts";
+import type { Folders } from "#guards/config/folders.ts";
+import { readBytes } from "#guards/config/text-file.ts";
+import { agentHolders } from "#guards/config/workspace-config.ts";
+import { describeAnswer } from "#guards/policy/answers.ts";
+import { parsePolicy } from "#guards/policy/parse.ts";
+import type { Policy } from "#guards/policy/policy.ts";
+import { assembleScopes } from "#guards/policy/scopes.ts";
 import { filesBelow } from "./files-below.ts";
 import { answerDigest, readAnswers } from "./permissions.ts";
 import { diskShelf } from "./policy-shelf.ts";

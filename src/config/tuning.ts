@@ -1,11 +1,11 @@
 // The limits, tools and context settings of a session.
 import { join } from "node:path";
-import { readTextFile } from "../../guards/config/text-file.ts";
-import type { CompactionSettings } from "../agent/context/context.ts";
-import type { Environment } from "../process/environment.ts";
-import type { Protocol } from "../protocols/protocol.ts";
-import type { Limits } from "../sandbox/program.ts";
-import type { TypecheckMode } from "../sandbox/type-checker.ts";
+import type { CompactionSettings } from "#agent/context/context.ts";
+import { readTextFile } from "#guards/config/text-file.ts";
+import type { Protocol } from "#model/protocols/protocol.ts";
+import type { Limits } from "#runner/program.ts";
+import type { TypecheckMode } from "#runner/type-checker.ts";
+import type { Environment } from "#system/process/environment.ts";
 import { givenSetting, setting, settingsFile } from "./settings.ts";
 import { chooseToolSet, type ToolSet } from "./tools.ts";
 

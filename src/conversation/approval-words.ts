@@ -1,6 +1,6 @@
-import { type Answer, describeAnswer } from "../../guards/policy/answers.ts";
-import type { ApprovalRequest } from "../dispatch/person.ts";
-import type { Words } from "../text/words.ts";
+import type { ApprovalRequest } from "#agent/dispatch/person.ts";
+import { type Answer, describeAnswer } from "#guards/policy/answers.ts";
+import type { Words } from "#text/words.ts";
 
 export function titleOf(request: ApprovalRequest): Words {
   const { en, zh } = questionOf(request);

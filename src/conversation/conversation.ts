@@ -1,24 +1,24 @@
 // A session as every front end holds it. It knows nothing of screens or keys.
 // What a method throws names the cause and the cure. A method marked "Between turns" throws while `status.busy`.
 
-import type { ApprovalMode } from "../../guards/mode.ts";
-import type { Answer } from "../../guards/policy/answers.ts";
-import type { Scope } from "../../guards/policy/policy.ts";
-import type { Todo } from "../../guards/state.ts";
-import type { Verdict } from "../../guards/verdict.ts";
-import type { AnswerSchema } from "../agent/context/answer-schema.ts";
-import type { AgentEvent } from "../agent/events.ts";
-import type { Person } from "../dispatch/person.ts";
-import type { ExtensionActions } from "../extensions/actions.ts";
-import type { FileEdit } from "../history/file-edits.ts";
-import type { UndoResult } from "../history/undo.ts";
-import type { SandboxKind } from "../process/confinement.ts";
-import type { Protocol } from "../protocols/protocol.ts";
-import type { Effort } from "../providers/provider.ts";
-import type { Image, ModeEntry, UndoEntry } from "../session/entry.ts";
-import type { Goal } from "../session/plan.ts";
-import type { Resume, SessionSummary } from "../session/stored-sessions.ts";
-import type { UsageSum } from "../session/usage.ts";
+import type { AnswerSchema } from "#agent/context/answer-schema.ts";
+import type { Person } from "#agent/dispatch/person.ts";
+import type { AgentEvent } from "#agent/events.ts";
+import type { ExtensionActions } from "#extensions/actions.ts";
+import type { ApprovalMode } from "#guards/mode.ts";
+import type { Answer } from "#guards/policy/answers.ts";
+import type { Scope } from "#guards/policy/policy.ts";
+import type { Todo } from "#guards/state.ts";
+import type { Verdict } from "#guards/verdict.ts";
+import type { Image, ModeEntry, UndoEntry } from "#log/entry.ts";
+import type { Goal } from "#log/plan.ts";
+import type { Resume, SessionSummary } from "#log/stored-sessions.ts";
+import type { UsageSum } from "#log/usage.ts";
+import type { Protocol } from "#model/protocols/protocol.ts";
+import type { Effort } from "#model/providers/provider.ts";
+import type { SandboxKind } from "#system/process/confinement.ts";
+import type { FileEdit } from "#system/undo/file-edits.ts";
+import type { UndoResult } from "#system/undo/undo.ts";
 import type { Configuration, ModelChoice, PresetListing, SessionSettings } from "./platform.ts";
 
 export interface ConversationOptions {

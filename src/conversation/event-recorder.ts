@@ -1,8 +1,8 @@
 // Logs the events that have no entry of their own, so that a replay shows what was shown live.
-import type { AgentEvent } from "../agent/events.ts";
-import type { Entry, EventEntry } from "../session/entry.ts";
-import type { SessionLog } from "../session/log.ts";
-import { runsCommand, subjectOf } from "../text/call-summary.ts";
+import type { AgentEvent } from "#agent/events.ts";
+import type { Entry, EventEntry } from "#log/entry.ts";
+import type { SessionLog } from "#log/log.ts";
+import { runsCommand, subjectOf } from "#text/call-summary.ts";
 import type { ConversationEvent } from "./conversation.ts";
 import { bounded, boundedResult, LONGEST_OUTPUT, OutputTail } from "./transcript/output.ts";
 

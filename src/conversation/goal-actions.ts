@@ -1,5 +1,5 @@
 // The user's changes to the goal.
-import type { Goal } from "../session/plan.ts";
+import type { Goal } from "#log/plan.ts";
 import type { GoalActions } from "./conversation.ts";
 import type { State } from "./state.ts";
 

@@ -1,8 +1,9 @@
 // The session that a conversation is in. A new one gets its log only when it is first used.
-import type { AgentEvent } from "../agent/events.ts";
-import type { Person } from "../dispatch/person.ts";
-import type { Entry } from "../session/entry.ts";
-import { titleEntry } from "../session/title.ts";
+
+import type { Person } from "#agent/dispatch/person.ts";
+import type { AgentEvent } from "#agent/events.ts";
+import type { Entry } from "#log/entry.ts";
+import { titleEntry } from "#log/title.ts";
 import type { ConversationEvent } from "./conversation.ts";
 import { EventRecorder } from "./event-recorder.ts";
 import { PendingNotes } from "./pending-notes.ts";

@@ -1,11 +1,11 @@
 // Reading the session's history, and changing it: a retry, a compaction, an undo.
 
-import { shownFrom } from "../../guards/paths.ts";
-import type { UndoResult } from "../history/undo.ts";
-import type { UndoEntry } from "../session/entry.ts";
-import { isQuestion } from "../session/tally.ts";
-import { dropLastReply, turnsOf } from "../session/turns.ts";
-import { hinted } from "../text/error-codes.ts";
+import { shownFrom } from "#guards/paths.ts";
+import type { UndoEntry } from "#log/entry.ts";
+import { isQuestion } from "#log/tally.ts";
+import { dropLastReply, turnsOf } from "#log/turns.ts";
+import type { UndoResult } from "#system/undo/undo.ts";
+import { hinted } from "#text/error-codes.ts";
 import type { HistoryActions } from "./conversation.ts";
 import type { State } from "./state.ts";
 

@@ -1,7 +1,7 @@
 // Running what the user sent: a message, a program or a command.
 
-import type { DoneEvent } from "../agent/events.ts";
-import { hinted } from "../text/error-codes.ts";
+import type { DoneEvent } from "#agent/events.ts";
+import { hinted } from "#text/error-codes.ts";
 import type { Draft } from "./conversation.ts";
 import { listed, tellPlanMode } from "./pending-notes.ts";
 import { userEvent } from "./replay.ts";

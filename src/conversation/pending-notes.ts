@@ -1,5 +1,5 @@
 // What the model is told of the user's actions. It is appended to the history, so that the cached prefix stays whole.
-import type { SessionLog } from "../session/log.ts";
+import type { SessionLog } from "#log/log.ts";
 
 const PLAN =
   "Plan mode is on. You can only read: writes, and commands that are not read-only, are refused. No goal or todo is needed. Look into the task, then answer with a plan.";

@@ -1,35 +1,35 @@
 // All that a conversation takes from the place where it runs: this machine, or a browser.
 // What a platform cannot do is an absent member. What a method throws names the cause and the cure.
-import type { Folders } from "../../guards/config/folders.ts";
 
-import type { Situation } from "../../guards/hearing.ts";
-import type { Answer } from "../../guards/policy/answers.ts";
-import type { Policy, Scope } from "../../guards/policy/policy.ts";
-import type { Territory } from "../../guards/territory.ts";
-import type { NoteFiles } from "../agent/context/notes.ts";
-import type { Emit } from "../agent/events.ts";
-import type { Endpoint, ProviderStatus } from "../config/connection.ts";
-import type { GuardSettings } from "../config/locks.ts";
-import type { Settings } from "../config/settings.ts";
-import type { Tuning } from "../config/tuning.ts";
-import type { Person } from "../dispatch/person.ts";
-import type { WorkspaceLock } from "../dispatch/station.ts";
-import type { Extensions } from "../extensions/extensions.ts";
-import type { FileEdit } from "../history/file-edits.ts";
-import type { UndoResult } from "../history/undo.ts";
-import type { SandboxKind } from "../process/confinement.ts";
-import type { Environment } from "../process/environment.ts";
-import type { Connection, Effort, Model } from "../providers/provider.ts";
-import type { Runner } from "../sandbox/program.ts";
-import type { TypeChecker } from "../sandbox/type-checker.ts";
-import type { Entry } from "../session/entry.ts";
-import type { LogStore } from "../session/log.ts";
-import type { Marks } from "../session/marks.ts";
-import type { Resume, SessionSummary } from "../session/stored-sessions.ts";
-import type { Hints } from "../text/error-codes.ts";
-import type { Memory } from "../tools/services.ts";
-import type { Services } from "../tools/tool.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { NoteFiles } from "#agent/context/notes.ts";
+import type { Person } from "#agent/dispatch/person.ts";
+import type { WorkspaceLock } from "#agent/dispatch/station.ts";
+import type { Emit } from "#agent/events.ts";
+import type { Memory } from "#agent/tools/services.ts";
+import type { Services } from "#agent/tools/tool.ts";
+import type { Endpoint, ProviderStatus } from "#config/connection.ts";
+import type { GuardSettings } from "#config/locks.ts";
+import type { Settings } from "#config/settings.ts";
+import type { Tuning } from "#config/tuning.ts";
+import type { Extensions } from "#extensions/extensions.ts";
+import type { Folders } from "#guards/config/folders.ts";
+import type { Situation } from "#guards/hearing.ts";
+import type { Answer } from "#guards/policy/answers.ts";
+import type { Policy, Scope } from "#guards/policy/policy.ts";
+import type { Territory } from "#guards/territory.ts";
+import type { Entry } from "#log/entry.ts";
+import type { LogStore } from "#log/log.ts";
+import type { Marks } from "#log/marks.ts";
+import type { Resume, SessionSummary } from "#log/stored-sessions.ts";
+import type { Connection, Effort, Model } from "#model/providers/provider.ts";
+import type { Runner } from "#runner/program.ts";
+import type { TypeChecker } from "#runner/type-checker.ts";
+import type { Workspace } from "#system/files/workspace.ts";
+import type { SandboxKind } from "#system/process/confinement.ts";
+import type { Environment } from "#system/process/environment.ts";
+import type { FileEdit } from "#system/undo/file-edits.ts";
+import type { UndoResult } from "#system/undo/undo.ts";
+import type { Hints } from "#text/error-codes.ts";
 
 /** Each conversation is given one of its own, and closes it. */
 export interface Platform {

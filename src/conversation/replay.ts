@@ -1,10 +1,10 @@
 // A stored session as the events that showed it.
 // `event` entries hold those that have no entry of their own. A log may lack them, as one from the first release does:
 // its messages, reports and goals then stand in for them.
-import type { DoneEvent, ResultEvent } from "../agent/events.ts";
-import type { AssistantMessage, CallRecord, Entry, UserMessage } from "../session/entry.ts";
-import type { Goal } from "../session/plan.ts";
-import { subjectOf } from "../text/call-summary.ts";
+import type { DoneEvent, ResultEvent } from "#agent/events.ts";
+import type { AssistantMessage, CallRecord, Entry, UserMessage } from "#log/entry.ts";
+import type { Goal } from "#log/plan.ts";
+import { subjectOf } from "#text/call-summary.ts";
 import type { ConversationEvent } from "./conversation.ts";
 
 /** What a turn adds to the user's message for the model. */

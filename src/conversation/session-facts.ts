@@ -1,8 +1,8 @@
 // What a conversation reads from its session's log, entry by entry, so that it is the same after a restart.
-import type { ApprovalMode } from "../../guards/mode.ts";
-import type { Entry, Modes, QueuedEntry } from "../session/entry.ts";
-import { Tally } from "../session/tally.ts";
-import { addUsage, NO_USAGE, type UsageSum } from "../session/usage.ts";
+import type { ApprovalMode } from "#guards/mode.ts";
+import type { Entry, Modes, QueuedEntry } from "#log/entry.ts";
+import { Tally } from "#log/tally.ts";
+import { addUsage, NO_USAGE, type UsageSum } from "#log/usage.ts";
 import type { Objection } from "./conversation.ts";
 
 export class SessionFacts {

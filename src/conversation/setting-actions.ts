@@ -1,12 +1,12 @@
 // The user's choices that hold for the turns to come: the modes, the model, the presets and the tools.
 
-import { BUILTIN_PRESETS } from "../../guards/policy/presets.ts";
-import { lockedBy } from "../../guards/policy/settings.ts";
-import { chooseNumber, chooseWord } from "../config/choice.ts";
-import { chooseToolSet, isMinimal, isOutsideOn, TOOL_NAMES } from "../config/tools.ts";
-import type { Tuning } from "../config/tuning.ts";
-import { PROTOCOLS } from "../protocols/protocol.ts";
-import { hinted } from "../text/error-codes.ts";
+import { chooseNumber, chooseWord } from "#config/choice.ts";
+import { chooseToolSet, isMinimal, isOutsideOn, TOOL_NAMES } from "#config/tools.ts";
+import type { Tuning } from "#config/tuning.ts";
+import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
+import { lockedBy } from "#guards/policy/settings.ts";
+import { PROTOCOLS } from "#model/protocols/protocol.ts";
+import { hinted } from "#text/error-codes.ts";
 import type { ConfigActions, GuardActions, ModelActions } from "./conversation.ts";
 import { scopesInForce } from "./session/scopes.ts";
 import { toolNames } from "./session/tool-set.ts";

@@ -1,10 +1,11 @@
 // What the parts of a conversation share: its settings, its session, its queue and its listeners.
-import { messageOf } from "../../guards/errors.ts";
-import { APPROVAL_MODES, type ApprovalMode } from "../../guards/mode.ts";
-import { sandboxHeldBy } from "../../guards/policy/settings.ts";
-import { withinLocks } from "../config/locks.ts";
-import { windowInUse } from "../providers/presets.ts";
-import type { UndoEntry } from "../session/entry.ts";
+
+import { withinLocks } from "#config/locks.ts";
+import { messageOf } from "#guards/errors.ts";
+import { APPROVAL_MODES, type ApprovalMode } from "#guards/mode.ts";
+import { sandboxHeldBy } from "#guards/policy/settings.ts";
+import type { UndoEntry } from "#log/entry.ts";
+import { windowInUse } from "#model/providers/presets.ts";
 import {
   type ConversationEvent,
   type ConversationOptions,

@@ -1,5 +1,5 @@
 // What a conversation is doing, and what waits. One thing runs at a time.
-import type { QueuedEntry } from "../session/entry.ts";
+import type { QueuedEntry } from "#log/entry.ts";
 import type { Draft } from "./conversation.ts";
 
 export interface Job {

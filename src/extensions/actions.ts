@@ -1,9 +1,10 @@
 // What a user can do with skills, plugins, MCP servers and roles, and with the trust that a workspace's need.
-import type { Folders } from "../../guards/config/folders.ts";
-import { isMinimal } from "../config/tools.ts";
-import { digest, updateTrust } from "../config/trust.ts";
-import type { Tuning } from "../config/tuning.ts";
-import type { Transcript } from "../session/transcripts.ts";
+
+import { isMinimal } from "#config/tools.ts";
+import { digest, updateTrust } from "#config/trust.ts";
+import type { Tuning } from "#config/tuning.ts";
+import type { Folders } from "#guards/config/folders.ts";
+import type { Transcript } from "#log/transcripts.ts";
 import type { Extensions } from "./extensions.ts";
 
 export interface ExtensionActions {
@@ -35,9 +36,9 @@ export function extensionActions(
     get current() {
       return isMinimal(session.tuning()) ? undefined : extensions;
     },
-    subagents: async () => (await import("../session/transcripts.ts")).readTranscripts(folders.workspace, session.id()),
+    subagents: async () => (await import("#log/transcripts.ts")).readTranscripts(folders.workspace, session.id()),
     async reviewTrust() {
-      const { reviewTrust } = await import("../config/trust-review.ts");
+      const { reviewTrust } = await import("#config/trust-review.ts");
       const reviews = extensions.place.holders
         .map((holder) => ({ holder, ...reviewTrust(folders, holder) }))
         .filter(({ lines }) => lines.length > 0);

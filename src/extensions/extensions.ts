@@ -1,8 +1,8 @@
 // All that extends the sessions of one process. Plugins, MCP and the catalog are loaded only where there are some.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "../../guards/errors.ts";
-import type { Memory, Skills } from "../tools/services.ts";
+import type { Memory, Skills } from "#agent/tools/services.ts";
+import { messageOf } from "#guards/errors.ts";
 import type { Catalog } from "./catalog.ts";
 import type { McpServers, ServerList } from "./mcp/servers.ts";
 import { localMemory } from "./memory/local-memory.ts";

@@ -1,8 +1,8 @@
 // Holds an outside tool's arguments to its JSON Schema.
 import type { OutputUnit, Validator } from "@cfworker/json-schema";
-import { isObject, objectOf, requiredOf } from "../../guards/calls/json-schema.ts";
-import { oneLine } from "../../sdk-gen/comment.ts";
-import { validatorFor } from "../agent/context/schema-check.ts";
+import { validatorFor } from "#agent/context/schema-check.ts";
+import { isObject, objectOf, requiredOf } from "#guards/calls/json-schema.ts";
+import { oneLine } from "#sdk-gen/comment.ts";
 
 const MOST_FAULTS = 4;
 const LONGEST = { fault: 300, signature: 600 };

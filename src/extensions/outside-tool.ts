@@ -1,5 +1,5 @@
-import type { Effect } from "../../guards/effect.ts";
-import type { ToolContext } from "../tools/tool.ts";
+import type { ToolContext } from "#agent/tools/tool.ts";
+import type { Effect } from "#guards/effect.ts";
 
 /** A tool of an MCP server or a plugin, as its source describes it. The catalog makes a `Tool` of it. */
 export interface OutsideTool {

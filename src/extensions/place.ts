@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { Folders } from "../../guards/config/folders.ts";
-import type { Environment } from "../process/environment.ts";
+import type { Folders } from "#guards/config/folders.ts";
+import type { Environment } from "#system/process/environment.ts";
 
 /** Where extensions are looked for, and what they may be given. */
 export interface ExtensionPlace {

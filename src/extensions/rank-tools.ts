@@ -1,5 +1,5 @@
-import { wordsOf } from "../../guards/calls/words.ts";
-import type { DeclaredTool } from "../../sdk-gen/assemble.ts";
+import { wordsOf } from "#guards/calls/words.ts";
+import type { DeclaredTool } from "#sdk-gen/assemble.ts";
 
 /** A word in a tool's name counts this many times one in its description or fields. */
 const NAME_WEIGHT = 3;

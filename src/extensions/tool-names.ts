@@ -1,7 +1,8 @@
 // What outside tools are called in programs.
-import { looseName } from "../../sdk-gen/bindings.ts";
-import { TOOL_NAMES } from "../config/tools.ts";
-import { REVIEW } from "../session/account.ts";
+
+import { TOOL_NAMES } from "#config/tools.ts";
+import { REVIEW } from "#log/account.ts";
+import { looseName } from "#sdk-gen/bindings.ts";
 import type { OutsideTool } from "./outside-tool.ts";
 
 const LONGEST_PART = 100;

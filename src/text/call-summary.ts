@@ -1,4 +1,4 @@
-import { kindOf } from "../../guards/builtin-tools.ts";
+import { kindOf } from "#guards/builtin-tools.ts";
 import { printable } from "./printable.ts";
 
 const TELLING_FIELDS = [

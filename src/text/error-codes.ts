@@ -1,6 +1,6 @@
 // An error's message names its cause and its cure in words that hold everywhere: no flag, variable or key.
 // Its code lets each front end add a hint that says where the user can do that.
-import { codeOf, messageOf } from "../../guards/errors.ts";
+import { codeOf, messageOf } from "#guards/errors.ts";
 
 export type ErrorCode =
   | "api-key"

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { costOf, priceOf, withCost } from "../../src/providers/price.ts";
-import { addUsage, NO_USAGE } from "../../src/session/usage.ts";
-import { dollars } from "../../src/text/figures.ts";
+import { addUsage, NO_USAGE } from "#log/usage.ts";
+import { costOf, priceOf, withCost } from "#model/providers/price.ts";
+import { dollars } from "#text/figures.ts";
 import { chunk } from "../support/model.ts";
 import { model, product } from "../support/product.ts";
 

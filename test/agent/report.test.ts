@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { writeReport } from "../../src/agent/report.ts";
+import { writeReport } from "#agent/report.ts";
 
 const NOTHING = { code: "", outcome: { ok: true }, printed: [], changed: [], refusals: [], notices: [] };
 const report = (facts, cap = 16_384, keep = () => "kept.txt") => writeReport({ ...NOTHING, ...facts }, cap, keep);

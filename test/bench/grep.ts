@@ -1,7 +1,7 @@
 // The search tools on a tree of 50,000 files, beside the ripgrep that the executable holds.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { RIPGREP } from "../../src/generated/ripgrep.ts";
+import { RIPGREP } from "#generated/ripgrep.ts";
 import { jsonLines } from "../support/executable.ts";
 import { startModel } from "../support/model.ts";
 import { benchPlace, median, RUNS, repeat, timed } from "./measure.ts";

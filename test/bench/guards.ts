@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { GuardChain } from "../../guards/chain.ts";
-import { findFolders } from "../../guards/config/folders.ts";
-import { territoryOf } from "../../guards/config/territory.ts";
-import { presetScopes } from "../../guards/policy/scopes.ts";
+import { GuardChain } from "#guards/chain.ts";
+import { findFolders } from "#guards/config/folders.ts";
+import { territoryOf } from "#guards/config/territory.ts";
+import { presetScopes } from "#guards/policy/scopes.ts";
 import { benchPlace, median, repeat } from "./measure.ts";
 
 /** Half on commands, two fifths on paths, a tenth on hosts. */

@@ -1,8 +1,8 @@
-import { FileStore } from "../../src/session/file-store.ts";
-import { SessionLog } from "../../src/session/log.ts";
-import { Marks } from "../../src/session/marks.ts";
-import { resume } from "../../src/session/resume.ts";
-import { listSessions } from "../../src/session/stored-sessions.ts";
+import { FileStore } from "#log/file-store.ts";
+import { SessionLog } from "#log/log.ts";
+import { Marks } from "#log/marks.ts";
+import { resume } from "#log/resume.ts";
+import { listSessions } from "#log/stored-sessions.ts";
 import { benchPlace, median, repeat } from "./measure.ts";
 
 /** Turns of ten entries, with one program and a report of 1 KB in each. */

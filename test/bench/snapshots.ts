@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { localJournal } from "../../src/history/local-journal.ts";
+import { localJournal } from "#system/undo/local-journal.ts";
 import { benchPlace, median, repeat } from "./measure.ts";
 
 async function ms(work) {

@@ -1,6 +1,6 @@
 // Each time ends when the bytes that draw the result reach the terminal.
 import { readFileSync } from "node:fs";
-import { FileStore } from "../../src/session/file-store.ts";
+import { FileStore } from "#log/file-store.ts";
 import { startModel } from "../support/model.ts";
 import { startScreen } from "../support/virtual-terminal.ts";
 import { benchPlace, median, repeat } from "./measure.ts";

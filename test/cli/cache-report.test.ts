@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { CacheStatistics } from "../../src/session/cache-statistics.ts";
+import { CacheStatistics } from "#log/cache-statistics.ts";
 import { product } from "../support/product.ts";
 
 const request = (provider, model, purpose?) => ({ type: "request", provider, model, purpose });

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { UploadRecords } from "../../src/host/upload-records.ts";
+import { UploadRecords } from "#platform/local/upload-records.ts";
 import { filesApi } from "../support/files-api.ts";
 import { GIF, PNG } from "../support/images.ts";
 import { product } from "../support/product.ts";

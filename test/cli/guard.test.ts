@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { parse } from "yaml";
 import { z } from "zod";
-import { BUILTIN_PRESETS } from "../../guards/policy/presets.ts";
+import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
 import { jsonLines } from "../support/executable.ts";
 import { OPEN, product } from "../support/product.ts";
 

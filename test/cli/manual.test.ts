@@ -2,12 +2,12 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { COMMANDS } from "#cli/commands.ts";
+import { SESSION_FLAGS } from "#cli/flag-groups.ts";
+import { FLAGS } from "#cli/flags.ts";
+import { SETTINGS } from "#config/setting-table.ts";
 import { settingsPage } from "../../scripts/settings-page.ts";
 import { toolsPage } from "../../scripts/tools-page.ts";
-import { COMMANDS } from "../../src/cli/commands.ts";
-import { SESSION_FLAGS } from "../../src/cli/flag-groups.ts";
-import { FLAGS } from "../../src/cli/flags.ts";
-import { SETTINGS } from "../../src/config/setting-table.ts";
 import { product } from "../support/product.ts";
 
 const ROOT = join(import.meta.dir, "..", "..");

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
-import { FLAGS, parseCommandLine } from "../../src/cli/flags.ts";
+import { FLAGS, parseCommandLine } from "#cli/flags.ts";
 import { KEY, lastTold } from "../support/model.ts";
 import { model, product } from "../support/product.ts";
 

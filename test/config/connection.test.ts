@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
-import { findEndpoint, keyVariables, listProviders, withKey } from "../../src/config/connection.ts";
-import { saveKey } from "../../src/config/credentials.ts";
-import { readSettings, rememberSettings } from "../../src/config/settings.ts";
-import { commandEnvironment } from "../../src/process/environment.ts";
+import { findEndpoint, keyVariables, listProviders, withKey } from "#config/connection.ts";
+import { saveKey } from "#config/credentials.ts";
+import { readSettings, rememberSettings } from "#config/settings.ts";
+import { commandEnvironment } from "#system/process/environment.ts";
 import { scratch } from "../support/scratch.ts";
 
 const find = (config, flags = {}, env = {}) => findEndpoint(flags, env, readSettings(config), config);

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { parseJsonc } from "../../guards/config/jsonc.ts";
-import { readSettings, rememberSettings } from "../../src/config/settings.ts";
+import { readSettings, rememberSettings } from "#config/settings.ts";
+import { parseJsonc } from "#guards/config/jsonc.ts";
 import { scratch } from "../support/scratch.ts";
 
 const FILE = "../config/settings.json";

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
-import { findEndpoint, listProviders, needsSetUp, withKey, withModel } from "../../src/config/connection.ts";
-import { saveKey } from "../../src/config/credentials.ts";
-import { readSettings } from "../../src/config/settings.ts";
-import { authHeaders } from "../../src/providers/http.ts";
-import { PROVIDER_PRESETS } from "../../src/providers/presets.ts";
+import { findEndpoint, listProviders, needsSetUp, withKey, withModel } from "#config/connection.ts";
+import { saveKey } from "#config/credentials.ts";
+import { readSettings } from "#config/settings.ts";
+import { authHeaders } from "#model/providers/http.ts";
+import { PROVIDER_PRESETS } from "#model/providers/presets.ts";
 import { scratch } from "../support/scratch.ts";
 
 const configured = (settings = {}) => scratch({ "../config/settings.json": JSON.stringify(settings) }).config;

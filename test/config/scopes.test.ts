@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { loadScopes } from "../../src/config/scopes.ts";
+import { loadScopes } from "#config/scopes.ts";
 import { jsonLines } from "../support/executable.ts";
 import { product } from "../support/product.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { SETTINGS } from "../../src/config/setting-table.ts";
-import { misspeltVariables, readSettings, setting, settingsFile, unknownSettings } from "../../src/config/settings.ts";
+import { SETTINGS } from "#config/setting-table.ts";
+import { misspeltVariables, readSettings, setting, settingsFile, unknownSettings } from "#config/settings.ts";
 import { product } from "../support/product.ts";
 import { scratch } from "../support/scratch.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { readSettings } from "../../src/config/settings.ts";
+import { readSettings } from "#config/settings.ts";
 import { OPEN, until } from "../support/product.ts";
 import { scratch } from "../support/scratch.ts";
 import { expectExtends } from "../support/sessions.ts";

@@ -1,12 +1,12 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
-import { synopsis } from "../../src/conversation/commands/result.ts";
-import { CommandTable } from "../../src/conversation/commands/table.ts";
-import { dollars } from "../../src/text/figures.ts";
-import { TerminalCommands } from "../../src/tui/commands/commands.ts";
-import { COMMAND_ACTIONS } from "../../src/tui/keys/actions.ts";
-import { createLook } from "../../src/tui/look.ts";
+import { synopsis } from "#conversation/commands/result.ts";
+import { CommandTable } from "#conversation/commands/table.ts";
+import { dollars } from "#text/figures.ts";
+import { TerminalCommands } from "#ui/terminal/commands/commands.ts";
+import { COMMAND_ACTIONS } from "#ui/terminal/keys/actions.ts";
+import { createLook } from "#ui/terminal/look.ts";
 import { talking } from "./talking.ts";
 
 const SEEDED = { seed: 6, numRuns: 200 };

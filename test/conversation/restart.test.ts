@@ -1,8 +1,8 @@
 // What the user did outlasts the process: undo, modes and waiting messages.
 import { expect, test } from "bun:test";
-import { heldReply, ran, said, served, write } from "../server/served.ts";
 import { OPEN, product, until } from "../support/product.ts";
 import { idOf, logOf, noticesOf } from "../support/sessions.ts";
+import { heldReply, ran, said, served, write } from "../ui/http/served.ts";
 import { talking } from "./talking.ts";
 
 const PROVE = `await tools.create_goal({ objective: "g", check: "cat made", todos: ["a"] }); ${write("made")}`;

@@ -1,7 +1,7 @@
 import { onTestFinished } from "bun:test";
-import { loadSetup } from "../../src/cli/invocation.ts";
-import { findEndpoint, withKey } from "../../src/config/connection.ts";
-import { openLocalConversation } from "../../src/host/conversation.ts";
+import { loadSetup } from "#cli/invocation.ts";
+import { findEndpoint, withKey } from "#config/connection.ts";
+import { openLocalConversation } from "#platform/local/conversation.ts";
 import { KEY, startModel } from "../support/model.ts";
 import { scratch } from "../support/scratch.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { Transcript } from "../../src/conversation/transcript/transcript.ts";
+import { Transcript } from "#conversation/transcript/transcript.ts";
 import { call, program, request, text } from "../support/transcript.ts";
 
 function opened(past) {

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { argumentEffects } from "../../guards/calls/argument-effects.ts";
-import { argumentReader } from "../../src/extensions/outside-arguments.ts";
+import { argumentReader } from "#extensions/outside-arguments.ts";
+import { argumentEffects } from "#guards/calls/argument-effects.ts";
 
 const string = { type: "string" };
 const object = (properties, more?) => ({ type: "object", properties, ...more });

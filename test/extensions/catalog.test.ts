@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { Catalog } from "../../src/extensions/catalog.ts";
+import { Catalog } from "#extensions/catalog.ts";
 
 const tool = (kind, source, name, description = "") => ({
   name,

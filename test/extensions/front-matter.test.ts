@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { readFrontMatter } from "../../src/extensions/front-matter.ts";
+import { readFrontMatter } from "#extensions/front-matter.ts";
 
 const fieldsOf = (head) => readFrontMatter(`---\n${head}\n---\nBody`).fields;
 

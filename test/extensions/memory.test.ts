@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { localMemory } from "../../src/extensions/memory/local-memory.ts";
-import { tryLock } from "../../src/process/lock.ts";
+import { localMemory } from "#extensions/memory/local-memory.ts";
+import { tryLock } from "#system/process/lock.ts";
 import { talking } from "../conversation/talking.ts";
 import { product } from "../support/product.ts";
 import { scratch } from "../support/scratch.ts";

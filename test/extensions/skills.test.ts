@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { mkdirSync } from "node:fs";
-import { findSkills } from "../../src/extensions/skills/skills.ts";
+import { findSkills } from "#extensions/skills/skills.ts";
 import { product } from "../support/product.ts";
 import { scratch } from "../support/scratch.ts";
 

@@ -1,9 +1,9 @@
 // What every front end must do alike. It is judged from the model's side: by what the model is sent, and what its programs find.
 import { afterAll, beforeAll, describe, expect, setDefaultTimeout, test } from "bun:test";
-import { heldReply } from "../server/served.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { lastTold } from "../support/model.ts";
 import { model, OPEN, product, until } from "../support/product.ts";
+import { heldReply } from "../ui/http/served.ts";
 import { acp, browser, headless, http, plain, terminal } from "./front-ends.ts";
 
 setDefaultTimeout(90_000);

@@ -3,11 +3,11 @@
 // reloads the page, and goes on with the same session.
 
 import { onTestFinished } from "bun:test";
-import { editor } from "../acp/editor.ts";
-import { listening } from "../server/served.ts";
-import { serveApp, visit } from "../standalone/app.ts";
 import { until } from "../support/product.ts";
 import { KEYS, startScreen } from "../support/virtual-terminal.ts";
+import { editor } from "../ui/editor/editor.ts";
+import { listening } from "../ui/http/served.ts";
+import { serveApp, visit } from "../ui/standalone/app.ts";
 
 export async function headless({ place, flags }) {
   let run;

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { hostEffect, normalHost } from "../../guards/addresses.ts";
+import { hostEffect, normalHost } from "#guards/addresses.ts";
 
 const HOSTS = {
   loopback: `localhost LOCALHOST. app.localhost 127.0.0.1 127.9.9.9. 127.1 2130706433 0177.0.0.1 0x7f000001 0 0.0.0.0

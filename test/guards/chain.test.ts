@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { GuardChain } from "../../guards/chain.ts";
+import { GuardChain } from "#guards/chain.ts";
 import { command, guarded, read, remove, write } from "../support/chain.ts";
 
 const withRules = (rules, more = {}) => guarded({ policy: { rules }, ...more });

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { suggestPrefix } from "../../guards/prefixes.ts";
+import { suggestPrefix } from "#guards/prefixes.ts";
 import { command, guarded } from "../support/chain.ts";
 
 const SANDBOX = { sandbox: "hides-from-all" };

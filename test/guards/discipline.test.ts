@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { gateOf, gatePrompt } from "../../guards/discipline.ts";
-import { presetScopes } from "../../guards/policy/scopes.ts";
+import { gateOf, gatePrompt } from "#guards/discipline.ts";
+import { presetScopes } from "#guards/policy/scopes.ts";
 import { command, guarded, read, write } from "../support/chain.ts";
 
 const active = { phase: "active" };

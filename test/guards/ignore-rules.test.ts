@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import fc from "fast-check";
-import { IgnoreRules } from "../../guards/ignore-rules.ts";
+import { IgnoreRules } from "#guards/ignore-rules.ts";
 import { scratch } from "../support/scratch.ts";
 
 const FOLDERS = ["a", "a/b", "a/b/a", "a/[b]", "b", "b/A"];

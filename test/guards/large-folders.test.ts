@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { withContents } from "../../guards/path-effects.ts";
+import { withContents } from "#guards/path-effects.ts";
 import { command, guarded } from "../support/chain.ts";
 
 /** Every folder holds a hundred more, without end. */

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import ignore from "ignore";
-import { pathMatcher } from "../../guards/policy/path-pattern.ts";
+import { pathMatcher } from "#guards/policy/path-pattern.ts";
 
 const ANCHORS = {
   base: "/p/private/ws",

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { parsePolicy } from "../../guards/policy/parse.ts";
-import { PolicyError } from "../../guards/policy/policy.ts";
-import { decodeText } from "../../guards/text.ts";
+import { parsePolicy } from "#guards/policy/parse.ts";
+import { PolicyError } from "#guards/policy/policy.ts";
+import { decodeText } from "#guards/text.ts";
 
 const RULE = "rules:\n  - id: a\n    decision: deny\n    paths: [x]\n";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { BUILTIN_PRESETS } from "../../guards/policy/presets.ts";
+import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
 import { command, guarded, read, remove, write } from "../support/chain.ts";
 
 const decisions = (g, effects, options?) =>

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
-import { Hearing } from "../../guards/hearing.ts";
-import { resolvePath } from "../../guards/path-effects.ts";
+import { Hearing } from "#guards/hearing.ts";
+import { resolvePath } from "#guards/path-effects.ts";
 import { guarded } from "../support/chain.ts";
 
 const NAMES = ["a", "b", "c", "d", "x.key", "x.pub", ".env", "node_modules"];

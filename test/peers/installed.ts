@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { example, POLICY, REPOSITORY } from "../adapters/team.ts";
+import { example, POLICY, REPOSITORY } from "../guards/hosts/team.ts";
 import { scratch } from "../support/scratch.ts";
 
 /** The executable `bin` of an npm package, which is installed into the user's cache folder on first use. */

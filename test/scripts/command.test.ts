@@ -2,7 +2,7 @@ import { afterEach, expect, test } from "bun:test";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import manifest from "../../package.json";
+import manifest from "#package.json";
 import { thisPlatform } from "../../scripts/platform.mjs";
 import { ROOT } from "../support/package.ts";
 

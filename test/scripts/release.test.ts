@@ -2,13 +2,13 @@ import { expect, test } from "bun:test";
 import fs from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
+import { RIPGREP } from "#generated/ripgrep.ts";
 import lock from "../../package-lock.json";
 import { SEPARATOR } from "../../scripts/licences.ts";
 import { thisPlatform } from "../../scripts/platform.mjs";
 import { takeFrom } from "../../scripts/release/fetch.ts";
 import { packagesOf, TARGETS, targetsNamed } from "../../scripts/release/targets.ts";
 import { platformOf, verify } from "../../scripts/release/verify.ts";
-import { RIPGREP } from "../../src/generated/ripgrep.ts";
 import { ROOT } from "../support/package.ts";
 
 function elf(machine: number, loader = "") {

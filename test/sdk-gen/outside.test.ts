@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { Project } from "ts-morph";
-import { assembleSdk, joinSdks } from "../../sdk-gen/assemble.ts";
-import { createProgramCheck } from "../../sdk-gen/check/check.ts";
-import { declareOutside } from "../../sdk-gen/outside.ts";
-import { BUILTIN_SDK } from "../../src/generated/sdk.ts";
+import { BUILTIN_SDK } from "#generated/sdk.ts";
+import { assembleSdk, joinSdks } from "#sdk-gen/assemble.ts";
+import { createProgramCheck } from "#sdk-gen/check/check.ts";
+import { declareOutside } from "#sdk-gen/outside.ts";
 
 const project = new Project({
   useInMemoryFileSystem: true,

@@ -1,6 +1,6 @@
-import { GuardChain } from "../../guards/chain.ts";
-import { territoryOf } from "../../guards/config/territory.ts";
-import { presetScopes } from "../../guards/policy/scopes.ts";
+import { GuardChain } from "#guards/chain.ts";
+import { territoryOf } from "#guards/config/territory.ts";
+import { presetScopes } from "#guards/policy/scopes.ts";
 import { scratch } from "./scratch.ts";
 
 /** A guard chain over a scratch workspace. `policy` is the user's scope, farther than the presets. */

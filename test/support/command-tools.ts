@@ -1,9 +1,9 @@
 // The tools that start processes, called directly, on real processes in a scratch workspace.
 import { onTestFinished } from "bun:test";
-import { Launcher } from "../../src/process/launcher.ts";
-import { LocalShell } from "../../src/process/local-shell.ts";
-import { chooseSandbox } from "../../src/process/os-sandbox/choose.ts";
-import { LocalTerminals } from "../../src/process/terminal/local-terminals.ts";
+import { Launcher } from "#system/process/launcher.ts";
+import { LocalShell } from "#system/process/local-shell.ts";
+import { chooseSandbox } from "#system/process/os-sandbox/choose.ts";
+import { LocalTerminals } from "#system/process/terminal/local-terminals.ts";
 import { scratch } from "./scratch.ts";
 
 export function commandTools(files = {}, sandboxKind?) {

@@ -1,7 +1,7 @@
 import { Input, TuiAltScreen } from "@earendil-works/pi-tui";
 import { Terminal } from "@xterm/headless";
-import { createDialogs } from "../../src/tui/dialogs/create-dialogs.ts";
-import { createLook } from "../../src/tui/look.ts";
+import { createDialogs } from "#ui/terminal/dialogs/create-dialogs.ts";
+import { createLook } from "#ui/terminal/look.ts";
 
 export const KEY = {
   up: "\x1b[A",

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import manifest from "../../package.json";
+import manifest from "#package.json";
 
 export const ROOT = join(import.meta.dir, "..", "..");
 

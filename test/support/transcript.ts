@@ -1,8 +1,8 @@
 // A transcript that is fed events by hand, and read as plain text.
 import { onTestFinished } from "bun:test";
-import { Keymap } from "../../src/tui/keys/keymap.ts";
-import { createLook } from "../../src/tui/look.ts";
-import { TranscriptView } from "../../src/tui/transcript/transcript-view.ts";
+import { Keymap } from "#ui/terminal/keys/keymap.ts";
+import { createLook } from "#ui/terminal/look.ts";
+import { TranscriptView } from "#ui/terminal/transcript/transcript-view.ts";
 
 export const user = (text) => ({ type: "user", text, images: [] });
 export const request = { type: "request", provider: "p", model: "m" };

@@ -1,6 +1,6 @@
 // Holds a turn's answer to a JSON Schema.
 import type { Validator } from "@cfworker/json-schema";
-import { messageOf } from "../../../guards/errors.ts";
+import { messageOf } from "#guards/errors.ts";
 import { validatorFor } from "./schema-check.ts";
 
 /** `json` is on one line, with its numbers as the model wrote them. */

@@ -1,7 +1,8 @@
 // Replaces the older part of a history with a summary. Nothing changes until a whole, shorter one is in hand.
-import { ProviderError } from "../../providers/provider.ts";
-import { type Image, type Message, MOST_IMAGES, type UserMessage } from "../../session/entry.ts";
-import type { Goal, Plan } from "../../session/plan.ts";
+
+import { type Image, type Message, MOST_IMAGES, type UserMessage } from "#log/entry.ts";
+import type { Goal, Plan } from "#log/plan.ts";
+import { ProviderError } from "#model/providers/provider.ts";
 import type { CompactionCause, Compactor } from "./context.ts";
 import { historyTokens, IMAGE_TOKENS, textTokens } from "./estimate.ts";
 import type { Meter } from "./meter.ts";

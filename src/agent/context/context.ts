@@ -1,5 +1,5 @@
-import type { Model, ProviderError } from "../../providers/provider.ts";
-import type { Message } from "../../session/entry.ts";
+import type { Message } from "#log/entry.ts";
+import type { Model, ProviderError } from "#model/providers/provider.ts";
 
 /** The window is nearly full, the provider refused the history, or the user asked. */
 export type CompactionCause = "full" | "overflow" | "user";

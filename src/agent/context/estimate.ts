@@ -1,5 +1,5 @@
 // Token counts without a tokenizer.
-import type { Message } from "../../session/entry.ts";
+import type { Message } from "#log/entry.ts";
 
 /** About what providers charge for a large image, once they have scaled it down. */
 export const IMAGE_TOKENS = 1600;

@@ -1,5 +1,5 @@
-import type { Entry, Message } from "../../session/entry.ts";
-import type { SessionLog } from "../../session/log.ts";
+import type { Entry, Message } from "#log/entry.ts";
+import type { SessionLog } from "#log/log.ts";
 import { RUN_CODE } from "../run-code.ts";
 import { historyTokens, textTokens } from "./estimate.ts";
 

@@ -1,6 +1,6 @@
 // AGENTS.md files, told to the model as messages, so that nothing earlier in a request changes.
-import type { Entry, Message, UserMessage } from "../../session/entry.ts";
-import type { SessionLog } from "../../session/log.ts";
+import type { Entry, Message, UserMessage } from "#log/entry.ts";
+import type { SessionLog } from "#log/log.ts";
 import { headOf, textTokens } from "./estimate.ts";
 
 /** A file's name is a path by which a program could read it. Lists go from far to near, and may name missing files. */

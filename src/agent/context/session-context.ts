@@ -1,7 +1,7 @@
-import type { Model, ProviderError } from "../../providers/provider.ts";
-import type { SessionLog } from "../../session/log.ts";
-import type { Plan } from "../../session/plan.ts";
-import { withCode } from "../../text/error-codes.ts";
+import type { SessionLog } from "#log/log.ts";
+import type { Plan } from "#log/plan.ts";
+import type { Model, ProviderError } from "#model/providers/provider.ts";
+import { withCode } from "#text/error-codes.ts";
 import type { Emit } from "../events.ts";
 import { type CompactionCause, type CompactionSettings, type Compactor, type Context, RATIOS } from "./context.ts";
 import { messageTokens } from "./estimate.ts";

@@ -1,5 +1,5 @@
 // Which part of a history a compaction summarises, and which it keeps word for word.
-import type { Message } from "../../session/entry.ts";
+import type { Message } from "#log/entry.ts";
 import { RATIOS } from "./context.ts";
 import { historyTokens, messageTokens } from "./estimate.ts";
 import { noteName, notesAllowance, notesIn } from "./notes.ts";

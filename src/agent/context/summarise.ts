@@ -1,7 +1,8 @@
 // Asks the model for a summary of a history, however long.
-import { type Model, type Piece, ProviderError } from "../../providers/provider.ts";
-import type { Message, UserMessage } from "../../session/entry.ts";
-import type { SessionLog } from "../../session/log.ts";
+
+import type { Message, UserMessage } from "#log/entry.ts";
+import type { SessionLog } from "#log/log.ts";
+import { type Model, type Piece, ProviderError } from "#model/providers/provider.ts";
 import type { Emit } from "../events.ts";
 import type { CompactionSettings } from "./context.ts";
 import { messageTokens, textTokens } from "./estimate.ts";

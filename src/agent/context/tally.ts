@@ -1,10 +1,11 @@
 // Holds a run to its budgets, in tokens and in money.
-import { costOf } from "../../providers/price.ts";
-import type { Model, Price } from "../../providers/provider.ts";
-import type { Message, Usage } from "../../session/entry.ts";
-import type { SessionLog } from "../../session/log.ts";
-import { withCode } from "../../text/error-codes.ts";
-import { dollars } from "../../text/figures.ts";
+
+import type { Message, Usage } from "#log/entry.ts";
+import type { SessionLog } from "#log/log.ts";
+import { costOf } from "#model/providers/price.ts";
+import type { Model, Price } from "#model/providers/provider.ts";
+import { withCode } from "#text/error-codes.ts";
+import { dollars } from "#text/figures.ts";
 import type { Budget } from "./context.ts";
 import { messageTokens } from "./estimate.ts";
 import type { Meter } from "./meter.ts";

@@ -1,6 +1,6 @@
 // A history as plain text, which any model reads without tools, in parts that each fit a request.
-import type { Image, Message, UserMessage } from "../../session/entry.ts";
-import { MOST_IMAGES } from "../../session/entry.ts";
+import type { Image, Message, UserMessage } from "#log/entry.ts";
+import { MOST_IMAGES } from "#log/entry.ts";
 import { headOf, IMAGE_TOKENS, textTokens } from "./estimate.ts";
 
 export type Passage = { text: string; image?: Image };

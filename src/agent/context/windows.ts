@@ -1,4 +1,4 @@
-import type { Model } from "../../providers/provider.ts";
+import type { Model } from "#model/providers/provider.ts";
 
 /** Ways in which a refusal names the window. */
 const STATED = [

@@ -1,5 +1,5 @@
 // `cst-ptc completions SHELL`.
-import { ConfigError } from "../../../guards/config/config-error.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
 import { EXIT } from "../exit.ts";
 import type { Invocation } from "../invocation.ts";
 import { stdout } from "../stdio.ts";

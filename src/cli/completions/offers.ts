@@ -1,12 +1,13 @@
 // What may stand at the cursor, from the tables that the parser and `--help` use.
-import { APPROVAL_MODES, CATEGORIES } from "../../../guards/mode.ts";
-import { BUILTIN_PRESETS } from "../../../guards/policy/presets.ts";
-import { TOOL_NAMES, TOOL_PROFILES } from "../../config/tools.ts";
-import { HOSTS } from "../../hooks/hosts/index.ts";
-import { PROTOCOLS } from "../../protocols/protocol.ts";
-import { PROVIDER_PRESETS } from "../../providers/presets.ts";
-import { EFFORTS, WIRES } from "../../providers/provider.ts";
-import { TYPECHECK_MODES } from "../../sandbox/type-checker.ts";
+
+import { TOOL_NAMES, TOOL_PROFILES } from "#config/tools.ts";
+import { APPROVAL_MODES, CATEGORIES } from "#guards/mode.ts";
+import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
+import { HOSTS } from "#integrations/hooks/hosts/index.ts";
+import { PROTOCOLS } from "#model/protocols/protocol.ts";
+import { PROVIDER_PRESETS } from "#model/providers/presets.ts";
+import { EFFORTS, WIRES } from "#model/providers/provider.ts";
+import { TYPECHECK_MODES } from "#runner/type-checker.ts";
 import { COMMANDS, type Command } from "../commands.ts";
 import { FLAGS, type Flag, type FlagName } from "../flags.ts";
 import { stdout } from "../stdio.ts";

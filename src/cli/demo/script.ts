@@ -1,5 +1,5 @@
 // The demo's project, and the scripted model that repairs it. The project is plain sh, so it needs nothing installed.
-import type { Model } from "../../providers/provider.ts";
+import type { Model } from "#model/providers/provider.ts";
 
 export const TEST_COMMAND = "sh test.sh";
 export const TASK = "The test of this project fails. Find out why, and fix it.";

@@ -1,5 +1,5 @@
-import { Checker } from "../../host/checker.ts";
-import { lineSplitter } from "../../sandbox/lines.ts";
+import { Checker } from "#platform/local/checker.ts";
+import { lineSplitter } from "#runner/lines.ts";
 import { type Invocation, loadGuardSetup } from "../invocation.ts";
 import { stdout } from "../stdio.ts";
 

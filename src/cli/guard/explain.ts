@@ -1,10 +1,10 @@
-import type { Judgement } from "../../../guards/chain.ts";
-import type { Finding } from "../../../guards/hearing.ts";
-import { shellWord } from "../../../guards/shell/quoting.ts";
-import { Checker } from "../../host/checker.ts";
-import { guardStatus } from "../../host/guard-status.ts";
-import { describeFinding } from "../../remote/findings.ts";
-import { printable } from "../../text/printable.ts";
+import { describeFinding } from "#conversation/remote/findings.ts";
+import type { Judgement } from "#guards/chain.ts";
+import type { Finding } from "#guards/hearing.ts";
+import { shellWord } from "#guards/shell/quoting.ts";
+import { Checker } from "#platform/local/checker.ts";
+import { guardStatus } from "#platform/local/guard-status.ts";
+import { printable } from "#text/printable.ts";
 import { type Invocation, loadGuardSetup } from "../invocation.ts";
 import { stdout } from "../stdio.ts";
 

@@ -1,4 +1,4 @@
-import { ConfigError } from "../../../guards/config/config-error.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
 import type { Invocation } from "../invocation.ts";
 import { stdout } from "../stdio.ts";
 
@@ -15,7 +15,7 @@ export async function guard({ words: [action, ...words], ...rest }: Invocation):
         ? (await import("./replay.ts")).replay(invocation)
         : (await import("./test.ts")).testPolicy(invocation);
     case "schema":
-      stdout(`${JSON.stringify((await import("../../../guards/policy/schema.ts")).policyJsonSchema(), null, 2)}\n`);
+      stdout(`${JSON.stringify((await import("#guards/policy/schema.ts")).policyJsonSchema(), null, 2)}\n`);
       return 0;
     case "hook":
       return (await import("./hook.ts")).hook(invocation);

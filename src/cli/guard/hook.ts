@@ -1,22 +1,22 @@
 import { existsSync } from "node:fs";
-import { GuardChain } from "../../../guards/chain.ts";
-import { findFolders } from "../../../guards/config/folders.ts";
-import { territoryOf } from "../../../guards/config/territory.ts";
-import { messageOf } from "../../../guards/errors.ts";
-import type { Fields } from "../../../guards/fields.ts";
-import type { Scope } from "../../../guards/policy/policy.ts";
-import { after } from "../../hooks/after.ts";
-import { audit } from "../../hooks/audit.ts";
-import { before } from "../../hooks/before.ts";
-import { optionalText, parseEvent, text, texts } from "../../hooks/event.ts";
-import type { Host, Moment } from "../../hooks/host.ts";
-import { CURSOR } from "../../hooks/hosts/cursor.ts";
-import { findHost, HOSTS } from "../../hooks/hosts/index.ts";
-import type { Occasion } from "../../hooks/occasion.ts";
-import { rememberingParser } from "../../hooks/parsed-policies.ts";
-import { policyFolder, workspaceOf } from "../../hooks/place.ts";
-import { SessionState } from "../../hooks/session-state.ts";
-import { requireSoundExamples } from "../../host/setup.ts";
+import { GuardChain } from "#guards/chain.ts";
+import { findFolders } from "#guards/config/folders.ts";
+import { territoryOf } from "#guards/config/territory.ts";
+import { messageOf } from "#guards/errors.ts";
+import type { Fields } from "#guards/fields.ts";
+import type { Scope } from "#guards/policy/policy.ts";
+import { after } from "#integrations/hooks/after.ts";
+import { audit } from "#integrations/hooks/audit.ts";
+import { before } from "#integrations/hooks/before.ts";
+import { optionalText, parseEvent, text, texts } from "#integrations/hooks/event.ts";
+import type { Host, Moment } from "#integrations/hooks/host.ts";
+import { CURSOR } from "#integrations/hooks/hosts/cursor.ts";
+import { findHost, HOSTS } from "#integrations/hooks/hosts/index.ts";
+import type { Occasion } from "#integrations/hooks/occasion.ts";
+import { rememberingParser } from "#integrations/hooks/parsed-policies.ts";
+import { policyFolder, workspaceOf } from "#integrations/hooks/place.ts";
+import { SessionState } from "#integrations/hooks/session-state.ts";
+import { requireSoundExamples } from "#platform/local/setup.ts";
 import { type Invocation, readSetup } from "../invocation.ts";
 import { complain, readStdin, stdout } from "../stdio.ts";
 import { policyFlags } from "./policy-flags.ts";
@@ -62,7 +62,7 @@ function momentOf(host: Host, event: Fields): Moment | undefined {
 }
 
 async function stopping(host: Host, event: Fields, invocation: Invocation): Promise<Fields | undefined> {
-  const { stop, wasSentBack } = await import("../../hooks/stop.ts");
+  const { stop, wasSentBack } = await import("#integrations/hooks/stop.ts");
   try {
     process.on("SIGTERM", () => process.exit(BLOCK));
     const occasion = occasionOf(host, event, invocation);

@@ -1,8 +1,8 @@
-import { findFolders } from "../../../guards/config/folders.ts";
-import { territoryOf } from "../../../guards/config/territory.ts";
-import { reconcile } from "../../policy-import/reconcile.ts";
-import { policyText, reportText } from "../../policy-import/render.ts";
-import { findSources, readSource } from "../../policy-import/sources.ts";
+import { findFolders } from "#guards/config/folders.ts";
+import { territoryOf } from "#guards/config/territory.ts";
+import { reconcile } from "#integrations/policy-import/reconcile.ts";
+import { policyText, reportText } from "#integrations/policy-import/render.ts";
+import { findSources, readSource } from "#integrations/policy-import/sources.ts";
 import { EXIT } from "../exit.ts";
 import type { Invocation } from "../invocation.ts";
 import { stderr, stdout } from "../stdio.ts";

@@ -1,11 +1,11 @@
 import { basename, join, resolve } from "node:path";
-import { findFolders } from "../../../guards/config/folders.ts";
-import { shellLine } from "../../../guards/shell/quoting.ts";
-import type { Host } from "../../hooks/host.ts";
-import { findHost } from "../../hooks/hosts/index.ts";
-import { setHooks } from "../../hooks/install.ts";
-import { selfCommand } from "../../process/self.ts";
-import { printable } from "../../text/printable.ts";
+import { findFolders } from "#guards/config/folders.ts";
+import { shellLine } from "#guards/shell/quoting.ts";
+import type { Host } from "#integrations/hooks/host.ts";
+import { findHost } from "#integrations/hooks/hosts/index.ts";
+import { setHooks } from "#integrations/hooks/install.ts";
+import { selfCommand } from "#system/process/self.ts";
+import { printable } from "#text/printable.ts";
 import { type Invocation, readSetup } from "../invocation.ts";
 import { stdout } from "../stdio.ts";
 import { policyFlags } from "./policy-flags.ts";

@@ -1,8 +1,8 @@
-import { ConfigError } from "../../../guards/config/config-error.ts";
-import { findFolders } from "../../../guards/config/folders.ts";
-import { type AuditEntry, readAudit } from "../../hooks/audit.ts";
-import { workspaceOf } from "../../hooks/place.ts";
-import { printable } from "../../text/printable.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { findFolders } from "#guards/config/folders.ts";
+import { type AuditEntry, readAudit } from "#integrations/hooks/audit.ts";
+import { workspaceOf } from "#integrations/hooks/place.ts";
+import { printable } from "#text/printable.ts";
 import type { Invocation } from "../invocation.ts";
 import { complain, stdout } from "../stdio.ts";
 

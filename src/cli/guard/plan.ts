@@ -1,5 +1,5 @@
-import { changeOf, type PlanCommand } from "../../hooks/plan-commands.ts";
-import { printable } from "../../text/printable.ts";
+import { changeOf, type PlanCommand } from "#integrations/hooks/plan-commands.ts";
+import { printable } from "#text/printable.ts";
 import type { Invocation } from "../invocation.ts";
 import { stdout } from "../stdio.ts";
 

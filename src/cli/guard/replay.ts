@@ -1,11 +1,11 @@
-import { GuardChain } from "../../../guards/chain.ts";
-import { findFolders } from "../../../guards/config/folders.ts";
-import { territoryOf } from "../../../guards/config/territory.ts";
-import type { GuardState } from "../../../guards/state.ts";
-import type { Entry } from "../../session/entry.ts";
-import { readSession } from "../../session/stored-sessions.ts";
-import { callSummary } from "../../text/call-summary.ts";
-import { printable } from "../../text/printable.ts";
+import { GuardChain } from "#guards/chain.ts";
+import { findFolders } from "#guards/config/folders.ts";
+import { territoryOf } from "#guards/config/territory.ts";
+import type { GuardState } from "#guards/state.ts";
+import type { Entry } from "#log/entry.ts";
+import { readSession } from "#log/stored-sessions.ts";
+import { callSummary } from "#text/call-summary.ts";
+import { printable } from "#text/printable.ts";
 import { type Invocation, readSetup } from "../invocation.ts";
 import { stdout } from "../stdio.ts";
 

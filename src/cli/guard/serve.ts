@@ -1,6 +1,6 @@
-import { Checker } from "../../host/checker.ts";
-import { createApi } from "../../server/api.ts";
-import { addCheck } from "../../server/guard-routes.ts";
+import { Checker } from "#platform/local/checker.ts";
+import { createApi } from "#ui/http/api.ts";
+import { addCheck } from "#ui/http/guard-routes.ts";
 import { EXIT, interruption } from "../exit.ts";
 import { type Invocation, loadGuardSetup } from "../invocation.ts";
 import { listen, takeAddress } from "../listen.ts";

@@ -1,10 +1,10 @@
-import { GuardChain } from "../../../guards/chain.ts";
-import { territoryOf } from "../../../guards/config/territory.ts";
-import { deadRules } from "../../../guards/policy/dead-rules.ts";
-import { checkExamples } from "../../../guards/policy/examples.ts";
-import { BUILTIN_SDK } from "../../generated/sdk.ts";
-import { CLAUDE_TOOLS } from "../../policy-import/claude/tools.ts";
-import { printable } from "../../text/printable.ts";
+import { BUILTIN_SDK } from "#generated/sdk.ts";
+import { GuardChain } from "#guards/chain.ts";
+import { territoryOf } from "#guards/config/territory.ts";
+import { deadRules } from "#guards/policy/dead-rules.ts";
+import { checkExamples } from "#guards/policy/examples.ts";
+import { CLAUDE_TOOLS } from "#integrations/policy-import/claude/tools.ts";
+import { printable } from "#text/printable.ts";
 import { EXIT } from "../exit.ts";
 import { type Invocation, readSetup } from "../invocation.ts";
 import { stdout } from "../stdio.ts";

@@ -1,9 +1,9 @@
 // Asking for a key, checking it, and keeping it.
 
-import { ConfigError } from "../../../guards/config/config-error.ts";
-import { messageOf } from "../../../guards/errors.ts";
-import { listModels } from "../../providers/models.ts";
-import { type Connection, ProviderError } from "../../providers/provider.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { messageOf } from "#guards/errors.ts";
+import { listModels } from "#model/providers/models.ts";
+import { type Connection, ProviderError } from "#model/providers/provider.ts";
 import { type Endpoint, withKey } from "../connection.ts";
 import { saveKey, saveKeyInKeychain } from "../credentials.ts";
 import { readKey } from "../key-source.ts";

@@ -1,5 +1,5 @@
-import type { Environment } from "../../process/environment.ts";
-import type { Connection, Fetch } from "../../providers/provider.ts";
+import type { Connection, Fetch } from "#model/providers/provider.ts";
+import type { Environment } from "#system/process/environment.ts";
 
 export interface Choice {
   value: string;

@@ -1,11 +1,11 @@
 // OpenRouter's sign-in for other people's programs: OAuth with PKCE and no client id, which ends in an ordinary key.
 import { createHash, randomBytes } from "node:crypto";
-import { messageOf } from "../../../guards/errors.ts";
-import { isFields } from "../../../guards/fields.ts";
-import { type Callback, listenForCallback } from "../../network/sign-in-callback.ts";
-import { openBrowser } from "../../process/open-browser.ts";
-import { send } from "../../providers/http.ts";
-import type { Connection } from "../../providers/provider.ts";
+import { messageOf } from "#guards/errors.ts";
+import { isFields } from "#guards/fields.ts";
+import { send } from "#model/providers/http.ts";
+import type { Connection } from "#model/providers/provider.ts";
+import { type Callback, listenForCallback } from "#system/network/sign-in-callback.ts";
+import { openBrowser } from "#system/process/open-browser.ts";
 import type { Questions, Wizard } from "./questions.ts";
 
 export const SIGN_IN_PROVIDER = "openrouter";

@@ -1,6 +1,6 @@
 // Provider, base, key, model, and where to keep the key. Nothing is saved before the last answer.
-import { presetUnder } from "../../providers/presets.ts";
-import { WIRES } from "../../providers/provider.ts";
+import { presetUnder } from "#model/providers/presets.ts";
+import { WIRES } from "#model/providers/provider.ts";
 import { BASE_WANTED, blanksIn, tidyBase } from "../base.ts";
 import { chooseWord } from "../choice.ts";
 import {

@@ -1,5 +1,5 @@
 // A command's result as plain text, for front ends with no dialogs.
-import { partsText } from "../../text/parts-text.ts";
+import { partsText } from "#text/parts-text.ts";
 import type { CommandResult, Row } from "./result.ts";
 
 export function asText(result: CommandResult): string {

@@ -1,7 +1,7 @@
 // What a slash command is, and how it reads the text after its name.
-import { within } from "../../../guards/paths.ts";
-import type { UNICODE } from "../../text/glyphs.ts";
-import type { Words } from "../../text/words.ts";
+import { within } from "#guards/paths.ts";
+import type { UNICODE } from "#text/glyphs.ts";
+import type { Words } from "#text/words.ts";
 import type { Conversation } from "../conversation.ts";
 import type { CommandResult } from "./result.ts";
 

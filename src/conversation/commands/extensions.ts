@@ -1,5 +1,5 @@
 // What the commands about skills, plugins, servers and roles share.
-import type { Extensions } from "../../extensions/extensions.ts";
+import type { Extensions } from "#extensions/extensions.ts";
 import type { CommandContext } from "./command.ts";
 
 /** Throws under the minimal tool set, which has none. */

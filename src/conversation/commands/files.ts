@@ -1,6 +1,6 @@
 // The workspace's files, and what turns did to them.
-import { shortened } from "../../text/call-summary.ts";
-import type { Words } from "../../text/words.ts";
+import { shortened } from "#text/call-summary.ts";
+import type { Words } from "#text/words.ts";
 import { type Command, type CommandContext, type Outcome, oneOf, shownPath, typedPath } from "./command.ts";
 
 const MOST_LISTED = 12;

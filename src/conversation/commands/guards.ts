@@ -1,7 +1,7 @@
 // What the model may do, and why it may not.
-import { APPROVAL_MODES, type ApprovalMode } from "../../../guards/mode.ts";
-import { describeAnswer } from "../../../guards/policy/answers.ts";
-import type { Words } from "../../text/words.ts";
+import { APPROVAL_MODES, type ApprovalMode } from "#guards/mode.ts";
+import { describeAnswer } from "#guards/policy/answers.ts";
+import type { Words } from "#text/words.ts";
 import { type Command, type CommandContext, type Outcome, oneOf, WrongArguments } from "./command.ts";
 import { policyParts, whyText } from "./why.ts";
 

@@ -1,8 +1,8 @@
 // Which model answers, and how it is spoken to.
-import { messageOf } from "../../../guards/errors.ts";
-import { PROTOCOLS, type Protocol } from "../../protocols/protocol.ts";
-import { EFFORTS } from "../../providers/provider.ts";
-import type { Words } from "../../text/words.ts";
+import { messageOf } from "#guards/errors.ts";
+import { PROTOCOLS, type Protocol } from "#model/protocols/protocol.ts";
+import { EFFORTS } from "#model/providers/provider.ts";
+import type { Words } from "#text/words.ts";
 import { type Command, type CommandContext, type Outcome, oneOf } from "./command.ts";
 import type { Choices } from "./result.ts";
 

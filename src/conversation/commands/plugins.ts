@@ -1,7 +1,7 @@
 // Plugins and MCP servers: their states, and trusting those of the workspace.
-import type { ServerStatus } from "../../extensions/mcp/servers.ts";
-import type { PluginStatus } from "../../extensions/plugins/plugins.ts";
-import type { Words } from "../../text/words.ts";
+import type { ServerStatus } from "#extensions/mcp/servers.ts";
+import type { PluginStatus } from "#extensions/plugins/plugins.ts";
+import type { Words } from "#text/words.ts";
 import { type Command, type CommandContext, type Outcome, oneOf, shownPath } from "./command.ts";
 import { loadedExtensions, requireIdle } from "./extensions.ts";
 import type { Row } from "./result.ts";

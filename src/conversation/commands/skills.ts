@@ -1,8 +1,9 @@
 // The skills that the model can read, and starting a turn with one.
-import { nearest } from "../../../guards/nearest.ts";
-import { shortened } from "../../text/call-summary.ts";
-import type { Words } from "../../text/words.ts";
-import type { Skill } from "../../tools/services.ts";
+
+import type { Skill } from "#agent/tools/services.ts";
+import { nearest } from "#guards/nearest.ts";
+import { shortened } from "#text/call-summary.ts";
+import type { Words } from "#text/words.ts";
 import { type Command, oneOf, type Wording } from "./command.ts";
 import { loadedExtensions } from "./extensions.ts";
 

@@ -1,9 +1,10 @@
 // What /status, /cost and /goal show.
-import { priceOf } from "../../providers/price.ts";
-import type { Connection } from "../../providers/provider.ts";
-import type { Goal } from "../../session/plan.ts";
-import { costFigure } from "../../text/figures.ts";
-import type { Words } from "../../text/words.ts";
+
+import type { Goal } from "#log/plan.ts";
+import { priceOf } from "#model/providers/price.ts";
+import type { Connection } from "#model/providers/provider.ts";
+import { costFigure } from "#text/figures.ts";
+import type { Words } from "#text/words.ts";
 import type { Status } from "../conversation.ts";
 import type { Command, CommandContext, Wording } from "./command.ts";
 import type { Row } from "./result.ts";

@@ -1,9 +1,9 @@
 // The one table of slash commands, and how a typed line finds its entry. It runs in a browser too.
-import { messageOf } from "../../../guards/errors.ts";
-import { editDistance, nearest } from "../../../guards/nearest.ts";
-import { shortened } from "../../text/call-summary.ts";
-import { UNICODE } from "../../text/glyphs.ts";
-import type { Words } from "../../text/words.ts";
+import { messageOf } from "#guards/errors.ts";
+import { editDistance, nearest } from "#guards/nearest.ts";
+import { shortened } from "#text/call-summary.ts";
+import { UNICODE } from "#text/glyphs.ts";
+import type { Words } from "#text/words.ts";
 import type { Conversation } from "../conversation.ts";
 import { AGENTS } from "./agents.ts";
 import { type Command, type CommandContext, type Group, type Wording, WrongArguments } from "./command.ts";

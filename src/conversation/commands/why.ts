@@ -1,8 +1,8 @@
 // What /why and /policy show.
-import { isFields } from "../../../guards/fields.ts";
-import type { Rule, Scope } from "../../../guards/policy/policy.ts";
-import { callSummary } from "../../text/call-summary.ts";
-import type { Words } from "../../text/words.ts";
+import { isFields } from "#guards/fields.ts";
+import type { Rule, Scope } from "#guards/policy/policy.ts";
+import { callSummary } from "#text/call-summary.ts";
+import type { Words } from "#text/words.ts";
 import type { Objection } from "../conversation.ts";
 import type { CommandContext, Wording } from "./command.ts";
 

@@ -1,12 +1,12 @@
 // Puts a session together from a platform's parts. What only programs need is loaded with the first of them.
-import { SessionContext } from "../../agent/context/session-context.ts";
-import { SpendingTally } from "../../agent/context/tally.ts";
-import { Session } from "../../agent/session.ts";
-import { tellMemory } from "../../extensions/memory/tell-memory.ts";
-import { LOG_VERSION } from "../../session/entry.ts";
-import { LogError, SessionLog } from "../../session/log.ts";
-import { type Goal, Plan } from "../../session/plan.ts";
-import { markTrusted, resume } from "../../session/resume.ts";
+import { SessionContext } from "#agent/context/session-context.ts";
+import { SpendingTally } from "#agent/context/tally.ts";
+import { Session } from "#agent/session.ts";
+import { tellMemory } from "#extensions/memory/tell-memory.ts";
+import { LOG_VERSION } from "#log/entry.ts";
+import { LogError, SessionLog } from "#log/log.ts";
+import { type Goal, Plan } from "#log/plan.ts";
+import { markTrusted, resume } from "#log/resume.ts";
 import type { Platform, Runtime } from "../platform.ts";
 import type { Assembly, Revision, SessionOptions } from "./options.ts";
 import type { SessionPrograms } from "./programs.ts";

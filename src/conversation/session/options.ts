@@ -1,8 +1,8 @@
-import type { SessionContext } from "../../agent/context/session-context.ts";
-import type { Emit } from "../../agent/events.ts";
-import type { Person } from "../../dispatch/person.ts";
-import type { SessionLog } from "../../session/log.ts";
-import type { Plan } from "../../session/plan.ts";
+import type { SessionContext } from "#agent/context/session-context.ts";
+import type { Person } from "#agent/dispatch/person.ts";
+import type { Emit } from "#agent/events.ts";
+import type { SessionLog } from "#log/log.ts";
+import type { Plan } from "#log/plan.ts";
 import type { Platform, SessionSettings, StoredLog } from "../platform.ts";
 
 /** What can change while a session is open. */

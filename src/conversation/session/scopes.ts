@@ -1,6 +1,6 @@
 // Which scopes of policy a session's prompt speaks of, and which its calls are judged by.
-import { isBuiltin, type Scope } from "../../../guards/policy/policy.ts";
-import { presetScopes } from "../../../guards/policy/scopes.ts";
+import { isBuiltin, type Scope } from "#guards/policy/policy.ts";
+import { presetScopes } from "#guards/policy/scopes.ts";
 import type { SessionSettings } from "../platform.ts";
 
 type Settings = Pick<SessionSettings, "scopes" | "tuning">;

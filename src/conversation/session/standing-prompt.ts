@@ -1,5 +1,5 @@
 // Keeps the model's picture of its tools true, and the provider's cache whole where it can.
-import type { SessionLog } from "../../session/log.ts";
+import type { SessionLog } from "#log/log.ts";
 
 const CHANGED = "Your tools have changed.";
 const LONGEST_QUOTE = 80;

@@ -1,22 +1,23 @@
 // A session's subagents. Each has a log, a context and a runner of its own, on its parent's workspace and guards.
-import { messageOf } from "../../../guards/errors.ts";
-import type { Scope } from "../../../guards/policy/policy.ts";
-import { AnswerSchema } from "../../agent/context/answer-schema.ts";
-import type { Emit, SubagentEvent } from "../../agent/events.ts";
-import { converse, type Loop } from "../../agent/loop.ts";
-import { type ProgramSetting, Programs } from "../../agent/programs.ts";
-import { Scheduler } from "../../dispatch/scheduler.ts";
-import type { Station } from "../../dispatch/station.ts";
-import { type Role, roleNamed } from "../../extensions/roles/role.ts";
-import { offersTool, PARENTS_TOOLS, roleScope } from "../../extensions/roles/role-scope.ts";
-import type { Model } from "../../providers/provider.ts";
-import type { Runner } from "../../sandbox/program.ts";
-import { LOG_VERSION } from "../../session/entry.ts";
-import type { SessionLog } from "../../session/log.ts";
-import { Plan } from "../../session/plan.ts";
-import { hinted, withCode } from "../../text/error-codes.ts";
-import type { Subagents, Task } from "../../tools/services.ts";
-import type { Services, ToolContext } from "../../tools/tool.ts";
+
+import { AnswerSchema } from "#agent/context/answer-schema.ts";
+import { Scheduler } from "#agent/dispatch/scheduler.ts";
+import type { Station } from "#agent/dispatch/station.ts";
+import type { Emit, SubagentEvent } from "#agent/events.ts";
+import { converse, type Loop } from "#agent/loop.ts";
+import { type ProgramSetting, Programs } from "#agent/programs.ts";
+import type { Subagents, Task } from "#agent/tools/services.ts";
+import type { Services, ToolContext } from "#agent/tools/tool.ts";
+import { type Role, roleNamed } from "#extensions/roles/role.ts";
+import { offersTool, PARENTS_TOOLS, roleScope } from "#extensions/roles/role-scope.ts";
+import { messageOf } from "#guards/errors.ts";
+import type { Scope } from "#guards/policy/policy.ts";
+import { LOG_VERSION } from "#log/entry.ts";
+import type { SessionLog } from "#log/log.ts";
+import { Plan } from "#log/plan.ts";
+import type { Model } from "#model/providers/provider.ts";
+import type { Runner } from "#runner/program.ts";
+import { hinted, withCode } from "#text/error-codes.ts";
 import type { Assembly } from "./options.ts";
 import { promptFor } from "./tool-set.ts";
 

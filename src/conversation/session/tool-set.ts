@@ -1,11 +1,12 @@
 // Which tools a session offers, and what the model and the type check are told of them.
-import { toolsOfKind } from "../../../guards/builtin-tools.ts";
-import type { Scope } from "../../../guards/policy/policy.ts";
-import { assembleSdk, joinSdks, type Sdk } from "../../../sdk-gen/assemble.ts";
-import { systemPrompt } from "../../agent/prompt.ts";
-import { isOutsideOn } from "../../config/tools.ts";
-import type { Tuning } from "../../config/tuning.ts";
-import { BUILTIN_SDK, GOALS_WITHOUT_CHECK } from "../../generated/sdk.ts";
+
+import { systemPrompt } from "#agent/prompt.ts";
+import { isOutsideOn } from "#config/tools.ts";
+import type { Tuning } from "#config/tuning.ts";
+import { BUILTIN_SDK, GOALS_WITHOUT_CHECK } from "#generated/sdk.ts";
+import { toolsOfKind } from "#guards/builtin-tools.ts";
+import type { Scope } from "#guards/policy/policy.ts";
+import { assembleSdk, joinSdks, type Sdk } from "#sdk-gen/assemble.ts";
 import type { Platform } from "../platform.ts";
 
 const COMMAND_TOOLS = toolsOfKind("execute");

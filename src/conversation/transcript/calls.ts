@@ -1,5 +1,5 @@
-import type { CallEvent } from "../../agent/events.ts";
-import { runsCommand, subjectOf } from "../../text/call-summary.ts";
+import type { CallEvent } from "#agent/events.ts";
+import { runsCommand, subjectOf } from "#text/call-summary.ts";
 import { OutputTail } from "./output.ts";
 
 export const MOST_LISTED = 300;

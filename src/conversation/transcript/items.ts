@@ -1,6 +1,6 @@
 // What a transcript shows. Items change in place while their work goes on.
-import type { DoneEvent, ResultEvent, SubagentEvent } from "../../agent/events.ts";
-import type { Words } from "../../text/words.ts";
+import type { DoneEvent, ResultEvent, SubagentEvent } from "#agent/events.ts";
+import type { Words } from "#text/words.ts";
 import type { Calls } from "./calls.ts";
 
 export type Tone = "plain" | "good" | "warn" | "bad";

@@ -1,9 +1,9 @@
 // The wording of the events that are shown as a note.
-import type { UndoEntry } from "../../session/entry.ts";
-import { shortened } from "../../text/call-summary.ts";
-import { duration, tokenCount } from "../../text/figures.ts";
-import { shown } from "../../text/printable.ts";
-import type { Words } from "../../text/words.ts";
+import type { UndoEntry } from "#log/entry.ts";
+import { shortened } from "#text/call-summary.ts";
+import { duration, tokenCount } from "#text/figures.ts";
+import { shown } from "#text/printable.ts";
+import type { Words } from "#text/words.ts";
 import type { ConversationEvent } from "../conversation.ts";
 
 type EventOf<Type> = Extract<ConversationEvent, { type: Type }>;

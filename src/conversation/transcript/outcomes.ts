@@ -1,7 +1,7 @@
 // How a card or a turn ended, in the words that every front end uses.
-import type { DoneEvent } from "../../agent/events.ts";
-import type { ProgramError } from "../../sandbox/program.ts";
-import type { Words } from "../../text/words.ts";
+import type { DoneEvent } from "#agent/events.ts";
+import type { ProgramError } from "#runner/program.ts";
+import type { Words } from "#text/words.ts";
 import type { CardItem, Tone } from "./items.ts";
 import { asWords } from "./notes.ts";
 

@@ -1,5 +1,5 @@
 // How much of a command's or a program's output a transcript holds.
-import type { ResultEvent } from "../../agent/events.ts";
+import type { ResultEvent } from "#agent/events.ts";
 
 /** In characters. */
 export const LONGEST_OUTPUT = 16_000;

@@ -1,6 +1,6 @@
 // Turns a conversation's events into the items that the terminal and the page draw.
-import type { AgentEvent, DoneEvent, SubagentEvent } from "../../agent/events.ts";
-import type { Words } from "../../text/words.ts";
+import type { AgentEvent, DoneEvent, SubagentEvent } from "#agent/events.ts";
+import type { Words } from "#text/words.ts";
 import type { ConversationEvent } from "../conversation.ts";
 import { Calls } from "./calls.ts";
 import type { CardItem, Clock, Ending, Item, StreamItem, Tone } from "./items.ts";

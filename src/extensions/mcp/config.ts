@@ -1,11 +1,11 @@
 // Finds the MCP servers that the user, a trusted workspace and plugins name. It runs at every start, so it loads little.
 import { join } from "node:path";
-import { ConfigError } from "../../../guards/config/config-error.ts";
-import { parseJsonc } from "../../../guards/config/jsonc.ts";
-import { readBytes } from "../../../guards/config/text-file.ts";
-import { isFields } from "../../../guards/fields.ts";
-import { decodeText } from "../../../guards/text.ts";
-import { digest, readTrust } from "../../config/trust.ts";
+import { digest, readTrust } from "#config/trust.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { parseJsonc } from "#guards/config/jsonc.ts";
+import { readBytes } from "#guards/config/text-file.ts";
+import { isFields } from "#guards/fields.ts";
+import { decodeText } from "#guards/text.ts";
 import { type ExtensionFolder, type ExtensionPlace, extensionFolders } from "../place.ts";
 import { readEntry, type ServerConfig } from "./entry.ts";
 

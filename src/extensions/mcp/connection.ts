@@ -10,10 +10,10 @@ import {
   type Tool,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { codeOf, messageOf } from "../../../guards/errors.ts";
-import { isFields } from "../../../guards/fields.ts";
-import { version } from "../../../package.json";
-import type { ToolContext } from "../../tools/tool.ts";
+import type { ToolContext } from "#agent/tools/tool.ts";
+import { codeOf, messageOf } from "#guards/errors.ts";
+import { isFields } from "#guards/fields.ts";
+import { version } from "#package.json";
 import type { ExtensionPlace } from "../place.ts";
 import type { ServerConfig } from "./entry.ts";
 import { endsSession, HttpTransport, httpTrouble } from "./http-transport.ts";

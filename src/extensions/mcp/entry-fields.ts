@@ -1,5 +1,5 @@
-import { ConfigError } from "../../../guards/config/config-error.ts";
-import { type Fields, isFields } from "../../../guards/fields.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { type Fields, isFields } from "#guards/fields.ts";
 import type { ExtensionPlace } from "../place.ts";
 import { fillVariables } from "./variables.ts";
 

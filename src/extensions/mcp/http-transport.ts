@@ -6,7 +6,7 @@ import {
   type SSEClientTransportOptions,
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
-import { codeOf, messageOf } from "../../../guards/errors.ts";
+import { codeOf, messageOf } from "#guards/errors.ts";
 import type { HttpAddress } from "./entry.ts";
 import { serverFetch } from "./server-fetch.ts";
 import { sessionAuth } from "./sign-in/session-auth.ts";

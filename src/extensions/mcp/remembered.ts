@@ -1,9 +1,9 @@
 // The tools that a server listed last time, so that a start need not wait for it.
 import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isFields } from "../../../guards/fields.ts";
-import { digest } from "../../config/trust.ts";
-import { writeAtomically } from "../../workspace/atomic-write.ts";
+import { digest } from "#config/trust.ts";
+import { isFields } from "#guards/fields.ts";
+import { writeAtomically } from "#system/files/atomic-write.ts";
 import type { ServerConfig } from "./entry.ts";
 
 const VERSION = 1;

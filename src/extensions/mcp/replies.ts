@@ -1,8 +1,8 @@
 // What a server answers. The client's own schemas refuse a whole list for one odd tool, so these ask for less.
 import { z } from "zod";
-import { messageOf } from "../../../guards/errors.ts";
-import type { ToolContext } from "../../tools/tool.ts";
-import { imageFrom } from "../../workspace/image.ts";
+import type { ToolContext } from "#agent/tools/tool.ts";
+import { messageOf } from "#guards/errors.ts";
+import { imageFrom } from "#system/files/image.ts";
 import type { ListedTool } from "./remembered.ts";
 
 const text = z.string().optional().catch(undefined);

@@ -1,6 +1,6 @@
-import { messageOf } from "../../../guards/errors.ts";
-import { plainOutput } from "../../text/printable.ts";
-import type { ToolContext } from "../../tools/tool.ts";
+import type { ToolContext } from "#agent/tools/tool.ts";
+import { messageOf } from "#guards/errors.ts";
+import { plainOutput } from "#text/printable.ts";
 import type { OutsideTool } from "../outside-tool.ts";
 import type { ExtensionPlace } from "../place.ts";
 import type { Connection } from "./connection.ts";

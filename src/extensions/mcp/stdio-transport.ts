@@ -3,8 +3,8 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { statSync } from "node:fs";
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
-import { codeOf, messageOf } from "../../../guards/errors.ts";
-import { startProgram } from "../../process/start-program.ts";
+import { codeOf, messageOf } from "#guards/errors.ts";
+import { startProgram } from "#system/process/start-program.ts";
 import type { StdioAddress } from "./entry.ts";
 import { tether } from "./tether.ts";
 

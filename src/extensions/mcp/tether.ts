@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import { plainShell } from "../../process/find-shell.ts";
-import { signalGroup } from "../../process/group.ts";
-import { holdTree } from "../../process/windows/tree.ts";
+import { plainShell } from "#system/process/find-shell.ts";
+import { signalGroup } from "#system/process/group.ts";
+import { holdTree } from "#system/process/windows/tree.ts";
 
 /** Waits for its input to close, as it does when this process ends in any way, SIGKILL included. */
 const WATCH = 'read _; kill -s TERM -- "-$1" || exit; sleep 1; kill -s KILL -- "-$1"';

@@ -1,6 +1,6 @@
 // A workspace's memory as it is stored, wherever that is.
-import { messageOf } from "../../../guards/errors.ts";
-import { isFields } from "../../../guards/fields.ts";
+import { messageOf } from "#guards/errors.ts";
+import { isFields } from "#guards/fields.ts";
 
 const VERSION = 1;
 /** All of it goes into every conversation. */

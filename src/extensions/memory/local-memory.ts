@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { readTextFile } from "../../../guards/config/text-file.ts";
-import type { Memory } from "../../tools/services.ts";
+import type { Memory } from "#agent/tools/services.ts";
+import { readTextFile } from "#guards/config/text-file.ts";
 import type { ExtensionPlace } from "../place.ts";
 import { type Entries, parseEntries, setWithinLimit, storedText } from "./entries.ts";
 
@@ -11,8 +11,8 @@ export function localMemory({ folders }: Pick<ExtensionPlace, "folders">): Memor
 
   async function update(signal: AbortSignal, change: (entries: Entries) => void): Promise<void> {
     const [{ whileLocked }, { writeAtomically }] = await Promise.all([
-      import("../../process/lock.ts"),
-      import("../../workspace/atomic-write.ts"),
+      import("#system/process/lock.ts"),
+      import("#system/files/atomic-write.ts"),
     ]);
     const write = (): void => {
       const entries = readEntries(path);

@@ -1,6 +1,6 @@
 // What several of a worker's methods answer with.
-import { isFields } from "../../../guards/fields.ts";
-import { BoundedText } from "../../process/bounded-text.ts";
+import { isFields } from "#guards/fields.ts";
+import { BoundedText } from "#system/process/bounded-text.ts";
 
 /** The form that a result must have. `read` gives undefined for one that has another. */
 export interface Form<Value> {

@@ -1,5 +1,5 @@
-import { messageOf } from "../../../guards/errors.ts";
-import type { Person } from "../../dispatch/person.ts";
+import type { Person } from "#agent/dispatch/person.ts";
+import { messageOf } from "#guards/errors.ts";
 import { decisionOf } from "./answers.ts";
 import type { Answerer } from "./worker.ts";
 

@@ -1,5 +1,5 @@
 // One run of a command tool: the arguments go to stdin as JSON, and stdout is the result.
-import { BoundedText } from "../../process/bounded-text.ts";
+import { BoundedText } from "#system/process/bounded-text.ts";
 import { excerpt } from "./answers.ts";
 import type { Launcher } from "./launch.ts";
 import type { ToolEntry } from "./manifest.ts";

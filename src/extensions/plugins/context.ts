@@ -1,6 +1,7 @@
 // A worker as the compactor, and as the budget.
-import { isFields } from "../../../guards/fields.ts";
-import type { Budget, Compactor } from "../../agent/context/context.ts";
+
+import type { Budget, Compactor } from "#agent/context/context.ts";
+import { isFields } from "#guards/fields.ts";
 import { decisionOf, type Form } from "./answers.ts";
 import { sentMessages } from "./messages.ts";
 import type { Answerer } from "./worker.ts";

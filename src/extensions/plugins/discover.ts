@@ -1,13 +1,13 @@
 // Finds the plugins in each `plugins` folder, and says which of them may load.
 import { readdirSync } from "node:fs";
 import { join, sep } from "node:path";
-import { ConfigError } from "../../../guards/config/config-error.ts";
-import { parseJsonc } from "../../../guards/config/jsonc.ts";
-import { readBytes, readTextFile } from "../../../guards/config/text-file.ts";
-import { messageOf } from "../../../guards/errors.ts";
-import { isFields } from "../../../guards/fields.ts";
-import { filesBelow, kindOf } from "../../config/files-below.ts";
-import { digest, readTrust } from "../../config/trust.ts";
+import { filesBelow, kindOf } from "#config/files-below.ts";
+import { digest, readTrust } from "#config/trust.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { parseJsonc } from "#guards/config/jsonc.ts";
+import { readBytes, readTextFile } from "#guards/config/text-file.ts";
+import { messageOf } from "#guards/errors.ts";
+import { isFields } from "#guards/fields.ts";
 import { type ExtensionFolder, type ExtensionPlace, extensionFolders } from "../place.ts";
 import { type Manifest, PARTS, type Part, parseManifest } from "./manifest.ts";
 

@@ -1,11 +1,11 @@
 // Starts a plugin's processes, and ends them.
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { isAbsolute, resolve } from "node:path";
-import { codeOf, messageOf } from "../../../guards/errors.ts";
-import { kindOf } from "../../config/files-below.ts";
-import { Groups } from "../../process/group.ts";
-import { WINDOWS_BASICS } from "../../process/platform.ts";
-import { startProgram } from "../../process/start-program.ts";
+import { kindOf } from "#config/files-below.ts";
+import { codeOf, messageOf } from "#guards/errors.ts";
+import { Groups } from "#system/process/group.ts";
+import { WINDOWS_BASICS } from "#system/process/platform.ts";
+import { startProgram } from "#system/process/start-program.ts";
 import type { ExtensionPlace } from "../place.ts";
 import { distrustOf, type Plugin } from "./discover.ts";
 

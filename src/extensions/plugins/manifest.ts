@@ -1,8 +1,8 @@
 // plugin.json, checked. By hand, since it is read at start-up, where no schema library is loaded.
 
-import { ConfigError } from "../../../guards/config/config-error.ts";
-import { parseJsonc } from "../../../guards/config/jsonc.ts";
-import { type Fields, isFields } from "../../../guards/fields.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { parseJsonc } from "#guards/config/jsonc.ts";
+import { type Fields, isFields } from "#guards/fields.ts";
 
 export const PROTOCOL_VERSION = 1;
 

@@ -1,5 +1,5 @@
-import { isFields } from "../../../guards/fields.ts";
-import type { Memory } from "../../tools/services.ts";
+import type { Memory } from "#agent/tools/services.ts";
+import { isFields } from "#guards/fields.ts";
 import type { Form } from "./answers.ts";
 import type { Answerer } from "./worker.ts";
 

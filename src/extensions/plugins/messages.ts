@@ -1,4 +1,4 @@
-import type { Message } from "../../session/entry.ts";
+import type { Message } from "#log/entry.ts";
 
 /** A history in the worker protocol's own form, which stays as it is when the session log's changes. */
 export function sentMessages(messages: readonly Message[], detail: "names" | "data"): object[] {

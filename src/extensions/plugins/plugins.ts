@@ -1,12 +1,12 @@
 // Puts together what all the plugins offer.
 
 import { join } from "node:path";
-import type { Budget, Compactor } from "../../agent/context/context.ts";
-import { kindOf } from "../../config/files-below.ts";
-import type { Hooks } from "../../dispatch/hooks.ts";
-import type { Person } from "../../dispatch/person.ts";
-import type { Connection, Provider } from "../../providers/provider.ts";
-import type { Memory } from "../../tools/services.ts";
+import type { Budget, Compactor } from "#agent/context/context.ts";
+import type { Hooks } from "#agent/dispatch/hooks.ts";
+import type { Person } from "#agent/dispatch/person.ts";
+import type { Memory } from "#agent/tools/services.ts";
+import { kindOf } from "#config/files-below.ts";
+import type { Connection, Provider } from "#model/providers/provider.ts";
 import type { OutsideTool } from "../outside-tool.ts";
 import type { ExtensionPlace } from "../place.ts";
 import { approverOf } from "./approver.ts";

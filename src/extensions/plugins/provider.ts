@@ -1,8 +1,8 @@
 // A worker as the provider. Its failures are final: nothing that a worker was asked is asked again.
-import { messageOf } from "../../../guards/errors.ts";
-import { type Fields, isFields } from "../../../guards/fields.ts";
-import { type Connection, type Piece, type Provider, ProviderError, type Reply } from "../../providers/provider.ts";
-import type { ModelCall, Usage } from "../../session/entry.ts";
+import { messageOf } from "#guards/errors.ts";
+import { type Fields, isFields } from "#guards/fields.ts";
+import type { ModelCall, Usage } from "#log/entry.ts";
+import { type Connection, type Piece, type Provider, ProviderError, type Reply } from "#model/providers/provider.ts";
 import type { Form } from "./answers.ts";
 import { sentMessages } from "./messages.ts";
 import type { Answerer } from "./worker.ts";

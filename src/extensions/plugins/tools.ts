@@ -1,4 +1,4 @@
-import type { Effect } from "../../../guards/effect.ts";
+import type { Effect } from "#guards/effect.ts";
 import type { OutsideTool } from "../outside-tool.ts";
 import type { Form } from "./answers.ts";
 import { runCommandTool } from "./command-tool.ts";

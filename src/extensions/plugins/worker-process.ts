@@ -1,7 +1,7 @@
 // One life of a worker's process. After any fault it is ended, and takes no more requests.
-import { messageOf } from "../../../guards/errors.ts";
-import { type Fields, isFields } from "../../../guards/fields.ts";
-import { BoundedText } from "../../process/bounded-text.ts";
+import { messageOf } from "#guards/errors.ts";
+import { type Fields, isFields } from "#guards/fields.ts";
+import { BoundedText } from "#system/process/bounded-text.ts";
 import { excerpt } from "./answers.ts";
 import { Frames } from "./frames.ts";
 import type { Running } from "./launch.ts";

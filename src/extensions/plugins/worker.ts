@@ -1,5 +1,5 @@
 // A plugin's resident worker: started on first use, asked one thing at a time, and never asked the same thing twice.
-import { isFields } from "../../../guards/fields.ts";
+import { isFields } from "#guards/fields.ts";
 import { bounded, excerpt, type Form } from "./answers.ts";
 import { MOST_FRAME_BYTES, MOST_FRAME_MIB } from "./frames.ts";
 import type { Launcher } from "./launch.ts";

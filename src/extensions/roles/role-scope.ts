@@ -1,7 +1,7 @@
 // A role as the guards see it. It holds only refusals, so it can only tighten.
-import { toolsIn } from "../../../guards/builtin-tools.ts";
-import type { Rule, Scope } from "../../../guards/policy/policy.ts";
-import { wildcards } from "../../../guards/policy/wildcards.ts";
+import { toolsIn } from "#guards/builtin-tools.ts";
+import type { Rule, Scope } from "#guards/policy/policy.ts";
+import { wildcards } from "#guards/policy/wildcards.ts";
 import type { Role } from "./role.ts";
 
 export const PARENTS_TOOLS = toolsIn("parent-only");

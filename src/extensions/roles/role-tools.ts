@@ -1,5 +1,5 @@
 // A role's lists of tools, in this product's names or in those of other agents.
-import { toolsIn, toolsOfKind } from "../../../guards/builtin-tools.ts";
+import { toolsIn, toolsOfKind } from "#guards/builtin-tools.ts";
 import type { Role } from "./role.ts";
 
 const SHELLS = toolsOfKind("execute");

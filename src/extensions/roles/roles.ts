@@ -1,10 +1,10 @@
 // The roles that `task` can start: the user's, the workspace's once trusted, and the built-in ones.
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { readBytes } from "../../../guards/config/text-file.ts";
-import { messageOf } from "../../../guards/errors.ts";
-import { decodeText } from "../../../guards/text.ts";
-import { digest, readTrust } from "../../config/trust.ts";
+import { digest, readTrust } from "#config/trust.ts";
+import { readBytes } from "#guards/config/text-file.ts";
+import { messageOf } from "#guards/errors.ts";
+import { decodeText } from "#guards/text.ts";
 import { type ExtensionPlace, extensionFolders } from "../place.ts";
 import { readRole } from "./read-role.ts";
 import { BUILTIN_ROLES, type Role, roleNamed } from "./role.ts";

@@ -1,8 +1,8 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { within } from "../../../guards/paths.ts";
-import { decodeText } from "../../../guards/text.ts";
-import type { Skill, Skills } from "../../tools/services.ts";
+import type { Skill, Skills } from "#agent/tools/services.ts";
+import { within } from "#guards/paths.ts";
+import { decodeText } from "#guards/text.ts";
 import { readFrontMatter } from "../front-matter.ts";
 import { readStart } from "./read-start.ts";
 

@@ -1,11 +1,11 @@
 // Where skills lie. This runs at every start, so it reads no more than the head of each SKILL.md.
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { codeOf, messageOf } from "../../../guards/errors.ts";
-import { within } from "../../../guards/paths.ts";
-import { decodeText } from "../../../guards/text.ts";
-import { shortened } from "../../text/call-summary.ts";
-import type { Skill } from "../../tools/services.ts";
+import type { Skill } from "#agent/tools/services.ts";
+import { codeOf, messageOf } from "#guards/errors.ts";
+import { within } from "#guards/paths.ts";
+import { decodeText } from "#guards/text.ts";
+import { shortened } from "#text/call-summary.ts";
 import { readFrontMatter } from "../front-matter.ts";
 import type { ExtensionPlace } from "../place.ts";
 import { readStart } from "./read-start.ts";

@@ -1,4 +1,4 @@
-import type { Skill, Skills } from "../../tools/services.ts";
+import type { Skill, Skills } from "#agent/tools/services.ts";
 import type { ExtensionPlace } from "../place.ts";
 import { readSkill } from "./read-skill.ts";
 import { type Shelf, shelvesOf, skillsOn } from "./shelves.ts";

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { AnswerSchema } from "../../../src/agent/context/answer-schema.ts";
-import { lastTold } from "../../support/model.ts";
-import { model, product } from "../../support/product.ts";
+import { AnswerSchema } from "#agent/context/answer-schema.ts";
+import { lastTold } from "#test/support/model.ts";
+import { model, product } from "#test/support/product.ts";
 
 const SCHEMA = { type: "object", required: ["n"], properties: { n: { type: "integer" } } };
 

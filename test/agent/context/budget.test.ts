@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { headOf, textTokens } from "../../../src/agent/context/estimate.ts";
-import { Windows } from "../../../src/agent/context/windows.ts";
-import { chunk } from "../../support/model.ts";
-import { product } from "../../support/product.ts";
+import { headOf, textTokens } from "#agent/context/estimate.ts";
+import { Windows } from "#agent/context/windows.ts";
+import { chunk } from "#test/support/model.ts";
+import { product } from "#test/support/product.ts";
 import { rig } from "./rig.ts";
 
 test("the size is the provider's figure plus what came since, in a resumed session too", () => {

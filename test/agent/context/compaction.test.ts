@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { historyTokens } from "../../../src/agent/context/estimate.ts";
-import { ProviderError } from "../../../src/providers/provider.ts";
-import { chatStream } from "../../support/model.ts";
-import { product } from "../../support/product.ts";
+import { historyTokens } from "#agent/context/estimate.ts";
+import { ProviderError } from "#model/providers/provider.ts";
+import { chatStream } from "#test/support/model.ts";
+import { product } from "#test/support/product.ts";
 import { rig, said } from "./rig.ts";
 
 const overflow = () =>

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { KEY, lastTold } from "../../support/model.ts";
-import { product } from "../../support/product.ts";
+import { KEY, lastTold } from "#test/support/model.ts";
+import { product } from "#test/support/product.ts";
 import { rig } from "./rig.ts";
 
 const told = (request) => JSON.stringify(request.messages);

@@ -1,8 +1,8 @@
 // A context over a log in memory, with a scripted model.
-import { SessionContext } from "../../../src/agent/context/session-context.ts";
-import { SpendingTally } from "../../../src/agent/context/tally.ts";
-import { SessionLog } from "../../../src/session/log.ts";
-import { Plan } from "../../../src/session/plan.ts";
+import { SessionContext } from "#agent/context/session-context.ts";
+import { SpendingTally } from "#agent/context/tally.ts";
+import { SessionLog } from "#log/log.ts";
+import { Plan } from "#log/plan.ts";
 
 export const said = (text, more = {}) => ({ message: { type: "assistant", text, calls: [] }, cut: false, ...more });
 

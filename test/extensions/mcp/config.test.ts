@@ -1,8 +1,8 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: mcp.json has references of this form.
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { readServers } from "../../../src/extensions/mcp/config.ts";
-import { product } from "../../support/product.ts";
+import { readServers } from "#extensions/mcp/config.ts";
+import { product } from "#test/support/product.ts";
 import { placeOf } from "./rig.ts";
 
 function read(text, env = {}, p = product()) {

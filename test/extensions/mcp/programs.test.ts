@@ -1,7 +1,7 @@
 // Programs, through the executable, against the reference servers.
 import { expect, test } from "bun:test";
 import { Project } from "ts-morph";
-import { until } from "../../support/product.ts";
+import { until } from "#test/support/product.ts";
 import { everythingOverHttp, reference, withServers } from "./rig.ts";
 
 const node = (name, ...args) => ({ command: "node", args: [reference(name), ...args] });

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "bun:test";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { createMcpHandler } from "@modelcontextprotocol/server";
-import { until } from "../../support/product.ts";
+import { until } from "#test/support/product.ts";
 import { everythingOverHttp, started, withServers } from "./rig.ts";
 import { sdkServer } from "./sdk-server.mjs";
 

@@ -1,8 +1,8 @@
 import { onTestFinished } from "bun:test";
 import { join } from "node:path";
-import { McpServers } from "../../../src/extensions/mcp/servers.ts";
-import { commandEnvironment } from "../../../src/process/environment.ts";
-import { product } from "../../support/product.ts";
+import { McpServers } from "#extensions/mcp/servers.ts";
+import { commandEnvironment } from "#system/process/environment.ts";
+import { product } from "#test/support/product.ts";
 
 /** The script of one of the reference servers. */
 export const reference = (name) =>

@@ -1,9 +1,9 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: mcp.json has references of this form.
 import { expect, onTestFinished, test } from "bun:test";
 import { readdirSync } from "node:fs";
-import { McpServers } from "../../../src/extensions/mcp/servers.ts";
-import { PNG } from "../../support/images.ts";
-import { until } from "../../support/product.ts";
+import { McpServers } from "#extensions/mcp/servers.ts";
+import { PNG } from "#test/support/images.ts";
+import { until } from "#test/support/product.ts";
 import { everythingOverHttp, placeOf, started, withServers } from "./rig.ts";
 
 const one = (more?) => withServers((small) => ({ s: small(more) }));

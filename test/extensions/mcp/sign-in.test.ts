@@ -1,8 +1,8 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: mcp.json has references of this form.
 import { expect, onTestFinished, test } from "bun:test";
 import { statSync } from "node:fs";
-import { EXECUTABLE } from "../../support/executable.ts";
-import { until } from "../../support/product.ts";
+import { EXECUTABLE } from "#test/support/executable.ts";
+import { until } from "#test/support/product.ts";
 import { guardedSite } from "./guarded-site.ts";
 import { started, withServers } from "./rig.ts";
 

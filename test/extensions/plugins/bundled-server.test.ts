@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { product } from "../../support/product.ts";
+import { product } from "#test/support/product.ts";
 
 /** Answers the handshake, and dies at any call, so that the next one must start it again. */
 const SERVER = `require("readline").createInterface({ input: process.stdin }).on("line", (line) => {

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { until } from "../../support/product.ts";
+import { until } from "#test/support/product.ts";
 import { failureOf, isAlive, rig } from "./rig.ts";
 
 function withTool(command, more = {}, variables = {}) {

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { ConfigError } from "../../../guards/config/config-error.ts";
-import { findEndpoint, withKey } from "../../../src/config/connection.ts";
-import { readSettings } from "../../../src/config/settings.ts";
-import { parseManifest } from "../../../src/extensions/plugins/manifest.ts";
+import { findEndpoint, withKey } from "#config/connection.ts";
+import { readSettings } from "#config/settings.ts";
+import { parseManifest } from "#extensions/plugins/manifest.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
 import { failureOf, never, rig } from "./rig.ts";
 
 const MANIFEST = "../config/plugins/one/plugin.json";

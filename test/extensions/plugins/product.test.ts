@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { lastTold } from "../../support/model.ts";
-import { OPEN, product, until } from "../../support/product.ts";
+import { lastTold } from "#test/support/model.ts";
+import { OPEN, product, until } from "#test/support/product.ts";
 import { isAlive, requestsTo, workerPlugin } from "./rig.ts";
 
 const REPOSITORY = join(import.meta.dir, "../../..");

@@ -1,7 +1,7 @@
 import { onTestFinished } from "bun:test";
-import { loadPlugins } from "../../../src/extensions/plugins/plugins.ts";
-import { commandEnvironment } from "../../../src/process/environment.ts";
-import { scratch } from "../../support/scratch.ts";
+import { loadPlugins } from "#extensions/plugins/plugins.ts";
+import { commandEnvironment } from "#system/process/environment.ts";
+import { scratch } from "#test/support/scratch.ts";
 
 export const never = new AbortController().signal;
 

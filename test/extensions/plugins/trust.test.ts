@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
-import { updateTrust } from "../../../src/config/trust.ts";
-import { reviewTrust } from "../../../src/config/trust-review.ts";
-import { product } from "../../support/product.ts";
+import { updateTrust } from "#config/trust.ts";
+import { reviewTrust } from "#config/trust-review.ts";
+import { product } from "#test/support/product.ts";
 import { failureOf, rig } from "./rig.ts";
 
 const FOLDER = ".agent/plugins/hi";

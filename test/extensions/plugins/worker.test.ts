@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from "bun:test";
 import fc from "fast-check";
-import { Frames } from "../../../src/extensions/plugins/frames.ts";
-import { Launcher } from "../../../src/extensions/plugins/launch.ts";
-import { PluginWorker } from "../../../src/extensions/plugins/worker.ts";
-import { until } from "../../support/product.ts";
+import { Frames } from "#extensions/plugins/frames.ts";
+import { Launcher } from "#extensions/plugins/launch.ts";
+import { PluginWorker } from "#extensions/plugins/worker.ts";
+import { until } from "#test/support/product.ts";
 import { failureOf, isAlive, never, requestsTo, rig, workerPlugin } from "./rig.ts";
 
 /** Its tool runs the code that it is given, and by default answers with the worker's process id. */

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { model, OPEN, product, until } from "../../support/product.ts";
+import { model, OPEN, product, until } from "#test/support/product.ts";
 import { BASIC, caught, systemOf, task, write } from "./tasks.ts";
 
 const verdicts = (calls) => calls.map((call) => (call.ok ? "ok" : call.rule));

@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import fc from "fast-check";
-import { digest, updateTrust } from "../../../src/config/trust.ts";
-import { readRole } from "../../../src/extensions/roles/read-role.ts";
-import { offersTool, roleScope } from "../../../src/extensions/roles/role-scope.ts";
-import { findRoles } from "../../../src/extensions/roles/roles.ts";
-import { scratch } from "../../support/scratch.ts";
+import { digest, updateTrust } from "#config/trust.ts";
+import { readRole } from "#extensions/roles/read-role.ts";
+import { offersTool, roleScope } from "#extensions/roles/role-scope.ts";
+import { findRoles } from "#extensions/roles/roles.ts";
+import { scratch } from "#test/support/scratch.ts";
 
 const role = (head, body = "Be brief.") => readRole("/agents/critic.md", `---\n${head}\n---\n${body}`);
 

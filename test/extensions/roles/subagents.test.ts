@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { deleteSession } from "../../../src/session/edits.ts";
-import { readTranscripts } from "../../../src/session/transcripts.ts";
-import { model, product, until } from "../../support/product.ts";
+import { deleteSession } from "#log/edits.ts";
+import { readTranscripts } from "#log/transcripts.ts";
+import { model, product, until } from "#test/support/product.ts";
 import { BASIC, caught, systemOf, task, write } from "./tasks.ts";
 
 test("a subagent starts afresh, and only its report reaches the parent", async () => {

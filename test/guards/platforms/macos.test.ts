@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { onMac } from "../../support/caseless-machine.ts";
-import { command, read, write } from "../../support/chain.ts";
+import { onMac } from "#test/support/caseless-machine.ts";
+import { command, read, write } from "#test/support/chain.ts";
 
 const deny = (more) => ({ id: "mine", decision: "deny", ...more });
 

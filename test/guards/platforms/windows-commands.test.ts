@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { onWindows } from "../../support/caseless-machine.ts";
-import { command } from "../../support/chain.ts";
+import { onWindows } from "#test/support/caseless-machine.ts";
+import { command } from "#test/support/chain.ts";
 
 const SEEDED = { seed: 12, numRuns: 500 };
 const rules = [

@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { userFolders } from "../../../guards/config/folders.ts";
-import { shownFrom } from "../../../guards/paths.ts";
-import { plainPath } from "../../../guards/windows/paths.ts";
-import { onWindows } from "../../support/caseless-machine.ts";
-import { command, read, remove, write } from "../../support/chain.ts";
+import { userFolders } from "#guards/config/folders.ts";
+import { shownFrom } from "#guards/paths.ts";
+import { plainPath } from "#guards/windows/paths.ts";
+import { onWindows } from "#test/support/caseless-machine.ts";
+import { command, read, remove, write } from "#test/support/chain.ts";
 
 const SEEDED = { seed: 11, numRuns: 400 };
 const CWD = "C:\\Work\\App";

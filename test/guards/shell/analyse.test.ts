@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { analyseLine, analyseProgram } from "../../../guards/shell/analyse.ts";
+import { analyseLine, analyseProgram } from "#guards/shell/analyse.ts";
 import { analysed, lines } from "./analysed.ts";
 
 test("everyday lines that only look are read-only", () => {

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
-import { localMachine } from "../../../guards/local-machine.ts";
-import { analyseLine } from "../../../guards/shell/analyse.ts";
-import { scratch } from "../../support/scratch.ts";
+import { localMachine } from "#guards/local-machine.ts";
+import { analyseLine } from "#guards/shell/analyse.ts";
+import { scratch } from "#test/support/scratch.ts";
 
 export const lines = (text) => text.trim().split(/\n\s*/);
 

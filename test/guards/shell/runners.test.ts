@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { command, guarded } from "../../support/chain.ts";
+import { command, guarded } from "#test/support/chain.ts";
 import { lines } from "./analysed.ts";
 
 function judging(rule, options = {}) {

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { PROGRAMS } from "../../../guards/shell/programs/table.ts";
+import { PROGRAMS } from "#guards/shell/programs/table.ts";
 import { analysed, lines } from "./analysed.ts";
 
 /** Rows of `line => expected`, and the same rows with what `describe` says of each line. */

@@ -5,8 +5,8 @@ import type {
   StoredOAuthClientInformation,
   StoredOAuthTokens,
 } from "@modelcontextprotocol/client";
-import { type Fields, isFields } from "../../../../guards/fields.ts";
-import { readStored, updateStored } from "../../../config/stored.ts";
+import { readStored, updateStored } from "#config/stored.ts";
+import { type Fields, isFields } from "#guards/fields.ts";
 
 export interface Grant {
   redirectUrl: string;

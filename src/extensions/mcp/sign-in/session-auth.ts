@@ -1,6 +1,6 @@
 // A session uses and refreshes the tokens of an earlier sign-in. It never begins one, so it never opens a browser.
 import { type AuthProvider, auth, type FetchLike } from "@modelcontextprotocol/client";
-import { messageOf } from "../../../../guards/errors.ts";
+import { messageOf } from "#guards/errors.ts";
 import type { HttpAddress } from "../entry.ts";
 import { serverFetch, signInFetch } from "../server-fetch.ts";
 import { readGrant, saveGrant } from "./grants.ts";

@@ -1,5 +1,5 @@
 import { type AuthOptions, auth, extractWWWAuthenticateParams } from "@modelcontextprotocol/client";
-import { listenForCallback } from "../../../network/sign-in-callback.ts";
+import { listenForCallback } from "#system/network/sign-in-callback.ts";
 import type { HttpAddress } from "../entry.ts";
 import { signInFetch } from "../server-fetch.ts";
 import { unlessAborted } from "../unless-aborted.ts";

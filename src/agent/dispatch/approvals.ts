@@ -1,0 +1,192 @@
+import type { Call, Judgement } from "#guards/chain.ts";
+import type { Finding } from "#guards/hearing.ts";
+import { lockedBy, sandboxHeldBy } from "#guards/policy/settings.ts";
+import type { Verdict } from "#guards/verdict.ts";
+import type { FileDiff } from "#system/files/file-diff.ts";
+import { Refusal } from "./ending.ts";
+import type { Guarding } from "./guarding.ts";
+import { alwaysOffers, cureFor, prefixAnswers } from "./offers.ts";
+import type { Approval, ApprovalRequest, Person } from "./person.ts";
+import type { Scheduler } from "./scheduler.ts";
+
+const MOST_REASONS = 8;
+
+export interface Asking {
+  guarding: Guarding;
+  person?: Person;
+  /** One question at a time, however many calls and subagents wait. */
+  questions: Scheduler;
+}
+
+/** Turns the guards' questions into decisions, for one program. */
+export class Approvals {
+  readonly #guarding: Guarding;
+  readonly #person: Person | undefined;
+  readonly #signal: AbortSignal;
+  readonly #line: Scheduler;
+  /** No question is put twice. */
+  readonly #answered = new Map<string, Approval>();
+
+  constructor({ guarding, person, questions }: Asking, signal: AbortSignal) {
+    this.#line = questions;
+    this.#guarding = guarding;
+    this.#person = person;
+    this.#signal = signal;
+  }
+
+  /** Resolves to `allow` or `deny`. */
+  async settle(call: Call, asking: Judgement): Promise<Judgement> {
+    const refuse = (reason: string): Judgement => ({ ...asking, decision: "deny", reason });
+    const person = this.#person;
+    if (!person) {
+      const cure = cureFor(questionsOf(asking), lockedBy(this.#guarding.chain.scopes, "approval") !== undefined);
+      return refuse(
+        `${asking.reason} It needs approval, and nobody is here to ask. To permit it the user can ${cure}.`,
+      );
+    }
+    return this.#line
+      .add(true, () => this.#settleWith(person, call))
+      .catch(() => refuse("It needs approval, and the question was left unanswered."));
+  }
+
+  /** For effects that came to light in mid-call. Throws unless they are allowed. */
+  async clear(call: Call): Promise<void> {
+    const first = this.#guarding.judge(call);
+    const verdict = first.decision === "ask" ? await this.settle(call, first) : first;
+    if (verdict.decision !== "allow") throw new Refusal(verdict);
+  }
+
+  /** One question for all that `tools` have staged. It has its own signal, since a failed program is still reviewed. */
+  async review(diffs: readonly FileDiff[], tools: readonly string[], signal: AbortSignal): Promise<Verdict> {
+    const request: ApprovalRequest = {
+      tool: tools.join(", "),
+      args: {},
+      kind: "changes",
+      diffs,
+      reasons: ["The ask mode confirms every write."],
+      always: { tool: tools.map((tool) => ({ tool })) },
+    };
+    const person = this.#person;
+    const approval: Approval =
+      person && diffs.length > 0
+        ? await this.#line.add(true, () => this.#ask(person, request, [], signal)).catch(() => ({ answer: "no" }))
+        : { answer: "once" };
+    if (approval.answer !== "no")
+      return { decision: "allow", rule: "mode", reason: `${whoGave([approval])} approved it.` };
+    const paths = diffs.map(({ path }) => path).join(", ");
+    return {
+      decision: "deny",
+      rule: "mode",
+      reason: `${whoGave([approval])} refused the changes to ${paths}, so none was written. ${noteOf(approval)}`,
+    };
+  }
+
+  /** Gives what to tell the model when the command may not leave the sandbox, and nothing when it may. */
+  async leaveSandbox({ tool, args }: Call, judgement: Judgement, blocked: string): Promise<string | undefined> {
+    const person = this.#person;
+    if (sandboxHeldBy(this.#guarding.chain.scopes)) return `${blocked} The policy allows no way out of the sandbox.`;
+    if (!person)
+      return `${blocked} To let it out, the user can pass -y, or allow the command with sandbox: false in their policy.`;
+    const active = judgement.effects.filter((effect) => effect.kind === "command").filter(({ changes }) => changes);
+    const request: ApprovalRequest = {
+      tool,
+      args,
+      kind: "rerun",
+      reasons: [
+        blocked,
+        "Its earlier parts have already run, and would run again. Outside, no path rule holds inside it.",
+      ],
+      always: { prefix: prefixAnswers(active, { sandbox: false }) },
+    };
+    const key = `rerun ${JSON.stringify(args)}`;
+    const approval = await this.#line.add(
+      true,
+      async () => this.#answered.get(key) ?? this.#ask(person, request, [key]),
+    );
+    return approval.answer === "no"
+      ? `${blocked} ${whoGave([approval])} kept it in the sandbox. ${noteOf(approval)}`
+      : undefined;
+  }
+
+  /** Judged anew after each answer: a person takes their time, and a path can become a link meanwhile. */
+  async #settleWith(person: Person, call: Call): Promise<Judgement> {
+    for (;;) {
+      this.#signal.throwIfAborted();
+      const judgement = this.#guarding.judge(call);
+      if (judgement.decision !== "ask") return judgement;
+      const questions = questionsOf(judgement).map((finding) => ({ finding, key: keyOf(finding, call) }));
+      const answers = questions.flatMap(({ key }) => this.#answered.get(key) ?? []);
+      const refusal = answers.find(({ answer }) => answer === "no");
+      if (refusal)
+        return {
+          ...judgement,
+          decision: "deny",
+          reason: `${whoGave([refusal])} refused this ${call.tool} call. ${noteOf(refusal)}`,
+        };
+      const open = questions.filter(({ key }) => !this.#answered.has(key));
+      if (open.length === 0) return { ...judgement, decision: "allow", reason: `${whoGave(answers)} approved it.` };
+
+      const findings = open.map(({ finding }) => finding);
+      const always = alwaysOffers(call.tool, findings);
+      const request: ApprovalRequest = {
+        tool: call.tool,
+        args: call.args,
+        kind: "call",
+        reasons: reasonsOf(findings),
+        rule: judgement.rule,
+        origin: judgement.origin,
+        always,
+      };
+      await this.#ask(
+        person,
+        request,
+        open.map(({ key }) => key),
+      );
+    }
+  }
+
+  async #ask(
+    person: Person,
+    request: ApprovalRequest,
+    keys: readonly string[],
+    signal = this.#signal,
+  ): Promise<Approval> {
+    signal.throwIfAborted();
+    const approval = await person.approve(request, signal);
+    for (const key of keys) this.#answered.set(key, approval);
+    const saved =
+      approval.answer === "tool" || approval.answer === "prefix" ? request.always[approval.answer] : undefined;
+    if (saved) this.#guarding.remember(saved);
+    return approval;
+  }
+}
+
+function questionsOf({ findings }: Judgement): Finding[] {
+  return findings.filter(({ decision }) => decision === "ask");
+}
+
+/** Reading a file, or reaching a host, is one question whichever call does it. Anything else depends on the arguments. */
+function keyOf({ rule, effect }: Finding, { tool, args }: Call): string {
+  if (effect?.kind === "host") return `${rule} ${effect.host}`;
+  if (effect?.kind === "path" && effect.access === "read" && !effect.deep) return `${rule} ${effect.real}`;
+  const subject = effect?.kind === "path" ? effect.real : effect?.kind;
+  return `${rule} ${subject} ${tool} ${JSON.stringify(args)}`;
+}
+
+function reasonsOf(findings: readonly Finding[]): string[] {
+  const reasons = [...new Set(findings.map(({ reason }) => reason))];
+  const more = reasons.length - MOST_REASONS;
+  return more > 0 ? [...reasons.slice(0, MOST_REASONS), `And ${more} more.`] : reasons;
+}
+
+/** The user is named only when every answer was their own. */
+function whoGave(approvals: readonly Approval[]): string {
+  const plugin = approvals.find((approval) => approval.plugin !== undefined)?.plugin;
+  return plugin === undefined ? "The user" : `The plugin ${plugin}`;
+}
+
+function noteOf(approval: Approval): string {
+  return "note" in approval && approval.note
+    ? `They say: ${approval.note}`
+    : "Do not try it another way; ask what they want instead.";
+}

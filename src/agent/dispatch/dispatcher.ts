@@ -1,0 +1,293 @@
+// The one path of a call: validate, guard, approve, execute, log. Nothing else runs a tool.
+
+import type { Call, Judgement } from "#guards/chain.ts";
+import { type Effect, isChange } from "#guards/effect.ts";
+import type { ReadFilter } from "#guards/read-filter.ts";
+import { REVIEW } from "#log/account.ts";
+import type { CallProgress } from "#log/entry.ts";
+import type { Goal } from "#log/plan.ts";
+import { ATOMIC, type AtomicStep, type CallOutcome } from "#runner/program.ts";
+import type { Tool, ToolContext } from "../tools/tool.ts";
+import { Approvals } from "./approvals.ts";
+import { canWaitForReview, ProgramChanges } from "./changes.ts";
+import { CANCELLED, type Ending, failed, invalid, Refusal, recordOf, refused } from "./ending.ts";
+import { type GuardedCall, runsCommands } from "./guarding.ts";
+import { heardAfter, hooked } from "./hooked.ts";
+import { CHECK_SECONDS, type CheckResult } from "./proof.ts";
+import { Scheduler } from "./scheduler.ts";
+import type { Station, Witness } from "./station.ts";
+import { validate } from "./validate.ts";
+
+const NO_COMMANDS = "No command can run here, so the goal stays unproven. Leave the check for the user to run.";
+const CHANGING: readonly Effect["kind"][] = ["write", "delete", "unknown", "delegate"];
+
+/** Carries the calls of one program. */
+export class Dispatcher {
+  readonly #station: Station;
+  readonly #program: string;
+  readonly #witness: Witness;
+  /** The user's cancel. `#signal` also aborts when the program has failed. */
+  readonly #cancel: AbortSignal;
+  readonly #stopped = new AbortController();
+  readonly #signal: AbortSignal;
+  readonly #scheduler = new Scheduler();
+  readonly #approvals: Approvals;
+  readonly #changes: ProgramChanges;
+  #steps = 0;
+  /** It holds the workspace lock from its first change to its end, so that no other session's changes come between. */
+  #unlockWorkspace: (() => void) | undefined;
+
+  constructor(station: Station, program: string, witness: Witness, cancel: AbortSignal) {
+    this.#station = station;
+    this.#program = program;
+    this.#witness = witness;
+    this.#cancel = cancel;
+    this.#signal = AbortSignal.any([cancel, this.#stopped.signal]);
+    this.#approvals = new Approvals(station, this.#signal);
+    this.#changes = new ProgramChanges(station.services.workspace, witness.notice);
+  }
+
+  /** Never rejects. */
+  call(name: string, given: unknown): CallOutcome | Promise<CallOutcome> {
+    if (name === ATOMIC) return this.#scheduler.add(true, () => this.#atomic(given as AtomicStep));
+    const tool = this.#station.tools.get(name);
+    let call: GuardedCall;
+    try {
+      if (!tool) throw new Error(`There is no tool ${name}. Use one that the SDK declares.`);
+      call = { tool: name, ...validate(tool, given), approved: tool.approved };
+    } catch (error) {
+      return this.#log({ tool: name, args: given }, invalid(error), performance.now());
+    }
+    return this.#scheduler.add(
+      () => this.#runsAlone(tool, call),
+      () => this.#carry(tool, call),
+    );
+  }
+
+  /** Runs the goal's check, past the gate and through every other guard. The caller must have the turn to itself. */
+  prove(goal: Goal): Promise<CheckResult> {
+    const { tools, prover } = this.#station;
+    const run = async (command: string): Promise<CallOutcome> => {
+      const shell = tools.get("run_shell");
+      if (!shell) return { ok: false, failure: { code: "denied", message: NO_COMMANDS } };
+      return this.#carry(shell, {
+        tool: shell.name,
+        ...validate(shell, { command, timeout: CHECK_SECONDS }),
+        checkBy: goal.checkBy,
+      });
+    };
+    return prover.prove(goal, run, this.#signal);
+  }
+
+  /** Calls that are running are cancelled, and those that wait never start. */
+  stop(): void {
+    this.#stopped.abort();
+  }
+
+  /** Once the program is over: waits for its calls, and settles what it left open or staged. */
+  async finish(): Promise<void> {
+    try {
+      await this.#scheduler.drained();
+      await this.#changes.undoOpenBrackets().catch((error) => this.#witness.notice(`atomic could not undo: ${error}`));
+      if (this.#cancel.aborted) this.#changes.discard();
+      else await this.#review(this.#cancel);
+    } finally {
+      this.#unlockWorkspace?.();
+    }
+  }
+
+  #runsAlone(tool: Tool, call: Call): boolean {
+    if (tool.alone || this.#awaitsReview(tool, call)) return true;
+    if (runsCommands(call)) return this.#station.guarding.judge(call).effects.some(isChange);
+    try {
+      const effects = tool.effectsNow?.(call.args, this.#station.services) ?? call.effects;
+      return effects.some(({ kind }) => CHANGING.includes(kind));
+    } catch {
+      // It is found invalid when its turn comes.
+      return false;
+    }
+  }
+
+  /** The guards judge the disk too, so a link that has moved only in the staging would mislead them. */
+  #awaitsReview(tool: Tool, call: Call): boolean {
+    const { isOpen, movesLink } = this.#changes.staging;
+    return (
+      isOpen &&
+      (tool.needsDisk || movesLink || runsCommands(call) || call.effects.some(({ kind }) => kind === "unknown"))
+    );
+  }
+
+  /** The call's turn has come. Only now is it judged, since the calls before it may have changed the answer. */
+  async #carry(tool: Tool, issued: GuardedCall): Promise<CallOutcome> {
+    if (this.#awaitsReview(tool, issued)) await this.#review(this.#signal);
+    if (this.#signal.aborted) return CANCELLED;
+    const began = performance.now();
+    const { guarding, services, workspaceLock } = this.#station;
+    let call = issued;
+    try {
+      if (tool.effectsNow) call = { ...issued, effects: tool.effectsNow(issued.args, services) };
+    } catch (error) {
+      return this.#log(call, invalid(error), began);
+    }
+    if (guarding.evidence.passed.length > 0) await guarding.refreshEvidence(call, this.#signal);
+    const judgement = guarding.judge(call);
+    if (workspaceLock && judgement.decision !== "deny" && judgement.effects.some(isChange)) {
+      this.#unlockWorkspace ??= workspaceLock.claim();
+      // Judged anew after a wait, since the session that went first may have changed the answer.
+      const again = (): Promise<CallOutcome> => this.#carry(tool, issued);
+      if (!workspaceLock.held) return workspaceLock.wait(this.#signal).then(again, () => CANCELLED);
+    }
+    const trace = guarding.trace(call, judgement);
+    const step = ++this.#steps;
+    const ending =
+      judgement.decision === "deny" ? refused(judgement) : await this.#proceed(tool, call, judgement, step);
+    const staged = (this.#changes.staging.isOpen && judgement.effects.some(changesFile)) || undefined;
+    return this.#log(call, { ...ending, trace }, began, { step, staged });
+  }
+
+  async #proceed(tool: Tool, call: GuardedCall, first: Judgement, step: number): Promise<Ending> {
+    let judgement = first;
+    try {
+      if (first.effects.some(isChange)) {
+        await this.#witness.beforeChange();
+        await this.#station.prover.protectedFiles.remember(this.#signal);
+      }
+      if (first.decision === "ask") judgement = await this.#approve(call, first);
+      if (judgement.decision !== "allow") return refused(judgement);
+      this.#signal.throwIfAborted();
+      const value = await hooked(this.#station, call, this.#witness.notice, this.#signal, () => {
+        if (judgement.effects.some(isChange)) this.#start(call, step);
+        return this.#execute(tool, call, judgement);
+      });
+      return { verdict: judgement, outcome: { ok: true, value }, exitCode: tool.exitCode?.(value) };
+    } catch (error) {
+      const cancelled = this.#signal.aborted && !(error instanceof Refusal);
+      return cancelled ? { verdict: judgement, outcome: CANCELLED } : failed(judgement, error);
+    }
+  }
+
+  async #approve(call: GuardedCall, asking: Judgement): Promise<Judgement> {
+    if (call.checkBy === "user") return { ...asking, decision: "allow", reason: "It is the user's own check." };
+    if (!this.#station.person || !canWaitForReview(call, asking)) return this.#approvals.settle(call, asking);
+    this.#changes.stage(call.tool);
+    return { ...asking, decision: "allow", reason: "It is staged for the user's review." };
+  }
+
+  async #execute(tool: Tool, call: Call, judgement: Judgement): Promise<unknown> {
+    const { guarding, prover, services } = this.#station;
+    const { notice } = this.#witness;
+    const signal = this.#signal;
+    for (const { warning, rule, reason } of judgement.findings) {
+      if (warning) notice(`Warning from the rule "${rule}": ${reason}`);
+    }
+    guarding.noteEffects(judgement);
+    const run = async (): Promise<unknown> => tool.run(call.args, this.#context(call, judgement));
+    const watched = judgement.effects.some(needsSnapshot);
+    const { workspace } = services;
+    const value = await (watched
+      ? workspace.ownChanges(() => workspace.journal.aroundCommand(run, notice, signal))
+      : run());
+    const exitCode = tool.exitCode?.(value);
+    if (exitCode !== undefined) {
+      const counts = async (): Promise<boolean> =>
+        exitCode === 0 && (await prover.protectedFiles.differing(signal)).length === 0;
+      await guarding.noteExit(call, judgement, counts, signal);
+    }
+    return value;
+  }
+
+  /** Shows all that is staged as one diff, and writes it if the user agrees. */
+  async #review(signal: AbortSignal): Promise<void> {
+    const changes = this.#changes;
+    if (!changes.staging.isOpen) return;
+    const began = performance.now();
+    const diffs = await changes.staging.diff();
+    const verdict = await this.#approvals.review(diffs, [...changes.tools], signal);
+    // A program that failed meanwhile has not been answered for: `finish` asks again.
+    if (signal.aborted && !this.#cancel.aborted) return;
+    const written: Ending = { verdict, outcome: { ok: true, value: undefined } };
+    const review = { tool: REVIEW, args: { paths: diffs.map(({ path }) => path) } };
+    const step = ++this.#steps;
+    const commit = async (): Promise<void> => {
+      if (diffs.length > 0) this.#start(review, step);
+      await heardAfter(this.#station, review, this.#witness.notice, signal, () => changes.commit());
+    };
+    const ending =
+      verdict.decision === "allow"
+        ? await commit().then(
+            () => written,
+            (error) => failed(verdict, error),
+          )
+        : refused(verdict);
+    changes.discard();
+    if (diffs.length > 0) this.#log(review, ending, began, { step });
+    if (!ending.outcome.ok) this.#witness.unwritten(ending.outcome.failure);
+  }
+
+  async #atomic(step: AtomicStep): Promise<CallOutcome> {
+    if (this.#signal.aborted) return CANCELLED;
+    return this.#changes.step(step).then(
+      () => ({ ok: true, value: undefined }),
+      (error) => ({ ok: false, failure: { code: "failed", message: `atomic could not undo: ${error}` } }),
+    );
+  }
+
+  #context(call: Call, judgement: Judgement): ToolContext {
+    const { guarding, person, services } = this.#station;
+    const { notice, progress, show } = this.#witness;
+    const signal = this.#signal;
+    let made: ReadFilter | undefined;
+    const filter = (): ReadFilter => {
+      made ??= guarding.readFilter(call.tool, this.#station.tools.get(call.tool)?.readsAbove);
+      return made;
+    };
+    return {
+      ...services,
+      signal,
+      notice,
+      progress,
+      show,
+      confinement: guarding.confinement(call, judgement),
+      mayRead: (path, folder) => filter()(path, folder),
+      isTelling: (name) => filter().isTelling(name),
+      didRead: (path) => guarding.noteRead(path),
+      clear: (effects) => this.#approvals.clear({ ...call, effects }),
+      mayLeaveSandbox: async (blocked) => {
+        const objection = await this.#approvals.leaveSandbox(call, judgement, blocked);
+        if (objection) notice(objection);
+        return objection === undefined;
+      },
+      prove: async (goal) => {
+        const { outcome, detail = "" } = await this.prove(goal);
+        if (outcome === "refused") throw new Refusal({ decision: "deny", rule: "check", reason: detail });
+        if (outcome === "failed") throw new Error(`The goal is not complete. ${detail}`);
+      },
+      ask: person && ((question, options) => person.answer(question, options, signal)),
+    };
+  }
+
+  #start({ tool, args }: Pick<Call, "tool" | "args">, step: number): void {
+    this.#witness.starting({ type: "start", program: this.#program, step, tool, args });
+  }
+
+  #log(
+    { tool, args }: Pick<Call, "tool" | "args">,
+    ending: Ending,
+    began: number,
+    progress?: CallProgress,
+  ): CallOutcome {
+    const record = recordOf({ program: this.#program, tool, args }, ending, began);
+    const stopped = ending.outcome === CANCELLED || undefined;
+    this.#witness.called(record, { ...progress, stopped, trace: ending.trace });
+    return ending.outcome;
+  }
+}
+
+/** File tools journal what they change, and so do a subagent's own calls. Anything else is found out by snapshots. */
+function needsSnapshot(effect: Judgement["effects"][number]): boolean {
+  return effect.kind !== "path" && effect.kind !== "delegate" && isChange(effect);
+}
+
+function changesFile(effect: Judgement["effects"][number]): boolean {
+  return effect.kind === "path" && isChange(effect);
+}

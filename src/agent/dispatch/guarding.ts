@@ -1,0 +1,178 @@
+// The guard chain of a session, with all that it needs to know of that session.
+
+import { type Call, GuardChain, type Judgement } from "#guards/chain.ts";
+import { awaitedCommands, passesOf } from "#guards/conditions.ts";
+import { type Evidence, newIntactFiles } from "#guards/evidence.ts";
+import type { Situation } from "#guards/hearing.ts";
+import type { ModeSetting } from "#guards/mode.ts";
+import { resolvePath } from "#guards/path-effects.ts";
+import { type Answer, answersScope } from "#guards/policy/answers.ts";
+import type { Scope } from "#guards/policy/policy.ts";
+import type { ReadFilter } from "#guards/read-filter.ts";
+import type { CallTrace } from "#log/entry.ts";
+import type { Plan } from "#log/plan.ts";
+import type { Confinement } from "#system/process/confinement.ts";
+import { Confiner } from "./confine.ts";
+
+export interface GuardingParts {
+  chain: GuardChain;
+  /** Read at each call, so a front end can change it. */
+  setting: ModeSetting;
+  /** Asked only for calls that run a command, since finding out costs a process. */
+  sandbox(): Situation["sandbox"];
+  plan: Plan;
+  evidence: Evidence;
+  /** Differs whenever a file that git does not ignore has changed. Absent where no command can run. */
+  fingerprint?(signal: AbortSignal): Promise<string>;
+  /** Keeps answers for later sessions. */
+  save(answers: readonly Answer[]): void;
+}
+
+export interface GuardedCall extends Call {
+  /** Set when the call is a goal's check. The gate does not hold one up. */
+  checkBy?: "user" | "model";
+  /** The user lets its tool run unasked. That answers the mode's questions, and no rule's. */
+  approved?: boolean;
+}
+
+export function runsCommands({ effects }: Call): boolean {
+  return effects.some(({ kind }) => kind === "command" || kind === "program");
+}
+
+/** What a session and its subagents have in common, so that an answer or a new policy holds for all at once. */
+interface Standing {
+  scopes: readonly Scope[];
+  answered: Scope[];
+  chain: GuardChain;
+}
+
+export class Guarding {
+  readonly evidence: Evidence;
+  readonly #parts: GuardingParts;
+  readonly #standing: Standing;
+  readonly #role: Scope | undefined;
+  #built: { from: GuardChain; chain: GuardChain; confiner: Confiner } | undefined;
+
+  constructor(parts: GuardingParts, subagent?: { standing: Standing; role: Scope }) {
+    this.#parts = parts;
+    this.#standing = subagent?.standing ?? { scopes: parts.chain.scopes, answered: [], chain: parts.chain };
+    this.#role = subagent?.role;
+    this.evidence = parts.evidence;
+  }
+
+  get chain(): GuardChain {
+    return this.#current().chain;
+  }
+
+  /** The same guards and evidence, less the gate, and with `role` as the nearest scope. */
+  forSubagent(role: Scope): Guarding {
+    return new Guarding(this.#parts, { standing: this.#standing, role });
+  }
+
+  judge(call: GuardedCall): Judgement {
+    const situation = this.#situation(runsCommands(call), call.approved);
+    if (call.checkBy) situation.state = { ...situation.state, goal: undefined, todos: undefined };
+    return this.chain.judge(call, situation);
+  }
+
+  /** Looks for changed files only if that could decide this call. */
+  async refreshEvidence(call: Call, signal: AbortSignal): Promise<void> {
+    if (this.chain.rules.awaitsPassFor(call.tool, runsCommands(call)))
+      this.evidence.noteFiles(await this.#fingerprint(signal));
+  }
+
+  /** Before the call runs. */
+  noteEffects({ effects }: Judgement): void {
+    this.evidence.noteMade(newIntactFiles(this.chain, effects));
+    this.evidence.noteReads(this.chain, effects);
+  }
+
+  /** `counts` says whether the line passed. It is asked only if some rule waits for a command in it. */
+  async noteExit(
+    call: Call,
+    { effects }: Judgement,
+    counts: () => Promise<boolean>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { rules, ground } = this.chain;
+    const awaited = rules.all.flatMap(({ source }) => awaitedCommands(source, this.#parts.plan));
+    const ran = passesOf(call.effects, effects, ground.workspace, awaited);
+    if (ran.length > 0) this.evidence.noteRun(ran, await counts(), await this.#fingerprint(signal));
+  }
+
+  readFilter(tool: string, unfenced = false): ReadFilter {
+    return this.chain.readFilter(tool, this.#situation(false), { unfenced });
+  }
+
+  noteRead(path: string): void {
+    const { rules, ground } = this.chain;
+    if (rules.awaitsReads)
+      this.evidence.noteRead(this.chain, resolvePath("read", path, { ...ground, cwd: ground.workspace }));
+  }
+
+  confinement(call: Call, judgement: Judgement): Confinement | undefined {
+    if (!judgement.sandboxed) return undefined;
+    return this.#current().confiner.confine(call.tool, judgement, this.#situation(true));
+  }
+
+  /** What the log needs for the call to be judged again under another policy. */
+  trace(call: GuardedCall, { decision, rule, effects }: Judgement): CallTrace {
+    const { mode, confirm, sandbox } = this.#situation(runsCommands(call), call.approved);
+    const created = effects.flatMap((effect) =>
+      effect.kind === "path" && effect.access === "create" ? effect.real : [],
+    );
+    return {
+      effects: call.effects,
+      check: call.checkBy && true,
+      decision,
+      rule,
+      mode,
+      confirm,
+      sandbox,
+      created: created.length > 0 ? created : undefined,
+    };
+  }
+
+  remember(answers: readonly Answer[]): void {
+    const scope = answersScope(answers, "an answer in this session");
+    this.#standing.answered.push(scope);
+    this.#standing.chain = this.#standing.chain.with(scope);
+    this.#parts.save(answers);
+  }
+
+  forget(): void {
+    this.#standing.answered = [];
+    this.rescope(this.#standing.scopes);
+  }
+
+  /** Judges by these from now on. The answers given in this session stay. */
+  rescope(scopes: readonly Scope[]): void {
+    const standing = this.#standing;
+    standing.scopes = scopes;
+    standing.chain = new GuardChain([...scopes, ...standing.answered], standing.chain.ground);
+  }
+
+  #current(): { chain: GuardChain; confiner: Confiner } {
+    const from = this.#standing.chain;
+    if (this.#built?.from === from) return this.#built;
+    const chain = this.#role ? from.with(this.#role) : from;
+    this.#built = { from, chain, confiner: new Confiner(chain) };
+    return this.#built;
+  }
+
+  /** Undefined when the files cannot be looked at. */
+  async #fingerprint(signal: AbortSignal): Promise<string | undefined> {
+    return this.#parts.fingerprint?.(signal).catch(() => undefined);
+  }
+
+  #situation(withSandbox: boolean, approved = false): Situation {
+    const { setting, plan, sandbox } = this.#parts;
+    const { passed, read, made } = this.evidence;
+    return {
+      mode: setting.mode,
+      confirm: approved ? [] : setting.confirm,
+      state: { goal: plan.goal, todos: plan.todos, agent: this.#role ? "sub" : "root", passed, read, made },
+      sandbox: withSandbox ? sandbox() : undefined,
+    };
+  }
+}

@@ -1,0 +1,41 @@
+// What a dispatcher works with, and whom it tells.
+
+import type { CallProgress, CallRecord, CallTrace, Image, StartEntry } from "#log/entry.ts";
+import type { CallFailure } from "#runner/program.ts";
+import type { Services, Tool } from "../tools/tool.ts";
+import type { Asking } from "./approvals.ts";
+import type { Hooks } from "./hooks.ts";
+import type { Prover } from "./proof.ts";
+
+/** What all the programs of a session share. */
+export interface Station extends Asking {
+  tools: ReadonlyMap<string, Tool>;
+  prover: Prover;
+  hooks?: Hooks;
+  services: Services;
+  /** Where other sessions work in the same workspace. */
+  workspaceLock?: WorkspaceLock;
+}
+
+/** The right to change the workspace, which one session has at a time. */
+export interface WorkspaceLock {
+  readonly held: boolean;
+  /** Once held, it is kept until the function that this gives is called, except while a person is asked. */
+  claim(): () => void;
+  /** After a claim. Rejects when `signal` aborts first. */
+  wait(signal: AbortSignal): Promise<void>;
+}
+
+/** Hears what one program's calls do. */
+export interface Witness {
+  /** Before anything is changed, or asked about. By rejecting, it keeps the change from happening. */
+  beforeChange(): Promise<void>;
+  /** A change is approved, and begins once this returns. By throwing, it keeps the change from happening. */
+  starting(entry: StartEntry): void;
+  called(record: CallRecord, details: CallProgress & { trace?: CallTrace }): void;
+  /** Staged changes were not written. The program has been told that they were, so it cannot go on. */
+  unwritten(failure: CallFailure): void;
+  progress(text: string): void;
+  notice(text: string): void;
+  show(image: Image): void;
+}

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { codeOf } from "#guards/errors.ts";
+import { DPKG, type PackageDatabase, RPM } from "./commands/package-databases.ts";
+import { defineTool, type ToolContext } from "./tool.ts";
+
+/** Anything else would be a pattern, a flag or a file to the programs asked, and names no package. */
+const NAME = /^\w[\w+.:@~^-]{0,254}$/;
+
+const DATABASES = { auto: [DPKG, RPM], apt: [DPKG], rpm: [RPM] };
+
+export const packageQuery = defineTool({
+  name: "package_query",
+  kind: "search",
+  manual: "Whether a dpkg or rpm package is installed, its version and its source package.",
+  description: "OS packages.",
+  input: z.strictObject({ package: z.string().trim().min(1), manager: z.enum(["auto", "apt", "rpm"]).optional() }),
+  output: z.object({
+    package: z.string(),
+    manager: z.string(),
+    installed: z.boolean(),
+    version: z.string().optional(),
+    source: z.string().optional(),
+  }),
+  effects: [],
+  async run({ package: name, manager = "auto" }, context) {
+    let answered: string | undefined;
+    for (const database of DATABASES[manager]) {
+      const rows = await query(database, name, context);
+      if (rows === undefined) continue;
+      const found = database.installed(rows);
+      if (found) return { package: name, manager: database.name, installed: true, ...found };
+      answered ??= database.name;
+    }
+    if (answered) return { package: name, manager: answered, installed: false };
+    const programs = DATABASES[manager].map(({ program }) => program).join(" or ");
+    throw new Error(`This system has no ${programs}. Ask its own package manager with run_command.`);
+  },
+});
+
+/** The fields of each package with that name. Undefined when the database's program is not installed. */
+async function query(database: PackageDatabase, name: string, context: ToolContext): Promise<string[][] | undefined> {
+  const { shell, workspace, signal } = context;
+  const isName = NAME.test(name);
+  if (!isName) context.notice(`package_query takes one exact name, and ${JSON.stringify(name)} cannot be one.`);
+  const run = [database.program, ...(isName ? database.arguments(name) : ["--version"])];
+  const result = await shell.run({ run, cwd: workspace.root, signal, onOutput() {} }).catch((error) => {
+    if (codeOf(error) !== "ENOENT") throw error;
+  });
+  if (!result) return undefined;
+  if (!isName || database.isUnknown(result)) return [];
+  if (result.exitCode !== 0) {
+    throw new Error(`${database.program} ${result.timedOut ? "timed out" : `failed: ${result.stderr.trim()}`}`);
+  }
+  const lines = result.stdout.split("\n").filter(Boolean);
+  return lines.map((line) => line.split("\t"));
+}

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { splitLines } from "#system/files/lines.ts";
+import { pathArgument } from "./path-argument.ts";
+import { defineTool } from "./tool.ts";
+
+export const readFile = defineTool({
+  name: "read_file",
+  kind: "read",
+  sets: ["minimal", "looking"],
+  mistakenFor: "read cat view open readfilesync readtextfile getfile viewfile",
+  manual: "Text files up to 64 MB.",
+  description: "offset: a line, from 1.",
+  input: z.strictObject({
+    path: pathArgument,
+    offset: z.int().min(0).optional(),
+    limit: z.int().min(1).optional(),
+    line_numbers: z.boolean().optional(),
+  }),
+  output: z.string(),
+  effects: [{ kind: "read", argument: "path" }],
+  async run({ path, offset, limit, line_numbers }, context) {
+    const { real, file } = await context.workspace.readForAgent(path);
+    const { name, shown: text } = file;
+    let given = text;
+    if (offset || limit || line_numbers) {
+      const first = offset || 1;
+      const all = splitLines(text);
+      if (first > Math.max(all.length, 1))
+        context.notice(`${name} ends at line ${all.length}, before offset ${first}.`);
+      const lines = all.slice(first - 1).slice(0, limit);
+      given = (line_numbers ? lines.map((line, at) => `${first + at}\t${line}`) : lines).join("");
+    }
+    context.workspace.partialReads.note(real, text, given);
+    return given;
+  },
+});

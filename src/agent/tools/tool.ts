@@ -1,0 +1,91 @@
+import type { z } from "zod";
+import type { Effect } from "#guards/effect.ts";
+import { effectsOnPaths, type PathEffect, type ToolFacts } from "#guards/tool-facts.ts";
+import type { Goal, Plan } from "#log/plan.ts";
+import type { Image } from "#system/files/image.ts";
+import type { Workspace } from "#system/files/workspace.ts";
+import type { Web } from "#system/network/web.ts";
+import type { Confinement } from "#system/process/confinement.ts";
+import type { Shell } from "#system/process/shell.ts";
+import type { Terminals } from "#system/process/terminals.ts";
+import type { Memory, ReadGuards, Skills, Subagents, ToolSearch } from "./services.ts";
+
+/** What lasts for a session. */
+export interface Services {
+  workspace: Workspace;
+  shell: Shell;
+  terminals: Terminals;
+  web: Web;
+  plan: Plan;
+  skills: Skills;
+  memory: Memory;
+  toolSearch: ToolSearch;
+  /** Absent in a subagent. */
+  subagents?: Subagents;
+}
+
+/** All that a tool may use beside its arguments. */
+export interface ToolContext extends Services, ReadGuards {
+  signal: AbortSignal;
+  /** Whether `mayRead` could say something else of a file or folder by this name than of the folder that holds it. */
+  isTelling?(name: string): boolean;
+  /** Passes effects that came to light in mid-call through the guards and any approval. Throws when they are refused. */
+  clear(effects: readonly Effect[]): Promise<void>;
+  /** What the OS sandbox holds this call's commands to. Absent when they run without one. */
+  confinement?: Confinement;
+  /** Whether a command that the sandbox `blocked` may run again outside it. If not, the model is told. */
+  mayLeaveSandbox(blocked: string): Promise<boolean>;
+  /** Runs the goal's check, and marks the goal proven. Throws, with the output, when it does not pass. */
+  prove(goal: Goal): Promise<void>;
+  /** Adds a line to what the model is told of this program. */
+  notice(text: string): void;
+  /** Shows the model a picture with its report. Throws past the limit. */
+  show(image: Image): void;
+  /** Passes on a command's output while it runs. */
+  progress(text: string): void;
+  /** Puts a question to the user. Absent when nobody is there. */
+  ask?(question: string, options: readonly string[]): Promise<string>;
+}
+
+export interface Tool<Input = unknown, Output = unknown> {
+  name: string;
+  /** Goes into the prompt with every request: say only what the types do not. */
+  description: string;
+  input: z.ZodType<Input>;
+  /** Takes the place of `input`, where a JSON Schema describes the arguments. Throws when they do not fit. */
+  readArguments?(given: unknown): Input;
+  /** The user lets it run unasked. That answers the mode's question, and no rule's. */
+  approved?: boolean;
+  /** Left out by a tool that gives nothing back. */
+  output?: z.ZodType<Output>;
+  /** Runs alone and in order although it declares no change: it changes the session, or takes the user's attention. */
+  alone?: boolean;
+  /** It reads the disk behind the workspace's back, so staged changes must be reviewed and written first. */
+  needsDisk?: boolean;
+  /** It reads files that the host found above the workspace, so `mayRead` does not refuse a path just for lying there. */
+  readsAbove?: boolean;
+  /** Throws when the arguments make no sense, which the caller sees as `invalid`. */
+  effects(args: Input): Effect[];
+  /** For a tool whose effects depend on what earlier calls left running: these are judged, when the call's turn comes. */
+  effectsNow?(args: Input, services: Services): Effect[];
+  /** For a tool that runs its command to the end: how that ended. Rules can wait for a command to pass. */
+  exitCode?(result: Output): number;
+  /** Throws an error whose message gives the model the cause and the cure. */
+  run(args: Input, context: ToolContext): Output | Promise<Output>;
+}
+
+export interface BuiltinTool<Input = unknown, Output = unknown> extends Tool<Input, Output>, ToolFacts {
+  /** Its row in docs/tools.md, in Markdown. The model does not read it. */
+  manual: string;
+}
+
+interface Definition<Input, Output> extends Omit<BuiltinTool<Input, Output>, "effects" | "pathEffects"> {
+  /** Give a list where you can: the guard library then knows the tool too. */
+  effects: readonly PathEffect<keyof NoInfer<Input> & string>[] | ((args: Input) => Effect[]);
+}
+
+export function defineTool<Input, Output = void>(definition: Definition<Input, Output>): BuiltinTool<Input, Output> {
+  const { effects } = definition;
+  if (typeof effects === "function") return { ...definition, effects };
+  return { ...definition, pathEffects: effects, effects: (args) => effectsOnPaths(effects, args) };
+}

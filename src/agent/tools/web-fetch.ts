@@ -1,0 +1,24 @@
+import { z } from "zod";
+import type { Effect } from "#guards/effect.ts";
+import { webUrl } from "#system/network/url.ts";
+import { defineTool } from "./tool.ts";
+
+export const webFetch = defineTool({
+  name: "web_fetch",
+  kind: "fetch",
+  sets: ["looking"],
+  mistakenFor: "fetch curl http fetchurl axios xmlhttprequest",
+  manual: "Reads a page. See [Web tools](web-tools.md).",
+  description: "HTML comes as Markdown.",
+  input: z.strictObject({ url: z.string() }),
+  output: z.object({ url: z.string(), status: z.number(), contentType: z.string(), text: z.string() }),
+  effects: ({ url }) => fetchEffects(webUrl(url).href),
+  run({ url }, context) {
+    const clear = (hop: string, addresses?: readonly string[]) => context.clear(fetchEffects(hop, addresses));
+    return context.web.fetch(url, { signal: context.signal, clear });
+  },
+});
+
+function fetchEffects(url: string, addresses?: readonly string[]): Effect[] {
+  return addresses?.map((address) => ({ kind: "fetch", url, address })) ?? [{ kind: "fetch", url }];
+}

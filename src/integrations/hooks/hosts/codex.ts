@@ -1,0 +1,82 @@
+import { resolve } from "node:path";
+import type { Fields } from "#guards/fields.ts";
+import { patchEffects } from "#guards/patch/effects.ts";
+import { literalWords } from "#guards/shell/quoting.ts";
+import { exitCodeIn, fieldsOf, namedToolUse, optionalText, texts } from "../event.ts";
+import type { Host } from "../host.ts";
+import * as tools from "../tools.ts";
+import { CLAUDE_CODE } from "./claude-code.ts";
+
+const TRANSCRIPT_TAIL = 4 * 2 ** 20;
+/** Codex writes its transcript in the background. */
+const TRANSCRIPT_WAIT_MS = 500;
+
+/** The event has a command's output and no exit code. The transcript has both. */
+async function succeeded(event: Fields): Promise<boolean> {
+  const stated = exitCodeIn(fieldsOf(typeof event.tool_response === "string" ? {} : event.tool_response));
+  const [path, id] = [optionalText(event, "transcript_path"), optionalText(event, "tool_use_id")];
+  if (stated !== undefined || !path || !id) return stated === 0;
+  for (const end = Date.now() + TRANSCRIPT_WAIT_MS; Date.now() < end; await Bun.sleep(20)) {
+    const code = await recordedExit(path, id).catch(() => undefined);
+    if (code !== undefined) return code === 0;
+  }
+  return false;
+}
+
+async function recordedExit(transcript: string, id: string): Promise<unknown> {
+  const file = Bun.file(transcript);
+  const tail = await file.slice(Math.max(0, file.size - TRANSCRIPT_TAIL)).text();
+  const lines = tail.split("\n").filter((line) => line.includes(id));
+  const items = lines.map((line) => fieldsOf(fieldsOf(fieldsOf(line).payload).item));
+  return items.findLast((item) => item.type === "CommandExecution" && item.id === id)?.exit_code ?? undefined;
+}
+
+/** Codex also applies a patch that is sent to its shell, as `[cd FOLDER &&] apply_patch <<EOF`. */
+const SHELL: tools.HostTool = {
+  ...tools.SHELL,
+  effects(input, cwd) {
+    const line = texts(input.command ?? input.cmd).join(" ");
+    const [, lead = "", patch] = /^(.*?)\bapply_?patch\b.*?(\*\*\* Begin Patch.*\*\*\* End Patch)/s.exec(line) ?? [];
+    const moved = literalWords(/\bcd (.*)&&/.exec(lead)?.[1] ?? "") ?? [];
+    const folder = resolve(cwd, optionalText(input, "workdir") ?? ".", ...moved.slice(-1));
+    const patched = (patch ? patchEffects(patch) : []).map((effect) =>
+      "path" in effect ? { ...effect, path: resolve(folder, effect.path) } : effect,
+    );
+    return [...tools.SHELL.effects(input, cwd), ...patched];
+  },
+};
+
+/** Codex borrows Claude Code's formats, but a hook that says `ask` or `allow` has failed, and the call runs. */
+export const CODEX: Host = {
+  name: "codex",
+  settings: ".codex/hooks.json",
+  folderVariable: "CODEX_HOME",
+  events: { SessionStart: "start", PreToolUse: "before", PostToolUse: "after", Stop: "stop" },
+  nextStep: "Codex skips hooks until you trust them: start it, and review them in /hooks.",
+  entry: CLAUDE_CODE.entry,
+  tools: {
+    Bash: SHELL,
+    shell: SHELL,
+    local_shell: SHELL,
+    shell_command: SHELL,
+    exec_command: SHELL,
+    apply_patch: tools.PATCH,
+    view_image: tools.READ,
+    read_file: tools.READ,
+    list_dir: tools.LIST,
+    grep_files: tools.GREP,
+    web_search: tools.WEB_SEARCH,
+    spawn_agent: tools.DELEGATE,
+    update_plan: tools.todoList("plan"),
+    request_user_input: tools.NO_WORK,
+    message_user: tools.NO_WORK,
+    wait_agent: tools.NO_WORK,
+  },
+  todoTool: "update_plan, if you have it",
+  toolUse: namedToolUse,
+  succeeded,
+  canAsk: () => false,
+  verdict: (reply) => (reply.decision === "allow" ? undefined : CLAUDE_CODE.verdict(reply)),
+  sendBack: CLAUDE_CODE.sendBack,
+  notice: CLAUDE_CODE.notice,
+};

@@ -1,0 +1,55 @@
+import type { Fields } from "#guards/fields.ts";
+import type { ToolUse } from "../event.ts";
+import { exitCodeIn, fieldsOf, namedToolUse, optionalText } from "../event.ts";
+import type { Host } from "../host.ts";
+import * as tools from "../tools.ts";
+
+function toolUse(event: Fields): ToolUse {
+  if (event.hook_event_name === "beforeShellExecution") return { name: "Shell", input: { command: event.command } };
+  if (event.hook_event_name === "beforeReadFile") return { name: "Read", input: { file_path: event.file_path } };
+  const use = namedToolUse(event);
+  if (event.hook_event_name !== "beforeMCPExecution" && !use.name.startsWith("MCP:")) return use;
+  const server = optionalText(event, "mcp_server_name") ?? "unknown";
+  return { ...use, mcpName: `mcp__${server}__${use.name.replace(/^MCP:/, "")}` };
+}
+
+export const CURSOR: Host = {
+  name: "cursor",
+  settings: ".cursor/hooks.json",
+  events: {
+    sessionStart: "start",
+    preToolUse: "before",
+    postToolUse: "after",
+    postToolUseFailure: "after",
+    stop: "stop",
+  },
+  otherEvents: { beforeShellExecution: "before", beforeMCPExecution: "before", beforeReadFile: "before" },
+  nextStep: "Cursor's settings list them under Hooks.",
+  required: { version: 1 },
+  entry: (command, timeout) => ({ command, timeout }),
+  tools: {
+    Shell: tools.SHELL,
+    Read: tools.READ,
+    Write: tools.WRITE,
+    Edit: tools.EDIT,
+    StrReplace: tools.EDIT,
+    EditNotebook: tools.EDIT,
+    Delete: tools.DELETE,
+    LS: tools.LIST,
+    Glob: tools.GLOB,
+    Grep: tools.GREP,
+    ReadLints: tools.INSPECT,
+    WebFetch: tools.FETCH,
+    WebSearch: tools.WEB_SEARCH,
+    Task: tools.DELEGATE,
+    TodoWrite: tools.todoList("todos"),
+    AskQuestion: tools.NO_WORK,
+  },
+  toolUse,
+  succeeded: (event) => event.hook_event_name === "postToolUse" && exitCodeIn(fieldsOf(event.tool_output)) === 0,
+  // For any other event it accepts `ask`, and runs the call.
+  canAsk: ({ hook_event_name: name }) => name === "beforeShellExecution" || name === "beforeMCPExecution",
+  verdict: ({ decision, reason }) => ({ permission: decision, user_message: reason, agent_message: reason }),
+  sendBack: (reason) => ({ followup_message: reason }),
+  notice: () => undefined,
+};

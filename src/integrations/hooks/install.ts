@@ -1,0 +1,81 @@
+// Puts our hooks into a host's settings, or takes them out, and leaves the rest as the user wrote it.
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { CHECK_SECONDS } from "#agent/dispatch/proof.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
+import { parseJsonc } from "#guards/config/jsonc.ts";
+import { readBytes, readTextFile } from "#guards/config/text-file.ts";
+import { type Fields, isFields } from "#guards/fields.ts";
+import { writeAtomically } from "#system/files/atomic-write.ts";
+import type { Host, Moment } from "./host.ts";
+import { changed } from "./settings-text.ts";
+
+const SECONDS = 60;
+const CARRIAGE_RETURN = 13;
+
+/** With no `command`, ours are only taken out. Says whether the file changed. */
+export function setHooks(path: string, host: Host, command?: string): boolean {
+  const before = readTextFile(path) ?? "";
+  const { settings, hooks } = settingsIn(before, path);
+  const wanted = wantedHooks(hooks, host, command);
+  if (Bun.deepEquals(hooks, wanted)) return false;
+
+  const next = {
+    ...(command && host.required),
+    ...settings,
+    hooks: Object.keys(wanted).length > 0 ? wanted : undefined,
+  };
+  const text = changed(settings ? before : `${before}\n{}\n`.trimStart(), [], settings ?? {}, next);
+  if (!Bun.deepEquals(settingsIn(text, path).hooks, wanted))
+    throw new ConfigError(`Cannot change ${path}, which gives a field twice. Take one of the two out.`);
+  const lineEnd = readBytes(path)?.includes(CARRIAGE_RETURN) ? "\r\n" : "\n";
+  mkdirSync(dirname(path), { recursive: true });
+  writeAtomically(path, text.replaceAll("\n", lineEnd));
+  return true;
+}
+
+function settingsIn(text: string, path: string): { settings?: Fields; hooks: Fields } {
+  const settings = text.trim() ? parseJsonc(text, path) : undefined;
+  if (settings === undefined) return { hooks: {} };
+  const hooks = isFields(settings) ? (settings.hooks ?? {}) : undefined;
+  if (isFields(settings) && isFields(hooks)) return { settings, hooks };
+  throw new ConfigError(`${path} should be a JSON object whose hooks are an object too. Mend it, then try again.`);
+}
+
+function wantedHooks(hooks: Fields, host: Host, command: string | undefined): Fields {
+  const wanted = { ...hooks };
+  for (const [name, moment] of Object.entries({ ...host.events, ...host.otherEvents })) {
+    const present = hooks[name] ?? [];
+    if (!Array.isArray(present))
+      throw new ConfigError(`In ${host.settings}, hooks.${name} should be a list. Mend it, then try again.`);
+    const own = command && name in host.events ? [entryFor(host, moment, command)] : [];
+    const others = withoutOurs(present, host);
+    const entries = [...others, ...own];
+    const isThere = entries.length === present.length && own.every((entry) => holds(present, entry));
+    if (isThere && others.every((entry) => holds(present, entry))) continue;
+    if (entries.length > 0) wanted[name] = entries;
+    else delete wanted[name];
+  }
+  return wanted;
+}
+
+function holds(entries: readonly unknown[], wanted: unknown): boolean {
+  return entries.some((entry) => Bun.deepEquals(entry, wanted));
+}
+
+/** An executable that is gone or killed cannot exit 2 itself, and any other code lets the call pass. */
+function entryFor(host: Host, moment: Moment, command: string): Fields {
+  if (moment === "before") return host.entry(`${command} || exit 2`, SECONDS);
+  return host.entry(command, moment === "stop" ? CHECK_SECONDS + SECONDS : SECONDS);
+}
+
+/** An entry is a hook or a group of hooks. A group may hold the user's beside ours. */
+function withoutOurs(entries: readonly unknown[], host: Host): unknown[] {
+  return entries.flatMap((entry) => {
+    if (!isFields(entry)) return [entry];
+    if (new RegExp(` guard hook ${host.name}( |$)`).test(String(entry.command))) return [];
+    if (!Array.isArray(entry.hooks) || entry.hooks.length === 0) return [entry];
+    const hooks = withoutOurs(entry.hooks, host);
+    return hooks.length > 0 ? [{ ...entry, hooks }] : [];
+  });
+}

@@ -1,0 +1,76 @@
+// What the guards know of one session of a host. Every hook is a new process, so it is rebuilt from its changes.
+import { Evidence } from "#guards/evidence.ts";
+import type { Todo } from "#guards/state.ts";
+import { appendRecord, readRecords, recordFile } from "./records.ts";
+
+interface HostTodo extends Todo {
+  id: string;
+}
+
+export interface HostGoal {
+  objective: string;
+  check?: string;
+  phase: "active" | "complete";
+}
+
+export type Change =
+  | { type: "start"; folder: string }
+  | { type: "goal"; goal: HostGoal }
+  | { type: "todos"; todos: HostTodo[]; merge?: boolean }
+  /** One more todo, numbered as the host numbers it. */
+  | { type: "task"; content: string }
+  | { type: "read" | "made"; paths: readonly string[] }
+  /** `files` is the workspace's fingerprint when the commands ended. */
+  | { type: "run"; commands: string[]; passed: boolean; files: string }
+  | { type: "returns"; count: number };
+
+export class SessionState {
+  /** Where the session began. */
+  start: string | undefined;
+  goal: HostGoal | undefined;
+  todos: HostTodo[] = [];
+  readonly evidence = new Evidence();
+  /** How often the stop hook has found the check failing, in this turn. */
+  returns = 0;
+  readonly #file: string;
+
+  constructor(data: string, host: string, id: string) {
+    this.#file = recordFile(data, "sessions", `${host} ${id}`);
+    for (const change of readRecords<Change>(this.#file)) this.#apply(change);
+  }
+
+  note(change: Change): void {
+    appendRecord(this.#file, change);
+    this.#apply(change);
+  }
+
+  #apply(change: Change): void {
+    switch (change.type) {
+      case "start":
+        this.start = change.folder;
+        break;
+      case "goal":
+        this.goal = change.goal;
+        break;
+      case "todos": {
+        const kept = change.merge ? this.todos : [];
+        this.todos = [...new Map([...kept, ...change.todos].map((todo) => [todo.id, todo])).values()];
+        break;
+      }
+      case "task":
+        this.todos.push({ id: String(this.todos.length + 1), content: change.content, status: "pending" });
+        break;
+      case "read":
+        this.evidence.read = [...this.evidence.read, ...change.paths];
+        break;
+      case "made":
+        this.evidence.noteMade(change.paths);
+        break;
+      case "run":
+        this.evidence.noteRun(change.commands, change.passed, change.files);
+        break;
+      case "returns":
+        this.returns = change.count;
+    }
+  }
+}

@@ -1,0 +1,140 @@
+// The kinds of tool that hosts have, and what a call of each would do.
+import { join } from "node:path";
+import type { Effect } from "#guards/effect.ts";
+import type { Fields } from "#guards/fields.ts";
+import { patchEffects } from "#guards/patch/effects.ts";
+import type { Todo } from "#guards/state.ts";
+import { fieldsOf, optionalText, text, texts } from "./event.ts";
+import type { Change } from "./session-state.ts";
+
+export interface HostTool {
+  /** Our own tool for the same job, so that one `tools` rule fits every host. */
+  like?: string;
+  effects(input: Fields, cwd: string): Effect[];
+  /** It does no work, so the gate never holds it. */
+  bootstrap?: true;
+  /** What it does to the todo list. */
+  plans?(input: Fields): Change;
+}
+
+const FILE = ["file_path", "notebook_path", "absolute_path", "target_file", "target_notebook", "path"];
+const FOLDER = ["path", "dir_path", "target_directory", "file_path"];
+
+function fileTool(like: string, ...kinds: ("read" | "write" | "delete")[]): HostTool {
+  return { like, effects: (input) => kinds.map((kind) => ({ kind, path: text(input, ...FILE) })) };
+}
+
+export const READ = fileTool("read_file", "read");
+export const WRITE = fileTool("write_file", "write");
+/** An edit's result quotes the file. */
+export const EDIT = fileTool("edit_file", "read", "write");
+export const DELETE = fileTool("delete_file", "delete");
+
+/** A language server's answers quote the files that it is asked about. */
+export const INSPECT: HostTool = {
+  effects: (input) => [...texts(input.filePath), ...texts(input.paths)].map((path) => ({ kind: "read", path })),
+};
+
+export const PATCH: HostTool = {
+  like: "apply_patch",
+  effects: (input) => patchEffects(text(input, "command", "patch", "input")),
+};
+
+export const SHELL: HostTool = {
+  like: "run_shell",
+  effects(input) {
+    const cwd = optionalText(input, "workdir", "working_directory", "dir_path", "directory", "cwd");
+    const argv = Array.isArray(input.command) ? input.command.map(String) : [];
+    if (argv.length > 0) return [{ kind: "program", argv, cwd }];
+    return [{ kind: "command", line: text(input, "command", "cmd"), cwd }];
+  },
+};
+
+export const LIST: HostTool = {
+  like: "list_dir",
+  effects: (input) => [{ kind: "read", path: optionalText(input, ...FOLDER) ?? "." }],
+};
+
+export const GLOB: HostTool = {
+  like: "glob",
+  effects(input) {
+    const fixed = fixedPart(optionalText(input, "pattern", "glob_pattern") ?? "");
+    const folder = optionalText(input, ...FOLDER) ?? ".";
+    // A leading `~` is left for the chain to expand.
+    return [{ kind: "read", path: /^(\/|~\/)/.test(fixed) ? fixed : join(folder, fixed) }];
+  },
+};
+
+export const GREP: HostTool = {
+  like: "grep",
+  effects: (input) =>
+    contentsOf(optionalText(input, ...FOLDER) ?? ".", optionalText(input, "glob", "include", "include_pattern")),
+};
+
+export const READ_MANY: HostTool = {
+  like: "read_file",
+  effects: (input) =>
+    [...texts(input.include), ...texts(input.paths)].flatMap((pattern) => {
+      const fixed = fixedPart(pattern);
+      return contentsOf(fixed || ".", fixed === pattern ? undefined : pattern.split("/").at(-1));
+    }),
+};
+
+export const FETCH: HostTool = {
+  like: "web_fetch",
+  effects(input) {
+    // Gemini CLI takes its addresses from a sentence.
+    const url = optionalText(input, "url");
+    const urls = url ? [url] : (text(input, "prompt").match(/https?:\/\/[^\s"'`<>]*[^\s"'`<>.,;:!?*)]/gi) ?? []);
+    return urls.length > 0 ? urls.map((url) => ({ kind: "fetch", url })) : [{ kind: "network", what: "a web page" }];
+  },
+};
+
+export const WEB_SEARCH: HostTool = { like: "web_search", effects: () => [{ kind: "network", what: "a web search" }] };
+export const DELEGATE: HostTool = { effects: () => [{ kind: "delegate", what: "a subagent" }] };
+export const NO_WORK: HostTool = { effects: () => [], bootstrap: true };
+
+/** A tool that is given the whole list in `field`, or with `merge` the items that changed. */
+export function todoList(field: string): HostTool {
+  return {
+    ...NO_WORK,
+    like: "todo_write",
+    plans(input) {
+      const given = input[field];
+      if (!Array.isArray(given)) throw new Error(`The call has no list in ${field}.`);
+      const todos = given.map(fieldsOf).map((item, index) => ({
+        id: String(item.id ?? index),
+        content: optionalText(item, "content", "step", "description") ?? "",
+        status: statusOf(item.status),
+      }));
+      return { type: "todos", todos, merge: input.merge === true };
+    },
+  };
+}
+
+export function statusOf(status: unknown): Todo["status"] {
+  if (status === "in_progress") return status;
+  return ["completed", "cancelled", "deleted"].includes(String(status)) ? "completed" : "pending";
+}
+
+/** The host's search leaves out nothing for our rules, so it is judged as the command that it amounts to. */
+function contentsOf(path: string, glob: string | undefined): Effect[] {
+  const includes = namesIn(glob ?? "").map((name) => `--include=${name}`);
+  const search = includes.length > 0 ? ["grep", "-r", ...includes] : ["rg", ...(glob ? ["--glob", glob] : [])];
+  const argv = [...search, "-e", ".", "--", path];
+  return [
+    { kind: "read", path },
+    { kind: "program", argv },
+  ];
+}
+
+/** The patterns in a glob that is about names alone, such as `*.ts` or `*.{ts,tsx}`. */
+function namesIn(glob: string): string[] {
+  const [, stem, endings = ""] = /^(?:\*\*\/)?([\w.*?-]+)(?:\{([\w.,-]+)\})?$/.exec(glob) ?? [];
+  return stem ? endings.split(",").map((ending) => stem + ending) : [];
+}
+
+/** The folders of a glob before its first wildcard. */
+function fixedPart(glob: string): string {
+  return glob.replace(/[^/]*[*?[{].*$/s, "");
+}

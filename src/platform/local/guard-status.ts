@@ -1,0 +1,61 @@
+import { presetNames } from "#conversation/session/scopes.ts";
+import { sandboxHeldBy } from "#guards/policy/settings.ts";
+import type { SandboxKind } from "#system/process/confinement.ts";
+import { sandboxReport } from "#system/process/os-sandbox/choose.ts";
+import { LocalSandbox } from "./local-sandbox.ts";
+import type { Setup } from "./setup.ts";
+
+const CHIEF_GAP: Record<SandboxKind, string> = {
+  bwrap: "commands can read outside the workspace",
+  landlock: "path rules do not hold inside scripts; no loopback",
+  seatbelt: "commands can read outside the workspace",
+};
+
+const RULES_ALONE = [
+  "Commands that are not read-only ask first, unless the mode is yolo.",
+  "Rules see a command line, not what a script does: once it runs, it can read, write and reach whatever you can.",
+];
+
+/** The sandbox that commands will run in. */
+function sandboxInForce({ guards, scopes, env }: Setup): SandboxKind | undefined {
+  if (guards.mode === "yolo" && !sandboxHeldBy(scopes)) return undefined;
+  const sandbox = new LocalSandbox(guards.sandbox, env);
+  const kind = sandbox.get()?.kind;
+  sandbox.close();
+  return kind;
+}
+
+/** What guards this session, and the chief thing that its sandbox does not cover. */
+export function guardStatus(setup: Setup): string {
+  const kind = sandboxInForce(setup);
+  const sandbox = kind
+    ? `sandbox ${kind} (${CHIEF_GAP[kind]})`
+    : "no OS sandbox (rules alone; they do not see inside scripts)";
+  return `preset ${presetNames(setup.scopes).join("+")}, approval ${setup.guards.mode}, ${sandbox}`;
+}
+
+/** The sandbox in force, what it does not cover, and which kinds work here. */
+export function sandboxLines(setup: Setup): string[] {
+  const kind = sandboxInForce(setup);
+  const report = sandboxReport(setup.env);
+  const why =
+    setup.guards.mode === "yolo"
+      ? "yolo"
+      : setup.guards.sandbox === "auto"
+        ? process.platform === "win32"
+          ? "there is none for Windows"
+          : "none works here"
+        : `CST_SANDBOX=${setup.guards.sandbox}`;
+  const gaps = report.find((status) => status.kind === kind)?.gaps ?? RULES_ALONE;
+  return [
+    `In force: ${kind ?? `no OS sandbox (${why}), rules alone`}`,
+    "Not covered:",
+    ...gaps.map((gap) => `  ${gap}`),
+    ...(process.platform === "win32"
+      ? ["For a sandbox, run the Linux build in WSL 2."]
+      : [
+          "On this machine:",
+          ...report.map(({ kind, problem }) => `  ${kind}: ${problem ? `${problem.why} ${problem.cure}` : "works"}`),
+        ]),
+  ];
+}

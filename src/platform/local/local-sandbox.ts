@@ -1,0 +1,45 @@
+import type { GuardSettings } from "#config/locks.ts";
+import type { Situation } from "#guards/hearing.ts";
+import type { OsSandbox } from "#system/process/confinement.ts";
+import type { Environment } from "#system/process/environment.ts";
+import { chooseSandbox } from "#system/process/os-sandbox/choose.ts";
+
+/** The OS sandbox of one session, looked for when it is first needed. */
+export class LocalSandbox {
+  readonly #env: Environment;
+  #wanted: GuardSettings["sandbox"];
+  #chosen: { sandbox: OsSandbox | undefined } | undefined;
+
+  constructor(wanted: GuardSettings["sandbox"], env: Environment) {
+    this.#wanted = wanted;
+    this.#env = env;
+  }
+
+  /** A policy that is chosen in mid-session may lock the sandbox. */
+  want(wanted: GuardSettings["sandbox"]): void {
+    if (wanted === this.#wanted) return;
+    this.close();
+    this.#wanted = wanted;
+    this.#chosen = undefined;
+  }
+
+  readonly get = (): OsSandbox | undefined => {
+    this.#chosen ??= { sandbox: this.#choose() };
+    return this.#chosen.sandbox;
+  };
+
+  /** Landlock can hide a file only by making new files beside it unreadable too, which a build cannot live with. */
+  readonly reach = (): Situation["sandbox"] => {
+    const kind = this.get()?.kind;
+    return kind && (kind === "landlock" ? "hides-from-read-only" : "hides-from-all");
+  };
+
+  close(): void {
+    this.#chosen?.sandbox?.close();
+  }
+
+  #choose(): OsSandbox | undefined {
+    if (this.#wanted === "off") return undefined;
+    return chooseSandbox(this.#wanted === "auto" ? undefined : this.#wanted, this.#env);
+  }
+}

@@ -1,0 +1,29 @@
+// All that the configuration says, read and checked.
+
+import type { Settings } from "#config/settings.ts";
+import type { SessionSettings } from "#conversation/platform.ts";
+import type { Extensions } from "#extensions/extensions.ts";
+import type { Folders } from "#guards/config/folders.ts";
+import { isBuiltin, PolicyError, type Scope } from "#guards/policy/policy.ts";
+import type { SearchSettings } from "#system/network/search-settings.ts";
+import type { Environment } from "#system/process/environment.ts";
+
+export interface Setup extends SessionSettings {
+  folders: Folders;
+  env: Environment;
+  settings: Settings;
+  search?: SearchSettings;
+  extensions: Extensions;
+}
+
+/** The built-in presets' examples are left to `guard test`: checking examples loads the shell parser. */
+export async function requireSoundExamples(scopes: readonly Scope[], folders: Folders): Promise<void> {
+  const own = scopes.filter((scope) => !isBuiltin(scope) && scope.policy.rules?.some(({ examples }) => examples));
+  if (own.length === 0) return;
+  const [{ checkExamples }, { territoryOf }] = await Promise.all([
+    import("#guards/policy/examples.ts"),
+    import("#guards/config/territory.ts"),
+  ]);
+  const [failure] = checkExamples(own, territoryOf(folders)).failures;
+  if (failure) throw new PolicyError(failure);
+}

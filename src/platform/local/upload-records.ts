@@ -1,0 +1,86 @@
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { readStored, updateStored } from "#config/stored.ts";
+import type { Image } from "#log/entry.ts";
+import { hasExpired, type RemoteFile } from "#model/providers/files/remote-file.ts";
+import type { KnownIds } from "#model/providers/files/uploading.ts";
+import type { Connection } from "#model/providers/provider.ts";
+
+export interface UploadRecord {
+  id: string;
+  name: string;
+  /** Both in ISO 8601. */
+  uploaded: string;
+  expires?: string;
+}
+
+/** A file must outlive the request that names it, retries included. */
+const EXPIRY_MARGIN_MS = 300_000;
+
+/**
+ * What was uploaded to one base with one key. Each upload has a file of its own, written once and named for the
+ * content and the id, so processes need no lock and cannot lose each other's records.
+ */
+export class UploadRecords implements KnownIds {
+  readonly #folder: string;
+  /** Every request carries all of the session's images, and hashing them each time would add up. */
+  readonly #digests = new WeakMap<Image, string>();
+
+  constructor(data: string, { base, key }: Pick<Connection, "base" | "key">) {
+    this.#folder = join(data, "uploads", digest(`${base}\n${key}`));
+  }
+
+  /** Oldest first. */
+  all(): UploadRecord[] {
+    return this.#read("");
+  }
+
+  /** Two processes may have uploaded it at once. Both then settle on the older copy. */
+  idOf(image: Image): string | undefined {
+    const soon = Date.now() + EXPIRY_MARGIN_MS;
+    return this.#read(this.#digestOf(image)).find((record) => !hasExpired(record, soon))?.id;
+  }
+
+  remember(image: Image, { id, expires }: RemoteFile): void {
+    const path = join(this.#folder, `${this.#digestOf(image)}-${digest(id)}.json`);
+    updateStored(path, () => ({ id, name: image.name, uploaded: new Date().toISOString(), expires }));
+  }
+
+  forget(id: string): void {
+    const ending = `-${digest(id)}.json`;
+    for (const name of this.#names()) if (name.endsWith(ending)) rmSync(join(this.#folder, name), { force: true });
+  }
+
+  #read(prefix: string): UploadRecord[] {
+    const records: UploadRecord[] = [];
+    for (const file of this.#names().filter((name) => name.startsWith(prefix))) {
+      const { id, name, uploaded, expires } = readStored(join(this.#folder, file));
+      if (typeof id !== "string") continue;
+      records.push({
+        id,
+        name: String(name),
+        uploaded: String(uploaded),
+        expires: expires ? String(expires) : undefined,
+      });
+    }
+    return records.sort((one, other) => one.uploaded.localeCompare(other.uploaded));
+  }
+
+  #names(): string[] {
+    if (!existsSync(this.#folder)) return [];
+    return readdirSync(this.#folder)
+      .filter((name) => /^\w+-\w+\.json$/.test(name))
+      .sort();
+  }
+
+  #digestOf(image: Image): string {
+    const found = this.#digests.get(image) ?? digest(image.data);
+    this.#digests.set(image, found);
+    return found;
+  }
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 32);
+}

@@ -1,0 +1,149 @@
+// Runs inside QuickJS before any program, and gives each its globals.
+// What it needs of the built-ins it takes now, since the program may replace them.
+import { bindTools } from "#sdk-gen/bindings.ts";
+import type { Answer, LimitName } from "../protocol.ts";
+import { createCalls, ToolError } from "./calls.ts";
+import { failedReport, thrownReport } from "./failure.ts";
+import type { Guest, Hooks, Parts, Port, Runtime, Settings } from "./port.ts";
+import { seededRandom } from "./random.ts";
+import { trackRejections } from "./rejections.ts";
+
+const { parse, stringify } = JSON;
+const { apply } = Reflect;
+const isFiniteNumber = Number.isFinite;
+const NativeError = Error;
+const STUCK = "The program waits for a promise that can never settle: no call is running, and nothing else can end it.";
+
+export default function prelude(send: Port["send"], load: Port["load"], now: Port["now"]): Guest {
+  let runtime: Runtime;
+  let settings: Settings;
+  let calls: ReturnType<typeof createCalls>;
+  let ending: { ok: boolean; value: unknown } | undefined;
+  let lastThrown: { value: unknown; site: Error } | undefined;
+  let inspect: Parts["inspect"] | undefined;
+  const rejections = trackRejections(thrown);
+
+  function thrown<T>(value: T): T {
+    if (!(value instanceof NativeError)) lastThrown = { value, site: new NativeError() };
+    return value;
+  }
+
+  function stop(limit: LimitName): never {
+    const error = new NativeError("A limit was reached.");
+    send(`{"type":"limit","limit":"${limit}","stack":${stringify(`${error.stack}`)}}`);
+    throw error;
+  }
+
+  function show(value: unknown): string {
+    if (typeof value === "string") return value;
+    try {
+      inspect ??= load("inspect");
+      return `${inspect(value)}`;
+    } catch {
+      return "[a value that cannot be shown]";
+    }
+  }
+
+  function print(...values: unknown[]): void {
+    let texts = "";
+    for (let i = 0; i < values.length; i++) {
+      const text = show(values[i]);
+      if (texts.length + text.length > settings.maxBytes) stop("output");
+      texts += `${i > 0 ? "," : ""}${stringify(text)}`;
+    }
+    send(`{"type":"print","values":[${texts}]}`);
+  }
+
+  function log(...values: unknown[]): void {
+    const formats = values.length > 1 && typeof values[0] === "string" && values[0].includes("%");
+    apply(print, undefined, formats ? load("format")(values, show) : values);
+  }
+
+  function explain(kind: Parameters<Parts["explain"]>[0], text: string): string {
+    return load("explain")(kind, text, settings.tools);
+  }
+
+  function refuseModule(name: unknown): never {
+    throw new NativeError(explain("module", `${name}`));
+  }
+
+  function fail(value: unknown): void {
+    if (ending?.ok !== false) ending = { ok: false, value };
+  }
+
+  function failure(reason: unknown): string {
+    const site = lastThrown?.value === reason ? lastThrown?.site : undefined;
+    return thrownReport(reason, site, show, (message) => explain("reference", message));
+  }
+
+  function returned(value: unknown): string {
+    if (value === undefined) return '{"type":"returned"}';
+    const plain = typeof value === "string" || typeof value === "boolean" || value === null || isFiniteNumber(value);
+    if (typeof value === "string" && value.length > settings.maxBytes) return '{"type":"limit","limit":"return"}';
+    try {
+      const json = plain ? stringify(value) : stringify(value, load("to-json")());
+      if (json.length > settings.maxBytes) return '{"type":"limit","limit":"return"}';
+      return `{"type":"returned","value":${json}}`;
+    } catch (error) {
+      return failure(error);
+    }
+  }
+
+  function lastReport(): string {
+    const report = endingReport();
+    const unsaved = runtime.saveState?.();
+    if (unsaved && report.startsWith('{"type":"returned"')) return failedReport("runtime", unsaved);
+    if (unsaved) print(unsaved);
+    return report;
+  }
+
+  function endingReport(): string {
+    if (ending && !ending.ok) return failure(ending.value);
+    // Judged only now, since a program may come back to a failed promise long after it failed.
+    const unhandled = rejections.firstUnhandled();
+    if (unhandled) return failure(unhandled.reason);
+    return ending ? returned(ending.value) : failedReport("runtime", STUCK);
+  }
+
+  async function run(program: (hooks: Hooks) => Promise<unknown>): Promise<void> {
+    const { watch } = rejections;
+    const refuseLater = async (name: unknown) => refuseModule(name);
+    try {
+      const value = await program({ watch, thrown, require: refuseModule, import: (name) => watch(refuseLater(name)) });
+      ending ??= { ok: true, value };
+    } catch (value) {
+      fail(value);
+    }
+  }
+
+  return {
+    start(json, program) {
+      settings = parse(json);
+      Math.random = seededRandom(settings.seed);
+      calls = createCalls(settings, rejections, stop);
+      Object.assign(globalThis, {
+        tools: bindTools(settings.tools, calls.issue, (name) => explain("tool", name)),
+        console: { log, info: log, warn: log, error: log, debug: log },
+        ToolError,
+      });
+      runtime = { send, load, now, settings, show, print, fail, issue: calls.issue, anyCallOpen: calls.anyOpen };
+      for (const part of settings.globals) load(part)(runtime);
+      void run(program);
+    },
+    answer(json) {
+      const answers: Answer[] = parse(json);
+      for (let i = 0; i < answers.length; i++) calls.settle(answers[i] as Answer);
+    },
+    collect() {
+      if (ending?.ok !== false) {
+        const { timers, onIdle } = runtime;
+        if (timers?.fire(ending !== undefined) || onIdle?.()) return "again";
+        const alarm = timers ? timers.alarm() : "";
+        if (alarm || calls.anyOpen()) return calls.takeUnsent() + alarm;
+        timers?.end();
+      }
+      send(lastReport());
+      return "ended";
+    },
+  };
+}

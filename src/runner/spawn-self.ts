@@ -1,0 +1,46 @@
+import { closeSync } from "node:fs";
+import { parse } from "node:path";
+import { apart, bareEnvironment } from "#system/process/platform.ts";
+import { selfCommand } from "#system/process/self.ts";
+import type { Child } from "./child-runner.ts";
+import { lineSplitter } from "./lines.ts";
+
+/** This executable again, in the hidden role that `args` name. It speaks in lines, and dies with us. */
+export function spawnSelf(args: readonly string[]): Child {
+  const subprocess = Bun.spawn([...selfCommand(), ...args], {
+    env: bareEnvironment(),
+    cwd: parse(process.execPath).root,
+    // The fourth is the watchdog's lifeline.
+    stdio: ["pipe", "pipe", "ignore", process.platform === "win32" ? "ignore" : "pipe"],
+    ...apart(),
+  });
+  subprocess.unref();
+  const reader = subprocess.stdout.getReader();
+  const split = lineSplitter();
+  let killed = false;
+  const kill = () => {
+    killed = true;
+    subprocess.kill("SIGKILL");
+  };
+  const lifeline = subprocess.stdio[3];
+  void subprocess.exited.then(() => typeof lifeline === "number" && closeSync(lifeline));
+  return {
+    kill,
+    alive: () => !killed && subprocess.exitCode === null && subprocess.signalCode === null,
+    hold: (held) => (held ? subprocess.ref() : subprocess.unref()),
+    send(line) {
+      // A write fails only when the child has gone, which `receive` reports.
+      try {
+        for (const result of [subprocess.stdin.write(`${line}\n`), subprocess.stdin.flush()]) {
+          if (result instanceof Promise) result.catch(kill);
+        }
+      } catch {
+        kill();
+      }
+    },
+    async receive() {
+      const { value } = await reader.read();
+      return value && split(value);
+    },
+  };
+}

@@ -1,0 +1,187 @@
+import fs from "node:fs";
+import { dirname } from "node:path";
+import { messageOf } from "#guards/errors.ts";
+import { decodeLoosely, likelyEncodings } from "#text/decode.ts";
+import { DRAFT_GLOB } from "./drafts.ts";
+import { MAX_BYTES } from "./limits.ts";
+import { withoutEnd } from "./lines.ts";
+import { ripgrepProgram } from "./ripgrep-program.ts";
+import { type FileMatches, type Search, type Searcher, SKIPPED_NAMES } from "./searcher.ts";
+
+/** ripgrep gives what is not UTF-8 as base64. */
+type Data = { text: string } | { bytes: string };
+
+interface Line {
+  type: "match" | "context";
+  data: { path: Data; lines: Data; line_number: number };
+}
+
+const FIXED_FLAGS = [
+  "--no-config",
+  "--hidden",
+  "--crlf",
+  // PCRE2 takes over for look-around and back-references.
+  "--engine=auto",
+  // Only the project's own ignore rules count, in a repository or not.
+  "--no-require-git",
+  "--no-ignore-parent",
+  "--no-ignore-global",
+  "--no-ignore-dot",
+  // Leaves only fatal errors on stderr.
+  "--no-messages",
+  "--no-ignore-messages",
+  ...[...SKIPPED_NAMES, DRAFT_GLOB].map((name) => `--glob=!${name}`),
+];
+
+/** Selects the files that have a line which is not UTF-8. */
+const NOT_UTF8 = [
+  "--files-with-matches",
+  "--no-crlf",
+  "--no-fixed-strings",
+  "--invert-match",
+  "--regexp=^.*$",
+  `--max-filesize=${MAX_BYTES}`,
+];
+const FILES_PER_RUN = 200;
+
+/** After a small piece of output, more is left to gather: a read costs much more than a line does. */
+const SMALL_PIECE = 16_384;
+const GATHERING_MS = 4;
+/** So that a short search never waits. */
+const PROMPT_PIECES = 20;
+
+export const ripgrep: Searcher = {
+  async *matches(search) {
+    const task = ["--json", "--regexp", search.pattern];
+    // ASCII is the same in every legacy encoding, so only other patterns need those files decoded.
+    if (!/\P{ASCII}/u.test(search.pattern)) return yield* run(search, task, readMatches);
+    // The search itself tells of files that cannot be read.
+    const notUtf8 = new Set(await listFiles({ ...search, notice() {} }, NOT_UTF8));
+    for await (const file of run(search, task, readMatches)) if (!notUtf8.has(file.path)) yield file;
+    for (const [encoding, paths] of await byEncoding(notUtf8, search.signal)) {
+      while (paths.length > 0) {
+        yield* run(search, [`--encoding=${encoding}`, ...task], readMatches, paths.splice(0, FILES_PER_RUN));
+      }
+    }
+  },
+  files: (search) => listFiles(search, ["--files"]),
+};
+
+async function listFiles(search: Search, task: string[]): Promise<string[]> {
+  const pieces = await Array.fromAsync(run(search, [...task, "--null"], (output) => output));
+  return pieces.join("").split("\0").slice(0, -1);
+}
+
+/** By the legacy encoding that is likeliest, or "auto" for none. */
+async function byEncoding(paths: Iterable<string>, signal: AbortSignal): Promise<Map<string, string[]>> {
+  const groups = new Map<string, string[]>();
+  for (const path of paths) {
+    signal.throwIfAborted();
+    const name = await encodingOf(path).catch(() => undefined);
+    const encoding = name && !name.startsWith("UTF") ? name : "auto";
+    const group = groups.get(encoding) ?? [];
+    group.push(path);
+    groups.set(encoding, group);
+  }
+  return groups;
+}
+
+async function encodingOf(path: string): Promise<string | undefined> {
+  return fs.statSync(path).size > MAX_BYTES ? undefined : likelyEncodings(await fs.promises.readFile(path))[0];
+}
+
+async function* run<T>(
+  search: Search,
+  task: string[],
+  read: (output: AsyncIterable<string>) => AsyncIterable<T>,
+  paths = [search.start],
+): AsyncGenerator<T> {
+  const { signal } = search;
+  signal.throwIfAborted();
+  // The rules of an --ignore-file are relative to the working folder.
+  const cwd = dirname(search.ignoreFile ?? search.start);
+  const args = [...flagsFor(search), ...task, "--", ...paths];
+  const child = start(args, cwd, signal);
+  const complaining = child.stderr.text();
+  try {
+    yield* read(piecesOf(child.stdout));
+    const [code, complaint] = await Promise.all([child.exited, complaining]);
+    signal.throwIfAborted();
+    if (code === 0 || code === 1) return;
+    if (code !== 2 || complaint) throw failure(complaint);
+    search.notice("grep could not read some files; its result leaves them out.");
+  } finally {
+    child.kill();
+  }
+}
+
+function start(args: string[], cwd: string, signal: AbortSignal) {
+  const program = ripgrepProgram();
+  try {
+    return Bun.spawn([program, ...args], {
+      cwd,
+      env: {},
+      windowsHide: true,
+      signal,
+      stdin: "ignore",
+      stdout: "pipe",
+      stderr: "pipe",
+    });
+  } catch (error) {
+    throw failure(messageOf(error));
+  }
+}
+
+async function* piecesOf(output: ReadableStream<Uint8Array>): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  let pieces = 0;
+  for await (const bytes of output) {
+    yield decoder.decode(bytes, { stream: true });
+    if (++pieces > PROMPT_PIECES && bytes.length < SMALL_PIECE) await Bun.sleep(GATHERING_MS);
+  }
+}
+
+function flagsFor(search: Search): string[] {
+  const flags = [...FIXED_FLAGS];
+  if (search.ignoreCase) flags.push("--ignore-case");
+  if (search.literal) flags.push("--fixed-strings");
+  if (search.context) flags.push(`--context=${search.context}`);
+  if (search.perFile) flags.push(`--max-count=${search.perFile}`);
+  if (search.ignoreFile) flags.push(`--ignore-file=${search.ignoreFile}`);
+  // A file type, unlike --glob, does not override ignore files.
+  if (search.names) flags.push(`--type-add=wanted:${search.names}`, "--type=wanted");
+  return flags;
+}
+
+async function* readMatches(output: AsyncIterable<string>): AsyncGenerator<FileMatches> {
+  let file: FileMatches | undefined;
+  let unfinished = "";
+  for await (const piece of output) {
+    const lines = piece.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) {
+      // Most of the output is the messages around each file's lines, which are not worth parsing.
+      if (line.startsWith('{"type":"end"')) {
+        if (file && line.includes('"binary_offset":null')) yield file;
+        file = undefined;
+      } else if (line.startsWith('{"type":"match"') || line.startsWith('{"type":"context"')) {
+        const { type, data }: Line = JSON.parse(line);
+        file ??= { path: textOf(data.path), lines: [] };
+        file.lines.push({ line: data.line_number, text: withoutEnd(textOf(data.lines)), matches: type === "match" });
+      }
+    }
+  }
+}
+
+function textOf(data: Data): string {
+  if ("text" in data) return data.text;
+  const bytes = Buffer.from(data.bytes, "base64");
+  return decodeLoosely(bytes);
+}
+
+function failure(complaint: string): Error {
+  if (!/regex|pattern/i.test(complaint)) return new Error(`The search failed: ${complaint.trim() || "it was killed"}.`);
+  const cause = /^error: (.+)/m.exec(complaint)?.[1] ?? complaint.trim();
+  return new Error(`The pattern is not a valid regex: ${cause}. Escape its special characters, or set literal: true.`);
+}

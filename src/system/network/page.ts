@@ -1,0 +1,70 @@
+// Fetches a page, hop by hop. Only an address that has been cleared is dialled.
+import { lookup } from "node:dns/promises";
+import { isIP } from "node:net";
+import { codeOf, messageOf } from "#guards/errors.ts";
+import { type Content, pageText, refuseBinaryType } from "./content.ts";
+import { exchange, type Limits, type Response, unlessAborted } from "./http.ts";
+import { TimeLimit } from "./time-limit.ts";
+import { webUrl } from "./url.ts";
+import type { Page, Visit } from "./web.ts";
+
+export type Resolver = (name: string) => Promise<string[]>;
+
+type Answer = { location: string } | Content;
+
+const CONVERSION_MILLISECONDS = 15_000;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const HEADERS = { accept: "text/markdown, text/html;q=0.9, */*;q=0.8" };
+
+export async function fetchPage(start: string, visit: Visit, limits: Limits, resolve = systemResolver): Promise<Page> {
+  const time = new TimeLimit(limits.milliseconds, visit.signal);
+  let url = webUrl(start);
+  for (let hop = 0; hop <= limits.redirects; hop++) {
+    // Before the look-up, which would already tell a name server the host.
+    await visit.clear(url.href);
+    const addresses = await time.spend(url.host, (signal) => unlessAborted(addressesOf(url, resolve), signal));
+    await visit.clear(url.href, addresses);
+    const answer = await time.spend(url.host, (signal) =>
+      exchange({ url, addresses, headers: HEADERS, signal }, (response) => answerOf(response, url, limits)),
+    );
+    if ("body" in answer) {
+      // With time of its own, so that what arrived before the limit can still be read.
+      const reading = new TimeLimit(CONVERSION_MILLISECONDS, visit.signal);
+      const text = await reading.spend(`Reading ${url.href}`, (signal) => pageText(answer, limits.bytes, signal));
+      return { url: url.href, status: answer.status, contentType: answer.contentType, text };
+    }
+    url = webUrl(answer.location, url);
+  }
+  throw new Error(`Gave up after ${limits.redirects} redirects, at ${url.href}. It may need a login; try another URL.`);
+}
+
+async function systemResolver(name: string): Promise<string[]> {
+  return (await lookup(name, { all: true })).map(({ address }) => address);
+}
+
+async function addressesOf(url: URL, resolve: Resolver): Promise<string[]> {
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  if (isIP(host)) return [host];
+  try {
+    const addresses = await resolve(host);
+    if (addresses.length === 0) throw new Error("it has no address");
+    return [...new Set(addresses)];
+  } catch (error) {
+    throw new Error(`Cannot find ${host} (${codeOf(error) || messageOf(error)}). Check its spelling and the network.`);
+  }
+}
+
+async function answerOf({ status, header, read }: Response, url: URL, limits: Limits): Promise<Answer> {
+  const location = header("location");
+  if (location && REDIRECTS.includes(status)) return { location: escapeBytes(location) };
+  const contentType = header("content-type");
+  if (status < 300) refuseBinaryType(contentType, url);
+  const body = await read(limits.bytes);
+  if (body.cut && body.bytes.length === 0) throw new Error(`Nothing could be read from ${url.href}: ${body.cut}.`);
+  return { url, status, contentType, body };
+}
+
+/** A header arrives one character to a byte, and servers do put raw UTF-8 in a redirect. */
+function escapeBytes(location: string): string {
+  return location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+}

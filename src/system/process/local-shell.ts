@@ -1,0 +1,122 @@
+import { closeSync } from "node:fs";
+import { codeOf } from "#guards/errors.ts";
+import { BoundedText } from "./bounded-text.ts";
+import type { Launch } from "./confinement.ts";
+import { Groups } from "./group.ts";
+import { type Launcher, startFolder } from "./launcher.ts";
+import { drain, OutputPipes, type Pipe } from "./output-pipes.ts";
+import { limitedProgress, readText } from "./output-text.ts";
+import { apart } from "./platform.ts";
+import type { Command, CommandOutcome, Shell } from "./shell.ts";
+
+/** For each of stdout and stderr. */
+const MOST_CHARACTERS = 8 * 2 ** 20;
+const TIMED_OUT = 124;
+/** From SIGTERM to SIGKILL. A person who cancels is waiting, so that one is short. */
+const GRACE_MS = { timeout: 1000, cancel: 50 };
+/** How long to wait, after the shell's exit, for pipes that a background process may hold for ever. */
+const LINGER_MS = 150;
+
+export interface ShellSettings {
+  launcher: Launcher;
+  timeoutSeconds: number;
+}
+
+export class LocalShell implements Shell {
+  readonly #settings: ShellSettings;
+  readonly #groups = new Groups();
+  readonly #pipes = new OutputPipes();
+
+  constructor(settings: ShellSettings) {
+    this.#settings = settings;
+  }
+
+  async run(command: Command): Promise<CommandOutcome> {
+    const { signal } = command;
+    signal.throwIfAborted();
+    const launch = await this.#settings.launcher.prepare(command);
+    signal.throwIfAborted();
+    const child = spawn(launch, startFolder(command.cwd), this.#pipes.open());
+    let listening = true;
+    const [stdout, stderr] = [new BoundedText(MOST_CHARACTERS), new BoundedText(MOST_CHARACTERS)];
+    const progress = limitedProgress(command.onOutput);
+    const into = (collected: BoundedText) => (text: string) => {
+      if (!listening) return;
+      collected.add(text);
+      progress(text);
+    };
+    const signalGroup = this.#groups.add(child.pid, child.exited);
+    const drained = Promise.all([
+      readText(child.stdout, into(stdout)),
+      readText(child.stderr, into(stderr)),
+      child.exited,
+    ]);
+
+    const ending = await firstEnding(child.exited, command.timeoutSeconds ?? this.#settings.timeoutSeconds, signal);
+    if (ending !== "exit") {
+      signalGroup("SIGTERM");
+      await atMost(GRACE_MS[ending], drained);
+      signalGroup("SIGKILL");
+    }
+    const exitCode = await child.exited;
+    if (ending !== "cancel") await atMost(LINGER_MS, drained);
+    listening = false;
+    signal.throwIfAborted();
+    const timedOut = ending === "timeout";
+    const result = {
+      exitCode: timedOut ? TIMED_OUT : exitCode,
+      stdout: stdout.toString(),
+      stderr: stderr.toString(),
+      timedOut,
+    };
+    const blocked = command.confinement && this.#settings.launcher.blocked(result, command.confinement);
+    return blocked ? { ...result, blocked } : result;
+  }
+
+  close(): void {
+    this.#groups.kill();
+  }
+}
+
+interface Child {
+  pid: number;
+  exited: Promise<number>;
+  stdout: AsyncIterable<Uint8Array>;
+  stderr: AsyncIterable<Uint8Array>;
+}
+
+function spawn({ argv, env, verbatim }: Launch, cwd: string, pipes: [Pipe, Pipe] | undefined): Child {
+  // Apart, it leads its own group and has no terminal: it can be ended as a whole, and cannot prompt.
+  const options = { cwd, env, ...apart(), windowsVerbatimArguments: verbatim, stdin: "ignore" } as const;
+  try {
+    if (!pipes) return Bun.spawn(argv, { ...options, stdout: "pipe", stderr: "pipe" });
+    const { pid, exited } = Bun.spawn(argv, { ...options, stdout: pipes[0].write, stderr: pipes[1].write });
+    return { pid, exited, stdout: drain(pipes[0]), stderr: drain(pipes[1]) };
+  } catch (error) {
+    for (const { read } of pipes ?? []) closeSync(read);
+    if (codeOf(error) !== "E2BIG") throw error;
+    throw new Error("The command is too long for the system. Write it to a script file, and run that.");
+  } finally {
+    for (const { write } of pipes ?? []) closeSync(write);
+  }
+}
+
+type Ending = "exit" | "timeout" | "cancel";
+
+function firstEnding(exited: Promise<number>, seconds: number, signal: AbortSignal): Promise<Ending> {
+  const { promise, resolve } = Promise.withResolvers<Ending>();
+  const cancel = (): void => resolve("cancel");
+  const timer = setTimeout(resolve, seconds * 1000, "timeout");
+  signal.addEventListener("abort", cancel);
+  exited.then(() => resolve("exit"));
+  return promise.finally(() => {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", cancel);
+  });
+}
+
+function atMost(ms: number, work: Promise<unknown>): Promise<unknown> {
+  const { promise, resolve } = Promise.withResolvers<void>();
+  const timer = setTimeout(resolve, ms);
+  return Promise.race([work, promise]).finally(() => clearTimeout(timer));
+}

@@ -1,0 +1,92 @@
+import { messageOf } from "#guards/errors.ts";
+import type { OsSandbox, SandboxKind } from "../confinement.ts";
+import type { Environment } from "../environment.ts";
+import { Bubblewrap, COMMAND_FLAGS } from "./bubblewrap.ts";
+import { BUBBLEWRAP_GAPS, landlockGaps, SEATBELT_GAPS } from "./gaps.ts";
+import { HOLDER_FLAGS } from "./holder.ts";
+import { Landlock } from "./landlock.ts";
+import { landlockAbi } from "./landlock-rules.ts";
+import { Libc } from "./libc.ts";
+import { statOf, systemProgram } from "./places.ts";
+import { SANDBOX_EXEC, Seatbelt } from "./seatbelt.ts";
+import { SEALED_PROFILE } from "./seatbelt-profile.ts";
+
+interface Problem {
+  why: string;
+  cure: string;
+}
+
+export interface SandboxStatus {
+  kind: SandboxKind;
+  works: boolean;
+  /** Why it does not work here, and what would make it. */
+  problem?: Problem;
+  /** What it does not cover on this machine, a sentence each. */
+  gaps: string[];
+}
+
+type Probe = { sandbox: OsSandbox; gaps: string[] } | Problem;
+
+const KINDS: readonly SandboxKind[] = ["bwrap", "landlock", "seatbelt"];
+const PROBE_MS = 5000;
+
+/** The best sandbox that works here, or only the one wanted. It starts nothing that lasts until its first command. */
+export function chooseSandbox(wanted: SandboxKind | undefined, env: Environment): OsSandbox | undefined {
+  for (const kind of wanted ? [wanted] : KINDS) {
+    const found = probe(kind, env);
+    if ("sandbox" in found) return found.sandbox;
+  }
+  return undefined;
+}
+
+/** Every kind, in order of preference. */
+export function sandboxReport(env: Environment): SandboxStatus[] {
+  return KINDS.map((kind) => {
+    const found = probe(kind, env);
+    return "sandbox" in found
+      ? { kind, works: true, gaps: found.gaps }
+      : { kind, works: false, problem: found, gaps: [] };
+  });
+}
+
+function probe(kind: SandboxKind, env: Environment): Probe {
+  const [platform, system] = kind === "seatbelt" ? ["darwin", "macOS"] : ["linux", "Linux"];
+  if (process.platform !== platform) return { why: `It exists only on ${system}.`, cure: "Use another kind." };
+  try {
+    if (kind === "bwrap") return probeBubblewrap(env);
+    return kind === "landlock" ? probeLandlock() : probeSeatbelt();
+  } catch (error) {
+    return { why: `It could not be tried: ${messageOf(error)}`, cure: "Use another kind." };
+  }
+}
+
+function probeBubblewrap(environment: Environment): Probe {
+  const [bwrap, nsenter, env] = ["bwrap", "nsenter", "env"].map((name) => systemProgram(name, environment));
+  if (!bwrap) return { why: "bwrap is not in a system folder on PATH.", cure: "Install the bubblewrap package." };
+  if (!nsenter || !env) return { why: "nsenter or env is missing.", cure: "Install util-linux and coreutils." };
+  // One inside the other, as commands will be.
+  const why = failureOf([bwrap, ...HOLDER_FLAGS, bwrap, ...COMMAND_FLAGS, env, "--default-signal=INT"]);
+  if (!why) return { sandbox: new Bubblewrap({ bwrap, nsenter, env }), gaps: BUBBLEWRAP_GAPS };
+  if (why.includes("default-signal")) return { why, cure: "Install GNU coreutils 8.31 or later." };
+  return { why, cure: "Allow user namespaces, which a container, AppArmor or user.max_user_namespaces may forbid." };
+}
+
+function probeLandlock(): Probe {
+  const abi = landlockAbi(new Libc());
+  if (abi > 0) return { sandbox: new Landlock(), gaps: landlockGaps(abi) };
+  return { why: "This kernel offers no Landlock.", cure: "Use Linux 5.13 or later, with landlock in its lsm= list." };
+}
+
+function probeSeatbelt(): Probe {
+  const why = statOf(SANDBOX_EXEC)
+    ? failureOf([SANDBOX_EXEC, "-p", SEALED_PROFILE, "/usr/bin/true"])
+    : `${SANDBOX_EXEC} is missing.`;
+  return why
+    ? { why, cure: "Start cst-ptc outside any other sandbox." }
+    : { sandbox: new Seatbelt(), gaps: SEATBELT_GAPS };
+}
+
+function failureOf(argv: string[]): string | undefined {
+  const { success, stderr } = Bun.spawnSync(argv, { cwd: "/", env: {}, stdout: "ignore", timeout: PROBE_MS });
+  return success ? undefined : stderr.toString().trim() || "A trial run failed.";
+}

@@ -1,0 +1,34 @@
+// Recorded changes as whole texts, for a front end that draws its own diffs.
+
+import { MEGABYTE } from "#system/files/limits.ts";
+import { decode } from "#text/decode.ts";
+import type { Change, State } from "./change.ts";
+import { Objects } from "./objects.ts";
+import type { HistoryPlace } from "./place.ts";
+
+const MOST_FILES = 50;
+const MOST_BYTES = MEGABYTE;
+
+export interface FileEdit {
+  /** Absolute. */
+  path: string;
+  /** Null where there is no file. Absent for a link, a binary or large file, and past the first 50 files. */
+  texts?: { before: string | null; after: string | null };
+}
+
+export async function fileEdits(place: HistoryPlace, changes: readonly Change[]): Promise<FileEdit[]> {
+  const objects = new Objects(place);
+  const edits: FileEdit[] = [];
+  for (const { path, before, after } of changes.slice(0, MOST_FILES)) {
+    const [old, fresh] = [await textOf(before, objects), await textOf(after, objects)];
+    edits.push(old === undefined || fresh === undefined ? { path } : { path, texts: { before: old, after: fresh } });
+  }
+  return [...edits, ...changes.slice(MOST_FILES).map(({ path }) => ({ path }))];
+}
+
+async function textOf(state: State, objects: Objects): Promise<string | null | undefined> {
+  if (state.kind === "absent") return null;
+  if (state.kind !== "file") return undefined;
+  const bytes = (await objects.read([state.id]).catch(() => undefined))?.get(state.id);
+  return bytes && bytes.length <= MOST_BYTES ? decode(bytes)?.text : undefined;
+}

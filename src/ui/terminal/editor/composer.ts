@@ -1,0 +1,131 @@
+// The message being written: its text, its images, and the history behind it.
+import { matchesKey } from "@earendil-works/pi-tui";
+import type { Draft } from "#conversation/conversation.ts";
+import type { Folders } from "#guards/config/folders.ts";
+import { messageOf } from "#guards/errors.ts";
+import { type Image, MOST_IMAGES } from "#log/entry.ts";
+import { readImage } from "#platform/local/images.ts";
+import type { Look } from "../look.ts";
+import { PromptHistory } from "./history.ts";
+import { droppedImages, locate, mentionedImages } from "./paths.ts";
+import type { PromptEditor } from "./prompt-editor.ts";
+import { intoEditor, outOfEditor } from "./shown-text.ts";
+
+/** The editor lays out all of its text for every key, so a longer one stays folded. */
+const LONGEST_SHOWN = 20_000;
+
+export class Composer {
+  images: Image[] = [];
+  #check: string | undefined;
+  #history: PromptHistory | undefined;
+
+  constructor(
+    readonly editor: PromptEditor,
+    private readonly folders: Folders,
+    private readonly look: Look,
+    private readonly complain: (text: string) => void,
+  ) {
+    this.#history = new PromptHistory(folders);
+    editor.takePaste = (text) => this.#takeDrop(text);
+  }
+
+  get text(): string {
+    return outOfEditor(this.editor.getExpandedText());
+  }
+
+  set text(text: string) {
+    const folds = text.length > LONGEST_SHOWN;
+    this.editor.setText(folds ? "" : intoEditor(text));
+    if (folds) this.editor.paste(text);
+  }
+
+  /** With a check the text becomes the goal, so images alone are not enough. */
+  get canSendImagesAlone(): boolean {
+    return this.images.length > 0 && !this.#check;
+  }
+
+  recall(): void {
+    this.#withHistory((history) => {
+      for (const text of history.read()) this.editor.addToHistory(intoEditor(text));
+    });
+  }
+
+  /** Adds it to the history. A text that holds a secret is kept in memory only. */
+  remember(text: string, secret: boolean): void {
+    if (!text) return;
+    if (text.length <= LONGEST_SHOWN) this.editor.addToHistory(intoEditor(text));
+    if (!secret) this.#withHistory((history) => history.add(text));
+  }
+
+  /** Throws, with the cause, when it cannot be sent. */
+  attach(path: string): void {
+    this.images = this.#withImages([locate(path, this.folders)]);
+  }
+
+  /** Backspace in an empty message takes off the last image. */
+  detachOn(input: string): boolean {
+    return matchesKey(input, "backspace") && !this.editor.getText() && this.images.pop() !== undefined;
+  }
+
+  /** The text with its images and check. Throws, and keeps the attachments, when an image cannot be sent. */
+  takeDraft(text: string): Draft {
+    const draft = { text, images: this.#withImages(mentionedImages(text, this.folders)), check: this.#check };
+    this.images = [];
+    this.#check = undefined;
+    return draft;
+  }
+
+  /** Messages that were not sent go before whatever has been typed since. */
+  putBack(drafts: readonly Draft[]): void {
+    if (drafts.length === 0) return;
+    this.text = [...drafts.map(({ text }) => text), this.text].filter(Boolean).join("\n\n");
+    this.images = [...drafts.flatMap(({ images }) => images ?? []), ...this.images];
+    this.#check ??= drafts.find(({ check }) => check)?.check;
+  }
+
+  /** Until the session ends, the arrow keys bring the text back. */
+  clear(): void {
+    this.remember(this.text, true);
+    this.text = "";
+    this.images = [];
+  }
+
+  #withImages(paths: string[]): Image[] {
+    const images = [...this.images];
+    for (const path of paths) {
+      const image = readImage(path);
+      if (!images.some(({ name, data }) => name === image.name && data === image.data)) images.push(image);
+      if (images.length > MOST_IMAGES) break;
+    }
+    if (images.length <= MOST_IMAGES) return images;
+    throw new Error(
+      this.look.say({
+        en: `A message takes ${MOST_IMAGES} images. Send the rest in the next one.`,
+        zh: `一条消息最多带 ${MOST_IMAGES} 张图片，其余请在下一条发送。`,
+      }),
+    );
+  }
+
+  #takeDrop(pasted: string): boolean {
+    // After a command, a path is its argument.
+    if (/^[!/]/.test(this.editor.getText())) return false;
+    try {
+      const paths = droppedImages(pasted, this.folders);
+      if (paths.length > 0) this.images = this.#withImages(paths);
+      return paths.length > 0;
+    } catch (error) {
+      this.complain(messageOf(error));
+      return false;
+    }
+  }
+
+  /** If the history file fails, the user is told once and the session goes on without it. */
+  #withHistory(use: (history: PromptHistory) => void): void {
+    try {
+      if (this.#history) use(this.#history);
+    } catch (error) {
+      this.#history = undefined;
+      this.complain(messageOf(error));
+    }
+  }
+}

@@ -1,0 +1,89 @@
+import { visibleWidth } from "@earendil-works/pi-tui";
+import type { Status } from "#conversation/conversation.ts";
+import type { SandboxKind } from "#system/process/confinement.ts";
+import { costFigure, tokenCount } from "#text/figures.ts";
+import type { Look, Words } from "../look.ts";
+import { cut, dotted, oneLine } from "../transcript/lines.ts";
+import { Panel } from "./panel.ts";
+
+const READS_OUTSIDE: Words = { en: "can read outside the workspace", zh: "可读取工作区之外" };
+
+const CHIEF_GAP: Record<SandboxKind | "none", Words> = {
+  bwrap: READS_OUTSIDE,
+  seatbelt: READS_OUTSIDE,
+  landlock: { en: "no path rules inside scripts", zh: "路径规则管不到脚本内部" },
+  none: { en: "rules do not see inside scripts", zh: "规则看不到脚本内部" },
+};
+
+/** What goes when the line is too long, the least important first. */
+const SHED = ["unknownCost", "gap", "tokens", "cache", "preset", "longName", "cost", "context", "sandbox"] as const;
+type Shed = ReadonlySet<(typeof SHED)[number]>;
+
+const SHORT_NAME = 16;
+const NEARLY_FULL = 0.8;
+
+/** Who works and under which guards on the left, and what it has used on the right. */
+export class StatusLine extends Panel {
+  protected draw(status: Status, width: number): string[] {
+    for (let count = 0; ; count++) {
+      const shed = new Set(SHED.slice(0, count));
+      const left = setting(this.look, status, shed);
+      const right = use(this.look, status, shed);
+      const room = width - visibleWidth(left) - visibleWidth(right);
+      if (room >= (right ? 2 : 0)) return [left + " ".repeat(room) + right];
+      if (count === SHED.length) return [left];
+    }
+  }
+}
+
+function setting(look: Look, status: Status, shed: Shed): string {
+  const { paint, say } = look;
+  const mode = status.planning
+    ? paint.warn(say({ en: "Plan", zh: "规划" }))
+    : paint.accent(say({ en: "Build", zh: "构建" }));
+  const model = oneLine(status.model);
+  return dotted(look, [
+    paint.bold(mode),
+    shed.has("longName") ? cut(look, model.slice(model.lastIndexOf("/") + 1), SHORT_NAME) : model,
+    !shed.has("preset") && status.presets.length > 0 && paint.muted(oneLine(status.presets.join("+"))),
+    (status.approval === "yolo" ? paint.bad : paint.muted)(status.approval),
+    !shed.has("sandbox") && sandbox(look, status, shed),
+  ]);
+}
+
+function sandbox({ paint, say }: Look, { sandbox: kind }: Status, shed: Shed): string | undefined {
+  if (!kind) return undefined;
+  const name = kind === "none" ? paint.warn(say({ en: "no sandbox", zh: "无沙箱" })) : paint.muted(kind);
+  return shed.has("gap") ? name : `${name} ${paint.muted(`(${say(CHIEF_GAP[kind])})`)}`;
+}
+
+function use(look: Look, status: Status, shed: Shed): string {
+  const { paint, glyph } = look;
+  const { input, output } = status.usage;
+  const used = input + output > 0;
+  return dotted(look, [
+    !shed.has("context") && context(look, status),
+    used && !shed.has("tokens") && paint.muted(`${glyph.up}${tokenCount(input)} ${glyph.down}${tokenCount(output)}`),
+    used && !shed.has("cache") && paint.muted(cache(look, status)),
+    used && !shed.has("cost") && cost(look, status, shed),
+  ]);
+}
+
+function cost({ paint, say }: Look, { usage }: Status, shed: Shed): string | undefined {
+  const unknown = shed.has("unknownCost") ? undefined : say({ en: "cost unknown", zh: "费用未知" });
+  const text = costFigure(usage) ?? unknown;
+  return text && paint.muted(text);
+}
+
+function context({ paint, say }: Look, { context: { used, window } }: Status): string {
+  const label = say({ en: "ctx", zh: "上下文" });
+  if (!window) return paint.muted(`${label} ${tokenCount(used)}`);
+  return (used / window >= NEARLY_FULL ? paint.warn : paint.muted)(`${label} ${Math.round((100 * used) / window)}%`);
+}
+
+function cache({ say }: Look, { usage: { input, cachedInput, cacheUnknown } }: Status): string {
+  if (input === 0 || (cacheUnknown && cachedInput === 0)) return say({ en: "cache unknown", zh: "缓存未知" });
+  // Requests without a figure count as misses, so the true share may be higher.
+  const share = `${Math.floor((100 * cachedInput) / input)}%${cacheUnknown ? "+" : ""}`;
+  return say({ en: `cache ${share}`, zh: `缓存 ${share}` });
+}

@@ -1,0 +1,91 @@
+// What each of the screen's own keys does.
+import type { ScrollView } from "@earendil-works/pi-tui";
+import type { Conversation } from "#conversation/conversation.ts";
+import { messageOf } from "#guards/errors.ts";
+import { APPROVAL_MODES } from "#guards/mode.ts";
+import type { Display } from "./display.ts";
+import type { Composer } from "./editor/composer.ts";
+import type { ScreenAction } from "./keys/actions.ts";
+import type { Keymap } from "./keys/keymap.ts";
+import type { Look } from "./look.ts";
+import type { Screen } from "./screen.ts";
+import type { TranscriptView } from "./transcript/transcript-view.ts";
+
+const TWICE_MS = 2000;
+
+interface Parts {
+  conversation: Conversation;
+  screen: Screen;
+  look: Look;
+  display: Display;
+  composer: Composer;
+  transcript: TranscriptView;
+  scroll: ScrollView;
+  keymap: Keymap;
+  openPalette(): Promise<void>;
+  editElsewhere(): Promise<void>;
+}
+
+export type ScreenActions = Record<ScreenAction, () => unknown>;
+
+export function screenActions(parts: Parts): ScreenActions {
+  const { conversation, screen, look, display, composer, transcript, scroll, keymap } = parts;
+  const { tui } = display;
+  const { editor } = composer;
+  const halfPage = () => Math.max(1, Math.floor(scroll.viewportHeight / 2));
+  const cancel = () => composer.putBack(conversation.cancel());
+  let clearedAt = Number.NEGATIVE_INFINITY;
+
+  function clear(): void {
+    const { busy } = conversation.status;
+    if (performance.now() - clearedAt < TWICE_MS && !editor.getText()) {
+      screen.quit();
+      return;
+    }
+    if (busy) cancel();
+    else composer.clear();
+    clearedAt = performance.now();
+    if (editor.getText()) return;
+    const [key] = keymap.labels("clear");
+    const hint = look.say({ en: `${key} again leaves`, zh: `再按一次 ${key} 退出` });
+    editor.hint = hint;
+    setTimeout(() => {
+      if (editor.hint === hint) editor.hint = "";
+      tui.requestRender();
+    }, TWICE_MS);
+  }
+
+  /** A mode that the policy locks is passed over, with its reason shown. */
+  function cycleApproval(): void {
+    const now = APPROVAL_MODES.indexOf(conversation.status.approval);
+    for (const mode of [...APPROVAL_MODES.slice(now + 1), ...APPROVAL_MODES.slice(0, now)]) {
+      try {
+        conversation.guards.setApproval(mode);
+        return;
+      } catch (error) {
+        screen.note(messageOf(error), "bad");
+      }
+    }
+  }
+
+  return {
+    cancel,
+    clear,
+    exit: () => screen.quit(),
+    toggle_mode: () => conversation.guards.setPlanning(!conversation.status.planning),
+    cycle_approval: cycleApproval,
+    palette: parts.openPalette,
+    external_editor: parts.editElsewhere,
+    toggle_output: () => transcript.toggleLast("output"),
+    toggle_thought: () => transcript.toggleLast("thought"),
+    todo: () => screen.toggle("todos"),
+    redraw: () => tui.requestRender(true),
+    suspend: () => display.suspend(),
+    page_up: () => tui.scrollBy(-halfPage()),
+    page_down: () => tui.scrollBy(halfPage()),
+    line_up: () => tui.scrollBy(-1),
+    line_down: () => tui.scrollBy(1),
+    scroll_top: () => tui.scrollToTop(),
+    scroll_bottom: () => tui.scrollToBottom(),
+  };
+}

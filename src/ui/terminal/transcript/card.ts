@@ -1,0 +1,138 @@
+import type { ResultEvent } from "#agent/events.ts";
+import type { CardItem } from "#conversation/transcript/items.ts";
+import { cardOutcome } from "#conversation/transcript/outcomes.ts";
+import { duration, wholeSeconds } from "#text/figures.ts";
+import type { Look } from "../look.ts";
+import { FoldingBlock } from "./block.ts";
+import { drawCalls } from "./calls.ts";
+import type { Highlighter } from "./highlighter.ts";
+import { changedFiles, cut, dotted, firstLines, hang, moreLines, oneLine, safe, wrap } from "./lines.ts";
+import { drawOutput } from "./output.ts";
+import { drawError, drawResult } from "./program-result.ts";
+import { spinner } from "./spinner.ts";
+import { drawSubagents } from "./subagents.ts";
+
+const FOLDED_CODE_LINES = 5;
+const FOLDED_NOTICE_LINES = 8;
+/** The output of the user's own command is what they ran it for, so more of it is shown. */
+const FOLDED_COMMAND_LINES = 16;
+
+/** A program, the goal's check or the user's command: its code, what it does, and how it ended. */
+export class Card extends FoldingBlock {
+  #code: { width: number; open: boolean; lines: string[] } | undefined;
+
+  constructor(
+    look: Look,
+    private readonly highlighter: Highlighter,
+    private readonly item: CardItem,
+  ) {
+    super(look);
+  }
+
+  override repaint(): void {
+    this.#code = undefined;
+    super.repaint();
+  }
+
+  protected draw(width: number): string[] {
+    const { look } = this;
+    const { paint, glyph } = look;
+    const inner = Math.max(1, width - 2);
+    const title = oneLine(look.say(this.item.title));
+    const body = this.item.kind === "command" ? this.#commandBody(inner) : this.#programBody(inner);
+    return [
+      `${paint.border(glyph.topLeft)} ${paint.bold(cut(look, title, inner - 2))} ${paint.muted(this.foldMark)}`,
+      ...body.map((line) => `${paint.border(glyph.bar)} ${cut(look, line, inner)}`),
+      `${paint.border(glyph.bottomLeft)} ${this.#footer()}`,
+    ];
+  }
+
+  get #result(): ResultEvent | undefined {
+    return this.item.ending?.type === "result" ? this.item.ending : undefined;
+  }
+
+  #commandBody(width: number): string[] {
+    const { look, open, item } = this;
+    return [
+      ...(open ? wrap(safe(item.code), width, look.paint.name) : []),
+      ...drawOutput(item.calls.output, look, width, open ? undefined : FOLDED_COMMAND_LINES),
+      ...changedFiles(look, this.#result?.changed ?? [], width),
+    ];
+  }
+
+  #programBody(width: number): string[] {
+    const { look, open, item } = this;
+    const view = { look, width, open };
+    const subagents = [...item.subagents.values()];
+    // A subagent's row already says all that the row of its `task` call would.
+    const rows = item.calls.rows.filter((row) => row.tool !== "task" || row.outcome !== "ok" || subagents.length === 0);
+    const calls = [...drawCalls(item.calls, view, rows), ...drawSubagents(subagents, view)];
+    const happened = [...calls, ...this.#noticeLines(width), ...this.#resultLines(width)];
+    const code = this.#codeLines(width);
+    return code.length > 0 && happened.length > 0 ? [...code, "", ...happened] : [...code, ...happened];
+  }
+
+  #codeLines(width: number): string[] {
+    const { open } = this;
+    if (this.#code?.width !== width || this.#code.open !== open) {
+      this.#code = { width, open, lines: open ? this.#wholeCode(width) : this.#foldedCode(width) };
+    }
+    return this.#code.lines;
+  }
+
+  #foldedCode(width: number): string[] {
+    const code = this.item.code.replace(/^\s*\n/, "").trimEnd();
+    if (!code) return [];
+    const all = code.split("\n");
+    const shown = all.length <= FOLDED_CODE_LINES + 1 ? all : all.slice(0, FOLDED_CODE_LINES);
+    const start = shown.map((line) => safe(line.slice(0, 4 * width).trimEnd())).join("\n");
+    const lines = this.highlighter.lines(start, "typescript").map((line) => cut(this.look, line, width));
+    return shown === all ? lines : [...lines, moreLines(this.look, all.length - shown.length)];
+  }
+
+  /** Numbered, so that an error's line can be found. */
+  #wholeCode(width: number): string[] {
+    const code = safe(this.item.code.trimEnd());
+    if (!code) return [];
+    const lines = this.highlighter.lines(code, "typescript");
+    if (lines.length === 1) return wrap(lines.join(""), width);
+    const digits = String(lines.length).length;
+    return lines.flatMap((line, index) => {
+      return hang(this.look.paint.border(`${String(index + 1).padStart(digits)} `), line, width);
+    });
+  }
+
+  #noticeLines(width: number): string[] {
+    const { paint, say } = this.look;
+    const lines = this.item.notices.flatMap((text) => hang(paint.warn("! "), safe(say(text)), width));
+    return this.open ? lines : firstLines(this.look, lines, FOLDED_NOTICE_LINES);
+  }
+
+  #resultLines(width: number): string[] {
+    const { look, open } = this;
+    const result = this.#result;
+    if (!result) return [];
+    const lines = drawResult(result, look, width, open);
+    const { error } = result;
+    if (!error || error.kind === "aborted") return lines;
+    const message = this.item.calls.explains(error.message) ? "" : error.message;
+    return [...lines, ...drawError({ ...error, message }, this.item.code, look, width, open)];
+  }
+
+  #footer(): string {
+    const { look, item } = this;
+    const { paint, glyph, say } = look;
+    const { title, tone, mark } = cardOutcome(item);
+    const { count } = item.calls;
+    const calls = count > 1 && paint.muted(say({ en: `${count} calls`, zh: `${count} 次调用` }));
+    if (!item.ending) {
+      const running = paint.muted(`${say(title)} ${wholeSeconds(Date.now() - item.clock.began)}`);
+      return dotted(look, [`${spinner(look)} ${running}`, calls]);
+    }
+    const result = this.#result;
+    const line = mark && result?.error?.line;
+    const words = oneLine(say(title)) + (line ? say({ en: ` at line ${line}`, zh: `（第 ${line} 行）` }) : "");
+    const outcome = paint[tone === "plain" || result?.ok ? "muted" : tone](mark ? `${glyph[mark]} ${words}` : words);
+    return result ? dotted(look, [outcome, calls, paint.muted(duration(result.ms))]) : outcome;
+  }
+}

@@ -1,0 +1,81 @@
+import { Markdown, type MarkdownTheme } from "@earendil-works/pi-tui";
+import type { StreamItem } from "#conversation/transcript/items.ts";
+import type { Look } from "../look.ts";
+import { Block } from "./block.ts";
+import type { Highlighter } from "./highlighter.ts";
+import { safe, wrap } from "./lines.ts";
+import { languageOf, OpenFence, openFenceAt } from "./open-fence.ts";
+
+const INDENT = "  ";
+
+/** The model's words, as Markdown. */
+export class Reply extends Block {
+  #markdown: Markdown | undefined;
+  #fence: OpenFence | undefined;
+
+  constructor(
+    look: Look,
+    private readonly highlighter: Highlighter,
+    private readonly item: StreamItem,
+  ) {
+    super(look);
+  }
+
+  override repaint(): void {
+    this.#markdown = undefined;
+    this.#fence = undefined;
+    super.repaint();
+  }
+
+  protected draw(width: number): string[] {
+    const text = safe(this.item.text.replace(/^\s*\n/, "").trimEnd());
+    const inner = Math.max(1, width - INDENT.length);
+    const fenceAt = openFenceAt(text) ?? text.length;
+    const lines = [...this.#formatted(text.slice(0, fenceAt), inner), ...this.#openCode(text.slice(fenceAt), inner)];
+    return lines.map((line) => INDENT + (this.look.ascii ? asciiBorders(line) : line).trimEnd());
+  }
+
+  #openCode(block: string, width: number): string[] {
+    this.#fence = block ? (this.#fence ?? new OpenFence(this.look, this.highlighter)) : undefined;
+    return this.#fence?.draw(block, width) ?? [];
+  }
+
+  #formatted(text: string, width: number): readonly string[] {
+    const options = { renderLatex: !this.look.ascii };
+    this.#markdown ??= new Markdown("", 0, 0, themeOf(this.look, this.highlighter), undefined, options);
+    this.#markdown.setText(text);
+    try {
+      return this.#markdown.render(width);
+    } catch {
+      // The parser recurses, and quotes or lists can be nested deeper than the stack.
+      return wrap(text, width);
+    }
+  }
+}
+
+function asciiBorders(line: string): string {
+  return line
+    .replaceAll("─", "-")
+    .replaceAll("│", "|")
+    .replace(/[┌┬┐├┼┤└┴┘]/g, "+");
+}
+
+function themeOf({ paint }: Look, highlighter: Highlighter): MarkdownTheme {
+  return {
+    heading: paint.accent,
+    link: paint.accent,
+    linkUrl: paint.muted,
+    code: paint.name,
+    codeBlock: (text) => text,
+    codeBlockBorder: paint.border,
+    quote: paint.muted,
+    quoteBorder: paint.border,
+    hr: paint.border,
+    listBullet: paint.muted,
+    bold: paint.bold,
+    italic: paint.italic,
+    strikethrough: paint.struck,
+    underline: paint.underline,
+    highlightCode: (code, info) => highlighter.lines(code, languageOf(info)),
+  };
+}

@@ -1,0 +1,100 @@
+import { useSignal } from "@preact/signals";
+import { h } from "preact";
+import { shortened } from "#text/call-summary.ts";
+import { printable, shown } from "#text/printable.ts";
+import { FormDialog } from "../parts/form-dialog.tsx";
+import { Icon } from "../parts/icon.tsx";
+import type { OpenSession } from "../state/open-session.ts";
+import type { TabStore } from "../state/tab-store.ts";
+
+const PHASES = {
+  active: ["active", "accent"],
+  paused: ["paused", "muted"],
+  blocked: ["blocked", "warn"],
+  complete: ["claimed", "warn"],
+};
+const TODO_STATES = { pending: "To do: ", in_progress: "In progress: ", completed: "Done: " };
+
+export function GoalBar({ store, session }: { store: TabStore; session: OpenSession }) {
+  const { goal, todos = [] } = session.status.value ?? {};
+  if (!goal && todos.length === 0) return null;
+  session.transcript.watch();
+  const last = session.transcript.items.flatMap((item) => (item.kind === "end" && item.done.check) || []).at(-1);
+  const failed = last && last.command === goal?.check && last.outcome !== "passed" && !goal.proven ? last : undefined;
+  const [phase, tone] = !goal ? [] : goal.proven ? ["proven", "good"] : PHASES[goal.phase];
+  const setCheck = (check: string | null) => store.backend.changeSession(session.id, { check });
+  const done = todos.filter(({ status }) => status === "completed").length;
+  const current = todos.find(({ status }) => status === "in_progress");
+  return (
+    <details class="plan" aria-label="Goal and todos">
+      <summary class="column">
+        <Icon name="goal" />
+        <span class="grow clipped">
+          <b>{printable(goal?.objective ?? "Todos")}</b>
+          {current && <span class="muted current"> · {printable(current.content)}</span>}
+        </span>
+        {todos.length > 0 && (
+          <span class="time">
+            {done} of {todos.length} done
+          </span>
+        )}
+        {failed && <span class="badge bad">check failed</span>}
+        {phase && !(failed && phase === "active") && <span class={`badge ${tone}`}>{phase}</span>}
+      </summary>
+      <div class="column stack">
+        {goal?.check && (
+          <div class="row">
+            {goal.checkBy === "user" ? "Your" : "The model's"} check: <code class="chip">{shown(goal.check)}</code>
+            <EditCheck check={goal.check} setCheck={setCheck} />
+            <button type="button" class="link" onClick={() => store.attempt(() => setCheck(null))}>
+              Remove the check
+            </button>
+          </div>
+        )}
+        {failed?.detail && <p class="notice bad">{shortened(failed.detail, 400)}</p>}
+        {goal?.reason && <p class="notice warn">{printable(goal.reason)}</p>}
+        <ul class="todos">
+          {todos.map(({ content, status }) =>
+            h(
+              "li",
+              { class: status },
+              <span class="todo-mark">{status === "completed" && <Icon name="check" />}</span>,
+              <span class="unseen">{TODO_STATES[status]}</span>,
+              printable(content),
+            ),
+          )}
+        </ul>
+      </div>
+    </details>
+  );
+}
+
+function EditCheck({ check, setCheck }: { check: string; setCheck(check: string | null): Promise<void> }) {
+  /** Undefined while the dialog is closed. */
+  const typed = useSignal<string | undefined>(undefined);
+  return (
+    <>
+      <button type="button" class="link" onClick={() => (typed.value = check)}>
+        Edit the check
+      </button>
+      {typed.value !== undefined && (
+        <FormDialog
+          title="The goal's check"
+          action="Save"
+          onSubmit={() => setCheck(typed.value?.trim() || null)}
+          onClose={() => (typed.value = undefined)}
+        >
+          <input
+            class="field mono"
+            aria-label="Check"
+            autocapitalize="off"
+            spellcheck={false}
+            value={typed.value}
+            onInput={({ currentTarget }) => (typed.value = currentTarget.value)}
+          />
+          <p class="muted">It runs after the next turn that changes files.</p>
+        </FormDialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,88 @@
+// Two frames. The outer, preview.html, is empty and of this origin: the service worker can serve it, which it cannot do
+// for a sandboxed frame. The inner holds the page: it has no origin, and inherits the outer's policy of no network.
+import { useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { messageOf } from "#guards/errors.ts";
+import type { FileDesk } from "../files/file-desk.ts";
+import { Assets } from "./assets.ts";
+import { snapshot } from "./snapshot.ts";
+
+const MOST_NAMED = 3;
+
+type Holder = Window & typeof globalThis;
+
+interface Props {
+  desk: FileDesk;
+  path: string;
+  draft?: string;
+}
+
+export function Preview({ desk, path, draft }: Props) {
+  const holder = useSignal<Holder | undefined>(undefined);
+  const html = useSignal<string | undefined>(undefined);
+  /** The very document whose scripts the user confirmed. */
+  const trusted = useSignal<string | undefined>(undefined);
+  const note = useSignal("");
+  const scripts = html.value !== undefined && trusted.value === html.value;
+
+  useEffect(() => {
+    if (!holder.value) return;
+    let current = true;
+    const show = (shown: { html?: string; note: string }): void => {
+      if (!current) return;
+      html.value = shown.html;
+      note.value = shown.note;
+    };
+    compose(holder.value, { desk, path, draft }).then(show, (error) => show({ note: messageOf(error) }));
+    return () => {
+      current = false;
+    };
+  }, [holder.value, desk, desk.revision.value, path, draft]);
+
+  useEffect(() => {
+    if (!holder.value || html.value === undefined) return;
+    const frame = holder.value.document.createElement("iframe");
+    frame.title = path;
+    frame.setAttribute("sandbox", scripts ? "allow-scripts" : "");
+    frame.srcdoc = html.value;
+    holder.value.document.body.append(frame);
+    return () => frame.remove();
+  }, [holder.value, html.value, scripts, path]);
+
+  const toggleScripts = async (): Promise<void> => {
+    const shown = html.value;
+    const text = "They cannot reach the app, its storage or your key. Still, run only code that you trust.";
+    const confirmed =
+      !scripts && (await desk.messages.ask({ title: "Run this page's scripts?", text, choices: ["Run them"] }));
+    trusted.value = confirmed ? shown : undefined;
+  };
+  const loaded = ({ currentTarget }: { currentTarget: HTMLIFrameElement }): void => {
+    // Without its policy, as when a host answers with an error page, it must not hold anything.
+    if (currentTarget.contentDocument?.body?.id === "preview") holder.value = currentTarget.contentWindow as Holder;
+    else
+      note.value = "The preview's frame did not load. Check that the host serves preview.html, and lets it be framed.";
+  };
+  return (
+    <>
+      <div class="row">
+        <span class="muted grow">A snapshot with no network. Scripts are {scripts ? "on" : "off"}.</span>
+        <button type="button" class="button" disabled={html.value === undefined} onClick={toggleScripts}>
+          {scripts ? "Stop scripts" : "Run scripts"}
+        </button>
+      </div>
+      {note.value && <p class="notice warn">{note.value}</p>}
+      <iframe class="file-preview" title="Preview" src="preview.html" onLoad={loaded} />
+    </>
+  );
+}
+
+async function compose(holder: Holder, { desk, path, draft }: Props): Promise<{ html: string; note: string }> {
+  const assets = new Assets(desk.files);
+  // The holder's parser, since under the app's own policy every inline style would count as a breach.
+  const page = new holder.DOMParser().parseFromString(draft ?? (await assets.text(path)), "text/html");
+  const html = await snapshot(page, path, assets);
+  const named = [...assets.missing].slice(0, MOST_NAMED).map((name) => name.slice(0, 100));
+  const more = assets.missing.size - named.length;
+  const note = `Not in the workspace, so not shown: ${named.join(", ")}${more > 0 ? ` and ${more} more` : ""}.`;
+  return { html, note: named.length > 0 ? note : "" };
+}
