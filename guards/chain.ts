@@ -3,18 +3,18 @@
 import { contain, unfilteredRead } from "./containment.ts";
 import { disciplineGuard, gateOf } from "./discipline.ts";
 import { type Effect, isChange, type PathEffect, type ResolvedEffect } from "./effect.ts";
+import type { GuardEnvironment } from "./environment.ts";
 import { messageOf } from "./errors.ts";
 import { goalGuard } from "./goal-guard.ts";
 import type { Guard } from "./guard.ts";
-import { type Finding, Hearing, type Situation } from "./hearing.ts";
 import { resolvePath } from "./path-effects.ts";
-import { compileScope, type Ground } from "./policy/compile.ts";
+import { compileScope, type WorkspaceLayout } from "./policy/compile.ts";
 import type { Scope } from "./policy/policy.ts";
 import { Rulebook, RuleIndex } from "./policy/rulebook.ts";
 import { openFolders, sandboxHeldBy } from "./policy/settings.ts";
 import { type ReadFilter, readFilter } from "./read-filter.ts";
 import { resolveEffects } from "./resolve.ts";
-import type { Territory } from "./territory.ts";
+import { type Finding, type GuardContext, RuleEvaluation } from "./rule-evaluation.ts";
 import { prevailing, type Ruling } from "./verdict.ts";
 
 export interface Call {
@@ -40,18 +40,18 @@ const UNCONTAINED = { sandboxed: false, network: false, findings: [] };
 export class GuardChain {
   /** From far to near. */
   readonly scopes: readonly Scope[];
-  readonly ground: Ground;
+  readonly layout: WorkspaceLayout;
   readonly rules: Rulebook;
   readonly #own: readonly Guard[];
   readonly #guards: readonly Guard[];
   readonly #heldBy: Scope | undefined;
   readonly #branches: boolean;
 
-  constructor(scopes: readonly Scope[], territory: Territory, guards: readonly Guard[] = []) {
+  constructor(scopes: readonly Scope[], environment: GuardEnvironment, guards: readonly Guard[] = []) {
     const gate = gateOf(scopes);
     this.scopes = scopes;
-    this.ground = { ...territory, roots: openFolders(scopes, territory).roots };
-    this.rules = new Rulebook(scopes.flatMap((scope) => compileScope(scope, this.ground)));
+    this.layout = { ...environment, roots: openFolders(scopes, environment).roots };
+    this.rules = new Rulebook(scopes.flatMap((scope) => compileScope(scope, this.layout)));
     this.#own = guards;
     const onChecks = scopes.find(({ policy }) => policy.discipline?.requireCheck !== undefined);
     const onGoals = goalGuard(onChecks?.policy.discipline?.requireCheck ? onChecks : undefined);
@@ -62,13 +62,13 @@ export class GuardChain {
 
   /** This chain with one more scope, the nearest. */
   with(scope: Scope): GuardChain {
-    return new GuardChain([...this.scopes, scope], this.ground, this.#own);
+    return new GuardChain([...this.scopes, scope], this.layout, this.#own);
   }
 
   /** Never throws: whatever goes wrong on the way is a refusal. */
-  judge(call: Call, situation: Situation): Judgement {
+  judge(call: Call, context: GuardContext): Judgement {
     try {
-      return this.#judge(call, this.resolve(call), situation);
+      return this.#judge(call, this.resolve(call), context);
     } catch (error) {
       const reason = `A guard could not judge this call: ${messageOf(error).replace(/\.$/, "")}.`;
       const ruling: Ruling = { decision: "deny", rule: "guard-error", reason, layer: "rule" };
@@ -77,45 +77,45 @@ export class GuardChain {
   }
 
   /** For walkers: whether each of many paths could be read unasked. */
-  readFilter(tool: string, situation: Situation, { unfenced = false } = {}): ReadFilter {
+  readFilter(tool: string, context: GuardContext, { unfenced = false } = {}): ReadFilter {
     const rules = this.rules.forTool(tool);
     // For what the host itself finds above the workspace: only the default that keeps tools inside it is set aside.
     const heard = unfenced
       ? new RuleIndex(rules.all.filter(({ source }) => !(source.default && source.outside)))
       : rules;
-    return readFilter(heard, this.ground, situation);
+    return readFilter(heard, this.layout, context);
   }
 
   /** What a call would touch on this machine, as it is now. */
   resolve({ effects, cwd }: Call): ResolvedEffect[] {
-    const site = { machine: this.ground.machine, cwd: this.ground.workspace, branches: this.#branches };
-    if (cwd === undefined) return resolveEffects(effects, site);
-    const folder = resolvePath("read", cwd, site);
-    const resolved = resolveEffects(effects, { ...site, cwd: folder.real });
+    const location = { machine: this.layout.machine, cwd: this.layout.workspace, branches: this.#branches };
+    if (cwd === undefined) return resolveEffects(effects, location);
+    const folder = resolvePath("read", cwd, location);
+    const resolved = resolveEffects(effects, { ...location, cwd: folder.real });
     return resolved.some(({ kind }) => kind === "command") ? [{ ...folder, via: "argument" }, ...resolved] : resolved;
   }
 
-  #judge({ tool, args, effects: declared }: Call, effects: ResolvedEffect[], situation: Situation): Judgement {
-    const hearing = new Hearing(this.rules.forTool(tool), effects, situation, this.ground.workspace);
-    hearing.hearCall(tool);
+  #judge({ tool, args, effects: declared }: Call, effects: ResolvedEffect[], context: GuardContext): Judgement {
+    const evaluation = new RuleEvaluation(this.rules.forTool(tool), effects, context, this.layout.workspace);
+    evaluation.hearCall(tool);
     const commands = effects.filter((effect) => effect.kind === "command");
     const wantsNetwork = declared.some((effect) => "network" in effect && effect.network);
     const runs = declared.some(({ kind }) => kind === "command" || kind === "program");
     const containment = runs
-      ? contain(commands, hearing, { situation, heldBy: this.#heldBy, wantsNetwork })
+      ? contain(commands, evaluation, { context, heldBy: this.#heldBy, wantsNetwork })
       : UNCONTAINED;
     const { sandboxed, network } = containment;
-    for (const effect of effects) hearing.hearEffect(effect, sandboxed);
-    const findings = [...hearing.findings, ...containment.findings];
+    for (const effect of effects) evaluation.hearEffect(effect, sandboxed);
+    const findings = [...evaluation.findings, ...containment.findings];
 
     const changes = effects.some(isChange);
-    const hidden = sandboxed && (situation.sandbox === "hides-from-all" || !changes);
+    const hidden = sandboxed && (context.sandbox === "hides-from-all" || !changes);
     for (const effect of hidden ? [] : effects.filter(isDeepRead)) {
-      const finding = unfilteredRead(effect, hearing, this.ground.machine, situation.mode === "yolo");
+      const finding = unfilteredRead(effect, evaluation, this.layout.machine, context.mode === "yolo");
       if (finding) findings.push(finding);
     }
     for (const guard of this.#guards) {
-      const verdict = guard({ tool, args, effects, changes, state: situation.state });
+      const verdict = guard({ tool, args, effects, changes, state: context.state });
       if (verdict && verdict.decision !== "allow") findings.push({ ...verdict, layer: "rule" });
     }
     const { decision, rule, origin, reason, layer } = verdictOf(findings);

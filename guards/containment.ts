@@ -1,9 +1,9 @@
 // How a call's commands run: in the OS sandbox or not, with the network or not. Both hold for the whole line.
 import type { CommandEffect, PathEffect, ResolvedEffect } from "./effect.ts";
 import { filesUnder } from "./files-under.ts";
-import type { Finding, Hearing, Situation } from "./hearing.ts";
 import type { Machine } from "./machine.ts";
 import type { Scope } from "./policy/policy.ts";
+import type { Finding, GuardContext, RuleEvaluation } from "./rule-evaluation.ts";
 import type { Ruling } from "./verdict.ts";
 
 const MOST_FILES = 100_000;
@@ -16,7 +16,7 @@ export interface Containment {
 }
 
 export interface Terms {
-  situation: Situation;
+  context: GuardContext;
   /** The scope that allows no way out of the sandbox. */
   heldBy: Scope | undefined;
   /** The caller asked for the network. */
@@ -24,17 +24,17 @@ export interface Terms {
 }
 
 /** Every command that can do anything must have a grant for the line to get it, or a passenger would share it. */
-export function contain(commands: readonly CommandEffect[], hearing: Hearing, terms: Terms): Containment {
-  const { situation, heldBy } = terms;
+export function contain(commands: readonly CommandEffect[], evaluation: RuleEvaluation, terms: Terms): Containment {
+  const { context, heldBy } = terms;
   const active = commands.filter(({ changes, network }) => changes !== undefined || network);
   const isLetOut = (command: CommandEffect): boolean =>
-    hearing.permissions(command).some(({ sandbox }) => sandbox === false);
-  const letOut = situation.mode === "yolo" || (active.length > 0 && active.every(isLetOut));
-  const sandboxed = situation.sandbox !== undefined && (heldBy !== undefined || !letOut);
+    evaluation.permissions(command).some(({ sandbox }) => sandbox === false);
+  const letOut = context.mode === "yolo" || (active.length > 0 && active.every(isLetOut));
+  const sandboxed = context.sandbox !== undefined && (heldBy !== undefined || !letOut);
 
   // Where there is no sandbox, allowing a command has given it the network already.
   const hasNetwork = (command: CommandEffect): boolean =>
-    hearing
+    evaluation
       .permissions(command)
       .some((rule) => rule.network || rule.sandbox === false || (!sandboxed && !rule.default));
   const lacking = active.filter((command) => !hasNetwork(command));
@@ -44,10 +44,10 @@ export function contain(commands: readonly CommandEffect[], hearing: Hearing, te
     .map((command) => {
       const what =
         command.network || terms.wantsNetwork
-          ? hearing.name(command)
-          : `${hearing.name(command)}, with the rest of its line`;
+          ? evaluation.name(command)
+          : `${evaluation.name(command)}, with the rest of its line`;
       const effect: ResolvedEffect = { kind: "network", what, command };
-      return { ...hearing.askMode(effect, sandboxed), effect };
+      return { ...evaluation.askMode(effect, sandboxed), effect };
     });
 
   if (heldBy && !sandboxed) findings.push(...active.map((effect) => ({ ...noSandbox(heldBy), effect })));
@@ -66,17 +66,17 @@ function noSandbox({ origin }: Scope): Ruling {
  */
 export function unfilteredRead(
   effect: PathEffect,
-  hearing: Hearing,
+  evaluation: RuleEvaluation,
   machine: Machine,
   yolo: boolean,
 ): Finding | undefined {
   let worst: Ruling | undefined;
   let count = 0;
   for (const file of filesUnder(effect, machine)) {
-    if (++count > MOST_FILES && !yolo) return { ...(worst ?? tooManyFiles(hearing.name(effect))), effect };
-    const ruling = hearing.byRules(file);
+    if (++count > MOST_FILES && !yolo) return { ...(worst ?? tooManyFiles(evaluation.name(effect))), effect };
+    const ruling = evaluation.byRules(file);
     if (!ruling || ruling.decision === "allow" || (yolo && ruling.layer === "default")) continue;
-    const reason = `${hearing.name(file)}: A recursive read would show it, and no OS sandbox hides it. Use tools.grep, or name the folders to read.`;
+    const reason = `${evaluation.name(file)}: A recursive read would show it, and no OS sandbox hides it. Use tools.grep, or name the folders to read.`;
     const question: Ruling = { ...ruling, decision: "ask", reason };
     if (question.layer === "rule") return { ...question, effect };
     worst ??= question;

@@ -42,7 +42,7 @@ export class Evidence implements Facts {
     if (!chain.rules.awaitsReads) return;
     for (const effect of effects) {
       if (effect.kind !== "path" || effect.access !== "read" || (effect.folder && !effect.deep)) continue;
-      for (const file of effect.folder ? filesUnder(effect, chain.ground.machine) : [effect])
+      for (const file of effect.folder ? filesUnder(effect, chain.layout.machine) : [effect])
         this.noteRead(chain, file);
     }
   }

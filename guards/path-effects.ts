@@ -1,8 +1,8 @@
+import type { CallLocation } from "./call-location.ts";
 import type { Access, PathEffect } from "./effect.ts";
 import { child, locate } from "./links.ts";
 import type { Machine } from "./machine.ts";
 import { absolutePath, pathsLike, within } from "./paths.ts";
-import type { Site } from "./site.ts";
 import { checkToolPath, isWindowsPath } from "./windows/paths.ts";
 
 const MOST_ENTRIES = 100_000;
@@ -13,7 +13,11 @@ const PACKAGE_FOLDERS = ["node_modules", "site-packages"];
 const MOST_INSTALLED = 5000;
 
 /** A file tool's path, in which `..` is taken out before any link is followed. */
-export function resolvePath(use: "read" | "write" | "delete", given: string, { machine, cwd }: Site): PathEffect {
+export function resolvePath(
+  use: "read" | "write" | "delete",
+  given: string,
+  { machine, cwd }: CallLocation,
+): PathEffect {
   if (isWindowsPath(cwd)) checkToolPath(given, cwd);
   const path = absolutePath(given, { cwd, home: machine.home });
   // Deleting a link leaves its target alone.

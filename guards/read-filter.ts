@@ -1,11 +1,12 @@
 // Judges the paths of a walk, which come by the ten thousand. Few of their names are telling, that is, such that a
 // rule's pattern could end there. Paths that differ only in a tail of other names get one verdict, which is found once.
-import { Hearing, type Situation } from "./hearing.ts";
+
 import { child, locate } from "./links.ts";
 import { NOT_ASCII } from "./names.ts";
 import { absolutePath, pathsLike, within } from "./paths.ts";
-import type { Ground } from "./policy/compile.ts";
+import type { WorkspaceLayout } from "./policy/compile.ts";
 import type { RuleIndex } from "./policy/rulebook.ts";
+import { type GuardContext, RuleEvaluation } from "./rule-evaluation.ts";
 
 /** What is not simply the name of something in a folder. */
 const NO_NAME = String.raw`[^/\\:]*[/\\:].*|\.{0,2}`;
@@ -25,9 +26,13 @@ export interface ReadFilter {
   isTelling(name: string): boolean;
 }
 
-export function readFilter(rules: RuleIndex, { machine, workspace: cwd }: Ground, situation: Situation): ReadFilter {
+export function readFilter(
+  rules: RuleIndex,
+  { machine, workspace: cwd }: WorkspaceLayout,
+  context: GuardContext,
+): ReadFilter {
   const { basename, dirname } = pathsLike(cwd);
-  const hearing = new Hearing(rules, [], situation, cwd);
+  const evaluation = new RuleEvaluation(rules, [], context, cwd);
   const names = rules.all.flatMap((rule) => rule.namesRead());
   // On a caseless disk, such a name may be another spelling of a telling one.
   if (machine.caseless) names.push(`.*${NOT_ASCII.source}.*`);
@@ -48,7 +53,7 @@ export function readFilter(rules: RuleIndex, { machine, workspace: cwd }: Ground
   }
 
   function judge(path: string, real: string, folder: boolean): boolean {
-    const ruling = hearing.byRules({ kind: "path", access: "read", path, real, folder });
+    const ruling = evaluation.byRules({ kind: "path", access: "read", path, real, folder });
     return ruling === undefined || ruling.decision === "allow";
   }
 

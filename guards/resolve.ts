@@ -1,27 +1,27 @@
 // Turns declared effects into facts. All contact with the machine happens from here, so that judging is pure.
 
 import { hostEffect } from "./addresses.ts";
+import type { CallLocation } from "./call-location.ts";
 import type { Effect, ResolvedEffect } from "./effect.ts";
 import { resolvePath, withContents } from "./path-effects.ts";
 import { analyseLine, analyseProgram } from "./shell/analyse.ts";
-import type { Site } from "./site.ts";
 
-export function resolveEffects(effects: readonly Effect[], site: Site): ResolvedEffect[] {
-  return effects.flatMap((effect) => resolveEffect(effect, site));
+export function resolveEffects(effects: readonly Effect[], location: CallLocation): ResolvedEffect[] {
+  return effects.flatMap((effect) => resolveEffect(effect, location));
 }
 
-function resolveEffect(effect: Effect, site: Site): ResolvedEffect[] {
+function resolveEffect(effect: Effect, location: CallLocation): ResolvedEffect[] {
   switch (effect.kind) {
     case "read":
     case "write":
-      return [resolvePath(effect.kind, effect.path, site)];
+      return [resolvePath(effect.kind, effect.path, location)];
     case "delete":
-      return withContents(resolvePath("delete", effect.path, site), site.machine);
+      return withContents(resolvePath("delete", effect.path, location), location.machine);
     case "command":
     case "program": {
-      if (effect.cwd === undefined) return analyse(effect, site);
-      const folder = resolvePath("read", effect.cwd, site);
-      return [{ ...folder, via: "argument" }, ...analyse(effect, { ...site, cwd: folder.real })];
+      if (effect.cwd === undefined) return analyse(effect, location);
+      const folder = resolvePath("read", effect.cwd, location);
+      return [{ ...folder, via: "argument" }, ...analyse(effect, { ...location, cwd: folder.real })];
     }
     case "fetch":
       return [hostEffect(effect.url, effect.address)];
@@ -32,6 +32,6 @@ function resolveEffect(effect: Effect, site: Site): ResolvedEffect[] {
   }
 }
 
-function analyse(effect: Extract<Effect, { kind: "command" | "program" }>, site: Site): ResolvedEffect[] {
-  return effect.kind === "command" ? analyseLine(effect.line, site) : analyseProgram(effect.argv, site);
+function analyse(effect: Extract<Effect, { kind: "command" | "program" }>, location: CallLocation): ResolvedEffect[] {
+  return effect.kind === "command" ? analyseLine(effect.line, location) : analyseProgram(effect.argv, location);
 }

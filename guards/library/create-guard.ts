@@ -1,12 +1,12 @@
 import { readCall } from "../calls/read-call.ts";
 import { type Call, GuardChain } from "../chain.ts";
 import { ConfigError } from "../config/config-error.ts";
+import { environmentOf } from "../config/environment.ts";
 import { type Folders, findFolders } from "../config/folders.ts";
-import { territoryOf } from "../config/territory.ts";
 import { messageOf } from "../errors.ts";
-import type { Situation } from "../hearing.ts";
 import { isBuiltin, type Scope } from "../policy/policy.ts";
 import { lockedBy } from "../policy/settings.ts";
+import type { GuardContext } from "../rule-evaluation.ts";
 import type { GuardState } from "../state.ts";
 import { atOnce, checkedGuard, effectsOf } from "./host-code.ts";
 import { CHILD_OPTIONS, checkOptions, GUARD_OPTIONS } from "./options.ts";
@@ -36,7 +36,7 @@ export function createGuard(options: GuardOptions = {}): ToolGuard {
   );
   const lock = options.approval === "yolo" && lockedBy(scopes, "approval");
   if (lock) notices.push(`${lock.origin} locks approval, so yolo is ignored.`);
-  const chain = new GuardChain(scopes, territoryOf(folders), options.guards?.map(checkedGuard));
+  const chain = new GuardChain(scopes, environmentOf(folders), options.guards?.map(checkedGuard));
   return guardOf({ options: { ...options }, folders, recorded: new RecordedCalls(), ancestors: [], chain }, notices);
 }
 
@@ -62,10 +62,10 @@ function guardOf(lineage: Lineage, notices: readonly string[]): ToolGuard {
 
 function childOf(options: ChildOptions, parent: Lineage): Lineage {
   checkOptions(options, CHILD_OPTIONS);
-  const { scopes, ground } = parent.chain;
+  const { scopes, layout } = parent.chain;
   const isNew = (scope: Scope): boolean => !isBuiltin(scope) || !scopes.some(({ origin }) => origin === scope.origin);
   const added = scopesOf(options, parent.folders).scopes.filter(isNew);
-  const chain = new GuardChain([...scopes, ...added], ground, options.guards?.map(checkedGuard));
+  const chain = new GuardChain([...scopes, ...added], layout, options.guards?.map(checkedGuard));
   return { ...parent, ancestors: [...parent.ancestors, parent.chain], chain };
 }
 
@@ -93,7 +93,7 @@ function judge(given: ToolCall, lineage: Lineage): Opinion {
   try {
     const state = recorded.addTo(stateOf(given, options), call, chain);
     const opinion = [...ancestors, chain]
-      .map((each) => opinionOf(each, call, situationOf(options, each, state), options.approval === "host"))
+      .map((each) => opinionOf(each, call, contextOf(options, each, state), options.approval === "host"))
       .reduce(tightened);
     if (opinion.decision !== "deny") recorded.expect(opinion.effects, chain);
     return opinion;
@@ -121,7 +121,7 @@ function stateOf({ tool, state }: ToolCall, options: GuardOptions): GuardState {
   return readCall({ tool, state: { ...standing, ...state } }).state ?? {};
 }
 
-function situationOf({ approval = "auto", sandboxed }: GuardOptions, chain: GuardChain, state: GuardState): Situation {
+function contextOf({ approval = "auto", sandboxed }: GuardOptions, chain: GuardChain, state: GuardState): GuardContext {
   const sandbox = sandboxed ? "hides-from-all" : undefined;
   if (approval === "host") return { mode: "auto", confirm: [], state, sandbox };
   const isLocked = approval === "yolo" && lockedBy(chain.scopes, "approval");

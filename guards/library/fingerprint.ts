@@ -1,15 +1,15 @@
 import { createHash, type Hash } from "node:crypto";
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import type { GuardEnvironment } from "../environment.ts";
 import { IgnoreRules } from "../ignore-rules.ts";
 import type { Machine } from "../machine.ts";
-import type { Territory } from "../territory.ts";
 
 /** Git's records, and the agent's. */
 const SKIPPED = [".git", ".agent"];
 
 /** Differs whenever a file that is not ignored has been written, added or removed. It opens none of them. */
-export function fingerprint({ machine, workspace }: Territory): string {
+export function fingerprint({ machine, workspace }: GuardEnvironment): string {
   const hash = createHash("sha256");
   addFolder(
     hash,

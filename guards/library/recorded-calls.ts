@@ -29,7 +29,7 @@ export class RecordedCalls {
     const { evidence } = this;
     const runs = effects.some(({ kind }) => kind === "command" || kind === "program");
     if (evidence.passed.length > 0 && chain.rules.awaitsPassFor(tool, runs))
-      evidence.noteFiles(fingerprint(chain.ground));
+      evidence.noteFiles(fingerprint(chain.layout));
     evidence.noteReads(chain, this.#reads.slice(this.#shown.get(chain)));
     this.#shown.set(chain, this.#reads.length);
     return {
@@ -56,7 +56,7 @@ export class RecordedCalls {
       else if (this.#expected.delete(effect.real)) this.evidence.noteMade([effect.real]);
     }
     const awaited = [...this.#awaiting.values()].flatMap((rule) => awaitedCommands(rule, state));
-    const commands = passesOf(call.effects, effects, chain.ground.workspace, awaited);
-    if (commands.length > 0) this.evidence.noteRun(commands, passed, fingerprint(chain.ground));
+    const commands = passesOf(call.effects, effects, chain.layout.workspace, awaited);
+    if (commands.length > 0) this.evidence.noteRun(commands, passed, fingerprint(chain.layout));
   }
 }

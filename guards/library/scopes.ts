@@ -2,10 +2,10 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { ConfigError } from "../config/config-error.ts";
+import { environmentOf } from "../config/environment.ts";
 import type { Folders } from "../config/folders.ts";
 import { savedAnswers, standingFiles } from "../config/policy-files.ts";
 import { diskShelf } from "../config/policy-shelf.ts";
-import { territoryOf } from "../config/territory.ts";
 import { agentHolders } from "../config/workspace-config.ts";
 import { messageOf } from "../errors.ts";
 import { checkExamples } from "../policy/examples.ts";
@@ -21,7 +21,7 @@ export function scopesOf(options: GuardOptions, folders: Folders): Assembly {
   const holders = options.policyFiles ? agentHolders(folders.workspace) : [];
   const { scopes, untrusted } = assemble(options, folders, holders);
   const own = scopes.filter((scope) => !isBuiltin(scope));
-  const [failure] = checkExamples(own, territoryOf(folders)).failures;
+  const [failure] = checkExamples(own, environmentOf(folders)).failures;
   if (failure) throw new PolicyError(failure);
   const saved = holders.map((holder) => savedAnswers(folders.config, holder));
   return {

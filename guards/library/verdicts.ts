@@ -2,7 +2,7 @@
 import type { Call, GuardChain } from "../chain.ts";
 import { unfilteredRead } from "../containment.ts";
 import type { ResolvedEffect } from "../effect.ts";
-import { type Finding, Hearing, type Situation } from "../hearing.ts";
+import { type Finding, type GuardContext, RuleEvaluation } from "../rule-evaluation.ts";
 import { isStricter, prevailing, type Ruling, type Verdict } from "../verdict.ts";
 import type { CallVerdict } from "./types.ts";
 
@@ -14,10 +14,10 @@ export interface Opinion extends CallVerdict {
 const LEFT_TO_HOST: Verdict = { decision: "allow", rule: "mode", reason: "No rule objects." };
 
 /** `hostApproves` leaves the approval mode out. */
-export function opinionOf(chain: GuardChain, call: Call, situation: Situation, hostApproves: boolean): Opinion {
-  const judgement = chain.judge(call, situation);
+export function opinionOf(chain: GuardChain, call: Call, context: GuardContext, hostApproves: boolean): Opinion {
+  const judgement = chain.judge(call, context);
   const { effects, findings, sandboxed } = judgement;
-  const exposed = sandboxed ? exposedReads(chain, call.tool, effects, situation) : [];
+  const exposed = sandboxed ? exposedReads(chain, call.tool, effects, context) : [];
   const ruling = exposed.reduce<Ruling>(prevailing, judgement);
   const verdict = hostApproves && ruling.layer === "mode" ? LEFT_TO_HOST : plain(ruling);
   const explicit = verdict.decision === "allow" && isCovered(effects, findings);
@@ -35,12 +35,12 @@ function plain({ decision, rule, reason, origin }: Verdict): Verdict {
 }
 
 /** The chain counts on a sandbox to hide what may not be read. A host's sandbox does not know which files those are. */
-function exposedReads(chain: GuardChain, tool: string, effects: Opinion["effects"], situation: Situation): Finding[] {
-  const { workspace, machine } = chain.ground;
-  const hearing = new Hearing(chain.rules.forTool(tool), effects, situation, workspace);
+function exposedReads(chain: GuardChain, tool: string, effects: Opinion["effects"], context: GuardContext): Finding[] {
+  const { workspace, machine } = chain.layout;
+  const evaluation = new RuleEvaluation(chain.rules.forTool(tool), effects, context, workspace);
   return effects.flatMap((effect) => {
     if (effect.kind !== "path" || !effect.folder || !effect.deep) return [];
-    return unfilteredRead(effect, hearing, machine, situation.mode === "yolo") ?? [];
+    return unfilteredRead(effect, evaluation, machine, context.mode === "yolo") ?? [];
   });
 }
 

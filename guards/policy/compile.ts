@@ -8,8 +8,8 @@ import {
   type PathEffect,
   type ResolvedEffect,
 } from "../effect.ts";
+import type { GuardEnvironment } from "../environment.ts";
 import { pathsLike, spelledFrom, within } from "../paths.ts";
-import type { Territory } from "../territory.ts";
 import { CommandPattern } from "./command-pattern.ts";
 import { anyOf, both, type Match, not } from "./match.ts";
 import { type Anchors, fixedFolders, lastNames, type PathMatcher, pathMatcher } from "./path-pattern.ts";
@@ -37,7 +37,7 @@ export interface CompiledRule {
   namesRead(): string[];
 }
 
-export interface Ground extends Territory {
+export interface WorkspaceLayout extends GuardEnvironment {
   /** The workspace, and the folders that count as it. */
   roots: readonly string[];
 }
@@ -45,14 +45,14 @@ export interface Ground extends Territory {
 const ALL_KINDS: Kind[] = ["path", "command", "host", "network", "unknown", "delegate"];
 const WRITES: Access[] = ["create", "modify", "delete"];
 
-export function compileScope(scope: Scope, ground: Ground): CompiledRule[] {
-  return (scope.policy.rules ?? []).map((rule) => compileRule(rule, scope, ground));
+export function compileScope(scope: Scope, layout: WorkspaceLayout): CompiledRule[] {
+  return (scope.policy.rules ?? []).map((rule) => compileRule(rule, scope, layout));
 }
 
-function compileRule(rule: Rule, scope: Scope, ground: Ground): CompiledRule {
-  const anchors = anchorsOf(rule, scope.base ?? ground.workspace, ground);
-  const path = (rule.paths || rule.outside) && pathSelector(rule, anchors, ground);
-  const command = (rule.commands || rule.scripts) && commandSelector(rule, ground);
+function compileRule(rule: Rule, scope: Scope, layout: WorkspaceLayout): CompiledRule {
+  const anchors = anchorsOf(rule, scope.base ?? layout.workspace, layout);
+  const path = (rule.paths || rule.outside) && pathSelector(rule, anchors, layout);
+  const command = (rule.commands || rule.scripts) && commandSelector(rule, layout);
   const host = (rule.hosts || rule.addresses) && hostSelector(rule);
   const selectors: Partial<Record<Kind, unknown>> = { path, command, host };
   const named = ALL_KINDS.filter((kind) => selectors[kind]);
@@ -75,11 +75,11 @@ function compileRule(rule: Rule, scope: Scope, ground: Ground): CompiledRule {
     },
     awaitedRead: rule.after && pathMatcher(rule.after.read, anchors),
     places: fixedFolders(rule.paths ?? [], anchors),
-    namesRead: () => (path ? namesRead(rule, anchors, ground) : []),
+    namesRead: () => (path ? namesRead(rule, anchors, layout) : []),
   };
 }
 
-function namesRead(rule: Rule, anchors: Anchors, { roots }: Ground): string[] {
+function namesRead(rule: Rule, anchors: Anchors, { roots }: WorkspaceLayout): string[] {
   if (rule.via === "command" || (rule.access && !rule.access.includes("read"))) return [];
   // It spares the files that the session made, whatever they are called.
   if (rule.intact) return [".*"];
@@ -87,7 +87,7 @@ function namesRead(rule: Rule, anchors: Anchors, { roots }: Ground): string[] {
   return [...lastNames([...(rule.paths ?? []), ...(rule.except ?? [])], anchors), ...rootNames];
 }
 
-function anchorsOf(rule: Rule, base: string, { machine, places }: Ground): Anchors {
+function anchorsOf(rule: Rule, base: string, { machine, places }: WorkspaceLayout): Anchors {
   const loosens = rule.decision === "allow";
   return {
     base,
@@ -103,11 +103,11 @@ function comesAsAsked({ via }: Rule, effect: PathEffect | HostEffect): boolean {
   return via === undefined || (via === "command") === (effect.via !== undefined);
 }
 
-function isInside({ roots }: Ground, path: string): boolean {
+function isInside({ roots }: WorkspaceLayout, path: string): boolean {
   return roots.some((root) => within(root, path) !== undefined);
 }
 
-function pathSelector(rule: Rule, anchors: Anchors, ground: Ground): (effect: PathEffect) => boolean {
+function pathSelector(rule: Rule, anchors: Anchors, layout: WorkspaceLayout): (effect: PathEffect) => boolean {
   const selected = rule.paths ? pathMatcher(rule.paths, anchors) : () => true;
   const excepted = pathMatcher(rule.except ?? [], { ...anchors, anywhere: true });
   const covers = (path: string, folder: boolean): boolean => selected(path, folder) && !excepted(path, folder);
@@ -115,19 +115,19 @@ function pathSelector(rule: Rule, anchors: Anchors, ground: Ground): (effect: Pa
   return (effect) => {
     const { access, path, real, folder } = effect;
     if ((accesses && !accesses.includes(access)) || !comesAsAsked(rule, effect)) return false;
-    if (rule.outside) return !isInside(ground, real) && covers(real, folder);
+    if (rule.outside) return !isInside(layout, real) && covers(real, folder);
     // A refusal holds for either spelling. A permission holds only for what the path really is.
     return covers(real, folder) || (rule.decision !== "allow" && path !== real && covers(path, folder));
   };
 }
 
-function commandSelector(rule: Rule, ground: Ground): (effect: CommandEffect) => Match {
+function commandSelector(rule: Rule, layout: WorkspaceLayout): (effect: CommandEffect) => Match {
   const loosens = rule.decision === "allow";
-  const patterns = (rule.commands ?? []).map((pattern) => new CommandPattern(pattern, ground.machine));
-  const exceptions = (rule.except ?? []).map((pattern) => new CommandPattern(pattern, ground.machine));
+  const patterns = (rule.commands ?? []).map((pattern) => new CommandPattern(pattern, layout.machine));
+  const exceptions = (rule.except ?? []).map((pattern) => new CommandPattern(pattern, layout.machine));
   const branches = rule.branches && wildcards(rule.branches);
   return (effect) => {
-    const isScript = rule.scripts && effect.script !== undefined && isInside(ground, effect.script);
+    const isScript = rule.scripts && effect.script !== undefined && isInside(layout, effect.script);
     const named =
       isScript || anyOf(patterns, (pattern) => (loosens ? pattern.starts(effect) : pattern.occursIn(effect)));
     if (named === false) return false;

@@ -58,7 +58,7 @@ function* overruled(rule: CompiledRule, chain: GuardChain): Generator<string> {
   const refusals = chain.rules.all.filter(
     ({ source: other }) => !other.default && !other.tools && !other.unless && !other.after && other.decision === "deny",
   );
-  for (const { pattern, samples } of samplesOf(rule, chain.ground.workspace)) {
+  for (const { pattern, samples } of samplesOf(rule, chain.layout.workspace)) {
     const covers = (by: CompiledRule): boolean => samples.every((sample) => by.covers(sample) === true);
     if (source.except && samples.every((sample) => rule.covers(sample) === false)) {
       yield `"${pattern}" can never match: except takes all of it back`;

@@ -1,9 +1,9 @@
 // Tests rules against their own examples, on a machine with no files, so that the result is the same everywhere.
 import type { Effect, ResolvedEffect } from "../effect.ts";
+import type { GuardEnvironment } from "../environment.ts";
 import { messageOf } from "../errors.ts";
 import type { Machine } from "../machine.ts";
 import { resolveEffects } from "../resolve.ts";
-import type { Territory } from "../territory.ts";
 import { type CompiledRule, compileScope } from "./compile.ts";
 import { anyOf, type Match } from "./match.ts";
 import { PolicyError, type Scope } from "./policy.ts";
@@ -14,15 +14,15 @@ export interface ExampleReport {
   failures: string[];
 }
 
-export function checkExamples(scopes: readonly Scope[], territory: Territory): ExampleReport {
-  const machine: Machine = { ...territory.machine, kind: () => undefined, list: () => [], readText: () => undefined };
-  const ground = { ...territory, machine, roots: [territory.workspace] };
+export function checkExamples(scopes: readonly Scope[], environment: GuardEnvironment): ExampleReport {
+  const machine: Machine = { ...environment.machine, kind: () => undefined, list: () => [], readText: () => undefined };
+  const layout = { ...environment, machine, roots: [environment.workspace] };
   const report: ExampleReport = { checked: 0, failures: [] };
   for (const scope of scopes) {
     const rules = scope.policy.rules?.filter(({ examples }) => examples);
-    for (const rule of compileScope({ ...scope, policy: { rules } }, ground)) {
+    for (const rule of compileScope({ ...scope, policy: { rules } }, layout)) {
       const { match = [], noMatch = [] } = rule.source.examples ?? {};
-      const test = (example: string): Match => matches(rule, example, machine, scope.base ?? territory.workspace);
+      const test = (example: string): Match => matches(rule, example, machine, scope.base ?? environment.workspace);
       const fail = (example: string, fault: string): string =>
         `${rule.origin}: the rule "${rule.source.id}" ${fault} "${example}". Mend the rule, or the example.`;
       report.checked += match.length + noMatch.length;

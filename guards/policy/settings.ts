@@ -1,7 +1,8 @@
 // What the scopes together say, apart from their rules and the gate.
+
+import type { GuardEnvironment } from "../environment.ts";
 import { locate } from "../links.ts";
 import { absolutePath } from "../paths.ts";
-import type { Territory } from "../territory.ts";
 import type { Policy, Scope } from "./policy.ts";
 
 type Lock = NonNullable<Policy["lock"]>[number];
@@ -29,7 +30,7 @@ export function deniedVariables(scopes: readonly Scope[]): string[] {
 /** The workspace and its roots, and what else commands may write. Scopes nearer than a sandbox lock cannot add to either. */
 export function openFolders(
   scopes: readonly Scope[],
-  { machine, workspace }: Territory,
+  { machine, workspace }: GuardEnvironment,
 ): { roots: string[]; writable: string[] } {
   const lock = lockedBy(scopes, "sandbox");
   const heard = lock ? scopes.slice(0, scopes.indexOf(lock) + 1) : scopes;

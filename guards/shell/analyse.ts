@@ -1,6 +1,7 @@
 // Says what a command would do, in the order in which it would happen, without running anything.
+
+import type { CallLocation } from "../call-location.ts";
 import type { ResolvedEffect } from "../effect.ts";
-import type { Site } from "../site.ts";
 import { walkCmdLine } from "../windows/cmd.ts";
 import type { Context } from "./context.ts";
 import { invoke } from "./invoke.ts";
@@ -9,27 +10,27 @@ import { startIn } from "./state.ts";
 import { walk, walkScript } from "./walk.ts";
 
 /** Throws for a line that is too long, too deep, or expands too far. */
-export function analyseLine(line: string, site: Site): ResolvedEffect[] {
+export function analyseLine(line: string, location: CallLocation): ResolvedEffect[] {
   checkLength(line);
-  const context = begin(site);
-  if (site.machine.shell === "cmd") walkCmdLine(line, context);
-  else walkScript(line, startIn(site.cwd), context);
+  const context = begin(location);
+  if (location.machine.shell === "cmd") walkCmdLine(line, context);
+  else walkScript(line, startIn(location.cwd), context);
   return context.analysis.effects;
 }
 
 /** For a program that is started with no shell, so that its words are taken as they are. */
-export function analyseProgram(argv: readonly string[], site: Site): ResolvedEffect[] {
+export function analyseProgram(argv: readonly string[], location: CallLocation): ResolvedEffect[] {
   checkLength(argv.join(" "));
-  const context = begin(site);
+  const context = begin(location);
   invoke(
     { words: argv.length > 0 ? argv : [""], lead: [], redirected: {}, inShell: false },
-    startIn(site.cwd),
+    startIn(location.cwd),
     context,
   );
   return context.analysis.effects;
 }
 
-function begin(site: Site): Context {
-  const analysis = { site, budget: new Budget(), effects: [], presence: new Map(), switches: 0, walk, walkScript };
+function begin(location: CallLocation): Context {
+  const analysis = { location, budget: new Budget(), effects: [], presence: new Map(), switches: 0, walk, walkScript };
   return { analysis, depth: 0, decisive: true, input: "terminal", loops: [], calling: [] };
 }

@@ -1,6 +1,6 @@
 import type { ParsedScript, SyntaxNode } from "unbash";
+import type { CallLocation } from "../call-location.ts";
 import type { CommandEffect, ResolvedEffect, Word } from "../effect.ts";
-import type { Site } from "../site.ts";
 import { type Budget, checkDepth } from "./limits.ts";
 import { textOf, unknownWord } from "./options.ts";
 import { shellWord } from "./quoting.ts";
@@ -10,7 +10,7 @@ const LONGEST_TEXT = 2000;
 
 /** What is gathered over one whole line. */
 export interface Analysis {
-  site: Site;
+  location: CallLocation;
   budget: Budget;
   effects: ResolvedEffect[];
   /** Folders that the line has made (true), and whatever it has removed (false), by real path. */
@@ -71,7 +71,7 @@ export function addCommand(words: readonly Word[], state: ShellState, { analysis
     network: false,
     decisive: false,
   };
-  if (analysis.site.branches) effect.branches = "unknown";
+  if (analysis.location.branches) effect.branches = "unknown";
   analysis.effects.push(effect);
   return effect;
 }

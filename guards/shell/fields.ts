@@ -68,7 +68,7 @@ export function matchField(field: Piece[], source: string, cwd: string | undefin
     return [unknownWord(source, prefix, globbed || field.some(({ kind }) => kind === "unknowns"))];
   }
   if (!globbed) return [word];
-  const matches = cwd === undefined ? undefined : expandGlob(pattern, cwd, analysis.site.machine, analysis.budget);
+  const matches = cwd === undefined ? undefined : expandGlob(pattern, cwd, analysis.location.machine, analysis.budget);
   if (!matches) return [unknownWord(source, prefix, true)];
   return matches.length > 0 ? matches : [word];
 }

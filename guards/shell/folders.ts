@@ -11,9 +11,9 @@ import { lookUp } from "./variables.ts";
 /** Where a program lands that changes folder by itself. */
 export function enter(from: Folder | undefined, target: Word, analysis: Analysis): Folder | undefined {
   addPath({ use: "read", path: target }, { analysis, folder: from, via: "argument" });
-  const { machine, cwd } = analysis.site;
+  const { machine, cwd } = analysis.location;
   if (typeof target !== "string" || (!from && !pathsLike(cwd).isAbsolute(target))) return undefined;
-  const { real } = locate(machine, from?.real ?? cwd, mounted(target, analysis.site));
+  const { real } = locate(machine, from?.real ?? cwd, mounted(target, analysis.location));
   return { path: real, real };
 }
 
@@ -22,7 +22,7 @@ export function changeFolder(effect: CommandEffect, state: ShellState, analysis:
   const [from] = state.folders;
   const target = targetOf(name, words, state, analysis);
   const landing =
-    target === undefined ? undefined : land(from, mounted(target, analysis.site), words.includes("-P"), analysis);
+    target === undefined ? undefined : land(from, mounted(target, analysis.location), words.includes("-P"), analysis);
   if (landing) {
     analysis.effects.push({
       kind: "path",
@@ -47,14 +47,19 @@ function isOperand(word: Word): boolean {
   return word !== "--" && word !== "-P" && word !== "-L";
 }
 
-function targetOf(name: Word | undefined, words: Word[], state: ShellState, { site }: Analysis): string | undefined {
+function targetOf(
+  name: Word | undefined,
+  words: Word[],
+  state: ShellState,
+  { location }: Analysis,
+): string | undefined {
   const { operands, options } = new Arguments(words, { ordered: true });
   const [operand] = operands;
   if (name === "popd") return words.length === 0 ? state.pushed.at(-1)?.path : undefined;
   if (name === "pushd" && (options.length > 0 || /^(\+|$)/.test(known(operand) ?? ""))) return undefined;
   if (operand === "-") return state.variables.has("OLDPWD") ? undefined : state.previous?.path;
   if (operand !== undefined) return state.variables.has("CDPATH") ? undefined : known(operand);
-  const home = lookUp(state, "HOME", site.machine);
+  const home = lookUp(state, "HOME", location.machine);
   return typeof home === "string" ? home : undefined;
 }
 
@@ -63,7 +68,7 @@ function land(
   from: Folder | undefined,
   target: string,
   physical: boolean,
-  { site: { machine, cwd } }: Analysis,
+  { location: { machine, cwd } }: Analysis,
 ): (Folder & { exists: boolean }) | undefined {
   if (!from && !pathsLike(cwd).isAbsolute(target)) return undefined;
   const followed = locate(machine, from?.real ?? cwd, target);

@@ -34,12 +34,12 @@ export function branchesOf(
 function currentBranches(
   folder: Folder | undefined,
   { branch, obscure }: ShellState,
-  { site, switches }: Analysis,
+  { location, switches }: Analysis,
 ): Branches {
-  const repository = folder && findRepository(folder.real, site.machine);
+  const repository = folder && findRepository(folder.real, location.machine);
   if (!repository || obscure?.startsWith("GIT_")) return "unknown";
-  if (switches === 0) return headBranches(repository, site.machine);
-  const same = repository.top === findRepository(site.cwd, site.machine)?.top;
+  if (switches === 0) return headBranches(repository, location.machine);
+  const same = repository.top === findRepository(location.cwd, location.machine)?.top;
   return same && branch?.turn === switches ? [branch.name] : "unknown";
 }
 
@@ -81,11 +81,11 @@ export function afterGit(effect: CommandEffect, state: ShellState, analysis: Ana
   const restores = parsed.operands.length > (parsed.separator ?? 1) || parsed.operands[0] === ".";
   if (created === undefined && subcommand === "checkout" && restores) return state;
   const target = known(created ?? parsed.operands[0]);
-  const here = !elsewhere && effect.cwd === analysis.site.cwd;
+  const here = !elsewhere && effect.cwd === analysis.location.cwd;
   const plain = target !== undefined && !/^-|@|^HEAD/.test(target) && !parsed.has("-t", "--track", "-d", "--detach");
   // `git checkout NAME` restores a file of that name, if there is no such branch.
   const mayBeFile =
-    subcommand === "checkout" && created === undefined && analysis.site.machine.kind(`${effect.cwd}/${target}`);
+    subcommand === "checkout" && created === undefined && analysis.location.machine.kind(`${effect.cwd}/${target}`);
   analysis.switches++;
   return plain && here && !mayBeFile ? { ...state, branch: { name: target, turn: analysis.switches } } : state;
 }
@@ -106,7 +106,7 @@ export function isLocalRemote(effect: CommandEffect, folder: Folder | undefined,
   return urls.length > 0 && urls.every(isLocalAddress);
 }
 
-function configOf(folder: Folder | undefined, { site }: Analysis): string {
-  const repository = folder && findRepository(folder.real, site.machine);
-  return repository ? configText(repository, site.machine) : "";
+function configOf(folder: Folder | undefined, { location }: Analysis): string {
+  const repository = folder && findRepository(folder.real, location.machine);
+  return repository ? configText(repository, location.machine) : "";
 }

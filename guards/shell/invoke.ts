@@ -38,7 +38,7 @@ export function invoke(invocation: Invocation, state: ShellState, context: Conte
   effect.decisive = context.decisive && !analysis.mayHavePassed;
   obscure(effect, state.obscure);
 
-  const { machine, cwd } = analysis.site;
+  const { machine, cwd } = analysis.location;
   const name = typeof first === "string" ? programName(systemName(first, analysis) ?? first, machine) : undefined;
   const inShell = invocation.inShell && name === first;
   let outcome = inShell ? (callFunction(effect, state, context) ?? runBuiltin(effect, state, context)) : undefined;
@@ -48,7 +48,7 @@ export function invoke(invocation: Invocation, state: ShellState, context: Conte
     if (name !== undefined) effect.gist = [name, ...(usage.gist ?? args)];
     const folder = applyUsage(usage, effect, state, context);
     outcome = {
-      passed: analysis.site.branches && name === "git" ? afterGit(effect, state, analysis) : state,
+      passed: analysis.location.branches && name === "git" ? afterGit(effect, state, analysis) : state,
       failed: state,
     };
     for (const inner of usage.inner ?? []) {
@@ -59,14 +59,14 @@ export function invoke(invocation: Invocation, state: ShellState, context: Conte
     }
     if (name === undefined) outcome = either(afterUnseenCode(state, context));
     else if (!effect.obscure) outcome.output = outputOf(name, args, state, context.input);
-  } else if (analysis.site.branches) effect.branches = branchesOf(effect, state.folders[0], state, analysis);
+  } else if (analysis.location.branches) effect.branches = branchesOf(effect, state.folders[0], state, analysis);
   markRedirected(effect, invocation.redirected);
   return outcome;
 }
 
 /** To cmd, `/bin` is a folder on the current drive, which anyone can make. */
-function systemName(program: string, { site }: Analysis): string | undefined {
-  return site.machine.shell === "cmd" ? undefined : SYSTEM_PROGRAM.exec(program)?.[1];
+function systemName(program: string, { location }: Analysis): string | undefined {
+  return location.machine.shell === "cmd" ? undefined : SYSTEM_PROGRAM.exec(program)?.[1];
 }
 
 function nameAfter(launcher: CommandEffect, effects: readonly ResolvedEffect[]): void {
@@ -102,11 +102,11 @@ function applyUsage(usage: Usage, effect: CommandEffect, state: ShellState, { an
 
   let [folder] = state.folders;
   const byPath =
-    programName(startOf(first), analysis.site.machine).includes("/") && !systemName(startOf(first), analysis);
+    programName(startOf(first), analysis.location.machine).includes("/") && !systemName(startOf(first), analysis);
   const script = byPath ? first : usage.script;
   if (byPath) addPath({ use: "read", path: first }, { analysis, folder, via: "argument" });
   if (typeof script === "string" && folder) {
-    const { real, kind } = locate(analysis.site.machine, folder.real, script);
+    const { real, kind } = locate(analysis.location.machine, folder.real, script);
     if (kind === "file") effect.script = real;
   }
 
@@ -121,7 +121,7 @@ function applyUsage(usage: Usage, effect: CommandEffect, state: ShellState, { an
     effect.network =
       usage.network === "always" || !(onlyLoopback || (isGit && isLocalRemote(effect, folder, analysis)));
   }
-  if (analysis.site.branches) effect.branches = branchesOf(effect, folder, state, analysis);
+  if (analysis.location.branches) effect.branches = branchesOf(effect, folder, state, analysis);
   return folder;
 }
 

@@ -1,10 +1,11 @@
 // From the paths that a command names to what they are on this machine.
+
+import type { CallLocation } from "../call-location.ts";
 import type { PathEffect, Word } from "../effect.ts";
 import { narrowed } from "../files-under.ts";
 import { child, locate } from "../links.ts";
 import { resolveMove, withContents } from "../path-effects.ts";
 import { pathsLike, spelledFrom } from "../paths.ts";
-import type { Site } from "../site.ts";
 import { isWindowsPath } from "../windows/paths.ts";
 import { wildcardMatches } from "../windows/programs.ts";
 import type { Analysis } from "./context.ts";
@@ -21,7 +22,7 @@ export function isStream(path: Word): boolean {
 }
 
 /** Git Bash has the user's temp folder at `/tmp`. */
-export function mounted(path: string, { machine, cwd }: Site): string {
+export function mounted(path: string, { machine, cwd }: CallLocation): string {
   return isWindowsPath(cwd) && machine.shell !== "cmd" ? path.replace(/^\/tmp(?=\/|$)/, () => machine.temp) : path;
 }
 
@@ -34,14 +35,14 @@ export interface Origin {
 
 /** Returns whether the path could be told. */
 export function addPath(use: PathUse | Transfer, origin: Origin): boolean {
-  if (isWindowsPath(origin.analysis.site.cwd)) for (const each of expanded(use, origin)) addOne(each, origin);
+  if (isWindowsPath(origin.analysis.location.cwd)) for (const each of expanded(use, origin)) addOne(each, origin);
   return addOne(use, origin);
 }
 
-function expanded(use: PathUse | Transfer, { analysis: { site }, folder }: Origin): (PathUse | Transfer)[] {
+function expanded(use: PathUse | Transfer, { analysis: { location }, folder }: Origin): (PathUse | Transfer)[] {
   const given = "path" in use ? use.path : use.from;
   if (!folder || typeof given !== "string" || given.length > LONGEST_PATH) return [];
-  const matches = wildcardMatches(spelledFrom(folder.real, mounted(given, site)), folder.real, site.machine);
+  const matches = wildcardMatches(spelledFrom(folder.real, mounted(given, location)), folder.real, location.machine);
   return matches.map((match) => ("path" in use ? { ...use, path: match } : { ...use, from: match }));
 }
 
@@ -58,7 +59,7 @@ function addOne(use: PathUse | Transfer, origin: Origin): boolean {
 }
 
 function pathEffects(use: PathUse, origin: Origin): PathEffect[] | undefined {
-  const { machine } = origin.analysis.site;
+  const { machine } = origin.analysis.location;
   let path = spelling(use.path);
   if (path === undefined) return undefined;
   if (path === "" || path.length > LONGEST_PATH || (isStream(path) && use.use !== "delete")) return [];
@@ -92,28 +93,28 @@ function named(effects: PathEffect[], patterns: readonly string[]): PathEffect[]
 }
 
 function resolveUse(use: PathUse["use"], given: string, { analysis, folder, via }: Origin): PathEffect | undefined {
-  const { site } = analysis;
-  if (!folder && !pathsLike(site.cwd).isAbsolute(given)) return undefined;
-  const start = folder?.real ?? site.cwd;
+  const { location } = analysis;
+  if (!folder && !pathsLike(location.cwd).isAbsolute(given)) return undefined;
+  const start = folder?.real ?? location.cwd;
   // Here these would lead to the folders of this process, and not the command's.
-  const own = mounted(given, site).replace(/^\/proc\/(self|thread-self)\/cwd(?=\/|$)/, start);
+  const own = mounted(given, location).replace(/^\/proc\/(self|thread-self)\/cwd(?=\/|$)/, start);
   const keepLastLink = use === "delete" && !/\/\.?$/.test(given);
-  const { real, kind } = locate(site.machine, start, own, { keepLastLink });
+  const { real, kind } = locate(location.machine, start, own, { keepLastLink });
   const path = own.includes("..") ? pastDots(own, start, analysis) : spelledFrom(folder?.path ?? start, own);
   const access = use === "read" || use === "delete" ? use : kind ? "modify" : "create";
   return { kind: "path", access, path, real, folder: kind === "folder", via };
 }
 
 /** The path with links followed only as far as its last `..`, so that the rest keeps its spelling. */
-function pastDots(path: string, start: string, { site }: Analysis): string {
+function pastDots(path: string, start: string, { location }: Analysis): string {
   const names = path.split("/");
   const end = names.lastIndexOf("..") + 1;
-  const base = end === 0 ? start : locate(site.machine, start, names.slice(0, end).join("/")).real;
+  const base = end === 0 ? start : locate(location.machine, start, names.slice(0, end).join("/")).real;
   return spelledFrom(base, end === 0 ? path : `./${names.slice(end).join("/")}`);
 }
 
 function transferEffects(transfer: Transfer, origin: Origin): PathEffect[] | undefined {
-  const { machine, cwd } = origin.analysis.site;
+  const { machine, cwd } = origin.analysis.location;
   const { dirname, isAbsolute } = pathsLike(cwd);
   const { use, recursive } = transfer;
   const from = spelling(transfer.from);
@@ -143,5 +144,7 @@ function destination({ to, into }: Transfer, from: string | undefined, origin: O
   if (path === undefined || into === false) return path;
   const there = resolveUse("read", path, origin);
   const isFolder = into || path.endsWith("/") || there?.folder || origin.analysis.presence.get(there?.real ?? "");
-  return isFolder ? `${path.replace(/\/$/, "")}/${pathsLike(origin.analysis.site.cwd).basename(from ?? "*")}` : path;
+  return isFolder
+    ? `${path.replace(/\/$/, "")}/${pathsLike(origin.analysis.location.cwd).basename(from ?? "*")}`
+    : path;
 }

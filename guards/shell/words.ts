@@ -101,7 +101,7 @@ export class Expander {
   }
 
   private text(name: string): string | undefined {
-    const value = lookUp(this.state, name, this.context.analysis.site.machine);
+    const value = lookUp(this.state, name, this.context.analysis.location.machine);
     return typeof value === "string" ? value : undefined;
   }
 

@@ -19,7 +19,7 @@ export function walkCmdLine(line: string, outer: Context): void {
   const { analysis } = outer;
   const { commands, chained, doubt } = splitCmdLine(line);
   const context = { ...outer, decisive: chained && doubt === undefined };
-  let state: ShellState = { ...startIn(analysis.site.cwd), obscure: doubt };
+  let state: ShellState = { ...startIn(analysis.location.cwd), obscure: doubt };
   for (const command of commands) {
     analysis.budget.spend("commands");
     const start = analysis.effects.length;

@@ -9,10 +9,10 @@ import type { Model } from "#model/providers/provider.ts";
 import type { ProgramError, ProgramHost, ProgramOutcome, Runner } from "#runner/program.ts";
 import type { TypeChecker, TypecheckMode } from "#runner/type-checker.ts";
 import { type Hints, withHint } from "#text/error-codes.ts";
+import type { CallObserver, DispatchContext } from "./dispatch/context.ts";
 import { Dispatcher } from "./dispatch/dispatcher.ts";
 import { Refusal } from "./dispatch/ending.ts";
 import type { CheckResult } from "./dispatch/proof.ts";
-import type { Station, Witness } from "./dispatch/station.ts";
 import type { Emit, ResultEvent } from "./events.ts";
 import { writeReport } from "./report.ts";
 import type { ProgramRequest } from "./run-code.ts";
@@ -20,7 +20,7 @@ import { TypeGate } from "./type-gate.ts";
 import { runUsersCommand } from "./users-command.ts";
 
 export interface ProgramSetting {
-  station: Station;
+  dispatchContext: DispatchContext;
   runner: Runner;
   checker: TypeChecker;
   typecheck: TypecheckMode;
@@ -55,7 +55,7 @@ export class Programs {
 
   beginTurn(label: string, model?: Model): void {
     this.model = model;
-    const { prover, services } = this.#setting.station;
+    const { prover, services } = this.#setting.dispatchContext;
     services.workspace.journal.beginTurn(label);
     prover.beginTurn();
     this.#turnMark = services.workspace.journal.mark();
@@ -64,35 +64,35 @@ export class Programs {
 
   /** What the turn has done so far. A goal that was proven before the last change is open again. */
   takeStock(): { changed: string[]; check?: CheckResult } {
-    const { prover, services } = this.#setting.station;
+    const { prover, services } = this.#setting.dispatchContext;
     prover.reopenIfStale();
     return { changed: services.workspace.changedSince(this.#turnMark), check: prover.last };
   }
 
   endTurn(): Promise<void> {
-    return this.#setting.station.prover.protectedFiles.endTurn();
+    return this.#setting.dispatchContext.prover.protectedFiles.endTurn();
   }
 
   /** Starts what a program with this text in it will need. */
   warm(text: string): void {
-    const { runner, checker, typecheck, station } = this.#setting;
+    const { runner, checker, typecheck, dispatchContext } = this.#setting;
     runner.warm();
     const commands = NAMES_A_COMMAND.test(text);
     if (typecheck === "always" || (typecheck === "changes" && (commands || NAMES_A_WRITE.test(text)))) checker.warm();
     // With no change in sight, the commands may only read, and a turn that only reads must pay nothing.
-    if (commands && /create_?goal|todo_?write/i.test(text)) station.services.workspace.journal.warm();
+    if (commands && /create_?goal|todo_?write/i.test(text)) dispatchContext.services.workspace.journal.warm();
   }
 
   /** Never rejects. `report` is what the model is told. */
   async run(request: ProgramRequest, signal: AbortSignal): Promise<{ result: ResultEvent; report: Report }> {
-    const { station, log, emit, outputCap } = this.#setting;
+    const { dispatchContext, log, emit, outputCap } = this.#setting;
     const { id, code, description, maxOutput = outputCap } = request;
     const began = performance.now();
     log.append({ type: "program", id, code, description });
     emit({ type: "program", id, code, description });
     this.warm(code);
 
-    const { workspace } = station.services;
+    const { workspace } = dispatchContext.services;
     const mark = workspace.journal.mark();
     const record = new ProgramRecord();
     const { state, ...outcome } = await this.#execute(request, record, signal);
@@ -123,10 +123,14 @@ export class Programs {
 
   /** Runs the goal's check outside any program. `report` is what to tell the model if it did not pass. */
   async check(goal: Goal, signal: AbortSignal): Promise<{ check: CheckResult; report: string }> {
-    const { station, log, outputCap } = this.#setting;
+    const { dispatchContext, log, outputCap } = this.#setting;
     const record = new ProgramRecord();
-    const witness = { ...this.#witness("check", record), beforeChange: async () => log.store.flush(), unwritten() {} };
-    const dispatcher = new Dispatcher(station, "check", witness, signal);
+    const observer = {
+      ...this.#observer("check", record),
+      beforeChange: async () => log.store.flush(),
+      unwritten() {},
+    };
+    const dispatcher = new Dispatcher(dispatchContext, "check", observer, signal);
     const check = await dispatcher.prove(goal).finally(() => dispatcher.finish());
     const outcome: ProgramOutcome = { ok: true, value: check.detail };
     const facts = { code: "", outcome, printed: [], changed: [], refusals: [], notices: [...record.notices] };
@@ -148,7 +152,7 @@ export class Programs {
     record: ProgramRecord,
     signal: AbortSignal,
   ): Promise<ProgramOutcome> {
-    const { station, runner, checker, typecheck, log, hints } = this.#setting;
+    const { dispatchContext, runner, checker, typecheck, log, hints } = this.#setting;
     const types = new TypeGate(checker, typecheck, code, signal);
     const early = await types.beforeStart();
     if (early) return { ok: false, error: early };
@@ -159,8 +163,8 @@ export class Programs {
       halted.abort(error);
       dispatcher.stop();
     };
-    const witness: Witness = {
-      ...this.#witness(id, record),
+    const observer: CallObserver = {
+      ...this.#observer(id, record),
       async beforeChange() {
         const error = await types.beforeChange();
         if (!error) return log.store.flush();
@@ -169,12 +173,12 @@ export class Programs {
       },
       unwritten: ({ code, message }) => halt({ kind: code === "denied" ? "denied" : "tool", message }),
     };
-    const dispatcher = new Dispatcher(station, id, witness, signal);
+    const dispatcher = new Dispatcher(dispatchContext, id, observer, signal);
     const host: ProgramHost = {
       call: (tool, args) => dispatcher.call(tool, args),
       print: (values) => record.printed.push(values),
     };
-    const program = { code, inputs, state: this.#state.json, tools: [...station.tools.keys()] };
+    const program = { code, inputs, state: this.#state.json, tools: [...dispatchContext.tools.keys()] };
     const outcome = await runner.run(program, host, AbortSignal.any([signal, halted.signal]));
     const failedByItself = !outcome.ok && !halted.signal.aborted;
     if (!outcome.ok) dispatcher.stop();
@@ -185,10 +189,10 @@ export class Programs {
     return types.explain(outcome);
   }
 
-  #witness(
+  #observer(
     program: string,
     record: ProgramRecord,
-  ): Pick<Witness, "starting" | "called" | "progress" | "notice" | "show"> {
+  ): Pick<CallObserver, "starting" | "called" | "progress" | "notice" | "show"> {
     const { log, emit } = this.#setting;
     const note = (entry: Entry): void => record.account.take(log.append(entry));
     return {

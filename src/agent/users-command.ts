@@ -3,7 +3,7 @@ import { messageOf } from "#guards/errors.ts";
 import { type CallRecord, millisecondsSince } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
 import type { ProgramOutcome } from "#runner/program.ts";
-import type { Station } from "./dispatch/station.ts";
+import type { DispatchContext } from "./dispatch/context.ts";
 import type { Emit } from "./events.ts";
 import { writeReport } from "./report.ts";
 
@@ -11,7 +11,7 @@ import { writeReport } from "./report.ts";
 const SECONDS = 86_400;
 
 interface Setting {
-  station: Station;
+  dispatchContext: DispatchContext;
   log: SessionLog;
   emit: Emit;
   outputCap: number;
@@ -19,8 +19,8 @@ interface Setting {
 
 /** Never rejects: how it went is in the events. */
 export async function runUsersCommand(setting: Setting, line: string, signal: AbortSignal): Promise<void> {
-  const { station, log, emit, outputCap } = setting;
-  const { workspace } = station.services;
+  const { dispatchContext, log, emit, outputCap } = setting;
+  const { workspace } = dispatchContext.services;
   const began = performance.now();
   const program = `command_${log.length}`;
   const start = { type: "program", id: program, code: line, description: `!${line}` } as const;
@@ -45,12 +45,12 @@ export async function runUsersCommand(setting: Setting, line: string, signal: Ab
 }
 
 async function execute(
-  { station, emit }: Setting,
+  { dispatchContext, emit }: Setting,
   program: string,
   line: string,
   signal: AbortSignal,
 ): Promise<{ output: string; fault?: string }> {
-  const { workspace, shell } = station.services;
+  const { workspace, shell } = dispatchContext.services;
   const onOutput = (text: string): void => emit({ type: "progress", program, text });
   const run = () => shell.run({ run: line, cwd: workspace.root, timeoutSeconds: SECONDS, signal, onOutput });
   try {

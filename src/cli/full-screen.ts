@@ -38,7 +38,7 @@ export async function fullScreen(invocation: Invocation, setup: Setup, prompt: s
       connection,
       flags,
       ...sessionOf(invocation),
-      person: dialogs.person,
+      approver: dialogs.approver,
     });
     process.on("exit", () => part(conversation, look));
     await new SessionScreen(terminal, conversation).run(opening, warningsOf(invocation, setup, look));

@@ -13,8 +13,8 @@ import { imagesOf, sessionOf } from "./chat.ts";
 import { closeOnExit, EXIT } from "./exit.ts";
 import type { Flags } from "./flags.ts";
 import type { Setup } from "./invocation.ts";
+import { lineApprover } from "./line-approver.ts";
 import type { LineInput } from "./line-input.ts";
-import { linePerson } from "./line-person.ts";
 import { complain, stdout } from "./stdio.ts";
 import { TextView } from "./text-view.ts";
 
@@ -30,9 +30,9 @@ export async function lineSession(
   let exitCode = EXIT.ok;
   let leaving = false;
   const view = new TextView({ write: stdout, streamText: true });
-  const person = linePerson(input);
+  const approver = lineApprover(input);
   const conversation = closeOnExit(
-    await openLocalConversation({ setup, connection, flags, person, ...sessionOf({ flags, env: setup.env }) }),
+    await openLocalConversation({ setup, connection, flags, approver, ...sessionOf({ flags, env: setup.env }) }),
   );
   const leave = (name: string): Command => ({
     name,

@@ -30,11 +30,11 @@ export async function serve(invocation: Invocation): Promise<number> {
   const sessions = new Sessions({
     place: setup.folders,
     idleMs: idleSeconds * 1000,
-    open: (person) =>
+    open: (approver) =>
       openLocalConversation({
         setup,
         flags,
-        person,
+        approver,
         ...model(),
         secrets: [address.token],
         unattended: true,

@@ -1,4 +1,4 @@
-import type { ApprovalRequest } from "#agent/dispatch/person.ts";
+import type { ApprovalRequest } from "#agent/dispatch/approver.ts";
 import { type Answer, describeAnswer } from "#guards/policy/answers.ts";
 import type { Words } from "#text/words.ts";
 

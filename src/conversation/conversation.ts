@@ -2,7 +2,7 @@
 // What a method throws names the cause and the cure. A method marked "Between turns" throws while `status.busy`.
 
 import type { AnswerSchema } from "#agent/context/answer-schema.ts";
-import type { Person } from "#agent/dispatch/person.ts";
+import type { Approver } from "#agent/dispatch/approver.ts";
 import type { AgentEvent } from "#agent/events.ts";
 import type { ExtensionActions } from "#extensions/actions.ts";
 import type { ApprovalMode } from "#guards/mode.ts";
@@ -29,7 +29,7 @@ export interface ConversationOptions {
   /** A new session gets its log at once, and keeps it even if nothing is said. */
   storedAtOnce?: boolean;
   /** Left out when nobody can be asked. */
-  person?: Person;
+  approver?: Approver;
   /** A `run` has programs and no model, and is not listed among the sessions. */
   kind?: "chat" | "run";
   /** What waits goes on after a failed turn, since nobody may be there to set it going. */

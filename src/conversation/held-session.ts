@@ -1,6 +1,6 @@
 // The session that a conversation is in. A new one gets its log only when it is first used.
 
-import type { Person } from "#agent/dispatch/person.ts";
+import type { Approver } from "#agent/dispatch/approver.ts";
 import type { AgentEvent } from "#agent/events.ts";
 import type { Entry } from "#log/entry.ts";
 import { titleEntry } from "#log/title.ts";
@@ -111,12 +111,12 @@ export class HeldSession {
 
   #open(stored: StoredLog): OpenSession {
     const emit = (event: AgentEvent): void => this.#options.emit(event);
-    const { person } = this.#options;
+    const { approver } = this.#options;
     const session = openSession(this.#platform, {
       ...this.#options,
       stored,
       emit,
-      person: person && this.#noting(person),
+      approver: approver && this.#noting(approver),
     });
     session.log.follow((entry) => this.facts.take(entry));
     this.recorder.attach(session.log);
@@ -127,14 +127,14 @@ export class HeldSession {
   }
 
   /** `person`, with each question kept as the last objection. */
-  #noting(person: Person): Person {
+  #noting(approver: Approver): Approver {
     return {
-      answer: (question, options, signal) => person.answer(question, options, signal),
+      answer: (question, options, signal) => approver.answer(question, options, signal),
       approve: (request, signal) => {
         const { tool, args, kind, reasons, origin } = request;
         const rule = request.rule ?? (kind === "rerun" ? "sandbox" : "mode");
         this.facts.objection = { tool, args, decision: "ask", rule, origin, reason: reasons.join(" ") };
-        return person.approve(request, signal);
+        return approver.approve(request, signal);
       },
     };
   }

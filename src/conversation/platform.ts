@@ -2,8 +2,8 @@
 // What a platform cannot do is an absent member. What a method throws names the cause and the cure.
 
 import type { NoteFiles } from "#agent/context/notes.ts";
-import type { Person } from "#agent/dispatch/person.ts";
-import type { WorkspaceLock } from "#agent/dispatch/station.ts";
+import type { Approver } from "#agent/dispatch/approver.ts";
+import type { WorkspaceLock } from "#agent/dispatch/context.ts";
 import type { Emit } from "#agent/events.ts";
 import type { Memory } from "#agent/tools/services.ts";
 import type { Services } from "#agent/tools/tool.ts";
@@ -13,10 +13,10 @@ import type { Settings } from "#config/settings.ts";
 import type { Tuning } from "#config/tuning.ts";
 import type { Extensions } from "#extensions/extensions.ts";
 import type { Folders } from "#guards/config/folders.ts";
-import type { Situation } from "#guards/hearing.ts";
+import type { GuardEnvironment } from "#guards/environment.ts";
 import type { Answer } from "#guards/policy/answers.ts";
 import type { Policy, Scope } from "#guards/policy/policy.ts";
-import type { Territory } from "#guards/territory.ts";
+import type { GuardContext } from "#guards/rule-evaluation.ts";
 import type { Entry } from "#log/entry.ts";
 import type { LogStore } from "#log/log.ts";
 import type { Marks } from "#log/marks.ts";
@@ -213,7 +213,7 @@ export interface RuntimeRequest {
 
 /** A platform's part in running one session's programs. */
 export interface Runtime {
-  territory: Territory;
+  environment: GuardEnvironment;
   workspace: Workspace;
   services?: Partial<Pick<Services, "shell" | "terminals" | "web">>;
   newRunner(): Runner;
@@ -221,7 +221,7 @@ export interface Runtime {
   /** Absent where no command can run. */
   commands?: {
     /** What the OS sandbox can hide from them. */
-    sandbox(): Situation["sandbox"];
+    sandbox(): GuardContext["sandbox"];
     /** Differs whenever a file that is not ignored has changed, which ends the worth of a passed check. */
     fingerprint(signal: AbortSignal): Promise<string>;
     /** The digest of each such file that is `wanted`, by its absolute path. */
@@ -231,7 +231,7 @@ export interface Runtime {
   /** Where other sessions of this process work in the same workspace. */
   workspaceLock?: WorkspaceLock;
   /** Gives `person`, with those sessions going on while a question waits. */
-  yielding?(person: Person): Person;
+  yielding?(approver: Approver): Approver;
   /** The files that have changed since this was last called. Undefined when there are none. */
   takeEdits?(): Promise<FileEdit[]> | undefined;
   /** The settings have changed, or there is a new secret. */

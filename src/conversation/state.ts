@@ -140,9 +140,9 @@ export class State {
 
   hold(stored?: StoredLog, settings = this.settings): HeldSession {
     const { planning, away } = this;
-    const { person, kind = "chat" } = this.options;
+    const { approver, kind = "chat" } = this.options;
     const emit = (event: ConversationEvent): void => this.emit(event);
-    return new HeldSession(this.platform, { settings, planning, away, kind, person, emit }, stored);
+    return new HeldSession(this.platform, { settings, planning, away, kind, approver, emit }, stored);
   }
 
   /** Leaves this session for the stored one with this full id, or for a new one. `given` modes come before its own. */

@@ -2,8 +2,8 @@
 // A reader passes over types that it does not know. Where that would mislead it, the version goes up.
 
 import type { Effect } from "#guards/effect.ts";
-import type { Situation } from "#guards/hearing.ts";
 import type { ApprovalMode } from "#guards/mode.ts";
+import type { GuardContext } from "#guards/rule-evaluation.ts";
 import type { Decision } from "#guards/verdict.ts";
 import type { Image } from "#system/files/image.ts";
 import type { PlanChange } from "./plan.ts";
@@ -105,7 +105,7 @@ export interface CallRecord {
 }
 
 /** Kept with a call in the log, so that it can be judged again under another policy. */
-export interface CallTrace extends Pick<Situation, "mode" | "confirm" | "sandbox"> {
+export interface CallTrace extends Pick<GuardContext, "mode" | "confirm" | "sandbox"> {
   effects: readonly Effect[];
   /** Before any approval. */
   decision: Decision;

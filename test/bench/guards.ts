@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { GuardChain } from "#guards/chain.ts";
+import { environmentOf } from "#guards/config/environment.ts";
 import { findFolders } from "#guards/config/folders.ts";
-import { territoryOf } from "#guards/config/territory.ts";
 import { presetScopes } from "#guards/policy/scopes.ts";
 import { benchPlace, median, repeat } from "./measure.ts";
 
@@ -18,13 +18,13 @@ export async function* figures() {
   mkdirSync(`${cwd}/src`);
   writeFileSync(`${cwd}/src/a.ts`, "");
   const scopes = [{ origin: "bench", policy: { rules: RULES } }, ...presetScopes(["standard"])];
-  const chain = new GuardChain(scopes, territoryOf(findFolders(cwd, env)));
-  const situation = { mode: "auto", state: {}, sandbox: "hides-from-all" };
+  const chain = new GuardChain(scopes, environmentOf(findFolders(cwd, env)));
+  const context = { mode: "auto", state: {}, sandbox: "hides-from-all" };
   for (const line of ["git status --short", "cd src && grep -n foo a.ts | head -20"]) {
     const call = { tool: "run_shell", args: {}, effects: [{ kind: "command", line }] };
     const thousand = () => {
       const began = performance.now();
-      for (let i = 0; i < 1000; i++) if (chain.judge(call, situation).decision !== "allow") throw new Error(line);
+      for (let i = 0; i < 1000; i++) if (chain.judge(call, context).decision !== "allow") throw new Error(line);
       return performance.now() - began;
     };
     yield [`200 rules: ${line}`, median(await repeat(thousand)), "µs"];

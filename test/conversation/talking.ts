@@ -19,8 +19,8 @@ export async function talking(replies = [], { files = {}, flags = {}, env = {}, 
   const variables = { ...p.env, ...env };
   const setup = await loadSetup({ flags: given, words: [], env: variables }, "standard");
   const connection = withKey(findEndpoint(given, variables, setup.settings, p.config), variables);
-  const person = { approve: approve ?? (async () => ({ answer: "once" })), answer: async () => "yes" };
-  talk = await openLocalConversation({ setup, connection, flags: given, person, resume });
+  const approver = { approve: approve ?? (async () => ({ answer: "once" })), answer: async () => "yes" };
+  talk = await openLocalConversation({ setup, connection, flags: given, approver, resume });
   const events = [];
   talk.subscribe((event) => events.push(event));
   return {

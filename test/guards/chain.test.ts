@@ -144,7 +144,7 @@ test("the index of rules never leaves out one that matches", () => {
   const effects = paths.flatMap((path) => g.judge(read(path)).effects);
   const property = fc.property(pattern, (pattern) => {
     const rules = [{ id: "it", decision: "deny", paths: [pattern] }];
-    const index = new GuardChain([{ origin: "", policy: { rules } }], g.chain.ground).rules.forTool("any");
+    const index = new GuardChain([{ origin: "", policy: { rules } }], g.chain.layout).rules.forTool("any");
     expect(effects.filter((effect) => index.all[0].covers(effect) && index.candidates(effect).length === 0)).toEqual(
       [],
     );

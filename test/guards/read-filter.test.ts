@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
-import { Hearing } from "#guards/hearing.ts";
 import { resolvePath } from "#guards/path-effects.ts";
+import { RuleEvaluation } from "#guards/rule-evaluation.ts";
 import { guarded } from "../support/chain.ts";
 
 const NAMES = ["a", "b", "c", "d", "x.key", "x.pub", ".env", "node_modules"];
@@ -32,17 +32,17 @@ test("the verdicts that a walker's filter reuses are those that each path would 
   const g = guarded({ files: { "a/b/c": "", "c/d": "" } });
   g.link("a/b", "link");
   g.link("..", "out");
-  const situation = { mode: "auto", state: {} };
+  const context = { mode: "auto", state: {} };
   const agrees = (rules, paths) => {
     const chain = g.chain.with({ origin: "mine", policy: { rules } });
-    const mayRead = chain.readFilter("glob", situation);
-    const hearing = new Hearing(chain.rules.forTool("glob"), [], situation, g.root);
+    const mayRead = chain.readFilter("glob", context);
+    const evaluation = new RuleEvaluation(chain.rules.forTool("glob"), [], context, g.root);
     for (const [folders, name, folder] of paths) {
       // As a walk comes to it: by way of each folder, and after a neighbour.
       for (let depth = 0; depth <= folders.length; depth++) mayRead(join(g.root, ...folders.slice(0, depth), "z"));
       const given = join(g.root, ...folders, name);
-      const effect = resolvePath("read", given, { machine: chain.ground.machine, cwd: g.root });
-      const alone = hearing.byRules({ ...effect, folder })?.decision ?? "allow";
+      const effect = resolvePath("read", given, { machine: chain.layout.machine, cwd: g.root });
+      const alone = evaluation.byRules({ ...effect, folder })?.decision ?? "allow";
       expect([given, mayRead(given, folder)]).toEqual([given, alone === "allow"]);
       const isInLink = folders.at(-1) === "link" || folders.includes("out") || folders.includes("..");
       if (!mayRead.isTelling(name) && !isInLink) expect(mayRead(dirname(given), true)).toBe(alone === "allow");

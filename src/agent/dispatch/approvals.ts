@@ -1,19 +1,19 @@
 import type { Call, Judgement } from "#guards/chain.ts";
-import type { Finding } from "#guards/hearing.ts";
 import { lockedBy, sandboxHeldBy } from "#guards/policy/settings.ts";
+import type { Finding } from "#guards/rule-evaluation.ts";
 import type { Verdict } from "#guards/verdict.ts";
 import type { FileDiff } from "#system/files/file-diff.ts";
+import type { Approval, ApprovalRequest, Approver } from "./approver.ts";
 import { Refusal } from "./ending.ts";
 import type { Guarding } from "./guarding.ts";
 import { alwaysOffers, cureFor, prefixAnswers } from "./offers.ts";
-import type { Approval, ApprovalRequest, Person } from "./person.ts";
 import type { Scheduler } from "./scheduler.ts";
 
 const MOST_REASONS = 8;
 
 export interface Asking {
   guarding: Guarding;
-  person?: Person;
+  approver?: Approver;
   /** One question at a time, however many calls and subagents wait. */
   questions: Scheduler;
 }
@@ -21,31 +21,31 @@ export interface Asking {
 /** Turns the guards' questions into decisions, for one program. */
 export class Approvals {
   readonly #guarding: Guarding;
-  readonly #person: Person | undefined;
+  readonly #approver: Approver | undefined;
   readonly #signal: AbortSignal;
   readonly #line: Scheduler;
   /** No question is put twice. */
   readonly #answered = new Map<string, Approval>();
 
-  constructor({ guarding, person, questions }: Asking, signal: AbortSignal) {
+  constructor({ guarding, approver, questions }: Asking, signal: AbortSignal) {
     this.#line = questions;
     this.#guarding = guarding;
-    this.#person = person;
+    this.#approver = approver;
     this.#signal = signal;
   }
 
   /** Resolves to `allow` or `deny`. */
   async settle(call: Call, asking: Judgement): Promise<Judgement> {
     const refuse = (reason: string): Judgement => ({ ...asking, decision: "deny", reason });
-    const person = this.#person;
-    if (!person) {
+    const approver = this.#approver;
+    if (!approver) {
       const cure = cureFor(questionsOf(asking), lockedBy(this.#guarding.chain.scopes, "approval") !== undefined);
       return refuse(
         `${asking.reason} It needs approval, and nobody is here to ask. To permit it the user can ${cure}.`,
       );
     }
     return this.#line
-      .add(true, () => this.#settleWith(person, call))
+      .add(true, () => this.#settleWith(approver, call))
       .catch(() => refuse("It needs approval, and the question was left unanswered."));
   }
 
@@ -66,10 +66,10 @@ export class Approvals {
       reasons: ["The ask mode confirms every write."],
       always: { tool: tools.map((tool) => ({ tool })) },
     };
-    const person = this.#person;
+    const approver = this.#approver;
     const approval: Approval =
-      person && diffs.length > 0
-        ? await this.#line.add(true, () => this.#ask(person, request, [], signal)).catch(() => ({ answer: "no" }))
+      approver && diffs.length > 0
+        ? await this.#line.add(true, () => this.#ask(approver, request, [], signal)).catch(() => ({ answer: "no" }))
         : { answer: "once" };
     if (approval.answer !== "no")
       return { decision: "allow", rule: "mode", reason: `${whoGave([approval])} approved it.` };
@@ -83,9 +83,9 @@ export class Approvals {
 
   /** Gives what to tell the model when the command may not leave the sandbox, and nothing when it may. */
   async leaveSandbox({ tool, args }: Call, judgement: Judgement, blocked: string): Promise<string | undefined> {
-    const person = this.#person;
+    const approver = this.#approver;
     if (sandboxHeldBy(this.#guarding.chain.scopes)) return `${blocked} The policy allows no way out of the sandbox.`;
-    if (!person)
+    if (!approver)
       return `${blocked} To let it out, the user can pass -y, or allow the command with sandbox: false in their policy.`;
     const active = judgement.effects.filter((effect) => effect.kind === "command").filter(({ changes }) => changes);
     const request: ApprovalRequest = {
@@ -101,7 +101,7 @@ export class Approvals {
     const key = `rerun ${JSON.stringify(args)}`;
     const approval = await this.#line.add(
       true,
-      async () => this.#answered.get(key) ?? this.#ask(person, request, [key]),
+      async () => this.#answered.get(key) ?? this.#ask(approver, request, [key]),
     );
     return approval.answer === "no"
       ? `${blocked} ${whoGave([approval])} kept it in the sandbox. ${noteOf(approval)}`
@@ -109,7 +109,7 @@ export class Approvals {
   }
 
   /** Judged anew after each answer: a person takes their time, and a path can become a link meanwhile. */
-  async #settleWith(person: Person, call: Call): Promise<Judgement> {
+  async #settleWith(approver: Approver, call: Call): Promise<Judgement> {
     for (;;) {
       this.#signal.throwIfAborted();
       const judgement = this.#guarding.judge(call);
@@ -138,7 +138,7 @@ export class Approvals {
         always,
       };
       await this.#ask(
-        person,
+        approver,
         request,
         open.map(({ key }) => key),
       );
@@ -146,13 +146,13 @@ export class Approvals {
   }
 
   async #ask(
-    person: Person,
+    approver: Approver,
     request: ApprovalRequest,
     keys: readonly string[],
     signal = this.#signal,
   ): Promise<Approval> {
     signal.throwIfAborted();
-    const approval = await person.approve(request, signal);
+    const approval = await approver.approve(request, signal);
     for (const key of keys) this.#answered.set(key, approval);
     const saved =
       approval.answer === "tool" || approval.answer === "prefix" ? request.always[approval.answer] : undefined;

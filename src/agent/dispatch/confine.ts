@@ -3,11 +3,11 @@
 import { dirname } from "node:path";
 import type { GuardChain, Judgement } from "#guards/chain.ts";
 import type { Access, CommandEffect, PathEffect } from "#guards/effect.ts";
-import { Hearing, type Situation } from "#guards/hearing.ts";
 import { child } from "#guards/links.ts";
 import { within } from "#guards/paths.ts";
 import { RuleIndex } from "#guards/policy/rulebook.ts";
 import { frozenBy, openFolders } from "#guards/policy/settings.ts";
+import { type GuardContext, RuleEvaluation } from "#guards/rule-evaluation.ts";
 import type { Confinement, PathRules } from "#system/process/confinement.ts";
 
 /** Beside git, these may be in a line for which the sandbox lifts its masks from tracked files. */
@@ -23,9 +23,9 @@ export class Confiner {
   }
 
   /** For a call that has been allowed: whatever it was asked about, the user has approved. */
-  confine(tool: string, judgement: Judgement, situation: Situation): Confinement {
-    const { scopes, ground } = this.#chain;
-    const { roots, writable } = openFolders(scopes, ground);
+  confine(tool: string, judgement: Judgement, context: GuardContext): Confinement {
+    const { scopes, layout } = this.#chain;
+    const { roots, writable } = openFolders(scopes, layout);
     const commands = judgement.effects.filter((effect) => effect.kind === "command");
     const onlyGit = commands.length > 0 && commands.every(isGitOrHarmless);
     const approved = judgement.findings.flatMap(({ decision, effect }) =>
@@ -35,9 +35,7 @@ export class Confiner {
       (effect): effect is PathEffect =>
         effect.kind === "path" && effect.access !== "read" && this.#isOutside(effect.real),
     );
-    const grants = outermost(outside).map((effect) =>
-      this.#grantFor(effect, approved.includes(effect), tool, situation),
-    );
+    const grants = outermost(outside).map((effect) => this.#grantFor(effect, approved.includes(effect), tool, context));
     return {
       network: judgement.network,
       frozen: frozenBy(scopes) !== undefined,
@@ -45,25 +43,25 @@ export class Confiner {
       writable: [...writable.map((folder) => `${folder}/`), ...grants],
       readOnly: commands.every(({ changes }) => changes === undefined),
       onlyGit,
-      paths: this.#rulesFor(tool, situation, approved, onlyGit && judgement.network),
+      paths: this.#rulesFor(tool, context, approved, onlyGit && judgement.network),
     };
   }
 
   /** Making or removing a name takes its folder. That is opened only if the user agreed, or a rule opens all of it. */
-  #grantFor(effect: PathEffect, approved: boolean, tool: string, situation: Situation): string {
-    const { ground, rules } = this.#chain;
+  #grantFor(effect: PathEffect, approved: boolean, tool: string, context: GuardContext): string {
+    const { layout, rules } = this.#chain;
     let folder = dirname(effect.real);
-    while (!ground.machine.kind(folder)) folder = dirname(folder);
+    while (!layout.machine.kind(folder)) folder = dirname(folder);
     const anyFile = child(folder, "any-file");
-    const hearing = new Hearing(rules.forTool(tool), [], situation, ground.workspace);
-    const isOpen = hearing.byRules({ ...effect, path: anyFile, real: anyFile, folder: false })?.decision === "allow";
+    const evaluation = new RuleEvaluation(rules.forTool(tool), [], context, layout.workspace);
+    const isOpen = evaluation.byRules({ ...effect, path: anyFile, real: anyFile, folder: false })?.decision === "allow";
     const inPlace = effect.via === "redirection" && effect.access === "modify";
     return isOpen || (approved && !inPlace) ? folder : effect.real;
   }
 
   /** `pushing` lifts the defaults outside the workspace: git over SSH needs the user's key, and shows it to nobody. */
-  #rulesFor(tool: string, situation: Situation, approved: readonly PathEffect[], pushing: boolean): PathRules {
-    const { mode, state } = situation;
+  #rulesFor(tool: string, context: GuardContext, approved: readonly PathEffect[], pushing: boolean): PathRules {
+    const { mode, state } = context;
     const opened = approved.map(({ access, real }) => `${access} ${real}`);
     const key = JSON.stringify([tool, mode, state.passed, state.read, state.made, opened, pushing]);
     const known = this.#pathRules.get(key);
@@ -71,11 +69,11 @@ export class Confiner {
 
     const rules = this.#chain.rules.forTool(tool);
     const onPaths = rules.all.filter(({ source }) => source.paths && !source.outside);
-    const hearing = new Hearing(new RuleIndex(onPaths), [], situation, this.#chain.ground.workspace);
+    const evaluation = new RuleEvaluation(new RuleIndex(onPaths), [], context, this.#chain.layout.workspace);
     const isOpened = new Set(opened);
     const may = (access: Access, path: string, folder: boolean): boolean => {
       if (isOpened.has(`${access} ${path}`) || (access !== "read" && /\/\.git(\/|$)/.test(path))) return true;
-      const ruling = hearing.byRules({ kind: "path", access, path, real: path, folder, via: "argument" });
+      const ruling = evaluation.byRules({ kind: "path", access, path, real: path, folder, via: "argument" });
       return ruling === undefined || ruling.decision === "allow";
     };
     const guarding = onPaths.filter(({ source }) => source.decision !== "allow" && !(source.default && pushing));
@@ -86,7 +84,7 @@ export class Confiner {
   }
 
   #isOutside(path: string): boolean {
-    return this.#chain.ground.roots.every((root) => within(root, path) === undefined);
+    return this.#chain.layout.roots.every((root) => within(root, path) === undefined);
   }
 }
 

@@ -10,12 +10,12 @@ import { ATOMIC, type AtomicStep, type CallOutcome } from "#runner/program.ts";
 import type { Tool, ToolContext } from "../tools/tool.ts";
 import { Approvals } from "./approvals.ts";
 import { canWaitForReview, ProgramChanges } from "./changes.ts";
+import type { CallObserver, DispatchContext } from "./context.ts";
 import { CANCELLED, type Ending, failed, invalid, Refusal, recordOf, refused } from "./ending.ts";
 import { type GuardedCall, runsCommands } from "./guarding.ts";
 import { heardAfter, hooked } from "./hooked.ts";
 import { CHECK_SECONDS, type CheckResult } from "./proof.ts";
 import { Scheduler } from "./scheduler.ts";
-import type { Station, Witness } from "./station.ts";
 import { validate } from "./validate.ts";
 
 const NO_COMMANDS = "No command can run here, so the goal stays unproven. Leave the check for the user to run.";
@@ -23,9 +23,9 @@ const CHANGING: readonly Effect["kind"][] = ["write", "delete", "unknown", "dele
 
 /** Carries the calls of one program. */
 export class Dispatcher {
-  readonly #station: Station;
+  readonly #dispatchContext: DispatchContext;
   readonly #program: string;
-  readonly #witness: Witness;
+  readonly #observer: CallObserver;
   /** The user's cancel. `#signal` also aborts when the program has failed. */
   readonly #cancel: AbortSignal;
   readonly #stopped = new AbortController();
@@ -37,20 +37,20 @@ export class Dispatcher {
   /** It holds the workspace lock from its first change to its end, so that no other session's changes come between. */
   #unlockWorkspace: (() => void) | undefined;
 
-  constructor(station: Station, program: string, witness: Witness, cancel: AbortSignal) {
-    this.#station = station;
+  constructor(dispatchContext: DispatchContext, program: string, observer: CallObserver, cancel: AbortSignal) {
+    this.#dispatchContext = dispatchContext;
     this.#program = program;
-    this.#witness = witness;
+    this.#observer = observer;
     this.#cancel = cancel;
     this.#signal = AbortSignal.any([cancel, this.#stopped.signal]);
-    this.#approvals = new Approvals(station, this.#signal);
-    this.#changes = new ProgramChanges(station.services.workspace, witness.notice);
+    this.#approvals = new Approvals(dispatchContext, this.#signal);
+    this.#changes = new ProgramChanges(dispatchContext.services.workspace, observer.notice);
   }
 
   /** Never rejects. */
   call(name: string, given: unknown): CallOutcome | Promise<CallOutcome> {
     if (name === ATOMIC) return this.#scheduler.add(true, () => this.#atomic(given as AtomicStep));
-    const tool = this.#station.tools.get(name);
+    const tool = this.#dispatchContext.tools.get(name);
     let call: GuardedCall;
     try {
       if (!tool) throw new Error(`There is no tool ${name}. Use one that the SDK declares.`);
@@ -66,7 +66,7 @@ export class Dispatcher {
 
   /** Runs the goal's check, past the gate and through every other guard. The caller must have the turn to itself. */
   prove(goal: Goal): Promise<CheckResult> {
-    const { tools, prover } = this.#station;
+    const { tools, prover } = this.#dispatchContext;
     const run = async (command: string): Promise<CallOutcome> => {
       const shell = tools.get("run_shell");
       if (!shell) return { ok: false, failure: { code: "denied", message: NO_COMMANDS } };
@@ -88,7 +88,7 @@ export class Dispatcher {
   async finish(): Promise<void> {
     try {
       await this.#scheduler.drained();
-      await this.#changes.undoOpenBrackets().catch((error) => this.#witness.notice(`atomic could not undo: ${error}`));
+      await this.#changes.undoOpenBrackets().catch((error) => this.#observer.notice(`atomic could not undo: ${error}`));
       if (this.#cancel.aborted) this.#changes.discard();
       else await this.#review(this.#cancel);
     } finally {
@@ -98,9 +98,9 @@ export class Dispatcher {
 
   #runsAlone(tool: Tool, call: Call): boolean {
     if (tool.alone || this.#awaitsReview(tool, call)) return true;
-    if (runsCommands(call)) return this.#station.guarding.judge(call).effects.some(isChange);
+    if (runsCommands(call)) return this.#dispatchContext.guarding.judge(call).effects.some(isChange);
     try {
-      const effects = tool.effectsNow?.(call.args, this.#station.services) ?? call.effects;
+      const effects = tool.effectsNow?.(call.args, this.#dispatchContext.services) ?? call.effects;
       return effects.some(({ kind }) => CHANGING.includes(kind));
     } catch {
       // It is found invalid when its turn comes.
@@ -122,7 +122,7 @@ export class Dispatcher {
     if (this.#awaitsReview(tool, issued)) await this.#review(this.#signal);
     if (this.#signal.aborted) return CANCELLED;
     const began = performance.now();
-    const { guarding, services, workspaceLock } = this.#station;
+    const { guarding, services, workspaceLock } = this.#dispatchContext;
     let call = issued;
     try {
       if (tool.effectsNow) call = { ...issued, effects: tool.effectsNow(issued.args, services) };
@@ -149,13 +149,13 @@ export class Dispatcher {
     let judgement = first;
     try {
       if (first.effects.some(isChange)) {
-        await this.#witness.beforeChange();
-        await this.#station.prover.protectedFiles.remember(this.#signal);
+        await this.#observer.beforeChange();
+        await this.#dispatchContext.prover.protectedFiles.remember(this.#signal);
       }
       if (first.decision === "ask") judgement = await this.#approve(call, first);
       if (judgement.decision !== "allow") return refused(judgement);
       this.#signal.throwIfAborted();
-      const value = await hooked(this.#station, call, this.#witness.notice, this.#signal, () => {
+      const value = await hooked(this.#dispatchContext, call, this.#observer.notice, this.#signal, () => {
         if (judgement.effects.some(isChange)) this.#start(call, step);
         return this.#execute(tool, call, judgement);
       });
@@ -168,14 +168,14 @@ export class Dispatcher {
 
   async #approve(call: GuardedCall, asking: Judgement): Promise<Judgement> {
     if (call.checkBy === "user") return { ...asking, decision: "allow", reason: "It is the user's own check." };
-    if (!this.#station.person || !canWaitForReview(call, asking)) return this.#approvals.settle(call, asking);
+    if (!this.#dispatchContext.approver || !canWaitForReview(call, asking)) return this.#approvals.settle(call, asking);
     this.#changes.stage(call.tool);
     return { ...asking, decision: "allow", reason: "It is staged for the user's review." };
   }
 
   async #execute(tool: Tool, call: Call, judgement: Judgement): Promise<unknown> {
-    const { guarding, prover, services } = this.#station;
-    const { notice } = this.#witness;
+    const { guarding, prover, services } = this.#dispatchContext;
+    const { notice } = this.#observer;
     const signal = this.#signal;
     for (const { warning, rule, reason } of judgement.findings) {
       if (warning) notice(`Warning from the rule "${rule}": ${reason}`);
@@ -210,7 +210,7 @@ export class Dispatcher {
     const step = ++this.#steps;
     const commit = async (): Promise<void> => {
       if (diffs.length > 0) this.#start(review, step);
-      await heardAfter(this.#station, review, this.#witness.notice, signal, () => changes.commit());
+      await heardAfter(this.#dispatchContext, review, this.#observer.notice, signal, () => changes.commit());
     };
     const ending =
       verdict.decision === "allow"
@@ -221,7 +221,7 @@ export class Dispatcher {
         : refused(verdict);
     changes.discard();
     if (diffs.length > 0) this.#log(review, ending, began, { step });
-    if (!ending.outcome.ok) this.#witness.unwritten(ending.outcome.failure);
+    if (!ending.outcome.ok) this.#observer.unwritten(ending.outcome.failure);
   }
 
   async #atomic(step: AtomicStep): Promise<CallOutcome> {
@@ -233,12 +233,12 @@ export class Dispatcher {
   }
 
   #context(call: Call, judgement: Judgement): ToolContext {
-    const { guarding, person, services } = this.#station;
-    const { notice, progress, show } = this.#witness;
+    const { guarding, approver, services } = this.#dispatchContext;
+    const { notice, progress, show } = this.#observer;
     const signal = this.#signal;
     let made: ReadFilter | undefined;
     const filter = (): ReadFilter => {
-      made ??= guarding.readFilter(call.tool, this.#station.tools.get(call.tool)?.readsAbove);
+      made ??= guarding.readFilter(call.tool, this.#dispatchContext.tools.get(call.tool)?.readsAbove);
       return made;
     };
     return {
@@ -262,12 +262,12 @@ export class Dispatcher {
         if (outcome === "refused") throw new Refusal({ decision: "deny", rule: "check", reason: detail });
         if (outcome === "failed") throw new Error(`The goal is not complete. ${detail}`);
       },
-      ask: person && ((question, options) => person.answer(question, options, signal)),
+      ask: approver && ((question, options) => approver.answer(question, options, signal)),
     };
   }
 
   #start({ tool, args }: Pick<Call, "tool" | "args">, step: number): void {
-    this.#witness.starting({ type: "start", program: this.#program, step, tool, args });
+    this.#observer.starting({ type: "start", program: this.#program, step, tool, args });
   }
 
   #log(
@@ -278,7 +278,7 @@ export class Dispatcher {
   ): CallOutcome {
     const record = recordOf({ program: this.#program, tool, args }, ending, began);
     const stopped = ending.outcome === CANCELLED || undefined;
-    this.#witness.called(record, { ...progress, stopped, trace: ending.trace });
+    this.#observer.called(record, { ...progress, stopped, trace: ending.trace });
     return ending.outcome;
   }
 }

@@ -3,12 +3,12 @@
 import { type Call, GuardChain, type Judgement } from "#guards/chain.ts";
 import { awaitedCommands, passesOf } from "#guards/conditions.ts";
 import { type Evidence, newIntactFiles } from "#guards/evidence.ts";
-import type { Situation } from "#guards/hearing.ts";
 import type { ModeSetting } from "#guards/mode.ts";
 import { resolvePath } from "#guards/path-effects.ts";
 import { type Answer, answersScope } from "#guards/policy/answers.ts";
 import type { Scope } from "#guards/policy/policy.ts";
 import type { ReadFilter } from "#guards/read-filter.ts";
+import type { GuardContext } from "#guards/rule-evaluation.ts";
 import type { CallTrace } from "#log/entry.ts";
 import type { Plan } from "#log/plan.ts";
 import type { Confinement } from "#system/process/confinement.ts";
@@ -19,7 +19,7 @@ export interface GuardingParts {
   /** Read at each call, so a front end can change it. */
   setting: ModeSetting;
   /** Asked only for calls that run a command, since finding out costs a process. */
-  sandbox(): Situation["sandbox"];
+  sandbox(): GuardContext["sandbox"];
   plan: Plan;
   evidence: Evidence;
   /** Differs whenever a file that git does not ignore has changed. Absent where no command can run. */
@@ -70,9 +70,9 @@ export class Guarding {
   }
 
   judge(call: GuardedCall): Judgement {
-    const situation = this.#situation(runsCommands(call), call.approved);
-    if (call.checkBy) situation.state = { ...situation.state, goal: undefined, todos: undefined };
-    return this.chain.judge(call, situation);
+    const context = this.#context(runsCommands(call), call.approved);
+    if (call.checkBy) context.state = { ...context.state, goal: undefined, todos: undefined };
+    return this.chain.judge(call, context);
   }
 
   /** Looks for changed files only if that could decide this call. */
@@ -94,30 +94,30 @@ export class Guarding {
     counts: () => Promise<boolean>,
     signal: AbortSignal,
   ): Promise<void> {
-    const { rules, ground } = this.chain;
+    const { rules, layout } = this.chain;
     const awaited = rules.all.flatMap(({ source }) => awaitedCommands(source, this.#parts.plan));
-    const ran = passesOf(call.effects, effects, ground.workspace, awaited);
+    const ran = passesOf(call.effects, effects, layout.workspace, awaited);
     if (ran.length > 0) this.evidence.noteRun(ran, await counts(), await this.#fingerprint(signal));
   }
 
   readFilter(tool: string, unfenced = false): ReadFilter {
-    return this.chain.readFilter(tool, this.#situation(false), { unfenced });
+    return this.chain.readFilter(tool, this.#context(false), { unfenced });
   }
 
   noteRead(path: string): void {
-    const { rules, ground } = this.chain;
+    const { rules, layout } = this.chain;
     if (rules.awaitsReads)
-      this.evidence.noteRead(this.chain, resolvePath("read", path, { ...ground, cwd: ground.workspace }));
+      this.evidence.noteRead(this.chain, resolvePath("read", path, { ...layout, cwd: layout.workspace }));
   }
 
   confinement(call: Call, judgement: Judgement): Confinement | undefined {
     if (!judgement.sandboxed) return undefined;
-    return this.#current().confiner.confine(call.tool, judgement, this.#situation(true));
+    return this.#current().confiner.confine(call.tool, judgement, this.#context(true));
   }
 
   /** What the log needs for the call to be judged again under another policy. */
   trace(call: GuardedCall, { decision, rule, effects }: Judgement): CallTrace {
-    const { mode, confirm, sandbox } = this.#situation(runsCommands(call), call.approved);
+    const { mode, confirm, sandbox } = this.#context(runsCommands(call), call.approved);
     const created = effects.flatMap((effect) =>
       effect.kind === "path" && effect.access === "create" ? effect.real : [],
     );
@@ -149,7 +149,7 @@ export class Guarding {
   rescope(scopes: readonly Scope[]): void {
     const standing = this.#standing;
     standing.scopes = scopes;
-    standing.chain = new GuardChain([...scopes, ...standing.answered], standing.chain.ground);
+    standing.chain = new GuardChain([...scopes, ...standing.answered], standing.chain.layout);
   }
 
   #current(): { chain: GuardChain; confiner: Confiner } {
@@ -165,7 +165,7 @@ export class Guarding {
     return this.#parts.fingerprint?.(signal).catch(() => undefined);
   }
 
-  #situation(withSandbox: boolean, approved = false): Situation {
+  #context(withSandbox: boolean, approved = false): GuardContext {
     const { setting, plan, sandbox } = this.#parts;
     const { passed, read, made } = this.evidence;
     return {

@@ -1,29 +1,30 @@
 // Where plugins' hooks come into a call: after the guards and the user, around the work itself.
+
+import type { DispatchContext } from "./context.ts";
 import { Refusal } from "./ending.ts";
 import type { HookedCall } from "./hooks.ts";
-import type { Station } from "./station.ts";
 
 type Notice = (text: string) => void;
 
 /** Throws a `Refusal`, with nothing done, when a hook refuses. */
 export function hooked<Value>(
-  station: Station,
+  dispatchContext: DispatchContext,
   { tool, args }: HookedCall,
   notice: Notice,
   signal: AbortSignal,
   work: () => Promise<Value>,
 ): Promise<Value> {
-  if (!station.hooks) return work();
-  return station.hooks.before({ tool, args }, signal).then((refusal) => {
+  if (!dispatchContext.hooks) return work();
+  return dispatchContext.hooks.before({ tool, args }, signal).then((refusal) => {
     signal.throwIfAborted();
     if (refusal) throw new Refusal({ decision: "deny", rule: refusal.rule, reason: refusal.reason });
-    return heardAfter(station, { tool, args }, notice, signal, work);
+    return heardAfter(dispatchContext, { tool, args }, notice, signal, work);
   });
 }
 
 /** Tells the hooks how `work` ended, and passes their notes on. */
 export async function heardAfter<Value>(
-  { hooks, services: { workspace } }: Station,
+  { hooks, services: { workspace } }: DispatchContext,
   call: HookedCall,
   notice: Notice,
   signal: AbortSignal,

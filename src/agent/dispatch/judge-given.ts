@@ -3,8 +3,8 @@ import { foreignEffects } from "#guards/calls/foreign-effects.ts";
 import { readCall } from "#guards/calls/read-call.ts";
 import type { GuardChain, Judgement } from "#guards/chain.ts";
 import type { Effect } from "#guards/effect.ts";
-import type { Situation } from "#guards/hearing.ts";
 import type { ModeSetting } from "#guards/mode.ts";
+import type { GuardContext } from "#guards/rule-evaluation.ts";
 import { BUILTIN_TOOLS } from "../tools/index.ts";
 import { runsCommands } from "./guarding.ts";
 import { validate } from "./validate.ts";
@@ -14,7 +14,7 @@ export function judgeGiven(
   chain: GuardChain,
   given: unknown,
   setting: ModeSetting,
-  sandbox: () => Situation["sandbox"],
+  sandbox: () => GuardContext["sandbox"],
 ): Judgement {
   const { tool, args, cwd, state } = readCall(given);
   const call = { tool, args, cwd: cwd ?? undefined, effects: effectsOf(tool, args) };

@@ -1,9 +1,9 @@
 // What could spare the user a question: answers to save, and flags or rules to add.
 import type { CommandEffect } from "#guards/effect.ts";
-import type { Finding } from "#guards/hearing.ts";
 import type { Answer } from "#guards/policy/answers.ts";
 import { suggestPrefix } from "#guards/prefixes.ts";
-import type { ApprovalRequest } from "./person.ts";
+import type { Finding } from "#guards/rule-evaluation.ts";
+import type { ApprovalRequest } from "./approver.ts";
 
 function commandOf({ effect }: Finding): CommandEffect | undefined {
   if (effect?.kind === "command") return effect;

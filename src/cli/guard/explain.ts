@@ -1,6 +1,6 @@
 import { describeFinding } from "#conversation/remote/findings.ts";
 import type { Judgement } from "#guards/chain.ts";
-import type { Finding } from "#guards/hearing.ts";
+import type { Finding } from "#guards/rule-evaluation.ts";
 import { shellWord } from "#guards/shell/quoting.ts";
 import { Checker } from "#platform/local/checker.ts";
 import { guardStatus } from "#platform/local/guard-status.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { GuardChain } from "#guards/chain.ts";
+import { environmentOf } from "#guards/config/environment.ts";
 import { findFolders } from "#guards/config/folders.ts";
-import { territoryOf } from "#guards/config/territory.ts";
 import { messageOf } from "#guards/errors.ts";
 import type { Fields } from "#guards/fields.ts";
 import type { Scope } from "#guards/policy/policy.ts";
@@ -89,7 +89,7 @@ function occasionOf(host: Host, event: Fields, invocation: Invocation): Occasion
     const choice = { fallback: "basic", parser: rememberingParser(folders.data) };
     const { scopes } = await readSetup({ ...invocation, flags: { ...flags, workspace } }, choice);
     await requireSoundExamples(scopes, folders);
-    return new GuardChain([...scopes, hookSettings(host)], territoryOf(folders));
+    return new GuardChain([...scopes, hookSettings(host)], environmentOf(folders));
   }
   const record: Occasion["audit"] = (entry) => audit(folders, { host: host.name, session, ...entry });
   return { host, event, cwd, folders, state, chain, audit: record };

@@ -1,5 +1,5 @@
+import { environmentOf } from "#guards/config/environment.ts";
 import { findFolders } from "#guards/config/folders.ts";
-import { territoryOf } from "#guards/config/territory.ts";
 import { reconcile } from "#integrations/policy-import/reconcile.ts";
 import { policyText, reportText } from "#integrations/policy-import/render.ts";
 import { findSources, readSource } from "#integrations/policy-import/sources.ts";
@@ -12,7 +12,7 @@ export async function importRules({ flags, words, env }: Invocation): Promise<nu
   const folders = findFolders(flags.workspace ?? ".", env);
   const files = words.length > 0 ? words : findSources(folders, env, Boolean(flags.user));
   const read = files.flatMap((file) => readSource(file, folders, env));
-  const entries = reconcile(read, territoryOf(folders));
+  const entries = reconcile(read, environmentOf(folders));
   stdout(policyText(entries));
   stderr(reportText(entries));
   return EXIT.ok;

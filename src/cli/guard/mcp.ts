@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { tether } from "#extensions/mcp/tether.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
-import { territoryOf } from "#guards/config/territory.ts";
+import { environmentOf } from "#guards/config/environment.ts";
 import { messageOf } from "#guards/errors.ts";
 import { eachLine } from "#integrations/mcp-server/each-line.ts";
 import { Relay } from "#integrations/mcp-server/relay.ts";
@@ -26,7 +26,13 @@ export async function guardMcp(invocation: Invocation): Promise<number> {
   if (!program) throw new ConfigError("guard mcp needs the server's command: cst-ptc guard mcp -- SERVER…");
   const { scopes, folders } = await loadGuardSetup(invocation, "basic");
   const name = env.CST_MCP_NAME || undefined;
-  const guard = new ServerGuard({ scopes, territory: territoryOf(folders), cwd: process.cwd(), name, warn: complain });
+  const guard = new ServerGuard({
+    scopes,
+    environment: environmentOf(folders),
+    cwd: process.cwd(),
+    name,
+    warn: complain,
+  });
 
   const interrupted = once(interruption(), "abort").then(() => EXIT.interrupted);
   const server = await startServer(program, args);

@@ -1,6 +1,6 @@
 import { GuardChain } from "#guards/chain.ts";
+import { environmentOf } from "#guards/config/environment.ts";
 import { findFolders } from "#guards/config/folders.ts";
-import { territoryOf } from "#guards/config/territory.ts";
 import type { GuardState } from "#guards/state.ts";
 import type { Entry } from "#log/entry.ts";
 import { readSession } from "#log/stored-sessions.ts";
@@ -21,10 +21,10 @@ export async function replay(invocation: Invocation): Promise<number> {
   );
   const modeGiven = flags.approval || flags.yolo || flags.confirm;
 
-  const territory = territoryOf(setup.folders);
+  const environment = environmentOf(setup.folders);
   let notYetMade: readonly string[] = [];
-  const kind = (path: string) => (notYetMade.includes(path) ? undefined : territory.machine.kind(path));
-  const chain = new GuardChain(setup.scopes, { ...territory, machine: { ...territory.machine, kind } });
+  const kind = (path: string) => (notYetMade.includes(path) ? undefined : environment.machine.kind(path));
+  const chain = new GuardChain(setup.scopes, { ...environment, machine: { ...environment.machine, kind } });
 
   const lines: string[] = [];
   let state: GuardState = { goal: null, todos: [], agent: "root" };

@@ -1,6 +1,6 @@
 import { BUILTIN_SDK } from "#generated/sdk.ts";
 import { GuardChain } from "#guards/chain.ts";
-import { territoryOf } from "#guards/config/territory.ts";
+import { environmentOf } from "#guards/config/environment.ts";
 import { deadRules } from "#guards/policy/dead-rules.ts";
 import { checkExamples } from "#guards/policy/examples.ts";
 import { CLAUDE_TOOLS } from "#integrations/policy-import/claude/tools.ts";
@@ -12,9 +12,9 @@ import { stdout } from "../stdio.ts";
 /** Runs every rule's examples, and looks for rules that can never match. It judges no call, so it tests untrusted files whole. */
 export async function testPolicy(invocation: Invocation): Promise<number> {
   const { scopes, folders } = await readSetup(invocation, { fallback: "basic", assumeTrust: true });
-  const territory = territoryOf(folders);
-  const chain = new GuardChain(scopes, territory);
-  const { checked, failures } = checkExamples(scopes, territory);
+  const environment = environmentOf(folders);
+  const chain = new GuardChain(scopes, environment);
+  const { checked, failures } = checkExamples(scopes, environment);
   const dead = deadRules(chain, ["run_code", ...CLAUDE_TOOLS, ...BUILTIN_SDK.tools.map(({ name }) => name)]);
   const summary = `${chain.rules.all.length} rules, ${checked} examples: ${failures.length} failed; ${dead.length} patterns without effect.`;
   stdout(printable(`${[...failures, ...dead, summary].join("\n")}\n`));

@@ -1,6 +1,6 @@
 // Sessions as a page holds them. The server gives this over HTTP; the standalone app gives it in the browser.
 
-import type { Approval } from "#agent/dispatch/person.ts";
+import type { Approval } from "#agent/dispatch/approver.ts";
 import type { ApprovalMode } from "#guards/mode.ts";
 import type { SessionSummary } from "#log/stored-sessions.ts";
 import type { UndoResult } from "#system/undo/undo.ts";

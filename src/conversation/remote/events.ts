@@ -1,6 +1,6 @@
 // A conversation's events for a client that cannot call back: the status and the prompts travel as data.
 
-import type { ApprovalRequest } from "#agent/dispatch/person.ts";
+import type { ApprovalRequest } from "#agent/dispatch/approver.ts";
 import type { ConversationEvent, Status } from "../conversation.ts";
 
 export type Prompt =

@@ -1,6 +1,7 @@
 // What the guards found, in words for a person.
-import type { Finding } from "#guards/hearing.ts";
+
 import { within } from "#guards/paths.ts";
+import type { Finding } from "#guards/rule-evaluation.ts";
 import type { TrialFinding } from "./trial.ts";
 
 export function describeFinding(finding: Finding, workspace: string): TrialFinding {

@@ -1,5 +1,5 @@
 // The user as a remote client: each prompt goes out as an event, and waits for an answer that names it.
-import type { Approval, ApprovalRequest, Person } from "#agent/dispatch/person.ts";
+import type { Approval, ApprovalRequest, Approver } from "#agent/dispatch/approver.ts";
 import type { Prompt, PromptEvent } from "./events.ts";
 
 export class PromptError extends Error {
@@ -11,7 +11,7 @@ export class PromptError extends Error {
   }
 }
 
-export class PendingPrompts implements Person {
+export class PendingPrompts implements Approver {
   readonly #emit: (event: PromptEvent) => void;
   readonly #approvals = new Map<string, Waiting<Approval>>();
   readonly #questions = new Map<string, Waiting<string>>();

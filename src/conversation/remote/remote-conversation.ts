@@ -1,7 +1,7 @@
 // A conversation for clients that cannot call back: its status and its prompts travel as events.
 // The server puts HTTP around it, and the standalone app uses it as it is.
 
-import type { Person } from "#agent/dispatch/person.ts";
+import type { Approver } from "#agent/dispatch/approver.ts";
 import { shownFrom } from "#guards/paths.ts";
 import { LogError } from "#log/log.ts";
 import { titleEntry } from "#log/title.ts";
@@ -19,7 +19,7 @@ export class RemoteConversation<Held extends Conversation = Conversation> {
   #status = "";
 
   static async open<Held extends Conversation>(
-    open: (person: Person) => Promise<Held>,
+    open: (approver: Approver) => Promise<Held>,
   ): Promise<RemoteConversation<Held>> {
     const prompts = new PendingPrompts((event) => remote.#publish(event));
     const remote: RemoteConversation<Held> = new RemoteConversation(await open(prompts), prompts);

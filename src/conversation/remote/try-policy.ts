@@ -2,14 +2,14 @@
 
 import { judgeGiven } from "#agent/dispatch/judge-given.ts";
 import { GuardChain } from "#guards/chain.ts";
+import type { GuardEnvironment } from "#guards/environment.ts";
 import { messageOf } from "#guards/errors.ts";
-import type { Finding, Situation } from "#guards/hearing.ts";
 import { checkExamples } from "#guards/policy/examples.ts";
 import { parsePolicy } from "#guards/policy/parse.ts";
 import { isBuiltin, PolicyError, type Scope } from "#guards/policy/policy.ts";
 import { assembleScopes, type Shelf, type Wanted } from "#guards/policy/scopes.ts";
 import { lockedBy } from "#guards/policy/settings.ts";
-import type { Territory } from "#guards/territory.ts";
+import type { Finding, GuardContext } from "#guards/rule-evaluation.ts";
 import { describeFinding } from "./findings.ts";
 import type { Trial, TrialFinding, TrialRequest } from "./trial.ts";
 
@@ -23,15 +23,15 @@ const MOST_FINDINGS = 100;
 /** Never throws. `sandbox` tells of the OS sandbox at hand, if there is one. */
 export function tryPolicy(
   { policy, call, approval = "auto" }: TrialRequest,
-  territory: Territory,
-  sandbox: () => Situation["sandbox"] = () => undefined,
+  environment: GuardEnvironment,
+  sandbox: () => GuardContext["sandbox"] = () => undefined,
 ): Trial {
   try {
-    const scopes = scopesOfText(policy, territory, { presets: [], fallback: "basic" });
+    const scopes = scopesOfText(policy, environment, { presets: [], fallback: "basic" });
     const mode = approval === "yolo" && lockedBy(scopes, "approval") ? "auto" : approval;
-    const chain = new GuardChain(scopes, territory);
+    const chain = new GuardChain(scopes, environment);
     const { decision, rule, reason, origin, findings } = judgeGiven(chain, call, { mode }, sandbox);
-    return { verdict: { decision, rule, reason, origin }, findings: listed(findings, territory.workspace) };
+    return { verdict: { decision, rule, reason, origin }, findings: listed(findings, environment.workspace) };
   } catch (error) {
     const message = messageOf(error);
     const line = Number(PLACE.exec(message)?.[1]) || undefined;
@@ -40,13 +40,13 @@ export function tryPolicy(
 }
 
 /** The scopes of a policy that is given as text. Throws a `PolicyError`. */
-export function scopesOfText(text: string, territory: Territory, wanted: Omit<Wanted, "files">): Scope[] {
+export function scopesOfText(text: string, environment: GuardEnvironment, wanted: Omit<Wanted, "files">): Scope[] {
   if (text.length > LONGEST_POLICY) {
     throw new PolicyError(`The policy is over ${LONGEST_POLICY} characters. Try a part of it, or use guard check.`);
   }
   const policy = parsePolicy(text, NAME);
   const shelf: Shelf = {
-    home: territory.machine.home,
+    home: environment.machine.home,
     presets: () => new Map(),
     open({ path }) {
       if (path === NAME) return { policy, trusted: true };
@@ -56,7 +56,7 @@ export function scopesOfText(text: string, territory: Territory, wanted: Omit<Wa
   };
   const { scopes } = assembleScopes({ ...wanted, files: [{ path: NAME }] }, shelf);
   const own = scopes.filter((scope) => !isBuiltin(scope));
-  const [failure] = checkExamples(own, territory).failures;
+  const [failure] = checkExamples(own, environment).failures;
   if (failure) throw new PolicyError(failure);
   return scopes;
 }

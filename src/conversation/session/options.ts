@@ -1,5 +1,5 @@
 import type { SessionContext } from "#agent/context/session-context.ts";
-import type { Person } from "#agent/dispatch/person.ts";
+import type { Approver } from "#agent/dispatch/approver.ts";
 import type { Emit } from "#agent/events.ts";
 import type { SessionLog } from "#log/log.ts";
 import type { Plan } from "#log/plan.ts";
@@ -20,7 +20,7 @@ export interface SessionOptions extends Revision {
   /** A `run` has programs and no model, so it has no prompt either. */
   kind: "chat" | "run";
   /** Left out when nobody can be asked. */
-  person?: Person;
+  approver?: Approver;
   emit: Emit;
 }
 

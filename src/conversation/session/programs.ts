@@ -1,10 +1,10 @@
 // All that a session needs only once a program runs: its guards, its tools and their services.
 import { z } from "zod";
+import type { DispatchContext } from "#agent/dispatch/context.ts";
 import { Guarding } from "#agent/dispatch/guarding.ts";
 import { Prover } from "#agent/dispatch/proof.ts";
 import { ProtectedFiles } from "#agent/dispatch/protected-files.ts";
 import { Scheduler } from "#agent/dispatch/scheduler.ts";
-import type { Station } from "#agent/dispatch/station.ts";
 import { type ProgramSetting, Programs } from "#agent/programs.ts";
 import { BUILTIN_TOOLS } from "#agent/tools/index.ts";
 import type { Services, Tool } from "#agent/tools/tool.ts";
@@ -44,7 +44,7 @@ export async function sessionPrograms(assembly: Assembly): Promise<SessionProgra
 
   const guards = { ...options.settings.guards };
   const guarding = new Guarding({
-    chain: new GuardChain(scopesInForce(options.settings, options.planning), runtime.territory),
+    chain: new GuardChain(scopesInForce(options.settings, options.planning), runtime.environment),
     setting: guards,
     sandbox: () => runtime.commands?.sandbox(),
     plan,
@@ -60,9 +60,9 @@ export async function sessionPrograms(assembly: Assembly): Promise<SessionProgra
   });
 
   /** The parts that a revision, or a reload of the extensions, replaces. */
-  function replaceable(): Pick<Station, "tools" | "hooks" | "person"> {
-    const user = options.away ? undefined : options.person;
-    const person = extensions?.plugins ? extensions.plugins.approver(user) : user;
+  function replaceable(): Pick<DispatchContext, "tools" | "hooks" | "approver"> {
+    const user = options.away ? undefined : options.approver;
+    const approver = extensions?.plugins ? extensions.plugins.approver(user) : user;
     const tools = names().flatMap((name) => {
       const outside = extensions?.catalog?.tools.get(name);
       return outside ? asTool(name, outside) : BUILTIN_TOOLS.filter((tool) => tool.name === name);
@@ -70,7 +70,7 @@ export async function sessionPrograms(assembly: Assembly): Promise<SessionProgra
     return {
       tools: new Map(tools.map((tool) => [tool.name, tool])),
       hooks: extensions?.plugins?.hooks,
-      person: person && (runtime.yielding?.(person) ?? person),
+      approver: approver && (runtime.yielding?.(approver) ?? approver),
     };
   }
 
@@ -113,7 +113,7 @@ export async function sessionPrograms(assembly: Assembly): Promise<SessionProgra
   });
   let sdk = exactSdk(platform, names());
   const setting: ProgramSetting = {
-    station: {
+    dispatchContext: {
       ...replaceable(),
       workspaceLock: runtime.workspaceLock,
       guarding,
@@ -147,7 +147,7 @@ export async function sessionPrograms(assembly: Assembly): Promise<SessionProgra
     Object.assign(guards, { confirm: undefined }, options.settings.guards);
     runtime.revise?.();
     guarding.rescope(scopesInForce(options.settings, options.planning));
-    Object.assign(setting.station, replaceable());
+    Object.assign(setting.dispatchContext, replaceable());
     const before = sdk;
     sdk = exactSdk(platform, names());
     if (sdk === before) return;

@@ -1,8 +1,8 @@
 // A session's subagents. Each has a log, a context and a runner of its own, on its parent's workspace and guards.
 
 import { AnswerSchema } from "#agent/context/answer-schema.ts";
+import type { DispatchContext } from "#agent/dispatch/context.ts";
 import { Scheduler } from "#agent/dispatch/scheduler.ts";
-import type { Station } from "#agent/dispatch/station.ts";
 import type { Emit, SubagentEvent } from "#agent/events.ts";
 import { converse, type Loop } from "#agent/loop.ts";
 import { type ProgramSetting, Programs } from "#agent/programs.ts";
@@ -114,8 +114,8 @@ class Subagent {
 
   /** Resolves to its report, or to the value that fits `schema`. */
   async work(model: Model, prompt: string, schema: AnswerSchema | undefined, signal: AbortSignal): Promise<unknown> {
-    const { emit, station } = this.#parent.setting();
-    const { workspace } = station.services;
+    const { emit, dispatchContext } = this.#parent.setting();
+    const { workspace } = dispatchContext.services;
     const mark = workspace.journal.mark();
     emit({ type: "subagent", ...this.#named, status: "running" });
     try {
@@ -159,11 +159,14 @@ class Subagent {
     const { id, agent } = this.#named;
     const emit: Emit = (event) =>
       setting.emit(event.type === "usage" ? { ...event, subagent: id } : { type: "subagent_event", id, agent, event });
-    const tools = [...setting.station.tools.keys()].filter((tool) => offersTool(role, tool));
-    const station = { ...stationFor(role, setting.station), services: servicesFor(() => tools) };
+    const tools = [...setting.dispatchContext.tools.keys()].filter((tool) => offersTool(role, tool));
+    const dispatchContext = {
+      ...dispatchContextFor(role, setting.dispatchContext),
+      services: servicesFor(() => tools),
+    };
     // The checker is the parent's, since each costs a process and a compiler's memory.
-    const programs = new Programs({ ...setting, station, runner: this.#runner, log, emit });
-    const scopes = station.guarding.chain.scopes.map(withoutDiscipline);
+    const programs = new Programs({ ...setting, dispatchContext, runner: this.#runner, log, emit });
+    const scopes = dispatchContext.guarding.chain.scopes.map(withoutDiscipline);
     const common = promptFor(platform, tools, scopes, tuning.context.systemPrompt);
     log.append({ type: "system", text: `${common}\n\n${rolePrompt(role)}` });
     const most = Math.min(role.maxSteps ?? Number.POSITIVE_INFINITY, tuning.maxSteps);
@@ -180,15 +183,15 @@ class Subagent {
   }
 }
 
-function stationFor(role: Role, parents: Station): Station {
-  const { person } = parents;
+function dispatchContextFor(role: Role, parents: DispatchContext): DispatchContext {
+  const { approver } = parents;
   return {
     ...parents,
     tools: new Map([...parents.tools].filter(([name]) => !PARENTS_TOOLS.includes(name))),
     guarding: parents.guarding.forSubagent(roleScope(role)),
-    person: person && {
-      approve: (request, signal) => person.approve({ ...request, agent: role.name }, signal),
-      answer: (question, options, signal) => person.answer(question, options, signal),
+    approver: approver && {
+      approve: (request, signal) => approver.approve({ ...request, agent: role.name }, signal),
+      answer: (question, options, signal) => approver.answer(question, options, signal),
     },
   };
 }

@@ -2,8 +2,8 @@
 
 import { join } from "node:path";
 import type { Budget, Compactor } from "#agent/context/context.ts";
+import type { Approver } from "#agent/dispatch/approver.ts";
 import type { Hooks } from "#agent/dispatch/hooks.ts";
-import type { Person } from "#agent/dispatch/person.ts";
 import type { Memory } from "#agent/tools/services.ts";
 import { kindOf } from "#config/files-below.ts";
 import type { Connection, Provider } from "#model/providers/provider.ts";
@@ -45,7 +45,7 @@ export interface Plugins {
   budget?: Budget;
   provider?: { name: string; connect(connection: Connection): Provider };
   /** Who answers the guards' questions. */
-  approver(person: Person | undefined): Person | undefined;
+  approver(user: Approver | undefined): Approver | undefined;
   status(): PluginStatus[];
   close(): void;
 }
@@ -91,7 +91,7 @@ function replacements(find: (part: Part) => Answerer | undefined, place: Extensi
     compactor: compactor && compactorOf(compactor),
     budget: budget && budgetOf(budget),
     memory: memory && memoryOf(memory),
-    approver: (person) => (approver ? approverOf(approver, person, place.warn) : person),
+    approver: (user) => (approver ? approverOf(approver, user, place.warn) : user),
     provider: provider && { name: provider.name, connect: (connection) => providerOf(provider, connection) },
   };
 }

@@ -18,7 +18,7 @@ export async function after(occasion: Occasion): Promise<undefined> {
   evidence.noteReads(chain, judgement.effects);
   const paths = evidence.read.slice(state.evidence.read.length);
   if (paths.length > 0) state.note({ type: "read", paths });
-  const commands = passesOf(call.effects, judgement.effects, chain.ground.workspace, awaited);
+  const commands = passesOf(call.effects, judgement.effects, chain.layout.workspace, awaited);
   if (commands.length > 0)
     state.note({ type: "run", commands, passed: await host.succeeded(event), files: await filesNow(occasion) });
 }

@@ -23,14 +23,14 @@ export function localService(platform: Platform, emit: Emit): ProgramService & {
       await extensions?.ready(signal);
       return promptFor(platform, toolNames(platform, settings.tuning), standingScopes(settings), INSTRUCTIONS);
     },
-    async run(request, person, signal) {
+    async run(request, approver, signal) {
       await extensions?.ready(signal);
       signal.throwIfAborted();
       opened ??= openSession(platform, {
         stored: sessions.create(sessions.newId()),
         kind: "run",
         settings,
-        person,
+        approver,
         emit,
       });
       const { log } = opened;

@@ -1,6 +1,6 @@
 // An MCP server whose one tool is `run_code`.
 
-import type { Person } from "#agent/dispatch/person.ts";
+import type { Approver } from "#agent/dispatch/approver.ts";
 import { Scheduler } from "#agent/dispatch/scheduler.ts";
 import { type ProgramRequest, RUN_CODE, readCall } from "#agent/run-code.ts";
 import { isObject, objectOf } from "#guards/calls/json-schema.ts";
@@ -16,7 +16,7 @@ const VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 export interface ProgramService {
   describe(signal: AbortSignal): Promise<string>;
   /** `person` is absent when the client cannot ask. */
-  run(request: ProgramRequest, person: Person | undefined, signal: AbortSignal): Promise<Report>;
+  run(request: ProgramRequest, approver: Approver | undefined, signal: AbortSignal): Promise<Report>;
 }
 
 export class ProgramServer {
@@ -102,14 +102,14 @@ export class ProgramServer {
     const call = { id: `mcp-${++this.#count}`, name: RUN_CODE.name, arguments: JSON.stringify(args ?? {}) };
     const request = readCall(call, false, []);
     if ("advice" in request) return toolFailure(request.advice);
-    const person = this.#elicitation.offered ? personBehind(this.#elicitation) : undefined;
-    const { ok, text, images = [] } = await this.service.run(request, person, signal);
+    const approver = this.#elicitation.offered ? approverBehind(this.#elicitation) : undefined;
+    const { ok, text, images = [] } = await this.service.run(request, approver, signal);
     const pictures = images.map(({ data, mediaType }) => ({ type: "image", data, mimeType: mediaType }));
     return { content: [{ type: "text", text }, ...pictures], isError: !ok };
   }
 }
 
-function personBehind(elicitation: Elicitation): Person {
+function approverBehind(elicitation: Elicitation): Approver {
   return {
     async approve({ tool, args, diffs, reasons }, signal) {
       return { answer: (await elicitation.approve(tool, diffs ?? args, reasons, signal)) ? "once" : "no" };

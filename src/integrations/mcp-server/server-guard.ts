@@ -5,15 +5,15 @@ import { argumentEffects } from "#guards/calls/argument-effects.ts";
 import { type Keywords, listOf, objectOf } from "#guards/calls/json-schema.ts";
 import { GuardChain } from "#guards/chain.ts";
 import type { Effect } from "#guards/effect.ts";
+import type { GuardEnvironment } from "#guards/environment.ts";
 import type { Rule, Scope } from "#guards/policy/policy.ts";
-import type { Territory } from "#guards/territory.ts";
 import type { Verdict } from "#guards/verdict.ts";
 import { subjectOf } from "#integrations/hooks/host-call.ts";
 import { type Trail, trailOf } from "./trail.ts";
 
 export interface ServerGuardOptions {
   scopes: readonly Scope[];
-  territory: Territory;
+  environment: GuardEnvironment;
   /** The server's folder. */
   cwd: string;
   /** The user's name for the server. It wins over the server's own. */
@@ -31,7 +31,7 @@ export class ServerGuard {
 
   constructor(options: ServerGuardOptions) {
     this.#options = options;
-    this.#trail = trailOf(options.territory, options.warn);
+    this.#trail = trailOf(options.environment, options.warn);
     this.#prefix = serverPrefix(options.name ?? "server");
     this.#chain = this.#newChain();
   }
@@ -84,7 +84,7 @@ export class ServerGuard {
       const rules = scope.policy.rules?.map((rule) => underBothNames(rule, this.#prefix));
       return { ...scope, policy: { ...scope.policy, rules } };
     });
-    return new GuardChain(scopes, this.#options.territory);
+    return new GuardChain(scopes, this.#options.environment);
   }
 }
 

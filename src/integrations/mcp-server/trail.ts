@@ -1,13 +1,14 @@
 // The relay's part of the audit trail that `guard log` shows.
+
+import type { GuardEnvironment } from "#guards/environment.ts";
 import { messageOf } from "#guards/errors.ts";
-import type { Territory } from "#guards/territory.ts";
 import { type AuditEntry, audit } from "#integrations/hooks/audit.ts";
 import { workspaceOf } from "#integrations/hooks/place.ts";
 
 export type Trail = (entry: Omit<AuditEntry, "time" | "host" | "session">) => void;
 
 /** A trail that cannot be written is reported, and the client keeps its server. */
-export function trailOf({ workspace, machine, places }: Territory, warn: (text: string) => void): Trail {
+export function trailOf({ workspace, machine, places }: GuardEnvironment, warn: (text: string) => void): Trail {
   const data = places.$DATA;
   const session = crypto.randomUUID();
   const root = workspaceOf(workspace, machine.home);

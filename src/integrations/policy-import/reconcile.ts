@@ -1,22 +1,22 @@
 // Makes one sound policy of entries that were each carried alone.
 import { GuardChain } from "#guards/chain.ts";
+import type { GuardEnvironment } from "#guards/environment.ts";
 import { deadRules } from "#guards/policy/dead-rules.ts";
 import { checkExamples } from "#guards/policy/examples.ts";
 import { PolicyError, type Rule } from "#guards/policy/policy.ts";
-import type { Territory } from "#guards/territory.ts";
 import { changed, type Entry, leftOut } from "./entry.ts";
 
 export interface NamedEntry extends Entry {
   rule?: Rule;
 }
 
-export function reconcile(entries: readonly Entry[], territory: Territory): NamedEntry[] {
+export function reconcile(entries: readonly Entry[], environment: GuardEnvironment): NamedEntry[] {
   const all = named(entries);
   // Without what narrows an exact command, which would hide that a deny covers it.
   const rules = all.flatMap(({ rule }) => (rule ? { ...rule, except: undefined, changes: undefined } : []));
-  const faults = deadRules(new GuardChain([{ origin: "import", policy: { rules } }], territory), []);
+  const faults = deadRules(new GuardChain([{ origin: "import", policy: { rules } }], environment), []);
   const overruled = faults.filter((fault) => fault.includes("can never decide"));
-  return all.map((entry) => withSoundExamples(withoutOverruled(entry, overruled), territory));
+  return all.map((entry) => withSoundExamples(withoutOverruled(entry, overruled), environment));
 }
 
 function named(entries: readonly Entry[]): NamedEntry[] {
@@ -46,14 +46,14 @@ function withoutOverruled(entry: NamedEntry, faults: readonly string[]): NamedEn
 }
 
 /** An example that fails would stop every start. */
-function withSoundExamples(entry: NamedEntry, territory: Territory): NamedEntry {
+function withSoundExamples(entry: NamedEntry, environment: GuardEnvironment): NamedEntry {
   const { rule } = entry;
   if (!rule?.examples) return entry;
   const notes = [...entry.notes];
   const examples: Rule["examples"] = {};
   for (const list of ["match", "noMatch"] as const) {
     for (const example of rule.examples[list] ?? []) {
-      if (holds({ ...rule, examples: { [list]: [example] } }, territory))
+      if (holds({ ...rule, examples: { [list]: [example] } }, environment))
         examples[list] = [...(examples[list] ?? []), example];
       else notes.push(changed(`its ${list} example ${JSON.stringify(example)} does not hold here, and is left out`));
     }
@@ -61,7 +61,7 @@ function withSoundExamples(entry: NamedEntry, territory: Territory): NamedEntry 
   return { ...entry, notes, rule: { ...rule, examples: examples.match || examples.noMatch ? examples : undefined } };
 }
 
-function holds(rule: Rule, territory: Territory): boolean {
+function holds(rule: Rule, environment: GuardEnvironment): boolean {
   if (
     Object.values(rule.examples ?? {})
       .flat()
@@ -69,7 +69,7 @@ function holds(rule: Rule, territory: Territory): boolean {
   )
     return false;
   try {
-    return checkExamples([{ origin: "import", policy: { rules: [rule] } }], territory).failures.length === 0;
+    return checkExamples([{ origin: "import", policy: { rules: [rule] } }], environment).failures.length === 0;
   } catch (error) {
     if (error instanceof PolicyError) return false;
     throw error;

@@ -8,7 +8,7 @@ import { tryPolicy } from "#conversation/remote/try-policy.ts";
 import { MOST_IMAGES } from "#log/entry.ts";
 import { BrowserWorkspace, type WorkspaceParts } from "./platform.ts";
 import { noSuchSession } from "./sessions.ts";
-import { territoryOf } from "./tree.ts";
+import { environmentOf } from "./tree.ts";
 
 export interface PageBackend extends Backend {
   /** Rejects, and stays open, when a session cannot be saved. */
@@ -21,8 +21,8 @@ export function pageBackend(parts: WorkspaceParts): PageBackend {
   let closed = false;
 
   function open(options: ConversationOptions): Promise<RemoteConversation> {
-    return RemoteConversation.open(async (person) =>
-      openConversation(await workspace.platform(), { ...options, person }),
+    return RemoteConversation.open(async (approver) =>
+      openConversation(await workspace.platform(), { ...options, approver }),
     );
   }
 
@@ -103,7 +103,7 @@ export function pageBackend(parts: WorkspaceParts): PageBackend {
     redo: async (id, force, turn) => (await session(id)).reverse("redo", force, turn),
     listCommands: async (id) => (await (await session(id)).commands()).list(),
     runCommand: async (id, line) => (await (await session(id)).commands()).run(line),
-    tryPolicy: async (request) => tryPolicy(request, territoryOf(parts.volume.tree)),
+    tryPolicy: async (request) => tryPolicy(request, environmentOf(parts.volume.tree)),
     async close() {
       // Tried first, so that with no room the turns go on.
       await workspace.save();

@@ -6,7 +6,7 @@ import { GuardChain } from "#guards/chain.ts";
 import { within } from "#guards/paths.ts";
 import { decodeText } from "#guards/text.ts";
 import { SKIPPED_NAMES } from "#system/files/searcher.ts";
-import { nameOf, ROOT, territoryOf } from "./tree.ts";
+import { environmentOf, nameOf, ROOT } from "./tree.ts";
 import type { Volume } from "./volume.ts";
 
 const NAME = "AGENTS.md";
@@ -16,7 +16,7 @@ const MOST_BYTES = 256 * 1024;
 export function volumeNoteFiles(volume: Volume, settings: () => SessionSettings): NoteFiles {
   function mayRead(path: string): boolean {
     const { scopes, guards } = settings();
-    const chain = new GuardChain(scopes, territoryOf(volume.tree));
+    const chain = new GuardChain(scopes, environmentOf(volume.tree));
     return chain.readFilter("read_file", { mode: guards.mode, state: {} })(path);
   }
   return {

@@ -24,7 +24,7 @@ import { linearSearcher } from "./searcher.ts";
 import { serial } from "./serial.ts";
 import { BrowserSessions } from "./sessions.ts";
 import { spawnWorker } from "./spawn-worker.ts";
-import { ROOT, Tree, territoryOf } from "./tree.ts";
+import { environmentOf, ROOT, Tree } from "./tree.ts";
 import type { Volume } from "./volume.ts";
 
 const TOOLS = [
@@ -85,7 +85,7 @@ export class BrowserWorkspace {
   /** For one conversation. */
   async platform(): Promise<Platform> {
     const { blobs, volume, provider, guards, workerUrl } = this.#parts;
-    const territory = territoryOf(volume.tree);
+    const environment = environmentOf(volume.tree);
     const wasmUrl = new URL(this.#parts.wasmUrl, document.baseURI).href;
     const runner = createChildRunner(TUNING.limits, ({ memoryMb }) =>
       spawnWorker(workerUrl, { type: "programs", wasmUrl, memoryMb }),
@@ -134,9 +134,9 @@ export class BrowserWorkspace {
       runtime: async ({ stored }) => {
         const files = fileSystemOf(volume);
         const journal = volumeJournal(volume, stored.id, async () => stored.save?.());
-        const { home } = territory.machine;
+        const { home } = environment.machine;
         return {
-          territory,
+          environment,
           workspace: new Workspace({ root: ROOT, home, journal, files, searcher: linearSearcher(files) }),
           newRunner: () => runner,
           newChecker: (sdk) => {
@@ -194,7 +194,7 @@ export class BrowserWorkspace {
 
 /** Throws a `PolicyError`. */
 export function scopesOf({ presets, policy }: GuardSettings): Scope[] {
-  return scopesOfText(policy, territoryOf(new Tree()), { presets, fallback: "standard" });
+  return scopesOfText(policy, environmentOf(new Tree()), { presets, fallback: "standard" });
 }
 
 async function rememberedMode(blobs: BlobStore): Promise<ApprovalMode> {

@@ -1,8 +1,8 @@
 // What is at each path of a workspace. It is held in memory, since the guards cannot wait for an answer.
 import { basename, dirname, join } from "node:path";
+import type { GuardEnvironment } from "#guards/environment.ts";
 import type { Machine } from "#guards/machine.ts";
 import { within } from "#guards/paths.ts";
-import type { Territory } from "#guards/territory.ts";
 import { ABSENT, type State } from "#system/undo/change.ts";
 
 /** Where every workspace seems to be. Nothing else exists. */
@@ -53,7 +53,7 @@ export function nameOf(path: string): string {
   return within(ROOT, path) ?? path;
 }
 
-export function territoryOf(tree: Tree): Territory {
+export function environmentOf(tree: Tree): GuardEnvironment {
   const kind: Machine["kind"] = (path) => {
     const { kind } = tree.state(path);
     return kind === "file" || kind === "folder" ? kind : undefined;

@@ -2,7 +2,7 @@
 
 import { judgeGiven } from "#agent/dispatch/judge-given.ts";
 import { GuardChain, type Judgement } from "#guards/chain.ts";
-import { territoryOf } from "#guards/config/territory.ts";
+import { environmentOf } from "#guards/config/environment.ts";
 import { messageOf } from "#guards/errors.ts";
 import type { Verdict } from "#guards/verdict.ts";
 import { shellGrammar } from "#system/process/find-shell.ts";
@@ -15,7 +15,7 @@ export class Checker {
   readonly #guards: Setup["guards"];
 
   constructor({ folders, env, scopes, guards }: Pick<Setup, "folders" | "env" | "scopes" | "guards">) {
-    this.chain = new GuardChain(scopes, territoryOf(folders, shellGrammar(env)));
+    this.chain = new GuardChain(scopes, environmentOf(folders, shellGrammar(env)));
     this.sandbox = new LocalSandbox(guards.sandbox, env);
     this.#guards = guards;
   }

@@ -1,5 +1,5 @@
 import type { GuardSettings } from "#config/locks.ts";
-import type { Situation } from "#guards/hearing.ts";
+import type { GuardContext } from "#guards/rule-evaluation.ts";
 import type { OsSandbox } from "#system/process/confinement.ts";
 import type { Environment } from "#system/process/environment.ts";
 import { chooseSandbox } from "#system/process/os-sandbox/choose.ts";
@@ -29,7 +29,7 @@ export class LocalSandbox {
   };
 
   /** Landlock can hide a file only by making new files beside it unreadable too, which a build cannot live with. */
-  readonly reach = (): Situation["sandbox"] => {
+  readonly reach = (): GuardContext["sandbox"] => {
     const kind = this.get()?.kind;
     return kind && (kind === "landlock" ? "hides-from-read-only" : "hides-from-all");
   };

@@ -77,12 +77,12 @@ export class LocalNoteFiles implements NoteFiles {
   /** The guards are loaded only once there is a file to ask them about. */
   async #readFilter(unfenced: boolean): Promise<(path: string) => boolean> {
     const { scopes, guards } = this.#settings();
-    const [{ GuardChain }, { territoryOf }] = await Promise.all([
+    const [{ GuardChain }, { environmentOf }] = await Promise.all([
       import("#guards/chain.ts"),
-      import("#guards/config/territory.ts"),
+      import("#guards/config/environment.ts"),
     ]);
-    const situation = { mode: guards.mode, confirm: guards.confirm, state: {} };
-    return new GuardChain(scopes, territoryOf(this.#folders)).readFilter("read_file", situation, { unfenced });
+    const context = { mode: guards.mode, confirm: guards.confirm, state: {} };
+    return new GuardChain(scopes, environmentOf(this.#folders)).readFilter("read_file", context, { unfenced });
   }
 
   #complain(text: string): void {

@@ -3,7 +3,7 @@
 import { keyVariables } from "#config/connection.ts";
 import { readSettings } from "#config/settings.ts";
 import type { Runtime, RuntimeRequest } from "#conversation/platform.ts";
-import { territoryOf } from "#guards/config/territory.ts";
+import { environmentOf } from "#guards/config/environment.ts";
 import { deniedVariables } from "#guards/policy/settings.ts";
 import { createProcessRunner } from "#runner/process-runner.ts";
 import { createTypeChecker } from "#runner/typecheck/local-checker.ts";
@@ -31,25 +31,25 @@ export function localRuntime(
   const { folders, env, search } = setup;
   const { stored, settings, notice } = request;
   const { limits, shellSeconds } = settings().tuning;
-  const territory = territoryOf(folders, shellGrammar(env));
+  const environment = environmentOf(folders, shellGrammar(env));
   const journal = localJournal({ workspace: folders.workspace, data: folders.data, session: stored.id, env });
-  const workspace = openWorkspace({ root: folders.workspace, home: territory.machine.home, journal });
+  const workspace = openWorkspace({ root: folders.workspace, home: environment.machine.home, journal });
 
   const sandbox = new LocalSandbox(settings().guards.sandbox, env);
-  const environment = (): Record<string, string> =>
+  const variables = (): Record<string, string> =>
     commandEnvironment(withTemp(env, folders.temp), keys, [
       ...deniedVariables(settings().scopes),
       ...keyVariables(readSettings(folders.config)),
     ]);
   // The shell is found once, so that it stays the one whose lines the guards read.
-  const launch = { env: environment(), shell: findShell(env), sandbox: sandbox.get };
+  const launch = { env: variables(), shell: findShell(env), sandbox: sandbox.get };
   const launcher = new Launcher(launch);
   const shell = new LocalShell({ launcher, timeoutSeconds: shellSeconds });
   const terminals = new LocalTerminals({ launcher, timeoutSeconds: shellSeconds });
   const lease = shared?.lease(notice);
 
   return {
-    territory,
+    environment,
     workspace,
     services: { shell, terminals, web: localWeb({ search, env }) },
     commands: {
@@ -61,11 +61,11 @@ export function localRuntime(
     newRunner: () => lease?.runner() ?? createProcessRunner(limits),
     newChecker: (sdk) => shared?.checker(sdk) ?? createTypeChecker(sdk),
     workspaceLock: lease,
-    yielding: lease && ((person) => lease.yielding(person, journal)),
+    yielding: lease && ((approver) => lease.yielding(approver, journal)),
     takeEdits: journal.takeEdits,
     revise() {
       sandbox.want(settings().guards.sandbox);
-      launch.env = environment();
+      launch.env = variables();
     },
     close() {
       for (const part of [shell, terminals, sandbox, journal]) part.close();

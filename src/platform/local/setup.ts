@@ -20,10 +20,10 @@ export interface Setup extends SessionSettings {
 export async function requireSoundExamples(scopes: readonly Scope[], folders: Folders): Promise<void> {
   const own = scopes.filter((scope) => !isBuiltin(scope) && scope.policy.rules?.some(({ examples }) => examples));
   if (own.length === 0) return;
-  const [{ checkExamples }, { territoryOf }] = await Promise.all([
+  const [{ checkExamples }, { environmentOf }] = await Promise.all([
     import("#guards/policy/examples.ts"),
-    import("#guards/config/territory.ts"),
+    import("#guards/config/environment.ts"),
   ]);
-  const [failure] = checkExamples(own, territoryOf(folders)).failures;
+  const [failure] = checkExamples(own, environmentOf(folders)).failures;
   if (failure) throw new PolicyError(failure);
 }

@@ -4,17 +4,17 @@ import type { DoneEvent } from "#agent/events.ts";
 import type { Conversation, ConversationEvent, Draft } from "#conversation/conversation.ts";
 import { messageOf } from "#guards/errors.ts";
 import { type LocalStart, openLocalConversation } from "#platform/local/conversation.ts";
+import { editorApprover } from "./approver.ts";
 import { Cards } from "./cards.ts";
 import { Choices, presetsOf } from "./choices.ts";
 import { EditorCommands } from "./commands.ts";
 import { draftOf } from "./draft.ts";
 import { failure } from "./failure.ts";
 import { type Editor, Outbox } from "./outbox.ts";
-import { editorPerson } from "./person.ts";
 import { Places } from "./places.ts";
 import { View } from "./view.ts";
 
-export type SessionStart = Omit<LocalStart, "person">;
+export type SessionStart = Omit<LocalStart, "approver">;
 
 interface Parts {
   conversation: Required<Conversation>;
@@ -44,7 +44,7 @@ export class EditorSession {
     const cards = new Cards({ outbox, places, takeEdits: () => conversation.workspace.takeEdits() });
     const conversation: Required<Conversation> = await openLocalConversation({
       ...start,
-      person: editorPerson(outbox, cards, places),
+      approver: editorApprover(outbox, cards, places),
     });
     outbox.sessionId = conversation.status.id;
     if (replay) conversation.subscribe((event) => event.type === "opened" && View.replay(event.past, outbox, places));

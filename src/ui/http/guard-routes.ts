@@ -72,5 +72,5 @@ export function addCheck(app: OpenAPIHono, checker: Checker): void {
 }
 
 export function addTrial(app: OpenAPIHono, { chain, sandbox }: Checker): void {
-  app.openapi(trial, (context) => context.json(tryPolicy(context.req.valid("json"), chain.ground, sandbox.reach), 200));
+  app.openapi(trial, (context) => context.json(tryPolicy(context.req.valid("json"), chain.layout, sandbox.reach), 200));
 }

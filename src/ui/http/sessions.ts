@@ -1,6 +1,6 @@
 // The workspace's sessions. One is opened when it is asked for, and put away again when nobody uses it.
 
-import type { Person } from "#agent/dispatch/person.ts";
+import type { Approver } from "#agent/dispatch/approver.ts";
 import type { Conversation, Status } from "#conversation/conversation.ts";
 import type { SessionListing } from "#conversation/remote/backend.ts";
 import { RemoteConversation } from "#conversation/remote/remote-conversation.ts";
@@ -13,7 +13,7 @@ import { LiveSession } from "./live-session.ts";
 interface SessionsSetting {
   place: SessionPlace;
   /** An empty conversation. */
-  open(person: Person): Promise<Required<Conversation>>;
+  open(approver: Approver): Promise<Required<Conversation>>;
   idleMs: number;
 }
 

@@ -12,9 +12,9 @@ const worker = { command: ["node", "w.mjs"] };
 
 test("with no plugin folder there is nothing, and the person answers", () => {
   const plugins = rig().load();
-  const person = {};
+  const approver = {};
   expect([plugins.tools(), plugins.status(), plugins.hooks]).toEqual([[], [], undefined]);
-  expect(plugins.approver(person)).toBe(person);
+  expect(plugins.approver(approver)).toBe(approver);
 });
 
 test("a manifest reads the same with a BOM, CRLF, comments and trailing commas, or in UTF-16", async () => {

@@ -132,7 +132,7 @@ test("a commit message from a here-document is known", () => {
 });
 
 test("a program's words are taken as they are", () => {
-  const effects = analyseProgram(["env", "echo", "*", "$HOME"], analysed().site);
+  const effects = analyseProgram(["env", "echo", "*", "$HOME"], analysed().location);
   expect(effects.at(-1)).toMatchObject({ words: ["echo", "*", "$HOME"], lead: ["env"] });
 });
 
@@ -209,9 +209,9 @@ test("however a command is wrapped, quoted or chained, it is found or an unknown
 });
 
 test("no text makes the analysis throw", () => {
-  const { site } = analysed();
+  const { location } = analysed();
   // With nothing to list, `mv /` does not walk this whole machine.
-  const bare = { ...site, machine: { ...site.machine, list: () => [] } };
+  const bare = { ...location, machine: { ...location.machine, list: () => [] } };
   const commands = (line) => analyseLine(line, bare).filter(({ kind }) => kind === "command");
   const bits = [
     ..." \n;|&<>(){}[]$`'\"\\*?~=,#!-/a1",

@@ -14,8 +14,8 @@ export function analysed(files = {}) {
     ".git/HEAD": "ref: refs/heads/main\n",
     ...files,
   });
-  const site = { machine: localMachine({ home: place.home, temp: place.tmp }), cwd: place.root, branches: true };
-  const effects = (line, kind) => analyseLine(line, site).filter((effect) => effect.kind === kind);
+  const location = { machine: localMachine({ home: place.home, temp: place.tmp }), cwd: place.root, branches: true };
+  const effects = (line, kind) => analyseLine(line, location).filter((effect) => effect.kind === kind);
   const commands = (line) => effects(line, "command");
   const paths = (line) => {
     const shown = effects(line, "path").map(
@@ -25,7 +25,7 @@ export function analysed(files = {}) {
   };
   return {
     ...place,
-    site,
+    location,
     effects,
     commands,
     paths,

@@ -1,15 +1,15 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { tryPolicy } from "#conversation/remote/try-policy.ts";
+import { environmentOf } from "#guards/config/environment.ts";
 import { findFolders } from "#guards/config/folders.ts";
-import { territoryOf } from "#guards/config/territory.ts";
 import { scratch } from "#test/support/scratch.ts";
 
 function playground(files = {}) {
   const { root, env } = scratch(files);
-  const territory = territoryOf(findFolders(root, env));
+  const environment = environmentOf(findFolders(root, env));
   return (policy, command, more = {}) =>
-    tryPolicy({ policy, call: { tool: "run_shell", args: { command } }, ...more }, territory);
+    tryPolicy({ policy, call: { tool: "run_shell", args: { command } }, ...more }, environment);
 }
 
 const NO_FORCE = "rules:\n  - id: no-force\n    decision: deny\n    commands: [git push --force]\n";

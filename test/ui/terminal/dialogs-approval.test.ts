@@ -8,7 +8,7 @@ const always = { tool: [{ tool: "run_shell" }], prefix: [{ command: "git push" }
 
 function approve(request = {}, signal = new AbortController().signal) {
   const usual = { tool: "run_shell", args: { command: "git push origin" }, reasons: ["It pushes."], always };
-  return ui.dialogs.person.approve({ kind: "call", ...usual, ...request }, signal);
+  return ui.dialogs.approver.approve({ kind: "call", ...usual, ...request }, signal);
 }
 
 function review(files, lines) {

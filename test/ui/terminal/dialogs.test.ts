@@ -5,7 +5,7 @@ let ui: ReturnType<typeof openDialogs>;
 afterEach(() => ui.close());
 
 const choicesOf = (...labels) => labels.map((label) => ({ label, value: label }));
-const ask = (options = ["Red", "Green"]) => ui.dialogs.person.answer("Which?", options, new AbortController().signal);
+const ask = (options = ["Red", "Green"]) => ui.dialogs.approver.answer("Which?", options, new AbortController().signal);
 
 test.each([
   [[], "Red"],
@@ -122,7 +122,7 @@ test("no dialog passes on an escape sequence", async () => {
   ui.dialogs.ask(text, { initial: text });
   ui.dialogs.confirm(text);
   ui.dialogs.page(text, `+${text}`, "diff");
-  ui.dialogs.person.answer(text, [text], new AbortController().signal).catch(() => {});
+  ui.dialogs.approver.answer(text, [text], new AbortController().signal).catch(() => {});
   while (ui.dialogs.isOpen) {
     ui.choose(paste(text));
     expect(await ui.screen()).toContain("^[]2;taken^G");

@@ -8,7 +8,7 @@ import { commandRule } from "./commands.ts";
 import { type Anchor, pathRule } from "./paths.ts";
 import { toolRule } from "./tools.ts";
 
-export interface Site extends Anchor {
+export interface CallLocation extends Anchor {
   file: string;
   home: string;
 }
@@ -20,46 +20,51 @@ const PATH_USES = new Map<string, "read" | "edit">([
   ["MultiEdit", "edit"],
 ]);
 
-export function claudeEntries(text: string, site: Site): Entry[] {
-  const settings = parseJsonc(text, site.file) ?? {};
+export function claudeEntries(text: string, location: CallLocation): Entry[] {
+  const settings = parseJsonc(text, location.file) ?? {};
   const permissions = isFields(settings) ? (settings.permissions ?? {}) : undefined;
   if (!isFields(permissions)) {
-    throw new ConfigError(`${site.file} is not Claude Code's settings: it needs an object with "permissions" in it.`);
+    throw new ConfigError(
+      `${location.file} is not Claude Code's settings: it needs an object with "permissions" in it.`,
+    );
   }
   return Object.entries(permissions).flatMap(([key, value]) => {
     const items = [value ?? []].flat();
     return items.map((item) => ({
-      file: site.file,
+      file: location.file,
       original: `${key} ${typeof item === "string" ? item : JSON.stringify(item)}`,
-      ...(typeof item === "string" ? outcomeOf(key, item.trim(), items, site) : leftOut("it is not text")),
+      ...(typeof item === "string" ? outcomeOf(key, item.trim(), items, location) : leftOut("it is not text")),
     }));
   });
 }
 
-function outcomeOf(key: string, item: string, siblings: readonly unknown[], site: Site): Outcome {
+function outcomeOf(key: string, item: string, siblings: readonly unknown[], location: CallLocation): Outcome {
   if (key === "allow" || key === "ask" || key === "deny") {
-    const outcome = permissionRule(key, item, site);
+    const outcome = permissionRule(key, item, location);
     const isTakenBack = key === "allow" && outcome.rule?.paths && siblings.some((other) => /^\w+\(!/.test(`${other}`));
     return isTakenBack ? leftOut("a ! pattern in the same list may take some of it back") : outcome;
   }
   if (key === "additionalDirectories" && item) {
     const isRelative = !/^([/~]|[a-z]:)/i.test(item);
-    return { root: isRelative && site.project ? `${site.project}/${item}` : item.replace(/^\/\//, "/"), notes: [] };
+    return {
+      root: isRelative && location.project ? `${location.project}/${item}` : item.replace(/^\/\//, "/"),
+      notes: [],
+    };
   }
   if (key === "disableBypassPermissionsMode" && item === "disable") return { lock: "approval", notes: [] };
   if (key === "defaultMode") return leftOut("the approval mode is chosen at the start, not in a policy");
   return leftOut("a policy has no such setting");
 }
 
-function permissionRule(decision: Decision, text: string, site: Site): Outcome {
+function permissionRule(decision: Decision, text: string, location: CallLocation): Outcome {
   const [, tool, written = ""] = /^([^\s()]+)(?:\((.*)\))?$/s.exec(text) ?? [];
   if (!tool) return leftOut("it is neither Tool nor Tool(specifier)");
   const specifier = written.replace(/\\([()])/g, "$1").trim();
   if (text === tool || (specifier === "*" && !PATH_USES.has(tool))) return toolRule(decision, tool);
   if (specifier === "") return decision === "allow" ? leftOut("its brackets are empty") : toolRule(decision, tool);
-  if (tool === "Bash") return commandRule(decision, specifier, site.home);
+  if (tool === "Bash") return commandRule(decision, specifier, location.home);
   const use = PATH_USES.get(tool);
-  if (use) return pathRule(decision, use, specifier, site);
+  if (use) return pathRule(decision, use, specifier, location);
   if (tool === "WebFetch" && specifier.startsWith("domain:")) return domainRule(decision, specifier.slice(7).trim());
   if (decision === "allow") return leftOut(`a policy cannot select calls of ${tool} by this argument`);
   const { rule } = toolRule(decision, tool);

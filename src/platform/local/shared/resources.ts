@@ -1,7 +1,7 @@
 // What the sessions of one process share: the runners, the type checker, and the right to change the workspace.
 
-import type { Person } from "#agent/dispatch/person.ts";
-import type { WorkspaceLock } from "#agent/dispatch/station.ts";
+import type { Approver } from "#agent/dispatch/approver.ts";
+import type { WorkspaceLock } from "#agent/dispatch/context.ts";
 import { createProcessRunner } from "#runner/process-runner.ts";
 import type { Limits, Program, ProgramHost, ProgramOutcome, Runner } from "#runner/program.ts";
 import { ABORTED } from "#runner/supervise.ts";
@@ -135,11 +135,11 @@ class SessionLease implements WorkspaceLock {
   }
 
   /** `person`, with the other sessions going on while they think. */
-  yielding(person: Person, journal: LocalJournal): Person {
+  yielding(approver: Approver, journal: LocalJournal): Approver {
     return {
-      approve: (request, signal) => journal.aside(() => this.#aside(() => person.approve(request, signal), signal)),
+      approve: (request, signal) => journal.aside(() => this.#aside(() => approver.approve(request, signal), signal)),
       answer: (question, options, signal) =>
-        journal.aside(() => this.#aside(() => person.answer(question, options, signal), signal)),
+        journal.aside(() => this.#aside(() => approver.answer(question, options, signal), signal)),
     };
   }
 

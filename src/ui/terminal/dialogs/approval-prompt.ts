@@ -1,5 +1,5 @@
 import { matchesKey, type TuiMouseEvent } from "@earendil-works/pi-tui";
-import type { Approval, ApprovalRequest } from "#agent/dispatch/person.ts";
+import type { Approval, ApprovalRequest } from "#agent/dispatch/approver.ts";
 import { titleOf } from "#conversation/approval-words.ts";
 import type { Look } from "../look.ts";
 import { approvalTerms, type Terms } from "./approval-terms.ts";

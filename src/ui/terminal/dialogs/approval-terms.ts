@@ -1,5 +1,5 @@
 import { truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import type { ApprovalRequest } from "#agent/dispatch/person.ts";
+import type { ApprovalRequest } from "#agent/dispatch/approver.ts";
 import { offerOf, RERUN_WARNING } from "#conversation/approval-words.ts";
 import type { Look } from "../look.ts";
 import type { Line } from "./scroller.ts";

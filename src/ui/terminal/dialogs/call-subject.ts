@@ -1,4 +1,4 @@
-import type { ApprovalRequest } from "#agent/dispatch/person.ts";
+import type { ApprovalRequest } from "#agent/dispatch/approver.ts";
 import type { Look } from "../look.ts";
 import { type Line, Scroller } from "./scroller.ts";
 import type { Subject } from "./subject.ts";

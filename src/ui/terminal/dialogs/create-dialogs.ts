@@ -1,5 +1,5 @@
 import type { TuiAltScreen } from "@earendil-works/pi-tui";
-import type { Approval, Person } from "#agent/dispatch/person.ts";
+import type { Approval, Approver } from "#agent/dispatch/approver.ts";
 import { titleOf } from "#conversation/approval-words.ts";
 import { shortened } from "#text/call-summary.ts";
 import type { Look } from "../look.ts";
@@ -42,7 +42,7 @@ export function createDialogs(given: DialogOptions): Dialogs {
     get rows() {
       return queue.render(tui.terminal.columns).length;
     },
-    person: personOn(queue, given),
+    approver: approverOn(queue, given),
     pick: (title, choices, { more, other } = {}) =>
       queue.open((done) => {
         const picker = new Picker(look, { title, choices, other, done });
@@ -62,7 +62,7 @@ export function createDialogs(given: DialogOptions): Dialogs {
   };
 }
 
-function personOn(queue: DialogQueue, { look, attention }: DialogOptions): Person {
+function approverOn(queue: DialogQueue, { look, attention }: DialogOptions): Approver {
   return {
     async approve(request, signal) {
       signal.throwIfAborted();

@@ -1,4 +1,4 @@
-import type { Person } from "#agent/dispatch/person.ts";
+import type { Approver } from "#agent/dispatch/approver.ts";
 
 export interface Choice<Value> {
   value: Value;
@@ -14,7 +14,7 @@ export interface Dialogs {
   /** How many rows at the foot of the screen the open dialog covers. */
   readonly rows: number;
   /** Approvals and `ask_user`. */
-  readonly person: Person;
+  readonly approver: Approver;
   /** `more` adds choices that arrive later, such as a provider's models. `other` lets typed text be the answer. */
   pick<Value>(
     title: string,

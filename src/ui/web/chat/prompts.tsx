@@ -2,7 +2,7 @@
 import { useSignal } from "@preact/signals";
 import { h } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Approval } from "#agent/dispatch/person.ts";
+import type { Approval } from "#agent/dispatch/approver.ts";
 import { offerOf, RERUN_WARNING, titleOf } from "#conversation/approval-words.ts";
 import type { Prompt } from "#conversation/remote/events.ts";
 import { printable, shown } from "#text/printable.ts";

@@ -25,7 +25,7 @@ export type Approval = ({ answer: "once" | "tool" | "prefix" } | { answer: "no";
 };
 
 /** The user, as a front end presents them. Both methods reject when `signal` aborts. */
-export interface Person {
+export interface Approver {
   approve(request: ApprovalRequest, signal: AbortSignal): Promise<Approval>;
   answer(question: string, options: readonly string[], signal: AbortSignal): Promise<string>;
 }

@@ -8,7 +8,7 @@ import type { Hooks } from "./hooks.ts";
 import type { Prover } from "./proof.ts";
 
 /** What all the programs of a session share. */
-export interface Station extends Asking {
+export interface DispatchContext extends Asking {
   tools: ReadonlyMap<string, Tool>;
   prover: Prover;
   hooks?: Hooks;
@@ -27,7 +27,7 @@ export interface WorkspaceLock {
 }
 
 /** Hears what one program's calls do. */
-export interface Witness {
+export interface CallObserver {
   /** Before anything is changed, or asked about. By rejecting, it keeps the change from happening. */
   beforeChange(): Promise<void>;
   /** A change is approved, and begins once this returns. By throwing, it keeps the change from happening. */

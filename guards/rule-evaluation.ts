@@ -10,7 +10,7 @@ import type { GuardState } from "./state.ts";
 import type { Ruling } from "./verdict.ts";
 
 /** What can differ from one call to the next. */
-export interface Situation extends ModeSetting {
+export interface GuardContext extends ModeSetting {
   state: GuardState;
   /** The OS sandbox at hand, by the commands from which it can hide files of the workspace. */
   sandbox?: "hides-from-all" | "hides-from-read-only";
@@ -24,20 +24,20 @@ export interface Finding extends Ruling {
   warning?: true;
 }
 
-export class Hearing {
+export class RuleEvaluation {
   readonly findings: Finding[] = [];
   readonly #rules: RuleIndex;
   readonly #effects: readonly ResolvedEffect[];
-  readonly #situation: Situation;
+  readonly #context: GuardContext;
   readonly #workspace: string;
   readonly #hits = new Map<ResolvedEffect, Hit[]>();
   /** A `tools` rule that allows the call. It answers the mode's questions, and no others. */
   #toolAllowed: Ruling | undefined;
 
-  constructor(rules: RuleIndex, effects: readonly ResolvedEffect[], situation: Situation, workspace: string) {
+  constructor(rules: RuleIndex, effects: readonly ResolvedEffect[], context: GuardContext, workspace: string) {
     this.#rules = rules;
     this.#effects = effects;
-    this.#situation = situation;
+    this.#context = context;
     this.#workspace = workspace;
   }
 
@@ -45,7 +45,7 @@ export class Hearing {
     const hits = this.#rules.onCalls.filter((rule) => this.#isAwake(rule)).map((rule) => ({ rule, sure: true }));
     if (hits.length === 0) return;
     this.#warn(hits, tool);
-    const hit = decidingHit(hits, this.#situation.mode === "yolo");
+    const hit = decidingHit(hits, this.#context.mode === "yolo");
     if (!hit) return;
     const ruling = rulingOf(hit, tool);
     if (ruling.decision === "allow") this.#toolAllowed = ruling;
@@ -64,7 +64,7 @@ export class Hearing {
   }
 
   askMode(effect: ResolvedEffect, sandboxed: boolean): Ruling {
-    const ruling = modeRuling(effect, this.#situation, sandboxed, () => this.name(effect));
+    const ruling = modeRuling(effect, this.#context, sandboxed, () => this.name(effect));
     return ruling.decision === "ask" && this.#toolAllowed ? this.#toolAllowed : ruling;
   }
 
@@ -87,7 +87,7 @@ export class Hearing {
   }
 
   #settle(effect: ResolvedEffect, hits: readonly Hit[]): Ruling | undefined {
-    const hit = hits.length > 0 ? decidingHit(hits, this.#situation.mode === "yolo") : undefined;
+    const hit = hits.length > 0 ? decidingHit(hits, this.#context.mode === "yolo") : undefined;
     return hit && rulingOf(hit, this.name(effect));
   }
 
@@ -105,12 +105,11 @@ export class Hearing {
   }
 
   #isAwake(rule: CompiledRule, effect?: ResolvedEffect): boolean {
-    if (rule.source.intact && effect?.kind === "path" && this.#situation.state.made?.includes(effect.real))
-      return false;
+    if (rule.source.intact && effect?.kind === "path" && this.#context.state.made?.includes(effect.real)) return false;
     if (!rule.source.unless && !rule.source.after) return true;
     const before = (): readonly ResolvedEffect[] =>
       effect?.kind === "command" ? this.#effects.slice(0, this.#effects.indexOf(effect)) : [];
-    return isAwake(rule, { state: this.#situation.state, workspace: this.#workspace, before });
+    return isAwake(rule, { state: this.#context.state, workspace: this.#workspace, before });
   }
 
   #warn(hits: readonly Hit[], subject: string, effect?: ResolvedEffect): void {

@@ -5,7 +5,7 @@ import type {
   RequestPermissionRequest,
   ToolCallContent,
 } from "@agentclientprotocol/sdk";
-import type { ApprovalRequest, Person } from "#agent/dispatch/person.ts";
+import type { ApprovalRequest, Approver } from "#agent/dispatch/approver.ts";
 import { isFields } from "#guards/fields.ts";
 import { describeAnswer } from "#guards/policy/answers.ts";
 import { REVIEW } from "#log/account.ts";
@@ -22,7 +22,7 @@ const NO_FORMS =
 const UNANSWERED = "The user gave no answer. Decide for yourself, and state the assumption in your answer.";
 const ONCE = { call: "Allow once", rerun: "Run it again outside the sandbox", changes: "Write these changes" };
 
-export function editorPerson(outbox: Outbox, cards: Cards, places: Places): Person {
+export function editorApprover(outbox: Outbox, cards: Cards, places: Places): Approver {
   const { client, capabilities } = outbox.editor;
   return {
     async approve(request, signal) {

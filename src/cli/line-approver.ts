@@ -1,4 +1,4 @@
-import type { ApprovalRequest, Person } from "#agent/dispatch/person.ts";
+import type { ApprovalRequest, Approver } from "#agent/dispatch/approver.ts";
 import { describeAnswer } from "#guards/policy/answers.ts";
 import { printable } from "#text/printable.ts";
 import { diffText } from "./diff-text.ts";
@@ -6,7 +6,7 @@ import type { LineInput } from "./line-input.ts";
 import { stdout } from "./stdio.ts";
 
 /** Approvals and questions, a line at a time. */
-export function linePerson(input: LineInput): Person {
+export function lineApprover(input: LineInput): Approver {
   return {
     async approve(request, signal) {
       const { tool, args, kind, reasons, always, diffs, agent } = request;

@@ -1,7 +1,7 @@
 import type { Machine } from "./machine.ts";
 
 /** Where a call is made. */
-export interface Site {
+export interface CallLocation {
   machine: Machine;
   /** The call's folder, with no link in its path. */
   cwd: string;
