@@ -1,8 +1,8 @@
+// Declarations of tools. It also runs in the product, for outside tools, so it loads neither zod nor ts-morph.
 import { descriptionOf, objectOf } from "#guards/calls/json-schema.ts";
-import type { DeclaredTool } from "./assemble.ts";
+import type { DeclaredTool, Sdk } from "./assemble.ts";
 import { comment } from "./comment.ts";
-import { type Style, TypeWriter } from "./type-text.ts";
-import { isIdentifier, memberName, type Written } from "./written.ts";
+import { isIdentifier, memberName, type Style, TypeWriter, type Written } from "./type-text.ts";
 
 export interface ToolSchemas {
   name: string;
@@ -12,10 +12,10 @@ export interface ToolSchemas {
 }
 
 /** Declarations of named types, by name. */
-export type NamedTypes = Map<string, string>;
+type NamedTypes = Map<string, string>;
 
 /** The type of a root schema, and all that it needs declared. */
-export interface RootType extends Written {
+interface RootType extends Written {
   types: NamedTypes;
   notes: Set<string>;
 }
@@ -49,7 +49,7 @@ export function declareConstant(name: string, schema: unknown): string {
   return `declare const ${name}:${text}${comment(descriptionOf(schema), notes)}`;
 }
 
-export function rootType(schema: unknown, style: Style): RootType {
+function rootType(schema: unknown, style: Style): RootType {
   const writer = new TypeWriter(schema, style);
   const notes = new Set<string>();
   const written = writer.root(notes);
@@ -62,7 +62,7 @@ export function rootType(schema: unknown, style: Style): RootType {
   return { ...written, types, notes };
 }
 
-export function toolLine(tool: ToolSchemas, input: RootType, output: RootType): DeclaredTool {
+function toolLine(tool: ToolSchemas, input: RootType, output: RootType): DeclaredTool {
   const takesNothing = input.text === "object" && objectOf(tool.input).properties;
   const parameter = takesNothing ? "" : `a${input.needsField ? "" : "?"}:${input.text}`;
   const ending = comment(tool.description, new Set([...input.notes, ...output.notes]));
@@ -70,5 +70,41 @@ export function toolLine(tool: ToolSchemas, input: RootType, output: RootType): 
     name: tool.name,
     declaration: `${memberName(tool.name)}(${parameter}):Promise<${output.text}>${ending}`,
     types: [...new Set([...input.types.keys(), ...output.types.keys()])],
+  };
+}
+
+const LONGEST_NAME = 40;
+
+/**
+ * Declares every tool, whatever its schemas hold. The tools' names must differ.
+ * With `open`, arguments may have any field that the schema does not forbid: true to it, but longer.
+ */
+export function declareOutside(tools: readonly ToolSchemas[], open = false): Sdk {
+  const types: NamedTypes = new Map();
+  const declared = tools.map((tool) =>
+    toolLine(tool, sharingTypes(tool.input, types, open), sharingTypes(tool.output ?? true, types, false)),
+  );
+  return { globals: [], types: Object.fromEntries(types), tools: declared };
+}
+
+/** Equal types of one name are declared once. If any differs from its namesake, all of this schema's are marked. */
+function sharingTypes(schema: unknown, shared: NamedTypes, open: boolean): RootType {
+  const plain = rootType(schema, { name: namer(""), open });
+  const clashes = [...plain.types].some(([name, text]) => (shared.get(name) ?? text) !== text);
+  const root = clashes ? rootType(schema, { name: namer(`_${shared.size}`), open }) : plain;
+  for (const [name, text] of root.types) shared.set(name, text);
+  return root;
+}
+
+/** The `$` keeps these names apart from those of the language and of the built-in tools. */
+function namer(mark: string): Style["name"] {
+  const taken = new Set<string>();
+  return (reference) => {
+    const words = reference.slice(reference.lastIndexOf("/") + 1).match(/[A-Za-z\d]+/g) ?? ["Root"];
+    const capitalised = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1));
+    const stem = capitalised.join("").slice(0, LONGEST_NAME);
+    const name = taken.has(stem) ? `${stem}$${taken.size}` : stem;
+    taken.add(name);
+    return `$${name}${mark}`;
   };
 }

@@ -8,7 +8,6 @@ import {
   referredTo,
   requiredOf,
 } from "#guards/calls/json-schema.ts";
-import { ANY, arrayOf, intersection, literal, memberName, NEVER, UNKNOWN, union, type Written } from "./written.ts";
 
 /** Past these, a type is written more loosely. `schemas` counts over one root. */
 const MOST = { depth: 24, schemas: 1000, names: 100, fields: 300, values: 200, letters: 200 };
@@ -172,4 +171,72 @@ function valueType(value: unknown, exact: boolean): Written {
   if (value === null || typeof value === "boolean") return { text: literal(value) };
   if (typeof value !== "string" && typeof value !== "number") return UNKNOWN;
   return { text: exact && String(value).length <= MOST.letters ? literal(value) : typeof value };
+}
+
+export interface Written {
+  text: string;
+  /** The loosest operator at its top, which decides where it needs parentheses. */
+  operator?: "|" | "&";
+  /** How many choices the compiler will make of it, when more than one. */
+  width?: number;
+  /** No empty object fits it. */
+  needsField?: boolean;
+}
+
+const ANY: Written = { text: "any" };
+const UNKNOWN: Written = { text: "unknown" };
+const NEVER: Written = { text: "never" };
+
+/** The compiler multiplies out an intersection of unions. Parts that would take it past this are left out. */
+const WIDEST = 256;
+
+const fitsAll = ({ text }: Written): boolean => text === ANY.text || text === UNKNOWN.text;
+
+function union(given: readonly Written[]): Written {
+  const choices = distinct(given);
+  if (choices.length <= 1) return choices[0] ?? NEVER;
+  return (
+    choices.find(fitsAll) ?? {
+      text: choices.map(({ text }) => text).join("|"),
+      operator: "|",
+      width: choices.reduce((sum, { width = 1 }) => sum + width, 0),
+      needsField: choices.every(({ needsField }) => needsField),
+    }
+  );
+}
+
+function intersection(given: readonly Written[]): Written {
+  const parts: Written[] = [];
+  let width = 1;
+  for (const part of distinct(given)) {
+    const widened = width * (part.width ?? 1);
+    if (fitsAll(part) || (parts.length > 0 && widened > WIDEST)) continue;
+    parts.push(part);
+    width = widened;
+  }
+  if (parts.length <= 1) return parts[0] ?? given[0] ?? UNKNOWN;
+  const text = parts.map(({ text, operator }) => (operator === "|" ? `(${text})` : text)).join("&");
+  return { text, operator: "&", width, needsField: parts.some(({ needsField }) => needsField) };
+}
+
+function arrayOf({ text, operator }: Written): string {
+  return operator ? `(${text})[]` : `${text}[]`;
+}
+
+export function isIdentifier(name: string): boolean {
+  return /^[A-Za-z_$][\w$]*$/.test(name);
+}
+
+export function memberName(name: string): string {
+  // Unquoted, `new(...)` would declare a constructor.
+  return isIdentifier(name) && name !== "new" ? name : literal(name);
+}
+
+function literal(value: string | number | boolean | null): string {
+  // JSON leaves these two line ends unescaped.
+  return JSON.stringify(value).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
+}
+
+function distinct(all: readonly Written[]): Written[] {
+  return [...new Map(all.map((one) => [one.text, one])).values()];
 }

@@ -1,5 +1,5 @@
-import { GOAL_TOOLS_WITHOUT_CHECK } from "#agent/tools/goal.ts";
 import { BUILTIN_TOOLS } from "#agent/tools/index.ts";
+import { GOAL_TOOLS_WITHOUT_CHECK } from "#agent/tools/plan.ts";
 import { generateSdk } from "#sdk-gen/generate.ts";
 import { emit } from "./emit.ts";
 

@@ -2,7 +2,7 @@
 import { ts } from "ts-morph";
 import { toolName } from "./compiler.ts";
 import { isFromTool, isPromise } from "./origin.ts";
-import { calledTool, fixedDeclaration, type Mistake, type Subject } from "./subject.ts";
+import { calledTool, fixedDeclaration, type Mistake, type Subject } from "./program.ts";
 import { bare, isCallback, isNullish, keyName, member, returnedValues } from "./syntax.ts";
 import { fieldList, isOptional, missingAwait, nearestField, quote } from "./wording.ts";
 

@@ -1,11 +1,11 @@
 // The type check of a program. TypeScript supplies the types, but its own diagnostics reject working JavaScript.
-import { unfence } from "../source.ts";
+import { unfence } from "../unfence.ts";
 import { argumentMistakes } from "./arguments.ts";
 import { createCompiler } from "./compiler.ts";
-import { isCaught } from "./habits.ts";
 import { nameMistakes } from "./names.ts";
+import { readSubject, type Subject } from "./program.ts";
 import { resultMistakes } from "./results.ts";
-import { readSubject, type Subject } from "./subject.ts";
+import { isCaught } from "./usage.ts";
 
 const RULES = [nameMistakes, argumentMistakes, resultMistakes];
 
@@ -38,4 +38,4 @@ function findings(subject: Subject): Finding[] {
 }
 
 /** Checked while nobody waits, so that the libraries are parsed before the first real program. */
-export const REHEARSAL = `for (const path of await tools.glob({ pattern: "*" })) path.split("/").map((part) => part.length);`;
+export const WARM_UP_PROGRAM = `for (const path of await tools.glob({ pattern: "*" })) path.split("/").map((part) => part.length);`;

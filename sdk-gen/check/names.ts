@@ -1,7 +1,7 @@
 // Names that the sandbox does not have: unknown variables, unknown tools, and habits from Node.
 import { ts } from "ts-morph";
 import { editDistance, nearest } from "#guards/nearest.ts";
-import { isTools, type Mistake, type Subject, symbolOf } from "./subject.ts";
+import { isTools, type Mistake, type Subject, symbolOf } from "./program.ts";
 import { bare, member } from "./syntax.ts";
 
 /** In the sandbox, though neither the language's library nor the SDK declares them. */

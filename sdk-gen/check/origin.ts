@@ -1,6 +1,6 @@
 // TypeScript's guess at a loose variable may be wrong. A type is sure only if its value can be followed back to a tool.
 import { ts } from "ts-morph";
-import { calledTool, fixedDeclaration, type Subject } from "./subject.ts";
+import { calledTool, fixedDeclaration, type Subject } from "./program.ts";
 import { bare, calleeName, hasModifier, isCallback, member, returnedValues } from "./syntax.ts";
 
 /** Methods whose result is made by their callback, and methods that mix in values from elsewhere. */

@@ -1,7 +1,7 @@
 // Mistakes in the use of a result: a field that it does not have, and a missing `await`.
 import { ts } from "ts-morph";
 import { isFromTool, isPromise } from "./origin.ts";
-import type { Mistake, Subject } from "./subject.ts";
+import type { Mistake, Subject } from "./program.ts";
 import { calleeName, keyName, member } from "./syntax.ts";
 import { fieldList, missingAwait, nearestField, quote } from "./wording.ts";
 

@@ -63,7 +63,7 @@ export class Programs {
   }
 
   /** What the turn has done so far. A goal that was proven before the last change is open again. */
-  takeStock(): { changed: string[]; check?: CheckResult } {
+  turnSoFar(): { changed: string[]; check?: CheckResult } {
     const { prover, services } = this.#setting.dispatchContext;
     prover.reopenIfStale();
     return { changed: services.workspace.changedSince(this.#turnMark), check: prover.last };

@@ -133,7 +133,7 @@ export class Turn {
 
   /** Runs the check of an active goal, if this turn set the goal or changed files. `final` when trying again cannot help. */
   async #failedCheck(): Promise<{ report: string; final: boolean } | undefined> {
-    const changed = (await this.#programs)?.takeStock().changed ?? [];
+    const changed = (await this.#programs)?.turnSoFar().changed ?? [];
     const { goal } = this.#parts.plan;
     if (!goal?.check || goal.phase !== "active" || (goal === this.#goalBefore && changed.length === 0))
       return undefined;
@@ -156,7 +156,7 @@ export class Turn {
     const spent = countCost(log);
     const ending = await work().catch(stopped);
     const programs = await this.#programs?.catch(() => undefined);
-    const stock = programs?.takeStock() ?? { changed: [] };
+    const stock = programs?.turnSoFar() ?? { changed: [] };
     await programs?.endTurn().catch(() => {});
     const done: DoneEvent = { type: "done", ...ending, goal: plan.goal, ...stock, ...spent() };
     log.append({ type: "done", status: done.status, error: done.error });

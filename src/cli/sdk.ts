@@ -1,6 +1,6 @@
 import { declarations, toolNames } from "#conversation/session/tool-set.ts";
 import { localPlatform } from "#platform/local/platform.ts";
-import { spaced } from "#sdk-gen/spaced.ts";
+import { spaced } from "#sdk-gen/assemble.ts";
 import { EXIT, interruption } from "./exit.ts";
 import { type Invocation, loadSetup } from "./invocation.ts";
 import { stdout } from "./stdio.ts";

@@ -1,7 +1,7 @@
 // Every setting and environment variable, once. Validation, the help and docs/settings.md are made from this file.
 // After a change, run `bun scripts/settings-page.ts`. It is read at every start, so it uses no schema library.
 
-import { IMAGE_FATES, RATIOS } from "#agent/context/context.ts";
+import { IMAGE_POLICIES, RATIOS } from "#agent/context/context.ts";
 import { APPROVAL_MODES } from "#guards/mode.ts";
 import { PROTOCOLS } from "#model/protocols/protocol.ts";
 import type { ProviderPreset } from "#model/providers/presets.ts";
@@ -101,7 +101,7 @@ const CONTEXT = {
   compact_images: {
     variable: "CST_COMPACT_IMAGES",
     file: true,
-    kind: oneOf(IMAGE_FATES),
+    kind: oneOf(IMAGE_POLICIES),
     default: "describe",
     help: "What a compaction does with images",
   },

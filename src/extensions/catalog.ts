@@ -1,7 +1,7 @@
 // The outside tools as they stand at one moment: their names, their declarations, and a search over them.
 import { assembleSdk, type Sdk } from "#sdk-gen/assemble.ts";
 import { oneLine } from "#sdk-gen/comment.ts";
-import { declareOutside } from "#sdk-gen/outside.ts";
+import { declareOutside } from "#sdk-gen/declare.ts";
 import type { OutsideTool } from "./outside-tool.ts";
 import { rankTools } from "./rank-tools.ts";
 import { nameTools, serverPrefix } from "./tool-names.ts";

@@ -8,7 +8,7 @@ import {
   type QuickJSWASMModule,
 } from "quickjs-emscripten-core";
 import { type Compiled, compile } from "./compile.ts";
-import { type Crossing, crossingInto } from "./crossing.ts";
+import { type Crossing, crossingInto } from "./direct-calls.ts";
 import { GUEST_PARTS, PRELUDE } from "./generated/guest.ts";
 import type { Guest, Settings } from "./guest/port.ts";
 import type { Seed } from "./guest/random.ts";

@@ -1,6 +1,5 @@
 // The parent's side of one program: serves its calls, keeps its clock, and holds it to its limits.
-import { createClock } from "./clock.ts";
-import { limitError } from "./limit-error.ts";
+import { createClock, limitError } from "./limits.ts";
 import type { Line } from "./lines.ts";
 import type { CallOutcome, ProgramError, ProgramHost, ProgramOutcome } from "./program.ts";
 import { type Answer, type LimitName, MB, PROGRAM_FILE, type Report, type Start } from "./protocol.ts";

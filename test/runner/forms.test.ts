@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { unfence } from "#sdk-gen/source.ts";
+import { unfence } from "#sdk-gen/unfence.ts";
 import { sharedRunner } from "./running.ts";
 
 const run = sharedRunner();

@@ -1,6 +1,7 @@
 // A parent for the tests to watch: runs each argument as a program, the later ones after a line on standard input.
-import { createProcessRunner } from "#runner/process-runner.ts";
+
 import { DEFAULT_LIMITS } from "#runner/program.ts";
+import { createProcessRunner } from "#runner/subprocess.ts";
 
 const runner = createProcessRunner(DEFAULT_LIMITS);
 const host = { call: () => ({ ok: true }), print: (values) => console.log(...values) };

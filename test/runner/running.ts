@@ -1,6 +1,6 @@
 import { afterAll, onTestFinished } from "bun:test";
-import { createProcessRunner } from "#runner/process-runner.ts";
 import { DEFAULT_LIMITS } from "#runner/program.ts";
+import { createProcessRunner } from "#runner/subprocess.ts";
 
 const TOOLS = {
   "#atomic": () => ({ ok: true }),

@@ -2,10 +2,9 @@ import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { ts } from "ts-morph";
 import { z } from "zod";
-import { assembleSdk } from "#sdk-gen/assemble.ts";
+import { assembleSdk, spaced } from "#sdk-gen/assemble.ts";
 import { declareTool } from "#sdk-gen/declare.ts";
 import { generateSdk } from "#sdk-gen/generate.ts";
-import { spaced } from "#sdk-gen/spaced.ts";
 
 const tool = (name, input, output?, description = "") => ({ name, description, input, output });
 const Step = z.object({ done: z.boolean().describe("seen to pass") }).meta({ id: "Step" });

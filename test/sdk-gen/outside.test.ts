@@ -4,7 +4,7 @@ import { Project } from "ts-morph";
 import { BUILTIN_SDK } from "#generated/sdk.ts";
 import { assembleSdk, joinSdks } from "#sdk-gen/assemble.ts";
 import { createProgramCheck } from "#sdk-gen/check/check.ts";
-import { declareOutside } from "#sdk-gen/outside.ts";
+import { declareOutside } from "#sdk-gen/declare.ts";
 
 const project = new Project({
   useInMemoryFileSystem: true,

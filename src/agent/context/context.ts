@@ -39,16 +39,16 @@ export interface Spending {
 /** Decides on each request, in the token budget's place. It rejects, saying why, to end the turn. */
 export type Budget = (spending: Spending, signal: AbortSignal) => Promise<void>;
 
-export const IMAGE_FATES = ["keep", "describe", "omit"] as const;
+export const IMAGE_POLICIES = ["keep", "describe", "omit"] as const;
 /** What becomes of the images in the part of a history that is summarised. */
-export type ImageFate = (typeof IMAGE_FATES)[number];
+export type ImagePolicy = (typeof IMAGE_POLICIES)[number];
 
 /** Shares of the context window, unless the user sets others. */
 export const RATIOS = { compact: 0.8, safety: 0.1, keep: 0.25 };
 
 export interface CompactionSettings {
   auto: boolean;
-  images: ImageFate;
+  images: ImagePolicy;
   /** In place of the built-in instructions for a summary. */
   prompt?: string;
   /** A history that fills this share of the window is compacted. */

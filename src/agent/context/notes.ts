@@ -1,7 +1,7 @@
 // AGENTS.md files, told to the model as messages, so that nothing earlier in a request changes.
 import type { Entry, Message, UserMessage } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
-import { headOf, textTokens } from "./estimate.ts";
+import { headOf, textTokens } from "./tokens.ts";
 
 /** A file's name is a path by which a program could read it. Lists go from far to near, and may name missing files. */
 export interface NoteFiles {

@@ -4,10 +4,9 @@ import type { Model, ProviderError } from "#model/providers/provider.ts";
 import { withCode } from "#text/error-codes.ts";
 import type { Emit } from "../events.ts";
 import { type CompactionCause, type CompactionSettings, type Compactor, type Context, RATIOS } from "./context.ts";
-import { messageTokens } from "./estimate.ts";
-import { Meter } from "./meter.ts";
 import { type NoteFiles, Notes } from "./notes.ts";
 import { chargeReplies, type SpendingTally } from "./tally.ts";
+import { Meter, messageTokens } from "./tokens.ts";
 import { Windows } from "./windows.ts";
 
 export interface ContextParts {

@@ -7,8 +7,8 @@ import type { Model, Price } from "#model/providers/provider.ts";
 import { withCode } from "#text/error-codes.ts";
 import { dollars } from "#text/figures.ts";
 import type { Budget } from "./context.ts";
-import { messageTokens } from "./estimate.ts";
-import type { Meter } from "./meter.ts";
+import type { Meter } from "./tokens.ts";
+import { messageTokens } from "./tokens.ts";
 
 export interface Budgets {
   tokenBudget?: number;

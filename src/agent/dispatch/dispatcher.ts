@@ -13,7 +13,7 @@ import { canWaitForReview, ProgramChanges } from "./changes.ts";
 import type { CallObserver, DispatchContext } from "./context.ts";
 import { CANCELLED, type Ending, failed, invalid, Refusal, recordOf, refused } from "./ending.ts";
 import { type GuardedCall, runsCommands } from "./guarding.ts";
-import { heardAfter, hooked } from "./hooked.ts";
+import { heardAfter, hooked } from "./hooks.ts";
 import { CHECK_SECONDS, type CheckResult } from "./proof.ts";
 import { Scheduler } from "./scheduler.ts";
 import { validate } from "./validate.ts";

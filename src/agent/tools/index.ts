@@ -1,27 +1,15 @@
-import { applyPatch } from "./apply-patch.ts";
 import { askUser } from "./ask-user.ts";
-import { deleteFile } from "./delete-file.ts";
-import { editFile } from "./edit-file.ts";
-import { glob } from "./glob.ts";
-import { createGoal, getGoal, updateGoal } from "./goal.ts";
-import { grep } from "./grep.ts";
-import { listDir } from "./list-dir.ts";
-import { memoryDelete, memoryGet, memorySet } from "./memory.ts";
-import { moveFile } from "./move-file.ts";
+import { applyPatch, deleteFile, editFile, moveFile, writeFile } from "./change-files.ts";
+import { runCommand, runShell } from "./commands.ts";
+import { memoryDelete, memoryGet, memorySet, searchTools, skill } from "./extensions.ts";
+import { glob, grep, listDir } from "./find-files.ts";
 import { packageQuery } from "./package-query.ts";
-import { readFile } from "./read-file.ts";
-import { runCommand } from "./run-command.ts";
-import { runShell } from "./run-shell.ts";
-import { searchTools } from "./search-tools.ts";
-import { skill } from "./skill.ts";
+import { createGoal, getGoal, todoWrite, updateGoal } from "./plan.ts";
+import { readFile, viewImage } from "./read-files.ts";
 import { task } from "./task.ts";
 import { terminalSession } from "./terminal-session.ts";
-import { todoWrite } from "./todo-write.ts";
 import type { BuiltinTool } from "./tool.ts";
-import { viewImage } from "./view-image.ts";
-import { webFetch } from "./web-fetch.ts";
-import { webSearch } from "./web-search.ts";
-import { writeFile } from "./write-file.ts";
+import { webFetch, webSearch } from "./web.ts";
 
 /** In the order of the prompt. */
 export const BUILTIN_TOOLS: readonly BuiltinTool[] = [

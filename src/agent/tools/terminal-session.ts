@@ -4,7 +4,7 @@ import type { Effect } from "#guards/effect.ts";
 import { limitedProgress } from "#system/process/output-text.ts";
 import type { Command } from "#system/process/shell.ts";
 import type { Terminal, TerminalOutput } from "#system/process/terminals.ts";
-import { commandText, launchArguments } from "./commands/execute.ts";
+import { commandText, launchArguments } from "./commands.ts";
 import { defineTool, type ToolContext } from "./tool.ts";
 
 const size = z.int().min(1).max(1000).optional();

@@ -2,8 +2,7 @@
 import { z } from "zod";
 import type { DispatchContext } from "#agent/dispatch/context.ts";
 import { Guarding } from "#agent/dispatch/guarding.ts";
-import { Prover } from "#agent/dispatch/proof.ts";
-import { ProtectedFiles } from "#agent/dispatch/protected-files.ts";
+import { ProtectedFiles, Prover } from "#agent/dispatch/proof.ts";
 import { Scheduler } from "#agent/dispatch/scheduler.ts";
 import { type ProgramSetting, Programs } from "#agent/programs.ts";
 import { BUILTIN_TOOLS } from "#agent/tools/index.ts";

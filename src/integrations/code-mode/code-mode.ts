@@ -4,7 +4,7 @@ import { BUILTIN_SDK } from "#generated/sdk.ts";
 import { createChildRunner } from "#runner/child-runner.ts";
 import { DEFAULT_LIMITS, type ProgramError, type ProgramHost } from "#runner/program.ts";
 import { assembleSdk } from "#sdk-gen/assemble.ts";
-import { declareOutside } from "#sdk-gen/outside.ts";
+import { declareOutside } from "#sdk-gen/declare.ts";
 import { Calls, readyTools } from "./calls.ts";
 import { spawnChild } from "./spawn.ts";
 import type { CodeMode, CodeModeOptions, HostTool, RunOptions, RunResult } from "./types.ts";

@@ -40,7 +40,7 @@ export function localService(platform: Platform, emit: Emit): ProgramService & {
       // Each program is a turn for undo. The plan is told of no turn, since that would clear the todos.
       programs.beginTurn(request.description || "run_code");
       const { report } = await programs.run(request, signal);
-      programs.takeStock();
+      programs.turnSoFar();
       await programs.endTurn();
       log.append({ type: "done", status: signal.aborted ? "interrupted" : report.ok ? "ok" : "error" });
       log.store.flush();

@@ -26,9 +26,9 @@ function send(lines: string): void {
 }
 
 async function serveChecks(): Promise<void> {
-  const { createProgramCheck, REHEARSAL } = await import("#sdk-gen/check/check.ts");
+  const { createProgramCheck, WARM_UP_PROGRAM } = await import("#sdk-gen/check/check.ts");
   const check = createProgramCheck(JSON.parse(await receive()));
-  check(REHEARSAL);
+  check(WARM_UP_PROGRAM);
   for (;;) send(`${JSON.stringify(check(JSON.parse(await receive())))}\n`);
 }
 

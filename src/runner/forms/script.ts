@@ -1,7 +1,7 @@
 // From TypeScript, as a model wrote it, to JavaScript and its tree.
 import type { Program } from "acorn";
 import { transform } from "sucrase";
-import { unfence } from "#sdk-gen/source.ts";
+import { unfence } from "#sdk-gen/unfence.ts";
 import { markNamespaces } from "./modules.ts";
 import { applyEdits, FormError, parseScript, tokensOf } from "./syntax.ts";
 

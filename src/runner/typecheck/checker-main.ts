@@ -9,10 +9,10 @@ const STDOUT = 1;
 export async function serveChecker(): Promise<void> {
   new Worker(URL.createObjectURL(new Blob([WATCHDOG])));
   try {
-    const { createProgramCheck, REHEARSAL } = await import("#sdk-gen/check/check.ts");
+    const { createProgramCheck, WARM_UP_PROGRAM } = await import("#sdk-gen/check/check.ts");
     const texts = receive();
     const check = createProgramCheck(texts.next().value ?? "");
-    check(REHEARSAL);
+    check(WARM_UP_PROGRAM);
     for (const code of texts) send(check(code));
   } finally {
     // A plain exit would wait for the watchdog's thread.

@@ -1,6 +1,5 @@
 import type { Child } from "../child-runner.ts";
 import type { TypeChecker, TypeFinding } from "../type-checker.ts";
-import { type CheckerProcess, checkerIn } from "./checker-process.ts";
 
 const PATIENCE_MS = 5000;
 const REMEMBERED = 32;
@@ -69,4 +68,25 @@ function waitFor(answer: Promise<TypeFinding[]>, signal: AbortSignal): Promise<T
     signal.addEventListener("abort", cancel);
     void answer.then(finish);
   });
+}
+
+interface CheckerProcess {
+  alive(): boolean;
+  /** One program at a time. Gives nothing if the process ends first. */
+  ask(code: string): Promise<TypeFinding[] | undefined>;
+  kill(): void;
+}
+
+function checkerIn({ send, receive, kill, alive }: Child, sdk: string): CheckerProcess {
+  async function ask(code: string): Promise<TypeFinding[] | undefined> {
+    send(JSON.stringify(code));
+    for (let lines = await receive(); lines; lines = await receive()) {
+      if (lines[0]) return JSON.parse(lines[0].text);
+    }
+    kill();
+    return undefined;
+  }
+
+  send(JSON.stringify(sdk));
+  return { ask, kill, alive };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { headOf, textTokens } from "#agent/context/estimate.ts";
+import { headOf, textTokens } from "#agent/context/tokens.ts";
 import { Windows } from "#agent/context/windows.ts";
 import { chunk } from "#test/support/model.ts";
 import { product } from "#test/support/product.ts";

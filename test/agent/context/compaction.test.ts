@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { historyTokens } from "#agent/context/estimate.ts";
+import { historyTokens } from "#agent/context/tokens.ts";
 import { ProviderError } from "#model/providers/provider.ts";
 import { chatStream } from "#test/support/model.ts";
 import { product } from "#test/support/product.ts";

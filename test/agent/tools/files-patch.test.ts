@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fs from "node:fs";
-import { applyPatch } from "#agent/tools/apply-patch.ts";
+import { applyPatch } from "#agent/tools/change-files.ts";
 import { failure, fileTools } from "#test/system/files/file-tools.ts";
 
 const HEAD = "--- a/f\n+++ b/f\n";

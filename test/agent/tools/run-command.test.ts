@@ -1,7 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { runCommand } from "#agent/tools/run-command.ts";
-import { runShell } from "#agent/tools/run-shell.ts";
+import { runCommand, runShell } from "#agent/tools/commands.ts";
 import { argvOf } from "#guards/calls/argv.ts";
 import { commandTools } from "#test/support/command-tools.ts";
 

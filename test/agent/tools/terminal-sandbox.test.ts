@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { runCommand } from "#agent/tools/run-command.ts";
+import { runCommand } from "#agent/tools/commands.ts";
 import { terminalSession } from "#agent/tools/terminal-session.ts";
 import { sandboxReport } from "#system/process/os-sandbox/choose.ts";
 import { commandTools } from "#test/support/command-tools.ts";

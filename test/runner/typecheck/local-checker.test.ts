@@ -1,6 +1,6 @@
 import { afterEach, expect, test } from "bun:test";
 import { join } from "node:path";
-import { createTypeChecker } from "#runner/typecheck/local-checker.ts";
+import { createTypeChecker } from "#runner/subprocess.ts";
 
 const SDK = "declare const tools:{\nglob(a:{pattern:string}):Promise<string[]>\n}";
 const MISTAKE = `\nreturn tools.glob({ pattern: "*" }).length`;
@@ -55,7 +55,7 @@ test("closing ends a check, and starts no other", async () => {
 });
 
 function startParent(script) {
-  const module = JSON.stringify(join(import.meta.dir, "../../../src/runner/typecheck/local-checker.ts"));
+  const module = JSON.stringify(join(import.meta.dir, "../../../src/runner/subprocess.ts"));
   const start = `const checker = (await import(${module})).createTypeChecker(${JSON.stringify(SDK)}, 60_000);`;
   return Bun.spawn([process.execPath, "-e", start + script], { stdout: "pipe" });
 }

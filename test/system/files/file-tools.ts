@@ -1,12 +1,6 @@
-import { applyPatch } from "#agent/tools/apply-patch.ts";
-import { deleteFile } from "#agent/tools/delete-file.ts";
-import { editFile } from "#agent/tools/edit-file.ts";
-import { glob } from "#agent/tools/glob.ts";
-import { grep } from "#agent/tools/grep.ts";
-import { listDir } from "#agent/tools/list-dir.ts";
-import { moveFile } from "#agent/tools/move-file.ts";
-import { readFile } from "#agent/tools/read-file.ts";
-import { writeFile } from "#agent/tools/write-file.ts";
+import { applyPatch, deleteFile, editFile, moveFile, writeFile } from "#agent/tools/change-files.ts";
+import { glob, grep, listDir } from "#agent/tools/find-files.ts";
+import { readFile } from "#agent/tools/read-files.ts";
 import { openWorkspace } from "#system/files/disk.ts";
 import { scratch } from "#test/support/scratch.ts";
 

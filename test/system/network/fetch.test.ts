@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { createServer } from "node:https";
 import zlib from "node:zlib";
-import { webFetch } from "#agent/tools/web-fetch.ts";
+import { webFetch } from "#agent/tools/web.ts";
 import { localWeb } from "#system/network/local-web.ts";
 import { scratch } from "#test/support/scratch.ts";
 import { served, site, visit } from "./site.ts";

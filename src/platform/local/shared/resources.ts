@@ -2,11 +2,10 @@
 
 import type { Approver } from "#agent/dispatch/approver.ts";
 import type { WorkspaceLock } from "#agent/dispatch/context.ts";
-import { createProcessRunner } from "#runner/process-runner.ts";
 import type { Limits, Program, ProgramHost, ProgramOutcome, Runner } from "#runner/program.ts";
+import { createProcessRunner, createTypeChecker } from "#runner/subprocess.ts";
 import { ABORTED } from "#runner/supervise.ts";
 import type { TypeChecker } from "#runner/type-checker.ts";
-import { createTypeChecker } from "#runner/typecheck/local-checker.ts";
 import type { LocalJournal } from "#system/undo/local-journal.ts";
 import { Semaphore } from "./semaphore.ts";
 

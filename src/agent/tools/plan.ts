@@ -1,3 +1,4 @@
+// The tools for the goal and the todo list.
 import { z } from "zod";
 import type { GoalPhase } from "#guards/state.ts";
 import type { Goal } from "#log/plan.ts";
@@ -98,3 +99,17 @@ export const GOAL_TOOLS_WITHOUT_CHECK = [
   },
   { ...updateGoal, description: "", output: goalWithoutCheck },
 ];
+
+const todo = z.object({ content: z.string().trim().min(1), status: z.enum(["pending", "in_progress", "completed"]) });
+
+export const todoWrite = defineTool({
+  name: "todo_write",
+  kind: "think",
+  sets: ["before-gate", "parent-only"],
+  manual: "The todo list, which the [gate](presets.md#the-discipline-gate) also asks for.",
+  description: "Replaces the list.",
+  input: z.strictObject({ todos: z.array(todo) }),
+  alone: true,
+  effects: [],
+  run: ({ todos }, { plan }) => plan.setTodos(todos),
+});

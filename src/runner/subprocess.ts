@@ -1,12 +1,26 @@
+// The runner and the type checker as child processes of this executable. A thread would not do: only a kill surely
+// stops their work and frees their memory.
+
 import { closeSync } from "node:fs";
 import { parse } from "node:path";
 import { apart, bareEnvironment } from "#system/process/platform.ts";
 import { selfCommand } from "#system/process/self.ts";
-import type { Child } from "./child-runner.ts";
+import { type Child, createChildRunner } from "./child-runner.ts";
 import { lineSplitter } from "./lines.ts";
+import type { Limits, Runner } from "./program.ts";
+import type { TypeChecker } from "./type-checker.ts";
+import { createChildChecker } from "./typecheck/child-checker.ts";
+
+export function createProcessRunner(limits: Limits): Runner {
+  return createChildRunner(limits, () => spawnSelf(["--internal-runner", String(limits.memoryMb)]));
+}
+
+export function createTypeChecker(sdk: string, patienceMs?: number): TypeChecker {
+  return createChildChecker(sdk, () => spawnSelf(["--internal-typecheck"]), patienceMs);
+}
 
 /** This executable again, in the hidden role that `args` name. It speaks in lines, and dies with us. */
-export function spawnSelf(args: readonly string[]): Child {
+function spawnSelf(args: readonly string[]): Child {
   const subprocess = Bun.spawn([...selfCommand(), ...args], {
     env: bareEnvironment(),
     cwd: parse(process.execPath).root,

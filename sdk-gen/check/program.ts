@@ -1,8 +1,8 @@
 // The program under check, and what its names refer to.
 import { ts } from "ts-morph";
 import { type TypedProgram, toolDeclarations, toolName } from "./compiler.ts";
-import { type Habits, readHabits } from "./habits.ts";
 import { bare, keyName, member, runningNodes } from "./syntax.ts";
+import { type Habits, readHabits } from "./usage.ts";
 
 export interface Subject extends TypedProgram {
   nodes: ts.Node[];

@@ -1,5 +1,19 @@
+// The tools for skills, memory and finding outside tools. A session's extensions do the work.
 import { z } from "zod";
 import { defineTool } from "./tool.ts";
+
+export const skill = defineTool({
+  name: "skill",
+  kind: "read",
+  sets: ["looking", "before-gate"],
+  manual: "Reads a [skill](extensions.md).",
+  description: "",
+  input: z.strictObject({ name: z.string(), file: z.string().optional() }),
+  output: z.string(),
+  readsAbove: true,
+  effects: [],
+  run: ({ name, file }, context) => context.skills.read(name, file, context),
+});
 
 const MOST_KEY_CHARACTERS = 128;
 const MOST_VALUE_CHARACTERS = 4000;
@@ -43,4 +57,15 @@ export const memoryDelete = defineTool({
   alone: true,
   effects: [],
   run: ({ key }, { memory, signal }) => memory.delete(key, signal),
+});
+
+export const searchTools = defineTool({
+  name: "search_tools",
+  kind: "search",
+  manual: "Offered when the [outside tools](extensions.md) are too many for the prompt.",
+  description: "Declarations of the tools listed below, by keywords or name.",
+  input: z.strictObject({ query: z.string().max(1000) }),
+  output: z.string(),
+  effects: [],
+  run: ({ query }, { toolSearch }) => toolSearch(query),
 });

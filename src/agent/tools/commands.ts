@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { argvOf } from "#guards/calls/argv.ts";
+import { codeOf } from "#guards/errors.ts";
+import type { Command, CommandResult } from "#system/process/shell.ts";
+import { startFailure } from "#system/process/start-failure.ts";
+import { defineTool, type ToolContext } from "./tool.ts";
+
+const DAY = 86_400;
+
+export const commandText = z.string().refine((text) => !text.includes("\0"), "cannot contain a NUL character");
+
+/** The arguments of every tool that starts a command. */
+export const launchArguments = {
+  cwd: z.string().optional(),
+  timeout: z
+    .number()
+    .positive()
+    .transform((seconds) => Math.min(seconds, DAY))
+    .optional(),
+  network: z.boolean().optional(),
+};
+
+const commandResult = z
+  .object({ exitCode: z.number(), stdout: z.string(), stderr: z.string(), timedOut: z.boolean() })
+  .meta({ id: "CommandResult" });
+
+/** Runs a command in the call's sandbox and, if that blocks it and it may leave, once more outside. */
+async function execute(
+  run: Command["run"],
+  { cwd = ".", timeout }: { cwd?: string; timeout?: number },
+  context: ToolContext,
+): Promise<CommandResult> {
+  const { shell, workspace, confinement, signal, progress } = context;
+  const command = { run, cwd: workspace.absolute(cwd), timeoutSeconds: timeout, signal, onOutput: progress };
+  const { blocked, ...result } = await shell.run({ ...command, confinement });
+  if (confinement && blocked !== undefined && (await context.mayLeaveSandbox(blocked))) return shell.run(command);
+  return result;
+}
+
+export const runShell = defineTool({
+  name: "run_shell",
+  kind: "execute",
+  sets: ["minimal"],
+  mistakenFor: "bash sh shell exec execsync execute executecommand run spawn spawnsync command $",
+  manual:
+    "No stdin and no model keys. At a time-out (exit code 124) or a cancel, the whole process group dies. Past 8 million characters, each stream keeps its start and its end. A job left in the background ends with the session.",
+  description: "No stdin. A failing command does not throw. timeout in seconds (120).",
+  input: z.strictObject({ command: commandText.min(1), ...launchArguments }),
+  output: commandResult,
+  exitCode: ({ exitCode }) => exitCode,
+  effects: ({ command, cwd, network }) => [{ kind: "command", line: command, cwd, network }],
+  run: ({ command, ...launch }, context) => execute(command, launch, context),
+});
+
+const LONGEST_COMPLAINT = 5000;
+const CODES = new Map([
+  ["No such file or directory", "ENOENT"],
+  ["command not found", "ENOENT"],
+  ["Not a directory", "ENOTDIR"],
+  ["Permission denied", "EACCES"],
+  ["Exec format error", "ENOEXEC"],
+]);
+
+export const runCommand = defineTool({
+  name: "run_command",
+  kind: "execute",
+  manual: "Like `run_shell`, for one program and its arguments with no shell in between.",
+  description: "No shell.",
+  input: z.strictObject({ command: commandText.min(1), args: z.array(commandText).optional(), ...launchArguments }),
+  output: commandResult,
+  exitCode: ({ exitCode }) => exitCode,
+  effects: ({ command, args, cwd, network }) => [{ kind: "program", argv: argvOf(command, args), cwd, network }],
+  async run({ command, args, ...launch }, context) {
+    const argv = argvOf(command, args);
+    const [program = ""] = argv;
+    try {
+      const result = await execute(argv, launch, context);
+      return startFailure(program, wrapperCode(program, result)) ?? result;
+    } catch (error) {
+      const failure = startFailure(program, codeOf(error));
+      if (!failure) throw error;
+      return failure;
+    }
+  },
+});
+
+/** In a sandbox it is a wrapper that fails to start the program, and it says so in one line. */
+function wrapperCode(program: string, { exitCode, stdout, stderr }: CommandResult): string {
+  if (![126, 127].includes(exitCode) || stdout || stderr.length > LONGEST_COMPLAINT) return "";
+  const [, subject, reason = ""] = /^(?:\S*env: )?['‘]?(.+?)['’]?: ([^:]+)\n$/.exec(stderr) ?? [];
+  if (subject !== program) return "";
+  return CODES.get(reason) ?? /^cannot be run \((\w+)\)$/.exec(reason)?.[1] ?? "";
+}
