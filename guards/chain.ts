@@ -3,10 +3,10 @@
 import { contain, unfilteredRead } from "./containment.ts";
 import { disciplineGuard, gateOf } from "./discipline.ts";
 import { type Effect, isChange, type PathEffect, type ResolvedEffect } from "./effect.ts";
-import type { GuardEnvironment } from "./environment.ts";
 import { messageOf } from "./errors.ts";
 import { goalGuard } from "./goal-guard.ts";
 import type { Guard } from "./guard.ts";
+import type { GuardEnvironment } from "./machine.ts";
 import { resolvePath } from "./path-effects.ts";
 import { compileScope, type WorkspaceLayout } from "./policy/compile.ts";
 import type { Scope } from "./policy/policy.ts";

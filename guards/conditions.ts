@@ -2,10 +2,10 @@
 
 import { resolve } from "node:path";
 import type { CommandEffect, Effect, ResolvedEffect } from "./effect.ts";
+import type { GuardState } from "./guard.ts";
 import { patternOf, patternWords } from "./policy/command-pattern.ts";
 import type { CompiledRule } from "./policy/compile.ts";
 import type { Rule } from "./policy/policy.ts";
-import type { GuardState } from "./state.ts";
 
 /** These change git's records, and no file that a check could have seen. */
 const GIT_BOOKKEEPING = ["add", "commit", "push", "tag", "fetch"];

@@ -1,8 +1,7 @@
 // The discipline gate: no call, or no change, without an active goal and a todo in progress.
 import { toolsIn } from "./builtin-tools.ts";
-import type { Guard } from "./guard.ts";
+import type { GoalPhase, Guard, GuardState, Todo } from "./guard.ts";
 import type { Discipline, Scope } from "./policy/policy.ts";
-import type { GoalPhase, GuardState, Todo } from "./state.ts";
 
 /** The tools that open the gate, or that do no work. `run_code` always passes: refusing it would leave no way in. */
 const BOOTSTRAP_TOOLS = [...toolsIn("before-gate"), "ask_user_question", "present"];

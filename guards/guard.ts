@@ -1,5 +1,4 @@
 import type { ResolvedEffect } from "./effect.ts";
-import type { GuardState } from "./state.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** A call as a guard sees it. */
@@ -14,3 +13,23 @@ export interface GuardedCall {
 
 /** Gives a verdict, or nothing. It can tighten, never loosen; one that throws denies. */
 export type Guard = (call: GuardedCall) => Verdict | undefined;
+
+export type GoalPhase = "active" | "paused" | "blocked" | "complete";
+
+export interface Todo {
+  content: string;
+  status: "pending" | "in_progress" | "completed";
+}
+
+/** What the guards know of the session. A missing `goal` or `todos` means that the host has no such service. */
+export interface GuardState {
+  goal?: { phase: GoalPhase; check?: string; checkBy?: "user" | "model" } | null;
+  todos?: readonly Todo[];
+  agent?: "root" | "sub";
+  /** Commands that have exited 0, with no file changed since. */
+  passed?: readonly string[];
+  /** Files that have been read. */
+  read?: readonly string[];
+  /** Files that the agent itself has made, as absolute paths. */
+  made?: readonly string[];
+}

@@ -1,6 +1,6 @@
 // `cst-ptc/guards`: the guard chain, for use inside another host.
 export type { Effect } from "./effect.ts";
-export type { Guard, GuardedCall } from "./guard.ts";
+export type { Guard, GuardedCall, GuardState } from "./guard.ts";
 export { createGuard } from "./library/create-guard.ts";
 export { createPlan } from "./library/create-plan.ts";
 export type {
@@ -17,5 +17,4 @@ export type {
   ToolCall,
   ToolGuard,
 } from "./library/types.ts";
-export type { GuardState } from "./state.ts";
 export type { Verdict } from "./verdict.ts";

@@ -1,3 +1,5 @@
+// The types that say where a call is judged, and through which the guards see the file system.
+
 export type EntryKind = "file" | "folder" | "link";
 
 /** All that the guards ask of the outside world. Paths are absolute, and nothing here follows a last link. */
@@ -18,4 +20,21 @@ export interface Machine {
   readLink(path: string): string;
   /** Empty for what cannot be listed. */
   list(folder: string): { name: string; kind: EntryKind }[];
+}
+
+/** Where the guarded agent works. Every folder is absolute, with no link in its path. */
+export interface GuardEnvironment {
+  machine: Machine;
+  workspace: string;
+  /** Folders that path patterns can start with, such as `$CONFIG`. */
+  places: Readonly<Record<string, string>>;
+}
+
+/** Where a call is made. */
+export interface CallLocation {
+  machine: Machine;
+  /** The call's folder, with no link in its path. */
+  cwd: string;
+  /** Some rule asks about git branches, so they are worth looking up. */
+  branches?: boolean;
 }

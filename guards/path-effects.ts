@@ -1,7 +1,6 @@
-import type { CallLocation } from "./call-location.ts";
 import type { Access, PathEffect } from "./effect.ts";
 import { child, locate } from "./links.ts";
-import type { Machine } from "./machine.ts";
+import type { CallLocation, Machine } from "./machine.ts";
 import { absolutePath, pathsLike, within } from "./paths.ts";
 import { checkToolPath, isWindowsPath } from "./windows/paths.ts";
 

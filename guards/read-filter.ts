@@ -23,7 +23,7 @@ export interface ReadFilter {
   /** Whether a path could be read unasked. Walkers follow no last link, so neither does this. */
   (path: string, folder?: boolean): boolean;
   /** When it is not, a file or folder of this name gets the verdict of the folder that holds it. */
-  isTelling(name: string): boolean;
+  isSignificant(name: string): boolean;
 }
 
 export function readFilter(
@@ -70,5 +70,5 @@ export function readFilter(
     return last.usual.readable;
   }
 
-  return Object.assign(mayRead, { isTelling: (name: string) => telling.test(name) });
+  return Object.assign(mayRead, { isSignificant: (name: string) => telling.test(name) });
 }

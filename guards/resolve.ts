@@ -1,8 +1,8 @@
 // Turns declared effects into facts. All contact with the machine happens from here, so that judging is pure.
 
 import { hostEffect } from "./addresses.ts";
-import type { CallLocation } from "./call-location.ts";
 import type { Effect, ResolvedEffect } from "./effect.ts";
+import type { CallLocation } from "./machine.ts";
 import { resolvePath, withContents } from "./path-effects.ts";
 import { analyseLine, analyseProgram } from "./shell/analyse.ts";
 

@@ -1,12 +1,12 @@
 // Judges the resolved effects of one call. It consults nothing but its arguments.
 import { isAwake } from "./conditions.ts";
 import type { CommandEffect, ResolvedEffect } from "./effect.ts";
+import type { GuardState } from "./guard.ts";
 import { type ModeSetting, modeRuling } from "./mode.ts";
 import { within, withSlashes } from "./paths.ts";
 import type { CompiledRule } from "./policy/compile.ts";
 import type { RuleIndex } from "./policy/rulebook.ts";
 import { decidingHit, type Hit, rulingOf } from "./settle.ts";
-import type { GuardState } from "./state.ts";
 import type { Ruling } from "./verdict.ts";
 
 /** What can differ from one call to the next. */

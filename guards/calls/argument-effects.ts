@@ -2,7 +2,7 @@
 // A file that is missed escapes the path rules, so where signs conflict, a value counts.
 import { isAbsolute, join } from "node:path";
 import type { Effect } from "../effect.ts";
-import { type ArgumentValue, argumentValues } from "./argument-values.ts";
+import { descriptionOf, isObject, type Keywords, listOf, objectOf, referredTo } from "./json-schema.ts";
 import { wordsOf } from "./words.ts";
 
 interface Subject {
@@ -130,4 +130,80 @@ function decoded(path: string): string {
 /** `URL.parse` came late in Node 20. */
 function parseUrl(text: string): URL | null {
   return URL.canParse(text) ? new URL(text) : null;
+}
+
+// The strings in a call's arguments, each with what is known of it.
+
+interface ArgumentValue {
+  text: string;
+  /** The words of its field's name. An item of an array has the array's. */
+  name: string[];
+  formats: unknown[];
+  description: string;
+  /** The fields beside it and around it, as words joined by `_`. With a schema, only those that it declares. */
+  neighbours: readonly string[];
+  /** It is a key of an object that has no declared fields, as in `files: { "a.txt": "…" }`. */
+  isKey?: boolean;
+}
+
+const MOST_SCHEMAS = 200;
+
+/** `root` is undefined when the tool's schema is not known. */
+function argumentValues(args: unknown, root: unknown): ArgumentValue[] {
+  const found: ArgumentValue[] = [];
+
+  function visit(value: unknown, given: unknown[], around: Omit<ArgumentValue, "text" | "formats">): void {
+    if (typeof value !== "string" && (typeof value !== "object" || value === null)) return;
+    const schemas = applicable(given, root);
+    const known = { ...around, description: schemas.map(descriptionOf).find(Boolean) ?? around.description };
+    if (typeof value === "string") {
+      found.push({ ...known, text: value, formats: schemas.map(({ format }) => format) });
+    } else if (Array.isArray(value)) {
+      const items = schemas.flatMap(({ items, prefixItems }) => [items, prefixItems].flat());
+      for (const item of value) visit(item, items, known);
+    } else {
+      const declared = schemas.flatMap(({ properties }) => Object.keys(objectOf(properties)));
+      // A caller must not be able to pass a file off as something else by adding fields.
+      const fields = root === undefined ? Object.keys(value) : declared;
+      const neighbours = [...around.neighbours, ...fields.map((field) => wordsOf(field).join("_"))];
+      for (const [key, inner] of Object.entries(value)) {
+        if (declared.length === 0) found.push({ ...known, text: key, formats: [], isKey: true });
+        const own = schemas.map((schema) => objectOf(schema.properties)[key] ?? schema.additionalProperties);
+        visit(inner, own, { name: wordsOf(key), description: "", neighbours });
+      }
+    }
+  }
+
+  visit(args, [root], { name: [], description: "", neighbours: [] });
+  return found;
+}
+
+/** These schemas, and all that they refer to or combine. */
+function applicable(schemas: readonly unknown[], root: unknown): Keywords[] {
+  const all = new Set(schemas.filter(isObject));
+  for (const { $ref, allOf, anyOf, oneOf } of all) {
+    if (all.size > MOST_SCHEMAS) break;
+    const target = typeof $ref === "string" ? referredTo($ref, root) : undefined;
+    for (const part of [target, ...[allOf, anyOf, oneOf].flatMap(listOf)].filter(isObject)) all.add(part);
+  }
+  return [...all];
+}
+
+/** Known to touch nothing themselves. */
+const HARMLESS = ["run_code", "ask_user_question", "present"];
+const READING = /^(read|get|list|search|find|view|show|stat|tree|grep|glob)$/;
+const CHANGING = /^(and|or|write|edit|replace|create|update|delete|remove|move|set)$/;
+
+/** The effects of a tool that declares none. */
+export function foreignEffects(name: string, args: unknown): Effect[] {
+  if (HARMLESS.includes(name)) return [];
+  return [{ kind: "unknown", what: name }, ...(name.startsWith("mcp__") ? mcpEffects(name, args) : [])];
+}
+
+/** No server is asked, so only a tool's name can say that it leaves its paths as they are. */
+function mcpEffects(name: string, args: unknown): Effect[] {
+  const own = name.split("__").slice(2).join("__");
+  const words = wordsOf(own);
+  const onlyReads = words.some((word) => READING.test(word)) && !words.some((word) => CHANGING.test(word));
+  return argumentEffects({ name: own, access: onlyReads ? "read" : "write" }, args);
 }

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import type { Effect } from "../effect.ts";
 import { TOOL_FACTS } from "../generated/tools.ts";
-import { patchEffects } from "../patch/effects.ts";
+import { patchEffects } from "../patch/parse.ts";
 import { effectsOnPaths, type PathEffect } from "../tool-facts.ts";
 import { argvOf, needsShell } from "./argv.ts";
 import { conform } from "./read-call.ts";

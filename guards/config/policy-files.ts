@@ -15,7 +15,7 @@ interface Places {
 }
 
 /** From far to near. Files that were `named` come between the user's and the workspace's. */
-export function standingFiles(
+export function allPolicyFiles(
   { machine = MACHINE_FOLDER, config, holders }: Places,
   named: PolicyFile[],
 ): PolicyFile[] {

@@ -1,6 +1,7 @@
 // `cst-ptc/guards/dsh`: the guard chain and the discipline gate as a plugin of DeepSeek Harness.
+
+import type { GoalPhase, Todo } from "../guard.ts";
 import type { GuardState } from "../index.ts";
-import type { GoalPhase, Todo } from "../state.ts";
 import { type DshConfig, dshOptions } from "./dsh-settings.ts";
 import { exitCodeOf, refusal, workspaceGuards } from "./host-guard.ts";
 

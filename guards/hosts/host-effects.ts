@@ -1,7 +1,7 @@
 // The kinds of tool that most hosts have, each under its own argument names.
 import type { Fields } from "../fields.ts";
 import type { Effect, EffectMapper } from "../index.ts";
-import { patchEffects } from "../patch/effects.ts";
+import { patchEffects } from "../patch/parse.ts";
 
 /** Throws, which denies the call: a tool whose arguments have been renamed must not pass unjudged. */
 export function text(args: Fields, name: string): string {

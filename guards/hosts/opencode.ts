@@ -1,6 +1,7 @@
 // `cst-ptc/guards/opencode`: the guard chain as a plugin of OpenCode.
+
+import type { Todo } from "../guard.ts";
 import type { EffectMapper, GuardOptions, GuardState } from "../index.ts";
-import type { Todo } from "../state.ts";
 import * as effects from "./host-effects.ts";
 import { exitCodeOf, refusal, workspaceGuards } from "./host-guard.ts";
 

@@ -1,7 +1,7 @@
 // Goal and todo tools for a host that has none, with the names and arguments of the agent's.
 import { z } from "zod";
 import { conform } from "../calls/read-call.ts";
-import type { GoalPhase, Todo } from "../state.ts";
+import type { GoalPhase, Todo } from "../guard.ts";
 import { checkOptions, PLAN_OPTIONS } from "./options.ts";
 import type { Plan, PlanOptions, PlanTool } from "./types.ts";
 

@@ -1,9 +1,8 @@
 import { createHash, type Hash } from "node:crypto";
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import type { GuardEnvironment } from "../environment.ts";
 import { IgnoreRules } from "../ignore-rules.ts";
-import type { Machine } from "../machine.ts";
+import type { GuardEnvironment, Machine } from "../machine.ts";
 
 /** Git's records, and the agent's. */
 const SKIPPED = [".git", ".agent"];

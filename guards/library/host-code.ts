@@ -1,7 +1,7 @@
 // What a host's own functions return is checked, since a slip in one must refuse the call and not let it through.
 import { z } from "zod";
+import { foreignEffects } from "../calls/argument-effects.ts";
 import { BUILTIN_EFFECTS } from "../calls/builtin-effects.ts";
-import { foreignEffects } from "../calls/foreign-effects.ts";
 import { conform } from "../calls/read-call.ts";
 import type { Effect } from "../effect.ts";
 import type { Fields } from "../fields.ts";

@@ -3,8 +3,8 @@ import type { Call, GuardChain } from "../chain.ts";
 import { awaitedCommands, passesOf } from "../conditions.ts";
 import type { PathEffect, ResolvedEffect } from "../effect.ts";
 import { Evidence, newIntactFiles } from "../evidence.ts";
+import type { GuardState } from "../guard.ts";
 import type { Rule } from "../policy/policy.ts";
-import type { GuardState } from "../state.ts";
 import { fingerprint } from "./fingerprint.ts";
 
 export class RecordedCalls {

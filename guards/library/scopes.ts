@@ -4,14 +4,14 @@ import { join, resolve } from "node:path";
 import { ConfigError } from "../config/config-error.ts";
 import { environmentOf } from "../config/environment.ts";
 import type { Folders } from "../config/folders.ts";
-import { savedAnswers, standingFiles } from "../config/policy-files.ts";
-import { diskShelf } from "../config/policy-shelf.ts";
-import { agentHolders } from "../config/workspace-config.ts";
+import { agentHolders } from "../config/folders.ts";
+import { allPolicyFiles, savedAnswers } from "../config/policy-files.ts";
+import { diskPolicySource } from "../config/policy-source.ts";
 import { messageOf } from "../errors.ts";
 import { checkExamples } from "../policy/examples.ts";
 import { parsePolicy } from "../policy/parse.ts";
 import { isBuiltin, type Policy, PolicyError } from "../policy/policy.ts";
-import { type Assembly, assembleScopes, type PolicyFile, type Shelf } from "../policy/scopes.ts";
+import { type Assembly, assembleScopes, type PolicyFile, type PolicySource } from "../policy/scopes.ts";
 import type { GuardOptions, PolicyInput } from "./types.ts";
 
 /** Names a policy that was given as an object. */
@@ -35,9 +35,9 @@ function assemble({ policy, preset = [], policyFiles }: GuardOptions, folders: F
   // An object stands in for a file in the workspace, so that its `extends` start from there.
   const standIn = join(workspace, INLINE);
   const named = policy ? [typeof policy === "string" ? namedFile(resolve(workspace, policy)) : { path: standIn }] : [];
-  const files = policyFiles ? standingFiles({ config, holders }, named) : named;
-  const disk = diskShelf(folders, holders, { parser: parsePolicy });
-  const shelf: Shelf = {
+  const files = policyFiles ? allPolicyFiles({ config, holders }, named) : named;
+  const disk = diskPolicySource(folders, holders, { parser: parsePolicy });
+  const source: PolicySource = {
     home: disk.home,
     open: (file) =>
       file.path === standIn && typeof policy === "object"
@@ -46,7 +46,7 @@ function assemble({ policy, preset = [], policyFiles }: GuardOptions, folders: F
     presets: policyFiles ? disk.presets : () => new Map(),
   };
   try {
-    const { scopes, untrusted } = assembleScopes({ files, presets: [preset].flat(), fallback: "basic" }, shelf);
+    const { scopes, untrusted } = assembleScopes({ files, presets: [preset].flat(), fallback: "basic" }, source);
     const renamed = scopes.map((scope) => (scope.origin === standIn ? { ...scope, origin: INLINE } : scope));
     return { scopes: renamed, untrusted };
   } catch (error) {

@@ -1,8 +1,7 @@
 // What the library promises to its hosts.
 import type { Effect } from "../effect.ts";
-import type { Guard } from "../guard.ts";
+import type { Guard, GuardState } from "../guard.ts";
 import type { Discipline, Policy, Rule } from "../policy/policy.ts";
-import type { GuardState } from "../state.ts";
 import type { Verdict } from "../verdict.ts";
 
 export interface ToolCall {

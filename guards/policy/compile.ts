@@ -8,7 +8,7 @@ import {
   type PathEffect,
   type ResolvedEffect,
 } from "../effect.ts";
-import type { GuardEnvironment } from "../environment.ts";
+import type { GuardEnvironment } from "../machine.ts";
 import { pathsLike, spelledFrom, within } from "../paths.ts";
 import { CommandPattern } from "./command-pattern.ts";
 import { anyOf, both, type Match, not } from "./match.ts";

@@ -1,8 +1,7 @@
 // Tests rules against their own examples, on a machine with no files, so that the result is the same everywhere.
 import type { Effect, ResolvedEffect } from "../effect.ts";
-import type { GuardEnvironment } from "../environment.ts";
 import { messageOf } from "../errors.ts";
-import type { Machine } from "../machine.ts";
+import type { GuardEnvironment, Machine } from "../machine.ts";
 import { resolveEffects } from "../resolve.ts";
 import { type CompiledRule, compileScope } from "./compile.ts";
 import { anyOf, type Match } from "./match.ts";

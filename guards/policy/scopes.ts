@@ -13,7 +13,7 @@ export interface PolicyFile {
 }
 
 /** How policy files are reached. */
-export interface Shelf {
+export interface PolicySource {
   home: string;
   /** Undefined when there is no such file. */
   open(file: PolicyFile): { policy: Policy; trusted: boolean } | undefined;
@@ -28,7 +28,7 @@ export interface Assembly {
   untrusted: string[];
 }
 
-const NO_FILES: Shelf = { home: "", open: () => undefined, presets: () => new Map() };
+const NO_FILES: PolicySource = { home: "", open: () => undefined, presets: () => new Map() };
 
 /** Built-in presets alone. */
 export function presetScopes(names: readonly string[]): Scope[] {
@@ -43,8 +43,8 @@ export interface Wanted {
   fallback: string;
 }
 
-export function assembleScopes({ files, presets, fallback }: Wanted, shelf: Shelf): Assembly {
-  const assembler = new Assembler(shelf);
+export function assembleScopes({ files, presets, fallback }: Wanted, source: PolicySource): Assembly {
+  const assembler = new Assembler(source);
   for (const file of files) assembler.addFile(file, "file", true);
   for (const name of presets) assembler.addPreset(name, true, "");
   if (!assembler.presetNamed) assembler.addPreset(fallback, true, "");
@@ -62,16 +62,16 @@ interface Added {
 class Assembler {
   /** Untrusted naming does not count, or a cloned repository could swap the default preset for a weaker one. */
   presetNamed = false;
-  readonly #shelf: Shelf;
+  readonly #source: PolicySource;
   readonly #added = new Map<string, Added>();
 
-  constructor(shelf: Shelf) {
-    this.#shelf = shelf;
+  constructor(source: PolicySource) {
+    this.#source = source;
   }
 
   /** `vouched` says that whatever led here is trusted. False when the file does not exist. */
   addFile(file: PolicyFile, rank: Added["rank"], vouched: boolean): boolean {
-    const opened = this.#shelf.open(file);
+    const opened = this.#source.open(file);
     if (!opened) return false;
     const trusted = vouched && opened.trusted;
     if (rank === "preset" && trusted) this.presetNamed = true;
@@ -83,7 +83,7 @@ class Assembler {
         this.addPreset(parent, trusted, place);
         continue;
       }
-      const path = absolutePath(parent, { cwd: dirname(file.path), home: this.#shelf.home });
+      const path = absolutePath(parent, { cwd: dirname(file.path), home: this.#source.home });
       if (this.addFile({ ...file, path }, rank, trusted)) continue;
       throw new PolicyError(`${place}extends names ${path}, which does not exist. Give a path relative to this file.`);
     }
@@ -100,7 +100,7 @@ class Assembler {
       for (const parent of policy.extends ?? []) this.addPreset(parent, trusted, place);
       return;
     }
-    const own = this.#shelf.presets();
+    const own = this.#source.presets();
     const file = own.get(name);
     if (file && this.addFile(file, "preset", trusted)) return;
     const known = [...BUILTIN_PRESETS.keys(), ...own.keys()];

@@ -1,7 +1,7 @@
 // What the scopes together say, apart from their rules and the gate.
 
-import type { GuardEnvironment } from "../environment.ts";
 import { locate } from "../links.ts";
+import type { GuardEnvironment } from "../machine.ts";
 import { absolutePath } from "../paths.ts";
 import type { Policy, Scope } from "./policy.ts";
 

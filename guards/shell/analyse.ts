@@ -1,7 +1,7 @@
 // Says what a command would do, in the order in which it would happen, without running anything.
 
-import type { CallLocation } from "../call-location.ts";
 import type { ResolvedEffect } from "../effect.ts";
+import type { CallLocation } from "../machine.ts";
 import { walkCmdLine } from "../windows/cmd.ts";
 import type { Context } from "./context.ts";
 import { invoke } from "./invoke.ts";

@@ -1,6 +1,6 @@
 import type { ParsedScript, SyntaxNode } from "unbash";
-import type { CallLocation } from "../call-location.ts";
 import type { CommandEffect, ResolvedEffect, Word } from "../effect.ts";
+import type { CallLocation } from "../machine.ts";
 import { type Budget, checkDepth } from "./limits.ts";
 import { textOf, unknownWord } from "./options.ts";
 import { shellWord } from "./quoting.ts";

@@ -1,9 +1,9 @@
 // From the paths that a command names to what they are on this machine.
 
-import type { CallLocation } from "../call-location.ts";
 import type { PathEffect, Word } from "../effect.ts";
 import { narrowed } from "../files-under.ts";
 import { child, locate } from "../links.ts";
+import type { CallLocation } from "../machine.ts";
 import { resolveMove, withContents } from "../path-effects.ts";
 import { pathsLike, spelledFrom } from "../paths.ts";
 import { isWindowsPath } from "../windows/paths.ts";

@@ -1,11 +1,10 @@
 import { stringify } from "yaml";
-import { diskShelf } from "#config/policy-shelf.ts";
-import { findFolders } from "#guards/config/folders.ts";
-import { agentHolders } from "#guards/config/workspace-config.ts";
+import { diskPolicySource } from "#config/policy-source.ts";
+import { agentHolders, findFolders } from "#guards/config/folders.ts";
 import { parsePolicy } from "#guards/policy/parse.ts";
 import type { Policy, Scope } from "#guards/policy/policy.ts";
 import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
-import { assembleScopes, type Shelf } from "#guards/policy/scopes.ts";
+import { assembleScopes, type PolicySource } from "#guards/policy/scopes.ts";
 import { printable } from "#text/printable.ts";
 import type { Invocation } from "./invocation.ts";
 import { stdout } from "./stdio.ts";
@@ -13,18 +12,22 @@ import { stdout } from "./stdio.ts";
 /** `presets` lists them. `presets NAME` shows one, with all that it extends. */
 export function presets({ flags, words, env }: Invocation): number {
   const folders = findFolders(flags.workspace ?? ".", env);
-  const shelf = diskShelf(folders, flags["no-workspace-config"] ? [] : agentHolders(folders.workspace), parsePolicy);
+  const source = diskPolicySource(
+    folders,
+    flags["no-workspace-config"] ? [] : agentHolders(folders.workspace),
+    parsePolicy,
+  );
   const names = [...words, ...(flags.preset ?? [])];
   const chinese = /^zh/i.test(env.LC_ALL || env.LC_MESSAGES || env.LANG || "");
-  stdout(printable(names.length > 0 ? resolved(names, shelf) : listing(shelf, chinese)));
+  stdout(printable(names.length > 0 ? resolved(names, source) : listing(source, chinese)));
   return 0;
 }
 
-function listing(shelf: Shelf, chinese: boolean): string {
+function listing(source: PolicySource, chinese: boolean): string {
   const titleOf = ({ title }: Policy): string => (chinese && title?.zh) || title?.en || "";
   const rows = [...BUILTIN_PRESETS].map(([name, policy]) => ({ name, text: titleOf(policy) }));
-  for (const [name, file] of shelf.presets()) {
-    const { policy = {}, trusted } = shelf.open(file) ?? {};
+  for (const [name, file] of source.presets()) {
+    const { policy = {}, trusted } = source.open(file) ?? {};
     const note = BUILTIN_PRESETS.has(name)
       ? "; ignored, as a built-in preset has its name"
       : trusted
@@ -36,8 +39,8 @@ function listing(shelf: Shelf, chinese: boolean): string {
   return `${rows.map(({ name, text }) => `${name.padEnd(width)}  ${text}\n`).join("")}\ncst-ptc presets NAME shows one in full.\n`;
 }
 
-function resolved(names: readonly string[], shelf: Shelf): string {
-  const { scopes, untrusted } = assembleScopes({ files: [], presets: names, fallback: "basic" }, shelf);
+function resolved(names: readonly string[], source: PolicySource): string {
+  const { scopes, untrusted } = assembleScopes({ files: [], presets: names, fallback: "basic" }, source);
   const document = ({ origin, policy }: Scope): string => {
     const note = untrusted.includes(origin) ? " (not trusted: only what tightens is shown)" : "";
     const data = {

@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { ConfigError } from "#guards/config/config-error.ts";
 import type { Folders } from "#guards/config/folders.ts";
-import { savedAnswers, standingFiles } from "#guards/config/policy-files.ts";
-import { agentHolders } from "#guards/config/workspace-config.ts";
+import { agentHolders } from "#guards/config/folders.ts";
+import { allPolicyFiles, savedAnswers } from "#guards/config/policy-files.ts";
 import type { Rule, Scope } from "#guards/policy/policy.ts";
 import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
 import { type Assembly, assembleScopes, type PolicyFile, presetScopes } from "#guards/policy/scopes.ts";
-import type { Parser } from "./policy-shelf.ts";
+import type { Parser } from "./policy-source.ts";
 
 export { policyFilesIn } from "#guards/config/policy-files.ts";
 
@@ -34,13 +34,13 @@ export async function loadScopes(flags: PolicyFlags, folders: Folders, choice: S
   const { fallback, assumeTrust, machine } = choice;
   const holders = flags["no-workspace-config"] ? [] : agentHolders(folders.workspace);
   const presets = (flags.preset ?? []).flatMap((list) => list.split(",")).map((name) => name.trim().toLowerCase());
-  const files = standingFiles({ machine, config: folders.config, holders }, (flags.policy ?? []).map(namedFile));
+  const files = allPolicyFiles({ machine, config: folders.config, holders }, (flags.policy ?? []).map(namedFile));
   const { scopes, untrusted } =
     files.length === 0 && presets.every((name) => BUILTIN_PRESETS.has(name))
       ? { scopes: presetScopes(presets.length > 0 ? presets : [fallback]), untrusted: [] }
       : assembleScopes(
           { files, presets, fallback },
-          (await import("./policy-shelf.ts")).diskShelf(
+          (await import("./policy-source.ts")).diskPolicySource(
             folders,
             holders,
             choice.parser ?? (await import("#guards/policy/parse.ts")).parsePolicy,

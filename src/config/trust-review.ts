@@ -3,15 +3,15 @@
 import { readdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Folders } from "#guards/config/folders.ts";
+import { agentHolders } from "#guards/config/folders.ts";
 import { readBytes } from "#guards/config/text-file.ts";
-import { agentHolders } from "#guards/config/workspace-config.ts";
 import { describeAnswer } from "#guards/policy/answers.ts";
 import { parsePolicy } from "#guards/policy/parse.ts";
 import type { Policy } from "#guards/policy/policy.ts";
 import { assembleScopes } from "#guards/policy/scopes.ts";
 import { filesBelow } from "./files-below.ts";
 import { answerDigest, readAnswers } from "./permissions.ts";
-import { diskShelf } from "./policy-shelf.ts";
+import { diskPolicySource } from "./policy-source.ts";
 import { policyFilesIn } from "./scopes.ts";
 import { digest, type Trusted } from "./trust.ts";
 import { extensionLines } from "./trust-extensions.ts";
@@ -30,10 +30,10 @@ export function reviewTrust(folders: Folders, holder: string): TrustReview {
   const files = new Map(filesIn(folder).map((path) => [path, digest(readBytes(path) ?? "")]));
 
   // Loading checks the policies, and finds the files that they extend, wherever those are.
-  const shelf = diskShelf(folders, agentHolders(folders.workspace), parsePolicy);
-  const ownPresets = [...shelf.presets().values()].filter((file) => file.holder === holder);
-  assembleScopes({ files: [...policyFilesIn(folder, holder), ...ownPresets], presets: [], fallback: "basic" }, shelf);
-  const policies = shelf.opened.filter(({ file }) => file.holder === holder);
+  const source = diskPolicySource(folders, agentHolders(folders.workspace), parsePolicy);
+  const ownPresets = [...source.presets().values()].filter((file) => file.holder === holder);
+  assembleScopes({ files: [...policyFilesIn(folder, holder), ...ownPresets], presets: [], fallback: "basic" }, source);
+  const policies = source.opened.filter(({ file }) => file.holder === holder);
   for (const opened of policies) files.set(opened.file.path, opened.digest);
 
   const answers = readAnswers(folders.config, holder).map(({ answer }) => answer);

@@ -13,7 +13,7 @@ import type { Settings } from "#config/settings.ts";
 import type { Tuning } from "#config/tuning.ts";
 import type { Extensions } from "#extensions/extensions.ts";
 import type { Folders } from "#guards/config/folders.ts";
-import type { GuardEnvironment } from "#guards/environment.ts";
+import type { GuardEnvironment } from "#guards/machine.ts";
 import type { Answer } from "#guards/policy/answers.ts";
 import type { Policy, Scope } from "#guards/policy/policy.ts";
 import type { GuardContext } from "#guards/rule-evaluation.ts";

@@ -1,4 +1,4 @@
-import type { GoalPhase, Todo } from "#guards/state.ts";
+import type { GoalPhase, Todo } from "#guards/guard.ts";
 
 export interface Goal {
   objective: string;

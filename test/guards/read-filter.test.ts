@@ -45,7 +45,7 @@ test("the verdicts that a walker's filter reuses are those that each path would 
       const alone = evaluation.byRules({ ...effect, folder })?.decision ?? "allow";
       expect([given, mayRead(given, folder)]).toEqual([given, alone === "allow"]);
       const isInLink = folders.at(-1) === "link" || folders.includes("out") || folders.includes("..");
-      if (!mayRead.isTelling(name) && !isInLink) expect(mayRead(dirname(given), true)).toBe(alone === "allow");
+      if (!mayRead.isSignificant(name) && !isInLink) expect(mayRead(dirname(given), true)).toBe(alone === "allow");
     }
   };
   const paths = fc.array(path, { minLength: 30, maxLength: 30 });

@@ -1,8 +1,8 @@
 // The guards on a disk in memory that names files as Windows or macOS does.
 import { posix, win32 } from "node:path";
 import { GuardChain } from "#guards/chain.ts";
+import { keptToOwnShares } from "#guards/config/environment.ts";
 import { presetScopes } from "#guards/policy/scopes.ts";
-import { keptToOwnShares } from "#guards/windows/shares.ts";
 
 /** `entries` maps a stored path to its settings: `short` is its 8.3 name, `link` its target. A last separator makes a folder. */
 function disk({ parse, sep }, entries, fold) {

@@ -249,7 +249,7 @@ export class Dispatcher {
       show,
       confinement: guarding.confinement(call, judgement),
       mayRead: (path, folder) => filter()(path, folder),
-      isTelling: (name) => filter().isTelling(name),
+      isSignificant: (name) => filter().isSignificant(name),
       didRead: (path) => guarding.noteRead(path),
       clear: (effects) => this.#approvals.clear({ ...call, effects }),
       mayLeaveSandbox: async (blocked) => {

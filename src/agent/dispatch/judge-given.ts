@@ -1,5 +1,5 @@
 // Judges a call that arrives as data, and does not run it.
-import { foreignEffects } from "#guards/calls/foreign-effects.ts";
+import { foreignEffects } from "#guards/calls/argument-effects.ts";
 import { readCall } from "#guards/calls/read-call.ts";
 import type { GuardChain, Judgement } from "#guards/chain.ts";
 import type { Effect } from "#guards/effect.ts";

@@ -1,7 +1,6 @@
 import { basename, dirname } from "node:path";
 import { z } from "zod";
-import { patchEffects } from "#guards/patch/effects.ts";
-import { parsePatch } from "#guards/patch/parse.ts";
+import { parsePatch, patchEffects } from "#guards/patch/parse.ts";
 import type { FileChange } from "#system/files/changes.ts";
 import { applyEdit, type Edit } from "#system/files/edit.ts";
 import { planChanges } from "#system/files/patch/plan.ts";

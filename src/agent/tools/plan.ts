@@ -1,6 +1,6 @@
 // The tools for the goal and the todo list.
 import { z } from "zod";
-import type { GoalPhase } from "#guards/state.ts";
+import type { GoalPhase } from "#guards/guard.ts";
 import type { Goal } from "#log/plan.ts";
 import { defineTool } from "./tool.ts";
 

@@ -28,7 +28,7 @@ export interface Services {
 export interface ToolContext extends Services, ReadGuards {
   signal: AbortSignal;
   /** Whether `mayRead` could say something else of a file or folder by this name than of the folder that holds it. */
-  isTelling?(name: string): boolean;
+  isSignificant?(name: string): boolean;
   /** Passes effects that came to light in mid-call through the guards and any approval. Throws when they are refused. */
   clear(effects: readonly Effect[]): Promise<void>;
   /** What the OS sandbox holds this call's commands to. Absent when they run without one. */

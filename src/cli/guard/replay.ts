@@ -1,7 +1,7 @@
 import { GuardChain } from "#guards/chain.ts";
 import { environmentOf } from "#guards/config/environment.ts";
 import { findFolders } from "#guards/config/folders.ts";
-import type { GuardState } from "#guards/state.ts";
+import type { GuardState } from "#guards/guard.ts";
 import type { Entry } from "#log/entry.ts";
 import { readSession } from "#log/stored-sessions.ts";
 import { callSummary } from "#text/call-summary.ts";

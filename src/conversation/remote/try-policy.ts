@@ -2,12 +2,12 @@
 
 import { judgeGiven } from "#agent/dispatch/judge-given.ts";
 import { GuardChain } from "#guards/chain.ts";
-import type { GuardEnvironment } from "#guards/environment.ts";
 import { messageOf } from "#guards/errors.ts";
+import type { GuardEnvironment } from "#guards/machine.ts";
 import { checkExamples } from "#guards/policy/examples.ts";
 import { parsePolicy } from "#guards/policy/parse.ts";
 import { isBuiltin, PolicyError, type Scope } from "#guards/policy/policy.ts";
-import { assembleScopes, type Shelf, type Wanted } from "#guards/policy/scopes.ts";
+import { assembleScopes, type PolicySource, type Wanted } from "#guards/policy/scopes.ts";
 import { lockedBy } from "#guards/policy/settings.ts";
 import type { Finding, GuardContext } from "#guards/rule-evaluation.ts";
 import { describeFinding } from "./findings.ts";
@@ -45,7 +45,7 @@ export function scopesOfText(text: string, environment: GuardEnvironment, wanted
     throw new PolicyError(`The policy is over ${LONGEST_POLICY} characters. Try a part of it, or use guard check.`);
   }
   const policy = parsePolicy(text, NAME);
-  const shelf: Shelf = {
+  const source: PolicySource = {
     home: environment.machine.home,
     presets: () => new Map(),
     open({ path }) {
@@ -54,7 +54,7 @@ export function scopesOfText(text: string, environment: GuardEnvironment, wanted
       throw new PolicyError(`${NAME}:${policy.extendsLine}: extends can name only built-in presets here. ${cure}`);
     },
   };
-  const { scopes } = assembleScopes({ ...wanted, files: [{ path: NAME }] }, shelf);
+  const { scopes } = assembleScopes({ ...wanted, files: [{ path: NAME }] }, source);
   const own = scopes.filter((scope) => !isBuiltin(scope));
   const [failure] = checkExamples(own, environment).failures;
   if (failure) throw new PolicyError(failure);

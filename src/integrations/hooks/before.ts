@@ -3,7 +3,7 @@ import type { GuardChain, Judgement } from "#guards/chain.ts";
 import { gateOf } from "#guards/discipline.ts";
 import { newIntactFiles } from "#guards/evidence.ts";
 import type { Fields } from "#guards/fields.ts";
-import type { GuardState } from "#guards/state.ts";
+import type { GuardState } from "#guards/guard.ts";
 import { filesNow } from "./after.ts";
 import type { Reply } from "./host.ts";
 import { type HostCall, hostCall, isWhollyAllowed, judge, subjectOf } from "./host-call.ts";

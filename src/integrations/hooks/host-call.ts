@@ -1,8 +1,8 @@
 // A host's use of a tool, as a call that the guard chain can judge.
 import type { Call, GuardChain, Judgement } from "#guards/chain.ts";
 import type { Effect } from "#guards/effect.ts";
+import type { GuardState } from "#guards/guard.ts";
 import { wildcards } from "#guards/policy/wildcards.ts";
-import type { GuardState } from "#guards/state.ts";
 import { isStricter } from "#guards/verdict.ts";
 import type { ToolUse } from "./event.ts";
 import type { Host } from "./host.ts";
@@ -22,7 +22,7 @@ export async function hostCall(host: Host, { name, input, mcpName }: ToolUse, cw
 }
 
 async function guessedEffects(tool: string, args: unknown): Promise<Effect[]> {
-  const { foreignEffects } = await import("#guards/calls/foreign-effects.ts");
+  const { foreignEffects } = await import("#guards/calls/argument-effects.ts");
   return foreignEffects(tool, args);
 }
 

@@ -1,6 +1,6 @@
 // What the guards know of one session of a host. Every hook is a new process, so it is rebuilt from its changes.
 import { Evidence } from "#guards/evidence.ts";
-import type { Todo } from "#guards/state.ts";
+import type { Todo } from "#guards/guard.ts";
 import { appendRecord, readRecords, recordFile } from "./records.ts";
 
 interface HostTodo extends Todo {

@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import type { Effect } from "#guards/effect.ts";
 import type { Fields } from "#guards/fields.ts";
-import { patchEffects } from "#guards/patch/effects.ts";
-import type { Todo } from "#guards/state.ts";
+import type { Todo } from "#guards/guard.ts";
+import { patchEffects } from "#guards/patch/parse.ts";
 import { fieldsOf, optionalText, text, texts } from "./event.ts";
 import type { Change } from "./session-state.ts";
 

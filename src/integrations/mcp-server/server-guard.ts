@@ -5,7 +5,7 @@ import { argumentEffects } from "#guards/calls/argument-effects.ts";
 import { type Keywords, listOf, objectOf } from "#guards/calls/json-schema.ts";
 import { GuardChain } from "#guards/chain.ts";
 import type { Effect } from "#guards/effect.ts";
-import type { GuardEnvironment } from "#guards/environment.ts";
+import type { GuardEnvironment } from "#guards/machine.ts";
 import type { Rule, Scope } from "#guards/policy/policy.ts";
 import type { Verdict } from "#guards/verdict.ts";
 import { subjectOf } from "#integrations/hooks/host-call.ts";

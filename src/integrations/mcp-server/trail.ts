@@ -1,7 +1,7 @@
 // The relay's part of the audit trail that `guard log` shows.
 
-import type { GuardEnvironment } from "#guards/environment.ts";
 import { messageOf } from "#guards/errors.ts";
+import type { GuardEnvironment } from "#guards/machine.ts";
 import { type AuditEntry, audit } from "#integrations/hooks/audit.ts";
 import { workspaceOf } from "#integrations/hooks/place.ts";
 

@@ -1,6 +1,6 @@
 // Makes one sound policy of entries that were each carried alone.
 import { GuardChain } from "#guards/chain.ts";
-import type { GuardEnvironment } from "#guards/environment.ts";
+import type { GuardEnvironment } from "#guards/machine.ts";
 import { deadRules } from "#guards/policy/dead-rules.ts";
 import { checkExamples } from "#guards/policy/examples.ts";
 import { PolicyError, type Rule } from "#guards/policy/policy.ts";

@@ -1,7 +1,6 @@
 // What is at each path of a workspace. It is held in memory, since the guards cannot wait for an answer.
 import { basename, dirname, join } from "node:path";
-import type { GuardEnvironment } from "#guards/environment.ts";
-import type { Machine } from "#guards/machine.ts";
+import type { GuardEnvironment, Machine } from "#guards/machine.ts";
 import { within } from "#guards/paths.ts";
 import { ABSENT, type State } from "#system/undo/change.ts";
 

@@ -7,7 +7,7 @@ import { loadScopes, type PolicyFlags } from "#config/scopes.ts";
 import { readSettings, rememberSettings, type SettingsChange } from "#config/settings.ts";
 import { TOOL_NAMES } from "#config/tools.ts";
 import type { Commands, Files, Platform, Policies, UndoRequest } from "#conversation/platform.ts";
-import { agentHolders } from "#guards/config/workspace-config.ts";
+import { agentHolders } from "#guards/config/folders.ts";
 import { messageOf } from "#guards/errors.ts";
 import { shownFrom } from "#guards/paths.ts";
 import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
@@ -134,11 +134,11 @@ function localPolicies(setup: Setup, flags: PolicyFlags, rememberMode: Policies[
     },
     presetsAreGiven: flags.preset !== undefined,
     async ownPresets() {
-      const [{ parsePolicy }, { diskShelf }] = await Promise.all([
+      const [{ parsePolicy }, { diskPolicySource }] = await Promise.all([
         import("#guards/policy/parse.ts"),
-        import("#config/policy-shelf.ts"),
+        import("#config/policy-source.ts"),
       ]);
-      const source = diskShelf(folders, holders(), parsePolicy);
+      const source = diskPolicySource(folders, holders(), parsePolicy);
       return [...source.presets()].flatMap(([name, file]) => {
         const opened = BUILTIN_PRESETS.has(name) ? undefined : source.open(file);
         return opened ? { name, title: opened.policy.title, file: file.path, trusted: opened.trusted } : [];

@@ -12,7 +12,7 @@ export interface WalkContext {
   /** Takes an absolute path. */
   mayRead(path: string, folder?: boolean): boolean;
   /** When it is not, what has this name may be read if its folder may. */
-  isTelling?(name: string): boolean;
+  isSignificant?(name: string): boolean;
   notice(text: string): void;
 }
 
@@ -91,7 +91,7 @@ export async function countWithheld(
   };
   const open: Visitor = (entry, ignored) => {
     // The start may be open only by the user's answer, which does not hold for what is in it.
-    const doubtful = entry.name.length === entry.inside.length || (context.isTelling?.(entry.name) ?? true);
+    const doubtful = entry.name.length === entry.inside.length || (context.isSignificant?.(entry.name) ?? true);
     if (doubtful && !context.mayRead(entry.path, entry.type === "dir")) return closed(entry, ignored);
     return entry.type === "dir" && !ignored(entry) ? open : undefined;
   };

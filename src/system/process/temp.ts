@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { findTemp } from "#guards/config/temp-folder.ts";
+import { findTemp } from "#guards/config/folders.ts";
 import type { Environment } from "./environment.ts";
 
 /** For code that is given no session's folders. */

@@ -5,7 +5,7 @@ import type { ConversationEvent } from "#conversation/conversation.ts";
 import { openingNotices } from "#conversation/replay.ts";
 import { undoWords } from "#conversation/transcript/notes.ts";
 import { summaryOf } from "#conversation/transcript/outcomes.ts";
-import type { Todo } from "#guards/state.ts";
+import type { Todo } from "#guards/guard.ts";
 import { printable } from "#text/printable.ts";
 import { Cards } from "./cards.ts";
 import type { Outbox } from "./outbox.ts";

@@ -48,9 +48,9 @@ test("what may not be read is left out before the limit, and counted", async () 
 
 test("grep counts the withheld files that it would have searched, at any depth", async () => {
   const files = holding("a/b/x.key", "a/b/y.ts", "a/shut/c/1.ts", "a/shut/2.md", "a/shut/3.log", "out/z.key");
-  const isTelling = (name) => /^shut$|\.key$/.test(name);
+  const isSignificant = (name) => /^shut$|\.key$/.test(name);
   const mayRead = (path) => !/\/shut(\/|$)|\.key$/.test(path);
-  const t = fileTools({ ...files, ".gitignore": "out/\n*.log\n" }, { mayRead, isTelling });
+  const t = fileTools({ ...files, ".gitignore": "out/\n*.log\n" }, { mayRead, isSignificant });
   for (const query of [{}, { glob: "*.ts" }, { path: "a/shut" }]) await t.tools.grep({ pattern: "absent", ...query });
   expect(t.notices.map((notice) => Number.parseInt(notice, 10))).toEqual([3, 1, 2]);
 });

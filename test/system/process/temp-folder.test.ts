@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fs from "node:fs";
 import { join } from "node:path";
-import { findTemp, tempCandidates } from "#guards/config/temp-folder.ts";
+import { findTemp, tempCandidates } from "#guards/config/folders.ts";
 import { withTemp } from "#system/process/temp.ts";
 import { EXECUTABLE } from "#test/support/executable.ts";
 import { scratch } from "#test/support/scratch.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Fields } from "#guards/fields.ts";
-import { patchEffects } from "#guards/patch/effects.ts";
+import { patchEffects } from "#guards/patch/parse.ts";
 import { literalWords } from "#guards/shell/quoting.ts";
 import { exitCodeIn, fieldsOf, namedToolUse, optionalText, texts } from "../event.ts";
 import type { Host } from "../host.ts";

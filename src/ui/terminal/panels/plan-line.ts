@@ -1,5 +1,5 @@
 import type { Status } from "#conversation/conversation.ts";
-import type { Todo } from "#guards/state.ts";
+import type { Todo } from "#guards/guard.ts";
 import type { Goal } from "#log/plan.ts";
 import { cut, cutBefore, dotted, oneLine } from "../transcript/lines.ts";
 import { Panel } from "./panel.ts";

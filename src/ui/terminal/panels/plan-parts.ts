@@ -1,5 +1,5 @@
 // The goal and the todos, as text for the panels.
-import type { Todo } from "#guards/state.ts";
+import type { Todo } from "#guards/guard.ts";
 import type { Goal } from "#log/plan.ts";
 import type { Look } from "../look.ts";
 import { hang, oneLine } from "../transcript/lines.ts";

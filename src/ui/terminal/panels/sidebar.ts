@@ -1,5 +1,5 @@
 import type { Status } from "#conversation/conversation.ts";
-import type { Todo } from "#guards/state.ts";
+import type { Todo } from "#guards/guard.ts";
 import type { Goal } from "#log/plan.ts";
 import type { Look } from "../look.ts";
 import { dotted, firstLines, oneLine, wrap } from "../transcript/lines.ts";

@@ -1,16 +1,16 @@
 import type { Folders } from "#guards/config/folders.ts";
-import { type DiskShelf, diskShelf as shelfOf } from "#guards/config/policy-shelf.ts";
+import { type DiskPolicySource, diskPolicySource as sourceOf } from "#guards/config/policy-source.ts";
 import type { parsePolicy } from "#guards/policy/parse.ts";
 
-export type { DiskShelf };
+export type { DiskPolicySource };
 export type Parser = typeof parsePolicy;
 
 /** With Bun's own SHA-256: loading `node:crypto` would add 6 ms to every hook call. */
-export function diskShelf(
+export function diskPolicySource(
   folders: Folders,
   holders: readonly string[],
   parser: Parser,
   assumeTrust = false,
-): DiskShelf {
-  return shelfOf(folders, holders, { parser, assumeTrust, hash: (content) => Bun.SHA256.hash(content, "hex") });
+): DiskPolicySource {
+  return sourceOf(folders, holders, { parser, assumeTrust, hash: (content) => Bun.SHA256.hash(content, "hex") });
 }

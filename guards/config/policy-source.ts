@@ -4,13 +4,13 @@ import { readdirSync } from "node:fs";
 import { join, parse } from "node:path";
 import type { parsePolicy } from "../policy/parse.ts";
 import type { Policy } from "../policy/policy.ts";
-import type { PolicyFile, Shelf } from "../policy/scopes.ts";
+import type { PolicyFile, PolicySource } from "../policy/scopes.ts";
 import { decodeText } from "../text.ts";
 import type { Folders } from "./folders.ts";
 import { readBytes } from "./text-file.ts";
 import { digest, readTrust } from "./trust.ts";
 
-export interface DiskShelf extends Shelf {
+export interface DiskPolicySource extends PolicySource {
   /** Each file of a workspace that has been opened, with the digest of what was read. */
   opened: { file: PolicyFile; policy: Policy; digest: string }[];
 }
@@ -22,9 +22,13 @@ interface Reading {
   hash?: typeof digest;
 }
 
-export function diskShelf({ home, config }: Folders, holders: readonly string[], reading: Reading): DiskShelf {
+export function diskPolicySource(
+  { home, config }: Folders,
+  holders: readonly string[],
+  reading: Reading,
+): DiskPolicySource {
   const { parser, assumeTrust, hash = digest } = reading;
-  const opened: DiskShelf["opened"] = [];
+  const opened: DiskPolicySource["opened"] = [];
   return {
     home,
     opened,
