@@ -17,7 +17,7 @@ export interface PageBackend extends Backend {
 
 export function pageBackend(parts: WorkspaceParts): PageBackend {
   const workspace = new BrowserWorkspace(parts);
-  const held = new Map<string, Promise<RemoteConversation>>();
+  const sessions = new Map<string, Promise<RemoteConversation>>();
   let closed = false;
 
   function open(options: ConversationOptions): Promise<RemoteConversation> {
@@ -32,14 +32,14 @@ export function pageBackend(parts: WorkspaceParts): PageBackend {
 
   async function session(id: string): Promise<RemoteConversation> {
     requireOpen();
-    const opening = held.get(id) ?? open({ resume: { id } });
-    held.set(id, opening);
-    opening.catch(() => held.get(id) === opening && held.delete(id));
+    const opening = sessions.get(id) ?? open({ resume: { id } });
+    sessions.set(id, opening);
+    opening.catch(() => sessions.get(id) === opening && sessions.delete(id));
     return opening;
   }
 
   async function opened(): Promise<RemoteConversation[]> {
-    const outcomes = await Promise.allSettled(held.values());
+    const outcomes = await Promise.allSettled(sessions.values());
     return outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? outcome.value : []));
   }
 
@@ -70,16 +70,16 @@ export function pageBackend(parts: WorkspaceParts): PageBackend {
         remote.conversation.close();
         throw error;
       });
-      held.set(id, Promise.resolve(remote));
+      sessions.set(id, Promise.resolve(remote));
       return id;
     },
     async deleteSession(id) {
       requireOpen();
-      const deleted = remove(id, held.get(id));
-      // Meanwhile nobody opens it anew.
+      const deleted = remove(id, sessions.get(id));
+      // Keeps the session from being opened again while it is being deleted.
       const gone = deleted.then(() => Promise.reject(noSuchSession()));
-      held.set(id, gone);
-      await gone.catch(() => held.delete(id));
+      sessions.set(id, gone);
+      await gone.catch(() => sessions.delete(id));
       await deleted;
     },
     async changeSession(id, change) {
@@ -90,7 +90,7 @@ export function pageBackend(parts: WorkspaceParts): PageBackend {
       const remote = await session(id);
       if (signal.aborted) return;
       for (const event of remote.snapshot()) listener(event);
-      const stop = remote.listen((event) => tell(listener, event));
+      const stop = remote.listen((event) => notify(listener, event));
       if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve, { once: true }));
       stop();
     },
@@ -105,7 +105,7 @@ export function pageBackend(parts: WorkspaceParts): PageBackend {
     runCommand: async (id, line) => (await (await session(id)).commands()).run(line),
     tryPolicy: async (request) => tryPolicy(request, environmentOf(parts.volume.tree)),
     async close() {
-      // Tried first, so that with no room the turns go on.
+      // Saved before anything is stopped, so that the turns keep running if storage is full.
       await workspace.save();
       closed = true;
       const conversations = (await opened()).map(({ conversation }) => conversation);
@@ -120,7 +120,7 @@ export function pageBackend(parts: WorkspaceParts): PageBackend {
   };
 }
 
-function tell(listener: (event: RemoteEvent) => void, event: RemoteEvent): void {
+function notify(listener: (event: RemoteEvent) => void, event: RemoteEvent): void {
   try {
     listener(event);
   } catch (error) {

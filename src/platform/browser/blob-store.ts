@@ -49,19 +49,19 @@ export async function originBlobs(): Promise<BlobStore> {
     folders.set(names.join("/"), folder);
     return folder;
   }
-  async function placeOf(path: string, create = false): Promise<[FileSystemDirectoryHandle, string]> {
+  async function parentAndName(path: string, create = false): Promise<[FileSystemDirectoryHandle, string]> {
     const names = path.split("/");
     return [await folderAt(names.slice(0, -1), create), names.at(-1) ?? ""];
   }
   async function fileAt(path: string, create = false): Promise<FileSystemFileHandle> {
-    const [folder, name] = await placeOf(path, create);
+    const [folder, name] = await parentAndName(path, create);
     return folder.getFileHandle(name, { create });
   }
 
   return {
     list: async (folder) =>
-      (await ifThere(async () => Array.fromAsync((await folderAt(folder.split("/"))).keys()))) ?? [],
-    read: (path) => ifThere(async () => new Uint8Array(await (await (await fileAt(path)).getFile()).arrayBuffer())),
+      (await ifExists(async () => Array.fromAsync((await folderAt(folder.split("/"))).keys()))) ?? [],
+    read: (path) => ifExists(async () => new Uint8Array(await (await (await fileAt(path)).getFile()).arrayBuffer())),
     async write(path, content) {
       let draft: FileSystemWritableFileStream | undefined;
       try {
@@ -75,8 +75,8 @@ export async function originBlobs(): Promise<BlobStore> {
       }
     },
     remove: (path) =>
-      ifThere(async () => {
-        const [folder, name] = await placeOf(path);
+      ifExists(async () => {
+        const [folder, name] = await parentAndName(path);
         await folder.removeEntry(name, { recursive: true });
         for (const known of folders.keys()) if (`${known}/`.startsWith(`${path}/`)) folders.delete(known);
       }),
@@ -107,7 +107,7 @@ async function originRoot(): Promise<FileSystemDirectoryHandle> {
   throw new Error(NO_STORAGE);
 }
 
-async function ifThere<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
+async function ifExists<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
   try {
     return await work();
   } catch (error) {

@@ -16,7 +16,7 @@ export class ChunkedLog {
     this.#folder = folder;
   }
 
-  /** All that is stored. It comes before any change to a log that may exist. */
+  /** The whole log. Call it before adding to a log that may already exist. */
   async read(): Promise<string> {
     const parts = await this.#parts();
     const texts = await Promise.all(parts.map((part) => readText(this.#blobs, this.#pathOf(part))));
@@ -29,7 +29,7 @@ export class ChunkedLog {
     for (const part of (await this.#parts()).reverse()) yield readText(this.#blobs, this.#pathOf(part));
   }
 
-  /** All of the lines, or none. */
+  /** Writes all of the lines, or none. */
   async add(lines: readonly string[]): Promise<void> {
     const isFull = this.#text.length > PART_LENGTH;
     await this.#write(isFull ? this.#part + 1 : this.#part, `${isFull ? "" : this.#text}${lines.join("\n")}\n`);

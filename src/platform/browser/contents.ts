@@ -9,39 +9,39 @@ export function sizeOf(id: string): number {
 
 export class Contents {
   readonly #blobs: BlobStore;
-  /** Known to be whole. Any other may have been cut short. */
-  #whole = new Set<string>();
+  /** The ids whose contents are known to be completely written. */
+  #complete = new Set<string>();
 
   constructor(blobs: BlobStore) {
     this.#blobs = blobs;
   }
 
-  /** Gives its id. */
+  /** Stores the bytes, and returns their id. */
   async keep(bytes: Uint8Array): Promise<string> {
     const digest = await crypto.subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>);
     const id = `${new Uint8Array(digest).toHex()}-${bytes.length}`;
-    if (!this.#whole.has(id)) await this.#blobs.write(`${FOLDER}/${id}`, bytes);
-    this.#whole.add(id);
+    if (!this.#complete.has(id)) await this.#blobs.write(`${FOLDER}/${id}`, bytes);
+    this.#complete.add(id);
     return id;
   }
 
   async read(id: string): Promise<Uint8Array> {
     const bytes = await this.#blobs.read(`${FOLDER}/${id}`);
     if (bytes?.length === sizeOf(id)) return bytes;
-    this.#whole.delete(id);
+    this.#complete.delete(id);
     throw new Error("The browser has lost this file's content. Delete the file, and import it again.");
   }
 
   /** As a workspace opens: removes whatever a closed page left behind. */
   async open(used: Set<string>): Promise<void> {
-    this.#whole = new Set(await this.#blobs.list(FOLDER));
+    this.#complete = new Set(await this.#blobs.list(FOLDER));
     await this.keepOnly(used);
   }
 
   /** Never rejects: what stays behind goes when the workspace is next opened. */
   async keepOnly(used: Set<string>): Promise<void> {
-    for (const id of this.#whole.difference(used)) {
-      this.#whole.delete(id);
+    for (const id of this.#complete.difference(used)) {
+      this.#complete.delete(id);
       await this.#blobs.remove(`${FOLDER}/${id}`).catch(() => {});
     }
   }

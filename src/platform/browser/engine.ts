@@ -1,4 +1,4 @@
-// The agent inside a browser, as the app's shell holds it. `createEngine` in create-engine.ts makes one.
+// The interface between the standalone app and the agent that runs in the browser. See create-engine.ts.
 // What a method rejects with names the cause and the cure.
 
 import type { Backend } from "#conversation/remote/backend.ts";
@@ -52,7 +52,7 @@ export interface FileListing {
   executable: boolean;
 }
 
-/** The user's own way to the files: no guard hears it. Paths are relative, with `/`, and cannot leave the workspace. */
+/** The user's own access to the files, which no guard checks. Paths are relative, with `/`, and cannot leave the workspace. */
 export interface WorkspaceFiles {
   /** Every file, sorted by path. */
   list(): Promise<FileListing[]>;
@@ -68,7 +68,7 @@ export interface WorkspaceFiles {
   ): Promise<number>;
   /** A file, or a folder with all that is in it. */
   remove(path: string): Promise<void>;
-  /** `listener` hears of every change, whoever made it, a burst as one. Gives the function that ends it. */
+  /** Calls `listener` after any change, once for a burst of them. Returns the function that stops it. */
   watch(listener: () => void): () => void;
 }
 

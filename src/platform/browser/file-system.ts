@@ -1,4 +1,4 @@
-// A volume as the file tools know a disk. It has no links. Every change must be inside a `Volume.change`.
+// The `FileSystem` of the file tools, over a volume. It has no links. Every change must be inside a `Volume.change`.
 import { basename, dirname } from "node:path";
 import { within } from "#guards/paths.ts";
 import type { FileSystem } from "#system/files/file-system.ts";
@@ -17,13 +17,13 @@ export function fileSystemOf(volume: Volume): FileSystem {
   function fileAt(path: string): State & { kind: "file" } {
     const state = tree.state(path);
     if (state.kind === "file") return state;
-    throw state.kind === "folder" ? inTheWay(path) : fault("ENOENT");
+    throw state.kind === "folder" ? inTheWay(path) : errorOf("ENOENT");
   }
 
-  function requireRoom(path: string): void {
+  function requireWritable(path: string): void {
     if (!within(ROOT, path)) throw new Error(`Nothing exists outside ${ROOT} in a browser. Choose a path inside it.`);
-    if (basename(path).length > LONGEST.name || path.length > LONGEST.path) throw fault("ENAMETOOLONG");
-    if (tree.state(dirname(path)).kind !== "folder") throw fault("ENOTDIR");
+    if (basename(path).length > LONGEST.name || path.length > LONGEST.path) throw errorOf("ENAMETOOLONG");
+    if (tree.state(dirname(path)).kind !== "folder") throw errorOf("ENOTDIR");
     if (tree.state(path).kind === "folder") throw inTheWay(path);
   }
 
@@ -40,14 +40,14 @@ export function fileSystemOf(volume: Volume): FileSystem {
         .map((path) => ({ name: basename(path), kind: tree.state(path).kind === "file" ? "file" : "dir" })),
     read: async (path) => contents.read(fileAt(path).id),
     async write(path, bytes, mode) {
-      requireRoom(path);
+      requireWritable(path);
       const old = tree.state(path);
       const id = await contents.keep(bytes);
       volume.set(path, { kind: "file", id, mode: mode ?? (old.kind === "file" ? old.mode : NEW_FILE_MODE) });
     },
     async rename(from, to) {
       const file = fileAt(from);
-      requireRoom(to);
+      requireWritable(to);
       volume.set(from, ABSENT);
       volume.set(to, file);
     },
@@ -56,17 +56,17 @@ export function fileSystemOf(volume: Volume): FileSystem {
       volume.set(path, ABSENT);
     },
     async makeFolder(path) {
-      requireRoom(path);
+      requireWritable(path);
       volume.set(path, FOLDER);
     },
     async removeFolder(path) {
-      if (tree.children(path).length > 0) throw fault("ENOTEMPTY");
+      if (tree.children(path).length > 0) throw errorOf("ENOTEMPTY");
       volume.set(path, ABSENT);
     },
   };
 }
 
-function fault(code: string): Error {
+function errorOf(code: string): Error {
   return Object.assign(new Error(code), { code });
 }
 

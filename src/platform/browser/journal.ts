@@ -8,7 +8,7 @@ import type { Cause, Volume } from "./volume.ts";
 
 const LABEL_LENGTH = 200;
 
-/** `beforeChange` stores the session's log, so that it tells of every change that a reload finds made. */
+/** `beforeChange` stores the session's log, so that after a reload the log accounts for every change to the files. */
 export function volumeJournal(volume: Volume, session: string, beforeChange: () => Promise<void>): Journal {
   const recorded: Change[] = [];
   const causeOf = (label: string): Cause => ({
@@ -41,7 +41,7 @@ export function volumeJournal(volume: Volume, session: string, beforeChange: () 
       record(async () => {
         const changes = recorded.slice(mark);
         const edited = editedSince(volume.tree, changes);
-        takeBack(
+        revert(
           volume,
           changes.filter(({ path }) => !edited.includes(path)),
         );
@@ -51,16 +51,16 @@ export function volumeJournal(volume: Volume, session: string, beforeChange: () 
   };
 }
 
-export interface Reversing {
+interface ReverseOptions {
   session: string;
   /** True for a redo. */
   undone: boolean;
-  /** Goes over files that were edited since. The opposite command brings the edits back. */
+  /** Overwrites files that were edited since. The opposite command brings the edits back. */
   force?: boolean;
 }
 
 /** Takes back the session's latest turn that changed something, or its latest undo. */
-export async function reverseLatest(volume: Volume, { session, undone, force }: Reversing): Promise<UndoResult> {
+export async function reverseLatest(volume: Volume, { session, undone, force }: ReverseOptions): Promise<UndoResult> {
   const stored = volume.turns.findLast(
     (turn) => turn.session === session && turn.undone === undone && fileChanges(turn.changes).length > 0,
   );
@@ -71,7 +71,7 @@ export async function reverseLatest(volume: Volume, { session, undone, force }: 
     const edited = force ? [] : editedSince(volume.tree, stored.changes);
     if (edited.length > 0) return edited;
     cause.reversal = true;
-    takeBack(volume, stored.changes);
+    revert(volume, stored.changes);
     return [];
   }, cause);
   if (edited.length > 0) return { status: "edited", turn, edited: edited.sort() };
@@ -101,7 +101,7 @@ function editedSince(tree: Tree, changes: readonly Change[]): string[] {
 }
 
 /** Whatever stands in the way goes. A folder that the changes made goes only once it is empty. */
-function takeBack(volume: Volume, changes: readonly Change[]): void {
+function revert(volume: Volume, changes: readonly Change[]): void {
   const { tree } = volume;
   const deepestFirst = netChanges(changes).sort((a, b) => b.path.length - a.path.length);
   for (const change of deepestFirst) {

@@ -36,9 +36,9 @@ export function connectModel(settings: ProviderSettings | undefined): Model {
     headers: wire === "anthropic" ? FROM_BROWSER : undefined,
   };
   const fetch = withStallLimit(pageFetch(connection, useRelay), STALL_SECONDS * 1000);
-  const carried = withRetries(withProtocol(PROTOCOL, wireProvider(connection, fetch)));
+  const retrying = withRetries(withProtocol(PROTOCOL, wireProvider(connection, fetch)));
   return {
-    ...withCost(withServerWindow(carried, connection, pageFetch(connection, false)), connection),
+    ...withCost(withServerWindow(retrying, connection, pageFetch(connection, false)), connection),
     provider,
     name: connection.model,
     get contextWindow() {

@@ -22,7 +22,7 @@ export function volumeNoteFiles(volume: Volume, settings: () => SessionSettings)
   return {
     standing: () => [NAME],
     over(paths) {
-      const folders = new Set([...paths].flatMap((path) => wayDownTo(resolve(ROOT, path))));
+      const folders = new Set([...paths].flatMap((path) => pathsFromRoot(resolve(ROOT, path))));
       const names = [...folders].map((folder) => nameOf(join(folder, NAME)));
       return names.filter((name) => !name.split("/").some((part) => SKIPPED_NAMES.includes(part)));
     },
@@ -36,6 +36,6 @@ export function volumeNoteFiles(volume: Volume, settings: () => SessionSettings)
   };
 }
 
-function wayDownTo(path: string): string[] {
-  return within(ROOT, path) === undefined ? [] : [...wayDownTo(dirname(path)), path];
+function pathsFromRoot(path: string): string[] {
+  return within(ROOT, path) === undefined ? [] : [...pathsFromRoot(dirname(path)), path];
 }

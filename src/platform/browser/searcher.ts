@@ -9,7 +9,7 @@ import { IgnoreFiles } from "#system/files/ignore-files.ts";
 import { type FileMatches, type Search, type Searcher, SKIPPED_NAMES } from "#system/files/searcher.ts";
 import { decode } from "#text/decode.ts";
 
-/** How long a search keeps the page from drawing, or from hearing a cancel. */
+/** How long a search keeps the page from drawing, or from handling a cancel. */
 const SLICE_MS = 30;
 const READ_AT_ONCE = 16;
 /** picomatch's tests that a name is not "." or "..". No name of a file is. */

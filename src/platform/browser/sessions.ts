@@ -58,7 +58,7 @@ export class BrowserSessions implements SessionStore {
     return this.#keep(id, chunks, past);
   }
 
-  /** The log goes first, since that needs no room. */
+  /** The log is deleted first, since that works even when storage is full. */
   async delete(id: string): Promise<void> {
     const folder = folderOf(id);
     // A write that is under way would bring it back.
@@ -123,7 +123,7 @@ class BrowserLog implements StoredLog, LogStore {
   readonly #keys: readonly string[];
   readonly #tally: Tally;
   readonly #inOrder = serial();
-  /** Those added since it was opened. */
+  /** The lines added since the log was opened. */
   readonly #lines: string[] = [];
   #written = 0;
   readonly #outputs = new Map<string, string>();

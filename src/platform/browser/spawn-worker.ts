@@ -7,12 +7,12 @@ import type { Job } from "./worker.ts";
 export function spawnWorker(url: string | URL, job: Job): Child {
   const worker = new Worker(url, { type: "module" });
   const split = lineSplitter();
-  const heard: Line[][] = [];
+  const received: Line[][] = [];
   let alive = true;
   let wake = (): void => {};
 
-  function hear(text: string): void {
-    if (alive) heard.push(split(new TextEncoder().encode(text)));
+  function enqueue(text: string): void {
+    if (alive) received.push(split(new TextEncoder().encode(text)));
     wake();
   }
   function kill(): void {
@@ -21,11 +21,11 @@ export function spawnWorker(url: string | URL, job: Job): Child {
     wake();
   }
 
-  worker.onmessage = ({ data }) => hear(data);
+  worker.onmessage = ({ data }) => enqueue(data);
   worker.onerror = (event) => {
     event.preventDefault();
     const report: Report = { type: "broken", message: event.message || "its worker did not load; reload the page" };
-    if (job.type === "programs") hear(`${JSON.stringify(report)}\n`);
+    if (job.type === "programs") enqueue(`${JSON.stringify(report)}\n`);
     kill();
   };
   worker.postMessage(JSON.stringify(job));
@@ -33,8 +33,8 @@ export function spawnWorker(url: string | URL, job: Job): Child {
   return {
     send: (line) => worker.postMessage(line),
     async receive() {
-      while (alive && heard.length === 0) await new Promise<void>((resolve) => (wake = resolve));
-      return heard.shift();
+      while (alive && received.length === 0) await new Promise<void>((resolve) => (wake = resolve));
+      return received.shift();
     },
     kill,
     alive: () => alive,

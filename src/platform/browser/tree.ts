@@ -4,7 +4,7 @@ import type { GuardEnvironment, Machine } from "#guards/machine.ts";
 import { within } from "#guards/paths.ts";
 import { ABSENT, type State } from "#system/undo/change.ts";
 
-/** Where every workspace seems to be. Nothing else exists. */
+/** The path at which tools and guards see every workspace. Nothing else exists. */
 export const ROOT = "/workspace";
 export const FOLDER: State = { kind: "folder", mode: 0o755 };
 

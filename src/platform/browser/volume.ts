@@ -1,4 +1,4 @@
-// A workspace's files and the turns that changed them. One line of its log makes a whole set of changes stand.
+// A workspace's files and the turns that changed them. Each set of changes is committed as one line of a log.
 import { type Change, netChanges, type State } from "#system/undo/change.ts";
 import type { TurnName } from "#system/undo/undo.ts";
 import type { BlobStore } from "./blob-store.ts";
@@ -18,7 +18,7 @@ export interface Cause extends TurnName {
   reversal?: true;
 }
 
-export interface StoredTurn extends TurnName {
+interface StoredTurn extends TurnName {
   turn: string;
   undone: boolean;
   /** What the next undo takes back; once undone, what the next redo does. */
@@ -37,9 +37,9 @@ export class Volume {
   readonly #log: ChunkedLog;
   readonly #inOrder = serial();
   readonly #watchers = new Set<() => void>();
-  /** The one that changed something last comes last. */
+  /** In the order of their latest changes. */
   #turns = new Map<string, StoredTurn>();
-  /** Those of the `change` that is under way. */
+  /** What the running `change` has set so far. */
   #pending: Change[] | undefined;
   #closed = false;
 
@@ -76,11 +76,11 @@ export class Volume {
         const changes = netChanges(pending);
         if (changes.length > 0 || cause?.reversal)
           await this.#record({ version: VERSION, type: "changed", changes, cause });
-        if (!cause && changes.some(({ before }) => before.kind === "file")) await this.#sweep();
+        if (!cause && changes.some(({ before }) => before.kind === "file")) await this.#removeUnused();
         return { result, changes };
       } catch (error) {
         for (const { path, before } of pending.toReversed()) this.tree.set(path, before);
-        await this.#sweep();
+        await this.#removeUnused();
         throw error;
       } finally {
         this.#pending = undefined;
@@ -89,12 +89,12 @@ export class Volume {
     });
   }
 
-  /** Frees the room that a session's turns take. */
+  /** Frees the storage that a session's turns take. */
   forget(session: string): Promise<void> {
     return this.#inOrder(async () => {
       if (!this.turns.some((turn) => turn.session === session)) return;
       await this.#record({ version: VERSION, type: "forgotten", session });
-      await this.#sweep();
+      await this.#removeUnused();
     });
   }
 
@@ -112,13 +112,13 @@ export class Volume {
 
   async #load(): Promise<void> {
     const lines = (await this.#log.read()).split("\n").filter(Boolean).map(parseLine);
-    for (const line of lines) this.#take(line);
+    for (const line of lines) this.#apply(line);
     if (lines.length > MOST_LINES) {
       const turns = this.turns.slice(-TURNS_KEPT).map((turn) => ({ ...turn, changes: netChanges(turn.changes) }));
       const whole: Line = { version: VERSION, type: "whole", states: [...this.tree.states], turns };
-      // With no room for it, the long log serves as well.
+      // If storage is too full for this, the long log is still valid.
       await this.#log.replace(JSON.stringify(whole)).then(
-        () => this.#take(whole),
+        () => this.#apply(whole),
         () => {},
       );
     }
@@ -127,10 +127,10 @@ export class Volume {
 
   async #record(line: Line): Promise<void> {
     await this.#log.add([JSON.stringify(line)]);
-    this.#take(line);
+    this.#apply(line);
   }
 
-  #take(line: Line): void {
+  #apply(line: Line): void {
     switch (line.type) {
       case "whole":
         this.tree.clear();
@@ -155,7 +155,7 @@ export class Volume {
     this.#turns.set(name.turn, { ...name, undone: reversal === true && !earlier?.undone, changes: kept });
   }
 
-  #sweep(): Promise<void> {
+  #removeUnused(): Promise<void> {
     return this.contents.keepOnly(this.#used());
   }
 

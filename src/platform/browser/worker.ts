@@ -39,7 +39,7 @@ async function serve(job: Job): Promise<void> {
   await servePrograms(await response.arrayBuffer(), job.memoryMb, { receive, send });
 }
 
-// The page hears a failure as the worker's `error` event, and ends it.
+// The page receives a failure as the worker's `error` event, and ends it.
 receive()
   .then((job) => serve(JSON.parse(job)))
   .catch(reportError);

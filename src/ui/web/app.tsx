@@ -1,14 +1,37 @@
 import { effect, type Signal, signal } from "@preact/signals";
-import { render } from "preact";
+import { type ComponentType, render } from "preact";
 import { printable } from "#text/printable.ts";
 import { Chat } from "./chat/chat.tsx";
-import type { AppOptions, MountedApp } from "./options.ts";
 import { Icon, IconButton } from "./parts/icon.tsx";
 import { Playground } from "./policy/playground.tsx";
 import { TabStore } from "./state/tab-store.ts";
 import "./styles/page.css";
+import type { Backend } from "#conversation/remote/backend.ts";
 
-export type { AppOptions, MountedApp, Panel } from "./options.ts";
+/** A view beside Chat and Policy. It is mounted while it is shown, in a box that fills the page and scrolls. */
+interface Panel {
+  id: string;
+  label: string;
+  /** It is hidden, not removed, while another view is shown, so that what was typed in it stays. */
+  staysMounted?: boolean;
+  component: ComponentType;
+}
+
+interface AppOptions {
+  backend: Backend;
+  /** Open tabs and drafts are stored under this name, apart from those of other workspaces. */
+  scope: string;
+  panels?: readonly Panel[];
+  /** Shown in the header, after the product's name. */
+  header?: ComponentType;
+}
+
+export interface MountedApp {
+  /** By a panel's id, or "chat" or "policy". */
+  show(panel: string): void;
+  /** Stops following sessions, and empties the root. */
+  unmount(): void;
+}
 
 const VIEWS = [
   { id: "chat", label: "Chat" },
@@ -37,13 +60,9 @@ export function mountApp(root: HTMLElement, options: AppOptions): MountedApp {
   };
 }
 
-function App({
-  store,
-  view,
-  scope,
-  panels = [],
-  header: Header,
-}: AppOptions & { store: TabStore; view: Signal<string> }) {
+type AppProps = AppOptions & { store: TabStore; view: Signal<string> };
+
+function App({ store, view, scope, panels = [], header: Header }: AppProps) {
   const inChat = view.value === "chat";
   const asking = store.sessions.value.some(({ asking }) => asking);
   return (

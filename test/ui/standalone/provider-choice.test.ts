@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { BUILT_IN, providerFrom } from "#ui/web/standalone/settings/provider-choice.ts";
+import { BUILT_IN, providerFrom } from "#ui/web/standalone/settings/providers.ts";
 
 const offer = (wanted) => BUILT_IN.find(({ name }) => name === wanted);
 const form = (provider, more = {}) => ({ ...offer(provider), provider, key: "k", contextWindow: "", ...more });

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { Assets } from "#ui/web/standalone/preview/assets.ts";
-import { providerFrom } from "#ui/web/standalone/settings/provider-choice.ts";
+import { providerFrom } from "#ui/web/standalone/settings/providers.ts";
 
 const FORM = {
   provider: "mine",

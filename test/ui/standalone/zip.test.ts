@@ -9,9 +9,8 @@ import { lacks } from "#test/support/programs.ts";
 import { scratch } from "#test/support/scratch.ts";
 import { importInto } from "#ui/web/standalone/transfer/import.ts";
 import { MOST_FILES, planImport, workspacePath } from "#ui/web/standalone/transfer/plan.ts";
-import { readZip } from "#ui/web/standalone/transfer/read-zip.ts";
+import { decodeNames, readZip } from "#ui/web/standalone/transfer/read-zip.ts";
 import { fileNameOf, writeZip } from "#ui/web/standalone/transfer/write-zip.ts";
-import { decodeNames } from "#ui/web/standalone/transfer/zip-names.ts";
 
 const SEEDED = { seed: 7, numRuns: 200 };
 const zipOf = (files, options?) =>

@@ -3,19 +3,21 @@ import { h, type RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { CommandResult } from "#conversation/commands/result.ts";
 import type { Draft } from "#conversation/conversation.ts";
+import type { SessionChange } from "#conversation/remote/backend.ts";
+import type { ApprovalMode } from "#guards/mode.ts";
 import { type Image, MOST_IMAGES } from "#log/entry.ts";
 import { shown } from "#text/printable.ts";
 import { useCommandMenu } from "../commands/menu.tsx";
 import { ResultPanel } from "../commands/result-panel.tsx";
+import { ApprovalOptions } from "../parts/approval-options.tsx";
 import { IconButton } from "../parts/icon.tsx";
 import { imageOfFile } from "../state/images.ts";
 import type { OpenSession } from "../state/open-session.ts";
 import type { TabStore } from "../state/tab-store.ts";
-import { Modes } from "./modes.tsx";
 
 const TOO_MANY_IMAGES = `A message takes ${MOST_IMAGES} images. Send the rest in the next one.`;
 
-/** There, the focus raises a keyboard over the page, and that keyboard has no Shift+Enter. */
+/** On a touch screen, the focus raises a keyboard over the page, and that keyboard has no Shift+Enter. */
 export function isTouchScreen(): boolean {
   return matchMedia("(pointer: coarse)").matches;
 }
@@ -96,13 +98,13 @@ export function Composer({ store, session, field }: Props) {
 
   function attach(files: readonly File[]): Promise<boolean> {
     return store.attempt(async () => {
-      const faults: unknown[] = [];
+      const errors: unknown[] = [];
       for (const file of files) {
         if (draft.images.value.length >= MOST_IMAGES) throw new Error(TOO_MANY_IMAGES);
-        const image = await imageOfFile(file).catch((error) => void faults.push(error));
+        const image = await imageOfFile(file).catch((error) => void errors.push(error));
         if (image) draft.setImages([...draft.images.value, image]);
       }
-      if (faults.length > 0) throw faults[0];
+      if (errors.length > 0) throw errors[0];
     });
   }
 
@@ -230,6 +232,38 @@ export function Composer({ store, session, field }: Props) {
       {last.value && !menu.view && <ResultPanel {...last.value} run={run} close={closeResult} />}
       {menu.view}
       {form}
+    </>
+  );
+}
+
+/** Both controls show what the session says is in force, and never what was only asked for. */
+function Modes({ store, session }: { store: TabStore; session: OpenSession }) {
+  const status = session.status.value;
+  if (!status) return null;
+  const { planning, approval } = status;
+  const change = (change: SessionChange) => store.attempt(() => store.backend.changeSession(session.id, change));
+  return (
+    <>
+      <button
+        type="button"
+        class="button quiet"
+        title="In Plan mode the agent reads, and changes nothing"
+        aria-pressed={planning}
+        onClick={() => change({ planning: !planning })}
+      >
+        Plan
+      </button>
+      <select
+        class={`button quiet mode ${approval}`}
+        aria-label="Approval mode"
+        title="Approval mode"
+        value={approval}
+        onChange={async ({ currentTarget }) => {
+          if (!(await change({ approval: currentTarget.value as ApprovalMode }))) currentTarget.value = approval;
+        }}
+      >
+        <ApprovalOptions />
+      </select>
     </>
   );
 }

@@ -2,8 +2,8 @@ import { useSignal } from "@preact/signals";
 import { h } from "preact";
 import { shortened } from "#text/call-summary.ts";
 import { printable, shown } from "#text/printable.ts";
-import { FormDialog } from "../parts/form-dialog.tsx";
 import { Icon } from "../parts/icon.tsx";
+import { FormDialog } from "../parts/modal.tsx";
 import type { OpenSession } from "../state/open-session.ts";
 import type { TabStore } from "../state/tab-store.ts";
 

@@ -2,8 +2,8 @@ import { useSignal } from "@preact/signals";
 import type { SessionListing } from "#conversation/remote/backend.ts";
 import { shortened } from "#text/call-summary.ts";
 import { counted } from "../parts/counted.ts";
-import { FormDialog } from "../parts/form-dialog.tsx";
 import { IconButton } from "../parts/icon.tsx";
+import { FormDialog } from "../parts/modal.tsx";
 import type { TabStore } from "../state/tab-store.ts";
 
 const LISTED_AT_ONCE = 100;

@@ -69,7 +69,7 @@ export function SessionView({ store, session }: { store: TabStore; session: Open
           />
         )}
         <Composer store={store} session={session} field={field} />
-        <p class="facts">{status && <Facts status={status} />}</p>
+        <p class="facts">{status && <StatusLine status={status} />}</p>
       </div>
       <Announcer session={session} />
     </>
@@ -110,7 +110,7 @@ function Welcome({ status: { workspace, planning } }: { status: Status }) {
   );
 }
 
-function Facts({ status: { model, presets, sandbox, context, usage } }: { status: Status }) {
+function StatusLine({ status: { model, presets, sandbox, context, usage } }: { status: Status }) {
   const share = context.window ? context.used / context.window : undefined;
   return (
     <>

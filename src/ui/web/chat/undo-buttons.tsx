@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { shown } from "#text/printable.ts";
-import { FormDialog } from "../parts/form-dialog.tsx";
 import { IconButton } from "../parts/icon.tsx";
+import { FormDialog } from "../parts/modal.tsx";
 import type { OpenSession } from "../state/open-session.ts";
 import type { TabStore } from "../state/tab-store.ts";
 

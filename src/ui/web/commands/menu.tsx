@@ -16,7 +16,7 @@ const ID = "command-menu";
 
 export function useCommandMenu({ text, list, complete, run }: Options) {
   const commands = useSignal<readonly CommandListing[]>([]);
-  /** It holds only for the text that it was made for, so Enter after more typing sends what was typed. */
+  /** A selection applies only to the text that it was made on, so Enter after more typing sends what was typed. */
   const selection = useSignal<{ text: string; at: number | "closed" } | undefined>(undefined);
   const element = useRef<HTMLDivElement>(null);
   const typed = /^\/([\w-]*)$/.exec(text)?.[1]?.toLowerCase();

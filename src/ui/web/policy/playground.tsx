@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { h } from "preact";
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { Backend } from "#conversation/remote/backend.ts";
 import type { Trial, TrialFinding } from "#conversation/remote/trial.ts";
 import { messageOf } from "#guards/errors.ts";
@@ -9,30 +9,29 @@ import { printable, shown } from "#text/printable.ts";
 import { ApprovalOptions } from "../parts/approval-options.tsx";
 import { CopyButton } from "../parts/copy-button.tsx";
 import { Exact } from "../parts/exact.tsx";
-import { PolicyEditor } from "./policy-editor.tsx";
-import { KIND_NAMES, KINDS, requestOf, type Sheet, sheetSlot, typedSubject } from "./sheet.ts";
+import { inputSlot, KIND_NAMES, KINDS, type PlaygroundInput, requestOf, typedSubject } from "./input.ts";
 
 const PAUSE_MS = 80;
 const TONES = { allow: "good", ask: "warn", warn: "warn", deny: "bad" };
 const VERDICTS = { allow: "Allowed", ask: "Asks you first", deny: "Refused" };
 
 export function Playground({ backend, scope }: { backend: Backend; scope: string }) {
-  const slot = useMemo(() => sheetSlot(scope), [scope]);
-  const held = useSignal(useMemo(() => slot.read(), [slot]));
+  const slot = useMemo(() => inputSlot(scope), [scope]);
+  const current = useSignal(useMemo(() => slot.read(), [slot]));
   const trial = useSignal<Trial | undefined>(undefined);
-  const sheet = held.value;
-  const subject = typedSubject(sheet);
-  const kind = KINDS[sheet.kind];
+  const input = current.value;
+  const subject = typedSubject(input);
+  const kind = KINDS[input.kind];
 
-  function change(change: Partial<Sheet>): void {
-    held.value = { ...held.value, ...change };
-    slot.write(held.value);
+  function change(change: Partial<PlaygroundInput>): void {
+    current.value = { ...current.value, ...change };
+    slot.write(current.value);
   }
-  const setSubject = (text: string) => change({ subjects: { ...sheet.subjects, [sheet.kind]: text } });
+  const setSubject = (text: string) => change({ subjects: { ...input.subjects, [input.kind]: text } });
 
   useEffect(() => {
     let isCurrent = true;
-    const judge = async () => (subject.trim() ? backend.tryPolicy(requestOf(sheet)) : undefined);
+    const judge = async () => (subject.trim() ? backend.tryPolicy(requestOf(input)) : undefined);
     const timer = setTimeout(async () => {
       const result = await judge().catch((error) => ({ error: messageOf(error) }));
       if (isCurrent) trial.value = result;
@@ -41,7 +40,7 @@ export function Playground({ backend, scope }: { backend: Backend; scope: string
       isCurrent = false;
       clearTimeout(timer);
     };
-  }, [sheet]);
+  }, [input]);
 
   return (
     <div class="panel playground">
@@ -52,10 +51,10 @@ export function Playground({ backend, scope }: { backend: Backend; scope: string
       <section class="stack policy">
         <div class="row">
           <h3 class="grow">Policy</h3>
-          <CopyButton text={sheet.policy} what="policy" />
+          <CopyButton text={input.policy} what="policy" />
         </div>
         <PolicyEditor
-          text={sheet.policy}
+          text={input.policy}
           faultyLine={trial.value && "error" in trial.value ? trial.value.line : undefined}
           onInput={(policy) => change({ policy })}
         />
@@ -64,7 +63,7 @@ export function Playground({ backend, scope }: { backend: Backend; scope: string
         <h3>Call</h3>
         <fieldset class="segments" aria-label="Kind of call">
           {KIND_NAMES.map((name) => (
-            <button key={name} type="button" aria-pressed={name === sheet.kind} onClick={() => change({ kind: name })}>
+            <button key={name} type="button" aria-pressed={name === input.kind} onClick={() => change({ kind: name })}>
               {KINDS[name].label}
             </button>
           ))}
@@ -87,14 +86,14 @@ export function Playground({ backend, scope }: { backend: Backend; scope: string
             <span class="muted">Approval mode</span>
             <select
               class="field"
-              value={sheet.approval}
+              value={input.approval}
               onChange={({ currentTarget }) => change({ approval: currentTarget.value as ApprovalMode })}
             >
               <ApprovalOptions />
             </select>
           </label>
           <label class="row muted">
-            <input type="checkbox" checked={sheet.working} onChange={() => change({ working: !sheet.working })} />A todo
+            <input type="checkbox" checked={input.working} onChange={() => change({ working: !input.working })} />A todo
             is in progress
           </label>
         </div>
@@ -149,5 +148,36 @@ function drawFinding({ decision, action, subject, rule, reason }: TrialFinding) 
         </p>
       </div>
     </li>
+  );
+}
+
+interface EditorProps {
+  text: string;
+  /** The line that an error names. */
+  faultyLine?: number;
+  onInput(text: string): void;
+}
+
+function PolicyEditor({ text, faultyLine, onInput }: EditorProps) {
+  const gutter = useRef<HTMLDivElement>(null);
+  const numbers = text
+    .split("\n")
+    .map((_, index) => h("div", { class: index + 1 === faultyLine ? "bad" : "" }, index + 1));
+  return (
+    <div class="editor mono">
+      <div ref={gutter} class="gutter" aria-hidden="true">
+        {numbers}
+      </div>
+      <textarea
+        aria-label="Policy"
+        aria-invalid={faultyLine !== undefined}
+        wrap="off"
+        autocapitalize="off"
+        spellcheck={false}
+        value={text}
+        onInput={({ currentTarget }) => onInput(currentTarget.value)}
+        onScroll={({ currentTarget }) => gutter.current?.scrollTo(0, currentTarget.scrollTop)}
+      />
+    </div>
   );
 }

@@ -2,8 +2,7 @@
 import { render } from "preact";
 import { HttpError, httpBackend } from "#conversation/remote/http-backend.ts";
 import { type MountedApp, mountApp } from "../app.tsx";
-import { keepToken, keptToken, takeToken } from "./token.ts";
-import { TokenForm } from "./token-form.tsx";
+import { keepToken, keptToken, TokenForm, takeToken } from "./token.tsx";
 
 const root = document.getElementById("app") ?? document.body;
 let app: MountedApp | undefined;

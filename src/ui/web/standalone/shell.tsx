@@ -4,11 +4,9 @@ import { render } from "preact";
 import type { Engine } from "#platform/browser/engine.ts";
 import { type MountedApp, mountApp } from "../app.tsx";
 import { FilesPanel } from "./files/files-panel.tsx";
-import { Messages } from "./messages.ts";
+import { Messages, Overlay } from "./messages.tsx";
 import { keepOffline } from "./offline/updates.ts";
-import { Overlay } from "./overlay.tsx";
-import { lacksKey } from "./settings/provider-choice.ts";
-import { savedProviders } from "./settings/providers.ts";
+import { lacksKey, savedProviders } from "./settings/providers.ts";
 import { SettingsPanel } from "./settings/settings-panel.tsx";
 import { SwitcherButton, SwitcherDialog } from "./switcher.tsx";
 import { type Current, Workspaces } from "./workspaces.ts";
@@ -22,7 +20,7 @@ export async function startShell(root: HTMLElement, engine: Engine): Promise<voi
     switching.value = shown;
   };
 
-  const mount = ({ id, backend, desk }: Current): MountedApp =>
+  const mount = ({ id, backend, store }: Current): MountedApp =>
     mountApp(root, {
       backend,
       scope: id,
@@ -31,7 +29,7 @@ export async function startShell(root: HTMLElement, engine: Engine): Promise<voi
         {
           id: "files",
           label: "Files",
-          component: () => <FilesPanel desk={desk} workspaceName={workspaces.nameOf(id)} />,
+          component: () => <FilesPanel store={store} workspaceName={workspaces.nameOf(id)} />,
         },
         {
           id: "settings",

@@ -2,8 +2,8 @@ import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { messageOf } from "#guards/errors.ts";
 import { SCRATCH } from "#platform/browser/engine.ts";
+import { Dialog } from "./messages.tsx";
 import { NameForm } from "./name-form.tsx";
-import { Dialog } from "./overlay.tsx";
 import type { Workspaces } from "./workspaces.ts";
 
 interface Props {

@@ -4,8 +4,8 @@ import { z } from "zod";
 import { messageOf } from "#guards/errors.ts";
 import { type Engine, type OpenWorkspace, SCRATCH, type WorkspaceListing } from "#platform/browser/engine.ts";
 import { forgetScope } from "../state/storage.ts";
-import { FileDesk } from "./files/file-desk.ts";
-import type { Messages } from "./messages.ts";
+import { FileStore } from "./files/file-store.ts";
+import type { Messages } from "./messages.tsx";
 import { storedGuards } from "./settings/guards.ts";
 import { Stored } from "./settings/stored.ts";
 
@@ -13,7 +13,7 @@ const FIRST_NAME = "My workspace";
 
 export interface Current extends OpenWorkspace {
   id: string;
-  desk: FileDesk;
+  store: FileStore;
 }
 
 export class Workspaces {
@@ -22,7 +22,7 @@ export class Workspaces {
   readonly #engine: Engine;
   readonly #messages: Messages;
   /** Unsaved edits outlast a visit to another workspace. */
-  readonly #desks = new Map<string, FileDesk>();
+  readonly #fileStores = new Map<string, FileStore>();
   /** A tab goes back to its own; a new tab, to the last of any. */
   readonly #last = [new Stored("workspace", z.string(), "tab"), new Stored("workspace", z.string())];
 
@@ -36,7 +36,9 @@ export class Workspaces {
   }
 
   get wouldLoseWork(): boolean {
-    return [...this.#desks].some(([id, desk]) => desk.isBusy || (id === SCRATCH && desk.listing.value.length > 0));
+    return [...this.#fileStores].some(
+      ([id, store]) => store.isBusy || (id === SCRATCH && store.listing.value.length > 0),
+    );
   }
 
   async restore(): Promise<void> {
@@ -90,7 +92,7 @@ export class Workspaces {
       await this.#enter(other?.id ?? SCRATCH).catch(() => this.#enter(SCRATCH));
     }
     await this.#engine.deleteWorkspace(id);
-    this.#desks.delete(id);
+    this.#fileStores.delete(id);
     storedGuards(id).remove();
     forgetScope(id);
     await this.refresh();
@@ -112,9 +114,9 @@ export class Workspaces {
       await opened.close();
       throw error;
     }
-    const desk = this.#desks.get(id) ?? new FileDesk(this.#messages);
-    this.#desks.set(id, desk);
-    const detach = desk.attach(opened.files);
-    this.current.value = { ...opened, id, desk, close: () => opened.close().then(detach) };
+    const store = this.#fileStores.get(id) ?? new FileStore(this.#messages);
+    this.#fileStores.set(id, store);
+    const detach = store.attach(opened.files);
+    this.current.value = { ...opened, id, store, close: () => opened.close().then(detach) };
   }
 }

@@ -1,5 +1,5 @@
 // The open tabs and the list of sessions. Only the tab in front is followed: a browser allows an origin few
-// connections, and the list tells which of the others work or wait.
+// connections, and the list says which of the other sessions are busy or waiting.
 import { batch, computed, signal } from "@preact/signals";
 import type { Backend, SessionListing } from "#conversation/remote/backend.ts";
 import { messageOf } from "#guards/errors.ts";

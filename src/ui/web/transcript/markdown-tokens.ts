@@ -25,8 +25,8 @@ const ENTITIES: Record<string, string> = {
 
 class BoundedLexer extends Lexer {
   override inlineTokens(source: string, tokens: Token[] = []): Token[] {
-    const isModest = source.length <= LONGEST_RUN && (source.match(/[*_~[]/g)?.length ?? 0) <= MOST_MARKS;
-    if (isModest) return super.inlineTokens(source, tokens);
+    const isSmall = source.length <= LONGEST_RUN && (source.match(/[*_~[]/g)?.length ?? 0) <= MOST_MARKS;
+    if (isSmall) return super.inlineTokens(source, tokens);
     tokens.push({ type: "text", raw: source, text: source });
     return tokens;
   }

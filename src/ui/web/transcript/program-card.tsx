@@ -66,8 +66,8 @@ export function toneClass(tone: Tone): string {
 function CallList({ calls: { rows, count, output } }: { calls: Calls; revision: number }) {
   const open = useSignal(false);
   if (count === 0 && !output) return null;
-  const troubles = rows.filter(({ outcome }) => outcome !== "ok").slice(0, FOLDED_CALLS);
-  const folded = rows.filter((row, index) => index < FOLDED_CALLS || troubles.includes(row));
+  const failures = rows.filter(({ outcome }) => outcome !== "ok").slice(0, FOLDED_CALLS);
+  const folded = rows.filter((row, index) => index < FOLDED_CALLS || failures.includes(row));
   return (
     <div class="calls">
       <ul aria-label="Calls">

@@ -8,46 +8,45 @@ import type { SignalTranscript } from "./signal-transcript.ts";
 
 /** Only the latest items are in the document, and this many more come with each request. */
 const WINDOW = 80;
-/** This near the end, in pixels, the view follows what is added. */
+/** Within this many pixels of the end, the view scrolls to what is added. */
 const NEAR_END = 48;
 
-/** `children` show while the transcript is empty. */
-export function TranscriptView({
-  transcript,
-  children,
-}: {
+interface Props {
   transcript: SignalTranscript;
+  /** Shown while the transcript is empty. */
   children: ComponentChildren;
-}) {
+}
+
+export function TranscriptView({ transcript, children }: Props) {
   const scroller = useRef<HTMLElement>(null);
   const content = useRef<HTMLDivElement>(null);
-  /** The first item shown, held still while the user reads above the end. Undefined while the view follows. */
-  const held = useSignal<number | undefined>(undefined);
-  const place = useRef<{ top: number; fromEnd?: number }>({ top: 0 });
+  /** The first item shown, kept fixed while the user reads above the end. Undefined while the view follows. */
+  const pinned = useSignal<number | undefined>(undefined);
+  const position = useRef<{ top: number; fromEnd?: number }>({ top: 0 });
   const drawn = useMemo(() => new WeakMap<Item, VNode>(), []);
   transcript.watch();
   const { items } = transcript;
   const latest = Math.max(0, items.length - WINDOW);
-  const first = Math.min(held.value ?? latest, latest);
+  const first = Math.min(pinned.value ?? latest, latest);
 
   function toEnd(): void {
-    held.value = undefined;
+    pinned.value = undefined;
     if (!scroller.current) return;
     scroller.current.scrollTop = scroller.current.scrollHeight;
-    place.current.top = scroller.current.scrollTop;
+    position.current.top = scroller.current.scrollTop;
   }
 
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(() => held.value === undefined && toEnd());
+    const observer = new ResizeObserver(() => pinned.value === undefined && toEnd());
     for (const element of [scroller.current, content.current]) if (element) observer.observe(element);
     return () => observer.disconnect();
   }, []);
 
   useLayoutEffect(() => {
-    const { fromEnd } = place.current;
+    const { fromEnd } = position.current;
     if (fromEnd !== undefined && scroller.current) scroller.current.scrollTop = scroller.current.scrollHeight - fromEnd;
-    place.current.fromEnd = undefined;
-    if (held.value === undefined) toEnd();
+    position.current.fromEnd = undefined;
+    if (pinned.value === undefined) toEnd();
   }, [first]);
 
   // The user's own message brings them back to the end.
@@ -55,9 +54,9 @@ export function TranscriptView({
   useLayoutEffect(toEnd, [lastMessage]);
 
   function onScroll({ currentTarget: { scrollTop, scrollHeight, clientHeight } }: { currentTarget: HTMLElement }) {
-    if (scrollHeight - scrollTop - clientHeight < NEAR_END) held.value = undefined;
-    else if (scrollTop < place.current.top) held.value ??= first;
-    place.current.top = scrollTop;
+    if (scrollHeight - scrollTop - clientHeight < NEAR_END) pinned.value = undefined;
+    else if (scrollTop < position.current.top) pinned.value ??= first;
+    position.current.top = scrollTop;
   }
 
   /** What the user unfolds should grow downwards, and not be scrolled past. */
@@ -65,18 +64,18 @@ export function TranscriptView({
     const unfolds =
       target instanceof Element && target.closest('details:not([open]) > summary, [aria-expanded="false"]');
     if (!unfolds) return;
-    held.value ??= first;
+    pinned.value ??= first;
     requestAnimationFrame(() =>
       requestAnimationFrame(() => scroller.current && onScroll({ currentTarget: scroller.current })),
     );
   }
 
   function showEarlier(): void {
-    if (scroller.current) place.current.fromEnd = scroller.current.scrollHeight - scroller.current.scrollTop;
-    held.value = Math.max(0, first - WINDOW);
+    if (scroller.current) position.current.fromEnd = scroller.current.scrollHeight - scroller.current.scrollTop;
+    pinned.value = Math.max(0, first - WINDOW);
   }
 
-  // The same node for the same item, so that nothing is compared again. Keyed by place, so that folds stay as they
+  // The same node for the same item, so that nothing is compared again. Keyed by position, so that folds stay as they
   // were when the history is loaded again.
   const views = items.slice(first).map((item, index) => {
     if (drawn.get(item)?.key !== first + index)
@@ -98,7 +97,7 @@ export function TranscriptView({
           {views}
         </div>
       </section>
-      {held.value !== undefined && (
+      {pinned.value !== undefined && (
         <button type="button" class="button latest" onClick={toEnd}>
           <Icon name="down" /> Latest
         </button>

@@ -4,21 +4,21 @@ import { imageTypeOf } from "#system/files/image.ts";
 import { MEGABYTE } from "#system/files/limits.ts";
 import { Preview } from "../preview/preview.tsx";
 import { download } from "./download.ts";
-import type { FileDesk } from "./file-desk.ts";
+import type { FileStore } from "./file-store.ts";
 import { MOST_EDITED_BYTES, type OpenFile } from "./open-file.ts";
 
 interface Props {
-  desk: FileDesk;
+  store: FileStore;
   file: OpenFile;
 }
 
-export function FileView({ desk, file }: Props) {
+export function FileView({ store, file }: Props) {
   const previewing = useSignal(false);
   const { path, bytes, text, draft, stale } = file;
-  const act = (action: () => Promise<void>) => () => desk.messages.attempt(action);
-  const save = act(() => desk.save(path));
+  const act = (action: () => Promise<void>) => () => store.messages.attempt(action);
+  const save = act(() => store.save(path));
   const downloadOne = act(async () => {
-    const files = await desk.forDownload(path);
+    const files = await store.forDownload(path);
     if (files) download(path.split("/").at(-1) ?? path, await files.read(path));
   });
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -32,7 +32,7 @@ export function FileView({ desk, file }: Props) {
   return (
     <section class="file-view" aria-label={path}>
       <div class="row file-bar">
-        <button type="button" class="button quiet file-back" onClick={act(() => desk.select(undefined))}>
+        <button type="button" class="button quiet file-back" onClick={act(() => store.select(undefined))}>
           ‹ All files
         </button>
         <h2 class="mono clipped">{path}</h2>
@@ -45,7 +45,7 @@ export function FileView({ desk, file }: Props) {
           Download
         </button>
         {draft !== undefined && (
-          <button type="button" class="button" onClick={act(() => desk.discard(path))}>
+          <button type="button" class="button" onClick={act(() => store.discard(path))}>
             Discard
           </button>
         )}
@@ -60,7 +60,7 @@ export function FileView({ desk, file }: Props) {
           This file has changed since you began to edit it, or is gone. Saving will ask whose version stays.
         </p>
       )}
-      {previewing.value && <Preview desk={desk} path={path} draft={draft} />}
+      {previewing.value && <Preview store={store} path={path} draft={draft} />}
       {!previewing.value && text === undefined && <NotText path={path} bytes={bytes} />}
       {!previewing.value && text !== undefined && (
         <textarea
@@ -70,7 +70,7 @@ export function FileView({ desk, file }: Props) {
           spellcheck={false}
           autocapitalize="off"
           value={draft ?? text}
-          onInput={(event) => desk.edit(path, event.currentTarget.value)}
+          onInput={(event) => store.edit(path, event.currentTarget.value)}
           onKeyDown={onKeyDown}
         />
       )}

@@ -25,8 +25,8 @@ const worker = self as unknown as {
 const { version, files } = BUILD;
 const { scope } = worker.registration;
 /** Copies of the app in other folders of the host have caches of their own. */
-const FAMILY = `cst-ptc ${scope} `;
-const CACHE = FAMILY + version;
+const CACHE_PREFIX = `cst-ptc ${scope} `;
+const CACHE = CACHE_PREFIX + version;
 
 /** Whole or not at all, so that a host in the middle of an upload cannot leave a mixture of versions. */
 async function install(): Promise<void> {
@@ -48,8 +48,8 @@ async function install(): Promise<void> {
 
 /** The version before stays, for tabs that still run it and have yet to load their worker. */
 async function activate(): Promise<void> {
-  const family = (await caches.keys()).filter((name) => name.startsWith(FAMILY));
-  const outdated = family.slice(0, Math.max(0, family.indexOf(CACHE) - 1));
+  const versions = (await caches.keys()).filter((name) => name.startsWith(CACHE_PREFIX));
+  const outdated = versions.slice(0, Math.max(0, versions.indexOf(CACHE) - 1));
   await Promise.all(outdated.map((name) => caches.delete(name)));
   await worker.clients.claim();
 }

@@ -1,5 +1,5 @@
 import { messageOf } from "#guards/errors.ts";
-import type { Messages } from "../messages.ts";
+import type { Messages } from "../messages.tsx";
 
 /** A new version takes over only when the user says so, and reloads no tab but theirs. */
 export async function keepOffline(messages: Messages, mayReload: () => Promise<boolean>): Promise<void> {

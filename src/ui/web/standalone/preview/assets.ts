@@ -34,33 +34,33 @@ export class Assets {
     return textOf(this.#counted(await this.#files.read(path)));
   }
 
-  /** `trail` is the file that refers, after the style sheets that led to it. */
-  async address(reference: string, trail: readonly string[], kind?: "style"): Promise<string> {
+  /** `referrers` ends with the file that holds the reference, after the style sheets that imported it. */
+  async address(reference: string, referrers: readonly string[], kind?: "style"): Promise<string> {
     if (/^\s*(data:|#|$)/i.test(reference)) return reference;
     if (++this.#references > MOST_REFERENCES) throw tooLarge(`${MOST_REFERENCES} references to files`);
-    const { path, hash } = resolve(reference, trail.at(-1) ?? "");
-    if (path && trail.includes(path)) return NOTHING;
+    const { path, hash } = resolve(reference, referrers.at(-1) ?? "");
+    if (path && referrers.includes(path)) return NOTHING;
     const bytes = path && (await this.#files.read(path).catch(() => undefined));
     if (!path || !bytes) {
       this.missing.add(path ?? reference.trim());
       return NOTHING;
     }
     if (kind === "style") {
-      const css = await this.css(textOf(this.#counted(bytes)), [...trail, path]);
+      const css = await this.css(textOf(this.#counted(bytes)), [...referrers, path]);
       return `data:text/css;charset=utf-8;base64,${this.#counted(new TextEncoder().encode(css), 0).toBase64()}`;
     }
     const type = imageTypeOf(bytes) ?? TYPES.get(path.split(".").at(-1)?.toLowerCase() ?? "");
     return `data:${type ?? "application/octet-stream"};base64,${this.#counted(bytes).toBase64()}${hash}`;
   }
 
-  async css(text: string, trail: readonly string[]): Promise<string> {
+  async css(text: string, referrers: readonly string[]): Promise<string> {
     let result = "";
     let done = 0;
     for (const match of text.matchAll(CSS_REFERENCE)) {
       const [whole, importing = "", double, single, bare, ...strings] = match;
       const reference = double ?? single ?? bare ?? (importing ? (strings[0] ?? strings[1]) : undefined);
       if (reference === undefined || /^\s*(data:|#)/i.test(reference)) continue;
-      const address = await this.address(reference, trail, importing ? "style" : undefined);
+      const address = await this.address(reference, referrers, importing ? "style" : undefined);
       result += `${text.slice(done, match.index)}${importing && "@import "}url("${address}")`;
       done = match.index + whole.length;
     }

@@ -3,62 +3,62 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { messageOf } from "#guards/errors.ts";
-import type { FileDesk } from "../files/file-desk.ts";
+import type { FileStore } from "../files/file-store.ts";
 import { Assets } from "./assets.ts";
 import { snapshot } from "./snapshot.ts";
 
 const MOST_NAMED = 3;
 
-type Holder = Window & typeof globalThis;
+type OuterWindow = Window & typeof globalThis;
 
 interface Props {
-  desk: FileDesk;
+  store: FileStore;
   path: string;
   draft?: string;
 }
 
-export function Preview({ desk, path, draft }: Props) {
-  const holder = useSignal<Holder | undefined>(undefined);
+export function Preview({ store, path, draft }: Props) {
+  const outer = useSignal<OuterWindow | undefined>(undefined);
   const html = useSignal<string | undefined>(undefined);
-  /** The very document whose scripts the user confirmed. */
+  /** The exact document whose scripts the user confirmed. */
   const trusted = useSignal<string | undefined>(undefined);
   const note = useSignal("");
   const scripts = html.value !== undefined && trusted.value === html.value;
 
   useEffect(() => {
-    if (!holder.value) return;
+    if (!outer.value) return;
     let current = true;
     const show = (shown: { html?: string; note: string }): void => {
       if (!current) return;
       html.value = shown.html;
       note.value = shown.note;
     };
-    compose(holder.value, { desk, path, draft }).then(show, (error) => show({ note: messageOf(error) }));
+    compose(outer.value, { store, path, draft }).then(show, (error) => show({ note: messageOf(error) }));
     return () => {
       current = false;
     };
-  }, [holder.value, desk, desk.revision.value, path, draft]);
+  }, [outer.value, store, store.revision.value, path, draft]);
 
   useEffect(() => {
-    if (!holder.value || html.value === undefined) return;
-    const frame = holder.value.document.createElement("iframe");
+    if (!outer.value || html.value === undefined) return;
+    const frame = outer.value.document.createElement("iframe");
     frame.title = path;
     frame.setAttribute("sandbox", scripts ? "allow-scripts" : "");
     frame.srcdoc = html.value;
-    holder.value.document.body.append(frame);
+    outer.value.document.body.append(frame);
     return () => frame.remove();
-  }, [holder.value, html.value, scripts, path]);
+  }, [outer.value, html.value, scripts, path]);
 
   const toggleScripts = async (): Promise<void> => {
     const shown = html.value;
     const text = "They cannot reach the app, its storage or your key. Still, run only code that you trust.";
     const confirmed =
-      !scripts && (await desk.messages.ask({ title: "Run this page's scripts?", text, choices: ["Run them"] }));
+      !scripts && (await store.messages.ask({ title: "Run this page's scripts?", text, choices: ["Run them"] }));
     trusted.value = confirmed ? shown : undefined;
   };
   const loaded = ({ currentTarget }: { currentTarget: HTMLIFrameElement }): void => {
     // Without its policy, as when a host answers with an error page, it must not hold anything.
-    if (currentTarget.contentDocument?.body?.id === "preview") holder.value = currentTarget.contentWindow as Holder;
+    if (currentTarget.contentDocument?.body?.id === "preview") outer.value = currentTarget.contentWindow as OuterWindow;
     else
       note.value = "The preview's frame did not load. Check that the host serves preview.html, and lets it be framed.";
   };
@@ -76,10 +76,10 @@ export function Preview({ desk, path, draft }: Props) {
   );
 }
 
-async function compose(holder: Holder, { desk, path, draft }: Props): Promise<{ html: string; note: string }> {
-  const assets = new Assets(desk.files);
-  // The holder's parser, since under the app's own policy every inline style would count as a breach.
-  const page = new holder.DOMParser().parseFromString(draft ?? (await assets.text(path)), "text/html");
+async function compose(outer: OuterWindow, { store, path, draft }: Props): Promise<{ html: string; note: string }> {
+  const assets = new Assets(store.files);
+  // The outer frame's parser, since under the app's own policy every inline style would count as a violation.
+  const page = new outer.DOMParser().parseFromString(draft ?? (await assets.text(path)), "text/html");
   const html = await snapshot(page, path, assets);
   const named = [...assets.missing].slice(0, MOST_NAMED).map((name) => name.slice(0, 100));
   const more = assets.missing.size - named.length;

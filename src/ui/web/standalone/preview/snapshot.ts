@@ -14,7 +14,7 @@ export async function snapshot(page: Document, path: string, assets: Assets): Pr
   return (page.compatMode === "BackCompat" ? "" : "<!doctype html>") + page.documentElement.outerHTML;
 }
 
-async function inline(root: ParentNode, trail: readonly string[], assets: Assets): Promise<void> {
+async function inline(root: ParentNode, referrers: readonly string[], assets: Assets): Promise<void> {
   for (const element of root.querySelectorAll(DROPPED)) element.remove();
   for (const element of root.querySelectorAll("*")) {
     const { localName } = element;
@@ -22,28 +22,28 @@ async function inline(root: ParentNode, trail: readonly string[], assets: Assets
       const value = element.getAttribute(name);
       if (value !== null) element.setAttribute(name, await change(value));
     };
-    for (const name of SOURCES) await rewrite(name, (value) => assets.address(value, trail));
+    for (const name of SOURCES) await rewrite(name, (value) => assets.address(value, referrers));
     for (const name of LINKS) {
       await rewrite(name, (value) => {
         if (localName === "a" || localName === "area") return HERE + (value.startsWith("#") ? value : "#-");
-        return assets.address(value, trail, localName === "link" ? "style" : undefined);
+        return assets.address(value, referrers, localName === "link" ? "style" : undefined);
       });
     }
-    await rewrite("srcset", (value) => inlineSet(value, trail, assets));
-    await rewrite("style", (value) => assets.css(value, trail));
+    await rewrite("srcset", (value) => inlineSet(value, referrers, assets));
+    await rewrite("style", (value) => assets.css(value, referrers));
     if (localName === "link") element.setAttribute("rel", "stylesheet");
     for (const name of ["integrity", "crossorigin", "ping", "target"]) element.removeAttribute(name);
-    if (localName === "style") element.textContent = await assets.css(element.textContent ?? "", trail);
+    if (localName === "style") element.textContent = await assets.css(element.textContent ?? "", referrers);
     // By its name, since the element belongs to another window's classes.
     const content = localName === "template" && (element as HTMLTemplateElement).content;
-    if (content) await inline(content, trail, assets);
+    if (content) await inline(content, referrers, assets);
   }
 }
 
-async function inlineSet(set: string, trail: readonly string[], assets: Assets): Promise<string> {
+async function inlineSet(set: string, referrers: readonly string[], assets: Assets): Promise<string> {
   const choices: string[] = [];
   for (const [, reference = "", size = ""] of set.matchAll(SRCSET_CHOICE)) {
-    choices.push((await assets.address(reference, trail)) + size);
+    choices.push((await assets.address(reference, referrers)) + size);
   }
   return choices.join(" , ");
 }

@@ -48,14 +48,14 @@ export function SettingsForm({ title, problem, save, children }: Props) {
   );
 }
 
-interface TickProps {
+interface CheckboxProps {
   label: string;
   hint?: string;
   checked: boolean;
   change(checked: boolean): void;
 }
 
-export function Tick({ label, hint, checked, change }: TickProps) {
+export function Checkbox({ label, hint, checked, change }: CheckboxProps) {
   return (
     <label class="tick">
       <input type="checkbox" checked={checked} onInput={(event) => change(event.currentTarget.checked)} />

@@ -2,9 +2,18 @@ import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { DEFAULT_PROVIDER } from "#model/providers/presets.ts";
 import { WIRES } from "#model/providers/provider.ts";
-import { SettingsForm, Tick } from "./form.tsx";
-import { BUILT_IN, type Offer, type ProviderForm, providerFrom, relayedProviders } from "./provider-choice.ts";
-import { forgetKey, providersAreUnreadable, savedProviders, saveProvider } from "./providers.ts";
+import { Checkbox, SettingsForm } from "./form.tsx";
+import {
+  BUILT_IN,
+  forgetKey,
+  type Offer,
+  type ProviderForm,
+  providerFrom,
+  providersAreUnreadable,
+  relayedProviders,
+  savedProviders,
+  saveProvider,
+} from "./providers.ts";
 
 const UNREADABLE = "The stored providers are damaged, or from a newer version of the app. Saving replaces them.";
 const BLANK: ProviderForm = {
@@ -108,13 +117,13 @@ export function ProviderSettingsForm() {
         {field("API key", "key")}
         {field("Context window", "contextWindow", "In tokens; optional")}
       </div>
-      <Tick
+      <Checkbox
         label="Remember the key"
         hint="It then stays in this browser, unencrypted. Otherwise it goes with this tab."
         checked={form.value.remembered}
         change={(remembered) => change({ remembered })}
       />
-      <Tick
+      <Checkbox
         label="Send requests through the relay"
         hint={relayHint}
         checked={form.value.useRelay}

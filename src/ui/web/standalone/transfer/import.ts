@@ -10,7 +10,7 @@ export interface ImportSource {
   list(): Promise<Incoming[]>;
 }
 
-export interface ImportWatcher {
+export interface ImportCallbacks {
   /** Whether the files go into a folder of this name, or into the root. Undefined calls the import off. */
   keepFolder(top: string): Promise<boolean | undefined>;
   /** These files are in the workspace already. Undefined calls the import off. */
@@ -22,7 +22,7 @@ export interface ImportWatcher {
 export async function importInto(
   workspace: WorkspaceFiles,
   source: ImportSource,
-  { keepFolder, choose, progress }: ImportWatcher,
+  { keepFolder, choose, progress }: ImportCallbacks,
 ): Promise<string | undefined> {
   const prepared = await prepare(workspace, source, keepFolder).catch((error) => {
     throw new Error(`Nothing was imported from ${source.name}. ${messageOf(error)} ${source.cure}`);
@@ -41,7 +41,7 @@ export async function importInto(
   return report(source.name, plan, written);
 }
 
-async function prepare(workspace: WorkspaceFiles, source: ImportSource, keepFolder: ImportWatcher["keepFolder"]) {
+async function prepare(workspace: WorkspaceFiles, source: ImportSource, keepFolder: ImportCallbacks["keepFolder"]) {
   const plan = planImport(await source.list());
   const { top, files } = plan;
   const present = (await workspace.list()).map(({ path }) => path);

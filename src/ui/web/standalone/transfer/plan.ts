@@ -7,7 +7,7 @@ const LONGEST_PATH = 1024;
 const LONGEST_NAME = 255;
 
 /** What file managers add by themselves. */
-const LITTER = /^(__MACOSX|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini)$/i;
+const SYSTEM_FILES = /^(__MACOSX|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini)$/i;
 /** Large, and of no use without commands. */
 const LEFT_OUT = [".git", "node_modules"];
 
@@ -43,7 +43,7 @@ export function planImport(offered: readonly Incoming[]): ImportPlan {
   const leftOut = new Set<string>();
   const named = offered
     .map((file) => ({ ...file, path: workspacePath(file.path) }))
-    .filter(({ path }) => !path.split("/").some((name) => LITTER.test(name)));
+    .filter(({ path }) => !path.split("/").some((name) => SYSTEM_FILES.test(name)));
   const top = soleFolder(named);
   const files = named
     .map((file) => (top ? { ...file, path: file.path.slice(top.length + 1) } : file))

@@ -1,8 +1,8 @@
 // fflate inflates. The directory is read here, since its `unzip` trusts the stated sizes and checks no checksum.
 import { Inflate } from "fflate";
 import { MEGABYTE } from "#system/files/limits.ts";
+import { decodeAs, decodeUtf8, likelyEncodings } from "#text/decode.ts";
 import { type Incoming, MOST_IMPORT_BYTES } from "./plan.ts";
-import { decodeNames } from "./zip-names.ts";
 
 const SIGNATURE = { local: 0x04034b50, entry: 0x02014b50, end: 0x06054b50, locator64: 0x07064b50 };
 const EXTRA = { zip64: 0x0001, unicodePath: 0x7075 };
@@ -12,6 +12,8 @@ const IN_ZIP64 = 0xffffffff;
 const MOST_ENTRIES = 200_000;
 /** Deflate grows at most a thousandfold, so this bounds what an entry that lies about its size can cost. */
 const STEP_BYTES = 16 * 1024;
+
+const SAMPLE_NAMES = 200;
 
 const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
   let crc = byte;
@@ -166,4 +168,20 @@ function crc32(bytes: Uint8Array): number {
   let crc = -1;
   for (let at = 0; at < bytes.length; at++) crc = (crc >>> 8) ^ (CRC_TABLE[(crc ^ (bytes[at] ?? 0)) & 0xff] ?? 0);
   return ~crc >>> 0;
+}
+
+/** macOS writes UTF-8 without saying so, and Windows its own code page, which is guessed from all the names together. */
+export function decodeNames(names: readonly Uint8Array[]): string[] {
+  const unicode = names.map(decodeUtf8);
+  const others = names.filter((_, at) => unicode[at] === undefined).slice(0, SAMPLE_NAMES);
+  const sample = Uint8Array.from(others.flatMap((name) => [...name.subarray(0, 1024), 0x0a]));
+  const page = others.length > 0 ? codePageOf(sample) : "";
+  return names.map((name, at) => unicode[at] ?? decodeAs(page, name));
+}
+
+/** Outside East Asia, ZIP files use the code pages of MS-DOS, which chardet does not know. */
+function codePageOf(sample: Uint8Array): string {
+  const guess = likelyEncodings(sample).find((name) => name !== "windows-1251") ?? "";
+  if (/^(GBK|Shift_JIS|Big5|EUC-)/.test(guess) && !decodeAs(guess, sample).includes("\ufffd")) return guess;
+  return /[А-я]{4}/.test(decodeAs("cp866", sample)) ? "cp866" : "cp437";
 }

@@ -1,4 +1,4 @@
-// What the user has typed into the playground, and the trial that it stands for.
+// What the user has typed into the playground, and the request that tests it against the policy.
 
 import type { TrialRequest } from "#conversation/remote/trial.ts";
 import { messageOf } from "#guards/errors.ts";
@@ -63,7 +63,7 @@ export const KINDS = {
 export type KindName = keyof typeof KINDS;
 export const KIND_NAMES = Object.keys(KINDS) as KindName[];
 
-export interface Sheet {
+export interface PlaygroundInput {
   policy: string;
   kind: KindName;
   /** What was typed for each kind. */
@@ -73,7 +73,7 @@ export interface Sheet {
   working: boolean;
 }
 
-function sheetOf(stored: Record<string, unknown>): Sheet {
+function sheetOf(stored: Record<string, unknown>): PlaygroundInput {
   const subjects = Object.entries(stored.subjects ?? {}).filter(([, subject]) => typeof subject === "string");
   return {
     policy: textOr(stored.policy, STARTING_POLICY),
@@ -84,16 +84,16 @@ function sheetOf(stored: Record<string, unknown>): Sheet {
   };
 }
 
-export function sheetSlot(scope: string): TabSlot<Sheet> {
+export function inputSlot(scope: string): TabSlot<PlaygroundInput> {
   return tabSlot(`${scope}:playground`, sheetOf);
 }
 
-export function typedSubject({ kind, subjects }: Sheet): string {
+export function typedSubject({ kind, subjects }: PlaygroundInput): string {
   return subjects[kind] ?? KINDS[kind].examples[0];
 }
 
 /** Throws when the call is not well formed. */
-export function requestOf(sheet: Sheet): TrialRequest {
+export function requestOf(sheet: PlaygroundInput): TrialRequest {
   const { policy, kind, approval, working } = sheet;
   const state = working
     ? { goal: { phase: "active" }, todos: [{ content: "The task at hand", status: "in_progress" }] }

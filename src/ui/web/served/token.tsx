@@ -1,6 +1,39 @@
+// The server's token: reading it, keeping it, and asking for it. It comes after the address's #, which a browser never
+// sends, and is kept for this browser tab alone.
 import { useSignal } from "@preact/signals";
 import { Icon } from "../parts/icon.tsx";
-import { tokenIn } from "./token.ts";
+import { slot, textOr } from "../state/storage.ts";
+
+const kept = slot(
+  "token",
+  ({ token }) => ({ token: textOr(token, "") }),
+  () => sessionStorage,
+);
+
+/** The token in an address that the server printed. */
+function tokenIn(address: string): string | undefined {
+  const written = /[#&]token=([^&\s]+)/.exec(address)?.[1];
+  try {
+    return written && decodeURIComponent(written);
+  } catch {
+    return written;
+  }
+}
+
+/** Takes it out of the address bar, where it could be seen or copied along. */
+export function takeToken(): string | undefined {
+  const given = tokenIn(location.hash);
+  if (given) history.replaceState(null, "", location.pathname + location.search);
+  return given;
+}
+
+export function keptToken(): string | undefined {
+  return kept.read()?.token || undefined;
+}
+
+export function keepToken(token: string): void {
+  kept.write({ token });
+}
 
 export function TokenForm({ refused, onToken }: { refused: boolean; onToken(token: string): void }) {
   const text = useSignal("");

@@ -1,11 +1,12 @@
-// The Files panel with no screen: one workspace's listing, the file in view, and the edits not yet saved.
+// The state of the Files panel: one workspace's listing, the file in view, and the edits not yet saved.
 import { signal } from "@preact/signals";
 import { structuredPatch } from "diff";
 import { messageOf } from "#guards/errors.ts";
 import type { FileListing, WorkspaceFiles } from "#platform/browser/engine.ts";
+import { serial } from "#platform/browser/serial.ts";
 import { sameBytes } from "#system/files/changes.ts";
 import { counted } from "#ui/web/parts/counted.ts";
-import type { Messages } from "../messages.ts";
+import type { Messages } from "../messages.tsx";
 import { type ImportSource, importInto } from "../transfer/import.ts";
 import { foldersAbove, requireNoClash, workspacePath } from "../transfer/plan.ts";
 import { bytesOf, type OpenFile, openFile } from "./open-file.ts";
@@ -13,13 +14,13 @@ import { bytesOf, type OpenFile, openFile } from "./open-file.ts";
 const DIFF_MS = 300;
 const MOST_SHOWN_LINES = 200;
 
-export class FileDesk {
+export class FileStore {
   readonly listing = signal<readonly FileListing[]>([]);
   readonly expanded = signal<ReadonlySet<string>>(new Set());
   readonly selected = signal<string | undefined>(undefined);
   /** By path: the selected file, and those with drafts. */
-  readonly held = signal<ReadonlyMap<string, OpenFile>>(new Map());
-  /** The paths with drafts. Unlike `held`, it does not change at every keystroke. */
+  readonly openFiles = signal<ReadonlyMap<string, OpenFile>>(new Map());
+  /** The paths with drafts. Unlike `openFiles`, it does not change at every keystroke. */
   readonly unsaved = signal<readonly string[]>([]);
   /** Counts the changes, for a view that is made of many files. */
   readonly revision = signal(0);
@@ -27,9 +28,9 @@ export class FileDesk {
   readonly progress = signal("");
   readonly messages: Messages;
   #files: WorkspaceFiles | undefined;
-  /** Reads and saves take turns, so that an old read never lands on a newer one. */
-  #queue: Promise<unknown> = Promise.resolve();
-  #refreshWaits = false;
+  /** Reads and saves run one at a time, so that an old read never overwrites a newer one. */
+  readonly #inOrder = serial();
+  #refreshQueued = false;
 
   constructor(messages: Messages) {
     this.messages = messages;
@@ -44,7 +45,7 @@ export class FileDesk {
     return this.progress.value !== "" || this.unsaved.value.length > 0;
   }
 
-  /** Gives the function that ends it. */
+  /** Follows the changes to `files`, until the returned function is called. */
   attach(files: WorkspaceFiles): () => void {
     this.#files = files;
     const unwatch = files.watch(() => this.progress.value || this.#refreshSoon());
@@ -62,16 +63,16 @@ export class FileDesk {
   }
 
   select(path: string | undefined): Promise<void> {
-    return this.#inTurn(async () => {
-      if (path && !this.held.value.has(path)) this.#hold(openFile(path, await this.files.read(path)));
+    return this.#inOrder(async () => {
+      if (path && !this.openFiles.value.has(path)) this.#put(openFile(path, await this.files.read(path)));
       this.selected.value = path;
       this.#keepOnly((file) => file.path === path || file.draft !== undefined);
     });
   }
 
   edit(path: string, text: string): void {
-    const file = this.held.value.get(path);
-    if (file) this.#hold({ ...file, draft: text === file.text && !file.stale ? undefined : text });
+    const file = this.openFiles.value.get(path);
+    if (file) this.#put({ ...file, draft: text === file.text && !file.stale ? undefined : text });
   }
 
   async discard(path: string): Promise<void> {
@@ -80,16 +81,16 @@ export class FileDesk {
   }
 
   async #dropDraft(path: string): Promise<void> {
-    const file = this.held.value.get(path);
-    if (file) this.#hold({ ...file, draft: undefined, stale: false });
-    await this.#inTurn(() => this.#refresh());
+    const file = this.openFiles.value.get(path);
+    if (file) this.#put({ ...file, draft: undefined, stale: false });
+    await this.#inOrder(() => this.#refresh());
   }
 
-  /** Goes over only the version that the user has seen, however often the file changes while they decide. */
+  /** Overwrites only the version that the user has seen, however often the file changes while they decide. */
   async save(path: string): Promise<void> {
     let seen: { bytes?: Uint8Array } | undefined;
     for (;;) {
-      const conflict = await this.#inTurn(() => this.#saveOver(path, seen));
+      const conflict = await this.#inOrder(() => this.#saveOver(path, seen));
       if (!conflict) return;
       const choice = await this.messages.ask({
         title: `${path} was ${conflict.bytes ? "changed" : "deleted"} meanwhile`,
@@ -107,7 +108,7 @@ export class FileDesk {
     const path = pathOfNewFile(given, await this.files.list());
     await this.files.replace(path, new Uint8Array(), undefined);
     this.#reveal(path);
-    await this.#inTurn(() => this.#refresh());
+    await this.#inOrder(() => this.#refresh());
     await this.select(path);
   }
 
@@ -123,7 +124,7 @@ export class FileDesk {
       .filter(Boolean)
       .join(" ");
     if (!(await this.messages.ask({ title: `Delete ${path}?`, text, choices: ["Delete"] }))) return;
-    await this.#inTurn(async () => {
+    await this.#inOrder(async () => {
       await this.files.remove(path);
       this.#keepOnly((file) => !`${file.path}/`.startsWith(`${path}/`));
       await this.#refresh();
@@ -133,7 +134,7 @@ export class FileDesk {
   /** What a download of one file, or of all, reads. It asks about unsaved edits, and is undefined on Cancel. */
   async forDownload(only?: string): Promise<Pick<WorkspaceFiles, "list" | "read"> | undefined> {
     const { files } = this;
-    const held = this.held.value;
+    const openFiles = this.openFiles.value;
     const edited = this.unsaved.value.filter((path) => !only || path === only);
     if (edited.length === 0) return files;
     const choice = await this.messages.ask({
@@ -150,7 +151,7 @@ export class FileDesk {
         return [...stored, ...gone.map((path) => ({ path, size: 0, executable: false }))];
       },
       async read(path) {
-        const file = held.get(path);
+        const file = openFiles.get(path);
         return file?.draft === undefined ? files.read(path) : bytesOf(file, file.draft);
       },
     };
@@ -192,7 +193,7 @@ export class FileDesk {
     path: string,
     seen?: { bytes?: Uint8Array },
   ): Promise<{ file: OpenFile; bytes?: Uint8Array } | undefined> {
-    const file = this.held.value.get(path);
+    const file = this.openFiles.value.get(path);
     if (file?.draft === undefined) return undefined;
     const mine = bytesOf(file, file.draft);
     if (!(await this.files.replace(path, mine, (seen ?? file).bytes))) {
@@ -200,8 +201,8 @@ export class FileDesk {
       if (!same(bytes, mine)) return { file, bytes };
     }
     // The user may have typed on.
-    const { draft = file.text ?? "" } = this.held.value.get(path) ?? {};
-    this.#hold({ path, bytes: mine, text: file.draft });
+    const { draft = file.text ?? "" } = this.openFiles.value.get(path) ?? {};
+    this.#put({ path, bytes: mine, text: file.draft });
     this.edit(path, draft);
     return undefined;
   }
@@ -214,42 +215,42 @@ export class FileDesk {
   }
 
   #refreshSoon(): void {
-    if (this.#refreshWaits) return;
-    this.#refreshWaits = true;
+    if (this.#refreshQueued) return;
+    this.#refreshQueued = true;
     const refresh = (): Promise<void> => {
-      this.#refreshWaits = false;
+      this.#refreshQueued = false;
       return this.#refresh();
     };
-    this.#inTurn(refresh).catch((error) => this.#files && this.messages.tell({ tone: "bad", text: messageOf(error) }));
+    this.#inOrder(refresh).catch((error) => this.#files && this.messages.tell({ tone: "bad", text: messageOf(error) }));
   }
 
   async #refresh(): Promise<void> {
     const before = new Set(this.listing.value.map(({ path }) => path));
     this.listing.value = await this.files.list();
     const added = this.listing.value.filter(({ path }) => !before.has(path));
-    for (const path of this.held.value.keys()) {
+    for (const path of this.openFiles.value.keys()) {
       const bytes = await this.#readIfThere(path);
       if (!bytes) await this.#followMove(path, added);
-      const file = this.held.value.get(path);
+      const file = this.openFiles.value.get(path);
       if (!file) continue;
-      if (file.draft !== undefined) this.#hold({ ...file, stale: !same(bytes, file.bytes) });
+      if (file.draft !== undefined) this.#put({ ...file, stale: !same(bytes, file.bytes) });
       else if (!bytes) this.#keepOnly((other) => other !== file);
-      else if (!same(bytes, file.bytes)) this.#hold(openFile(path, bytes));
+      else if (!same(bytes, file.bytes)) this.#put(openFile(path, bytes));
     }
     this.revision.value++;
   }
 
   /** A file that is gone was moved if exactly one new file has its bytes. Its unsaved edits then go along. */
   async #followMove(from: string, added: readonly FileListing[]): Promise<void> {
-    const bytes = this.held.value.get(from)?.bytes;
+    const bytes = this.openFiles.value.get(from)?.bytes;
     const copies: string[] = [];
     for (const { path, size } of added) {
       if (size === bytes?.length && same(await this.#readIfThere(path), bytes)) copies.push(path);
     }
     const [to] = copies;
-    const file = this.held.value.get(from);
-    if (!file || !to || copies.length > 1 || this.held.value.has(to)) return;
-    this.#hold({ ...file, path: to, stale: false });
+    const file = this.openFiles.value.get(from);
+    if (!file || !to || copies.length > 1 || this.openFiles.value.has(to)) return;
+    this.#put({ ...file, path: to, stale: false });
     this.#keepOnly((other) => other !== file);
     this.#reveal(to);
     if (this.selected.value === from) this.selected.value = to;
@@ -259,23 +260,17 @@ export class FileDesk {
     this.expanded.value = new Set([...this.expanded.value, ...foldersAbove(path)]);
   }
 
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
-  }
-
-  #hold(file: OpenFile): void {
-    this.#setHeld(new Map(this.held.value).set(file.path, file));
+  #put(file: OpenFile): void {
+    this.#setOpenFiles(new Map(this.openFiles.value).set(file.path, file));
   }
 
   #keepOnly(keeps: (file: OpenFile) => boolean): void {
-    this.#setHeld(new Map([...this.held.value].filter(([, file]) => keeps(file))));
+    this.#setOpenFiles(new Map([...this.openFiles.value].filter(([, file]) => keeps(file))));
   }
 
-  #setHeld(held: ReadonlyMap<string, OpenFile>): void {
-    this.held.value = held;
-    const unsaved = [...held.values()].filter(({ draft }) => draft !== undefined).map(({ path }) => path);
+  #setOpenFiles(files: ReadonlyMap<string, OpenFile>): void {
+    this.openFiles.value = files;
+    const unsaved = [...files.values()].filter(({ draft }) => draft !== undefined).map(({ path }) => path);
     if (unsaved.join("\0") !== this.unsaved.value.join("\0")) this.unsaved.value = unsaved;
   }
 }
