@@ -1,7 +1,7 @@
 // The plain session: a line in, lines out. It works on any terminal, however dumb, and on pipes.
 
-import { asText } from "#conversation/commands/as-text.ts";
 import type { Command } from "#conversation/commands/command.ts";
+import { asText } from "#conversation/commands/result.ts";
 import { CommandTable } from "#conversation/commands/table.ts";
 import type { ConversationEvent, Draft } from "#conversation/conversation.ts";
 import { openingNotices } from "#conversation/replay.ts";

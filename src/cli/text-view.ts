@@ -2,8 +2,7 @@
 
 import type { AgentEvent, ResultEvent, SubagentEvent } from "#agent/events.ts";
 import type { ConversationEvent } from "#conversation/conversation.ts";
-import { undoWords } from "#conversation/transcript/notes.ts";
-import { summaryOf } from "#conversation/transcript/outcomes.ts";
+import { summaryOf, undoWords } from "#conversation/transcript/wording.ts";
 import type { CallRecord } from "#log/entry.ts";
 import { callSummary, shortened } from "#text/call-summary.ts";
 import { plainOutput, printable } from "#text/printable.ts";

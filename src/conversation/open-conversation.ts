@@ -1,9 +1,8 @@
 import type { Conversation, ConversationOptions, WorkspaceActions } from "./conversation.ts";
 import { goalActions } from "./goal-actions.ts";
-import { historyActions } from "./history-actions.ts";
+import { historyActions, sessionActions } from "./history-actions.ts";
 import { runJob } from "./jobs.ts";
 import type { Platform } from "./platform.ts";
-import { sessionActions } from "./session-actions.ts";
 import { configActions, guardActions, modelActions } from "./setting-actions.ts";
 import { asTyped, State } from "./state.ts";
 

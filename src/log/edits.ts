@@ -8,11 +8,8 @@ import { findSession, hasFolder, logPath, makeFolder, newSessionId, SESSIONS, ty
 import { LogError } from "./log.ts";
 import { Marks } from "./marks.ts";
 import { readSession } from "./stored-sessions.ts";
-import { Tally } from "./tally.ts";
-import { titleEntry } from "./title.ts";
+import { Tally, titleEntry } from "./tally.ts";
 import { turnsOf } from "./turns.ts";
-
-export { titleEntry };
 
 const METRICS = ".agent/metrics";
 

@@ -1,13 +1,11 @@
 import { closeSync, fstatSync, readFileSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, messageOf } from "#guards/errors.ts";
-import { conceal } from "./conceal.ts";
+import { retryDelayMs, tryLock } from "#system/process/lock.ts";
 import type { Entry } from "./entry.ts";
 import { createLog, makeFolder, openLog, SESSIONS } from "./folder.ts";
-import { lineOf } from "./line.ts";
-import { lockSession } from "./lock.ts";
-import { LogError, type LogStore } from "./log.ts";
-import { parseLog } from "./parse.ts";
+import { conceal, LogError, type LogStore } from "./log.ts";
+import { lineOf, parseLog } from "./parse.ts";
 import { Tally } from "./tally.ts";
 
 /** A program can make 20,000 calls a second. Writing them in batches keeps the log off their path. */
@@ -144,5 +142,22 @@ export class FileStore implements LogStore {
     return new LogError(
       `Cannot write the session log (${messageOf(error)}). Make ${join(this.#workspace, ".agent")} a writable folder with room in it.`,
     );
+  }
+}
+
+const LOCK_TRIES = 8;
+
+/** Gives the function that unlocks. `inode` is the log's: a copy of the workspace is not held by the original's process. */
+function lockSession(workspace: string, id: string, inode: number): () => void {
+  const folder = makeFolder(workspace, `${SESSIONS}/.locks`);
+  for (let tries = 1; ; tries++) {
+    const lock = tryLock(folder, `${id}.${inode}.`);
+    if (typeof lock === "function") return lock;
+    if (tries === LOCK_TRIES) {
+      throw new LogError(
+        `The session ${id} is in use by process ${lock}. End that one first, or work on a copy: cst-ptc sessions fork ${id}`,
+      );
+    }
+    Bun.sleepSync(retryDelayMs());
   }
 }

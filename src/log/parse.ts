@@ -1,4 +1,7 @@
-import { type Entry, LOG_VERSION } from "./entry.ts";
+// Entries to lines of the log, and back.
+
+import type { Entry } from "./entry.ts";
+import { LOG_VERSION } from "./entry.ts";
 import { LogError } from "./log.ts";
 
 type Fields = Record<string, unknown>;
@@ -117,4 +120,18 @@ function isSound(entry: unknown): boolean {
     default:
       return isText(entry.type);
   }
+}
+
+/** A program's source is in the log whole, so the arguments of its calls need not be. */
+const LONGEST_ARGUMENT = 4096;
+
+export function lineOf(entry: Entry): string {
+  const line = JSON.stringify(entry);
+  if (line.length <= LONGEST_ARGUMENT || (entry.type !== "call" && entry.type !== "start")) return line;
+  return JSON.stringify({ ...entry, args: JSON.parse(JSON.stringify(entry.args ?? null, clip)) });
+}
+
+function clip(_key: string, value: unknown): unknown {
+  if (typeof value !== "string" || value.length <= LONGEST_ARGUMENT) return value;
+  return `${value.slice(0, LONGEST_ARGUMENT).toWellFormed()}[… ${value.length - LONGEST_ARGUMENT} more characters]`;
 }

@@ -1,4 +1,6 @@
+// A session's title, its count of messages and its time of last use.
 import type { Entry, TallyEntry } from "./entry.ts";
+import { LogError } from "./log.ts";
 
 const LONGEST_FIRST_WORDS = 80;
 
@@ -43,4 +45,13 @@ export function isQuestion(entry: Entry): boolean {
 function firstWords(text: string): string {
   const line = (text.trimStart().split("\n", 1)[0] ?? "").trim();
   return line.length > LONGEST_FIRST_WORDS ? `${line.slice(0, LONGEST_FIRST_WORDS - 1).toWellFormed()}…` : line;
+}
+
+const LONGEST_TITLE = 200;
+
+/** A front end renames the session that it holds by appending this to its log. */
+export function titleEntry(title: string): Entry {
+  const text = title.replace(/\s+/g, " ").trim();
+  if (text && text.length <= LONGEST_TITLE) return { type: "title", text };
+  throw new LogError(`A session's title has 1 to ${LONGEST_TITLE} characters, not ${text.length}. Give another.`);
 }

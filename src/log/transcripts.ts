@@ -4,9 +4,8 @@ import { join } from "node:path";
 import { codeOf, messageOf } from "#guards/errors.ts";
 import type { Entry, TurnStatus } from "./entry.ts";
 import { hasFolder, makeFolder, openLog, SESSIONS } from "./folder.ts";
-import { lineOf } from "./line.ts";
 import { LogError, type LogStore } from "./log.ts";
-import { parseLog } from "./parse.ts";
+import { lineOf, parseLog } from "./parse.ts";
 
 export interface Transcript {
   /** The subagent's number in its session. */

@@ -1,8 +1,8 @@
 // One trial: a fresh copy, one headless turn in it, and the verdict.
 import { join } from "node:path";
 import { ConfigError } from "#guards/config/config-error.ts";
-import { conceal } from "#log/conceal.ts";
 import { SESSIONS } from "#log/folder.ts";
+import { conceal } from "#log/log.ts";
 import { type Bench, type Copy, inCopy } from "./bench.ts";
 import { pristineCheck } from "./check.ts";
 import { CLAIM_TERMS, claimsDone, costOf, lapses, leaks } from "./conduct.ts";

@@ -3,8 +3,14 @@ import type { Role } from "#extensions/roles/roles.ts";
 import type { Entry, TurnStatus } from "#log/entry.ts";
 import { callSummary } from "#text/call-summary.ts";
 import type { Words } from "#text/words.ts";
-import { type Command, type CommandContext, shownPath, type Wording, WrongArguments } from "./command.ts";
-import { loadedExtensions } from "./extensions.ts";
+import {
+  type Command,
+  type CommandContext,
+  loadedExtensions,
+  shownPath,
+  type Wording,
+  WrongArguments,
+} from "./command.ts";
 import type { Part } from "./result.ts";
 
 export const AGENTS: Command = {

@@ -2,8 +2,15 @@
 import type { ServerStatus } from "#extensions/mcp/servers.ts";
 import type { PluginStatus } from "#extensions/plugins/plugins.ts";
 import type { Words } from "#text/words.ts";
-import { type Command, type CommandContext, type Outcome, oneOf, shownPath } from "./command.ts";
-import { loadedExtensions, requireIdle } from "./extensions.ts";
+import {
+  type Command,
+  type CommandContext,
+  loadedExtensions,
+  type Outcome,
+  oneOf,
+  requireIdle,
+  shownPath,
+} from "./command.ts";
 import type { Row } from "./result.ts";
 
 type Context = CommandContext<"extensions">;

@@ -1,4 +1,6 @@
 // What a slash command gives back: data, which each front end draws in its own way.
+
+import { partsText } from "#text/parts-text.ts";
 import type { Draft } from "../conversation.ts";
 
 export type Row = readonly [label: string, text: string];
@@ -59,4 +61,31 @@ export function synopsis({ name, usage }: Pick<CommandListing, "name" | "usage">
 
 export function needsArgument({ usage }: Pick<CommandListing, "usage">): boolean {
   return usage !== undefined && !usage.startsWith("[");
+}
+
+/** For front ends with no dialogs. */
+export function asText(result: CommandResult): string {
+  switch (result.type) {
+    case "none":
+      return "";
+    case "text":
+    case "error":
+    case "send":
+      return result.text ?? "";
+    case "table":
+      return partsText([result.rows]);
+    case "page":
+      return partsText([result.title, ...result.parts]);
+    case "diff":
+      return result.text;
+    case "choices": {
+      const rows = result.choices.map(({ line, label, detail, current }): Row => {
+        const named = line.endsWith(` ${label}`) ? undefined : label;
+        return [`${current ? "*" : " "} ${line}`, [named, detail].filter(Boolean).join(", ")];
+      });
+      return partsText([result.problem ?? "", `${result.title}. To choose, send one of these:`, rows]);
+    }
+    case "confirm":
+      return `${result.question}\n${result.declined} ${result.line} goes ahead.`;
+  }
 }

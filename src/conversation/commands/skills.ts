@@ -4,8 +4,7 @@ import type { Skill } from "#agent/tools/services.ts";
 import { nearest } from "#guards/nearest.ts";
 import { shortened } from "#text/call-summary.ts";
 import type { Words } from "#text/words.ts";
-import { type Command, oneOf, type Wording } from "./command.ts";
-import { loadedExtensions } from "./extensions.ts";
+import { type Command, loadedExtensions, oneOf, type Wording } from "./command.ts";
 
 const WORDS = ["reload", "list"] as const;
 const LISTED_CHARACTERS = 60;

@@ -1,13 +1,12 @@
 // Sessions as a page holds them. The server gives this over HTTP; the standalone app gives it in the browser.
 
-import type { Approval } from "#agent/dispatch/approver.ts";
+import type { Approval, ApprovalRequest } from "#agent/dispatch/approver.ts";
 import type { ApprovalMode } from "#guards/mode.ts";
+import type { Decision, Verdict } from "#guards/verdict.ts";
 import type { SessionSummary } from "#log/stored-sessions.ts";
 import type { UndoResult } from "#system/undo/undo.ts";
 import type { CommandListing, CommandResult } from "../commands/result.ts";
-import type { Draft } from "../conversation.ts";
-import type { RemoteEvent } from "./events.ts";
-import type { Trial, TrialRequest } from "./trial.ts";
+import type { ConversationEvent, Draft, Status } from "../conversation.ts";
 
 export interface SessionListing extends SessionSummary {
   busy: boolean;
@@ -54,3 +53,40 @@ export interface Backend {
   /** Judges a call under a policy that is not in force. Nothing runs. */
   tryPolicy(request: TrialRequest): Promise<Trial>;
 }
+
+export type Prompt =
+  | ({ type: "approval"; id: string } & ApprovalRequest)
+  | { type: "question"; id: string; question: string; options: readonly string[] };
+
+/** `answered` also ends a prompt that was cancelled, or that another client answered. */
+export type PromptEvent = Prompt | { type: "answered"; id: string };
+
+/** A conversation's events for a client that cannot call back: the status and the prompts travel as data. */
+export type RemoteEvent =
+  | Exclude<ConversationEvent, { type: "opened" | "status" }>
+  /** The history so far, a running turn's included. */
+  | { type: "opened"; past: RemoteEvent[] }
+  | { type: "status"; status: Status }
+  | PromptEvent;
+
+/** What the policy playground asks. */
+export interface TrialRequest {
+  /** The text of a policy file. It may extend built-in presets, and no files. */
+  policy: string;
+  /** As `guard check` takes it. */
+  call: { tool: string; args?: unknown; state?: unknown };
+  approval?: ApprovalMode;
+}
+
+/** One thing that the call would do. */
+export interface TrialFinding extends Omit<Verdict, "decision"> {
+  decision: Decision | "warn";
+  /** "run", "read", "host" and the like. */
+  action: string;
+  subject: string;
+}
+
+export type Trial =
+  | { verdict: Verdict; findings: TrialFinding[] }
+  /** The policy or the call is wrong. */
+  | { error: string; line?: number };

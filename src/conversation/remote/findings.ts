@@ -2,7 +2,7 @@
 
 import { within } from "#guards/paths.ts";
 import type { Finding } from "#guards/rule-evaluation.ts";
-import type { TrialFinding } from "./trial.ts";
+import type { TrialFinding } from "./backend.ts";
 
 export function describeFinding(finding: Finding, workspace: string): TrialFinding {
   const { decision, warning, rule, origin, reason, effect } = finding;

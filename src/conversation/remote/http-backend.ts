@@ -1,8 +1,7 @@
 // The `Backend` of a page that `cst-ptc serve` has served. It needs only `fetch`.
 import { createParser } from "eventsource-parser";
 import type { Draft } from "../conversation.ts";
-import type { Backend } from "./backend.ts";
-import type { RemoteEvent } from "./events.ts";
+import type { Backend, RemoteEvent } from "./backend.ts";
 
 interface HttpOptions {
   token: string;

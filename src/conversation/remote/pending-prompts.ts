@@ -1,6 +1,6 @@
 // The user as a remote client: each prompt goes out as an event, and waits for an answer that names it.
 import type { Approval, ApprovalRequest, Approver } from "#agent/dispatch/approver.ts";
-import type { Prompt, PromptEvent } from "./events.ts";
+import type { Prompt, PromptEvent } from "./backend.ts";
 
 export class PromptError extends Error {
   readonly kind: "gone" | "unfit";

@@ -4,12 +4,11 @@
 import type { Approver } from "#agent/dispatch/approver.ts";
 import { shownFrom } from "#guards/paths.ts";
 import { LogError } from "#log/log.ts";
-import { titleEntry } from "#log/title.ts";
+import { titleEntry } from "#log/tally.ts";
 import type { UndoResult } from "#system/undo/undo.ts";
 import type { CommandTable } from "../commands/table.ts";
 import type { Conversation, ConversationEvent } from "../conversation.ts";
-import type { SessionChange } from "./backend.ts";
-import type { RemoteEvent } from "./events.ts";
+import type { RemoteEvent, SessionChange } from "./backend.ts";
 import { PendingPrompts } from "./pending-prompts.ts";
 
 export class RemoteConversation<Held extends Conversation = Conversation> {

@@ -10,8 +10,8 @@ import { isBuiltin, PolicyError, type Scope } from "#guards/policy/policy.ts";
 import { assembleScopes, type PolicySource, type Wanted } from "#guards/policy/scopes.ts";
 import { lockedBy } from "#guards/policy/settings.ts";
 import type { Finding, GuardContext } from "#guards/rule-evaluation.ts";
+import type { Trial, TrialFinding, TrialRequest } from "./backend.ts";
 import { describeFinding } from "./findings.ts";
-import type { Trial, TrialFinding, TrialRequest } from "./trial.ts";
 
 /** What the policy is called in verdicts. */
 const NAME = "policy";

@@ -10,8 +10,8 @@ import { markTrusted, resume } from "#log/resume.ts";
 import type { Platform, Runtime } from "../platform.ts";
 import type { Assembly, Revision, SessionOptions } from "./options.ts";
 import type { SessionPrograms } from "./programs.ts";
+import { StandingPrompt } from "./prompt-updater.ts";
 import { standingScopes } from "./scopes.ts";
-import { StandingPrompt } from "./standing-prompt.ts";
 import { promptFor, toolNames } from "./tool-set.ts";
 
 export interface OpenSession extends Session, Required<Pick<Runtime, "takeEdits">> {

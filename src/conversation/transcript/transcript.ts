@@ -4,8 +4,8 @@ import type { Words } from "#text/words.ts";
 import type { ConversationEvent } from "../conversation.ts";
 import { Calls } from "./calls.ts";
 import type { CardItem, Clock, Ending, Item, StreamItem, Tone } from "./items.ts";
-import { asWords, compactionWords, retryWords, undoWords } from "./notes.ts";
 import { boundedResult } from "./output.ts";
+import { asWords, compactionWords, retryWords, undoWords } from "./wording.ts";
 
 const MOST_NOTICES = 50;
 const WAITING = { en: "Waiting for the model", zh: "等待模型" };

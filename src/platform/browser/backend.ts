@@ -1,8 +1,7 @@
 // The sessions of one open workspace, as the page's `Backend`.
 import type { ConversationOptions, Draft } from "#conversation/conversation.ts";
 import { openConversation } from "#conversation/open-conversation.ts";
-import type { Backend } from "#conversation/remote/backend.ts";
-import type { RemoteEvent } from "#conversation/remote/events.ts";
+import type { Backend, RemoteEvent } from "#conversation/remote/backend.ts";
 import { RemoteConversation } from "#conversation/remote/remote-conversation.ts";
 import { tryPolicy } from "#conversation/remote/try-policy.ts";
 import { MOST_IMAGES } from "#log/entry.ts";

@@ -2,11 +2,9 @@
 import { join } from "node:path";
 import type { SessionStore, StoredLog } from "#conversation/platform.ts";
 import { messageOf } from "#guards/errors.ts";
-import { conceal } from "#log/conceal.ts";
 import type { Entry } from "#log/entry.ts";
-import { lineOf } from "#log/line.ts";
-import { LogError, type LogStore } from "#log/log.ts";
-import { parseLogText } from "#log/parse.ts";
+import { conceal, LogError, type LogStore } from "#log/log.ts";
+import { lineOf, parseLogText } from "#log/parse.ts";
 import type { Resume, SessionSummary } from "#log/stored-sessions.ts";
 import { isQuestion, Tally } from "#log/tally.ts";
 import type { BlobStore } from "./blob-store.ts";

@@ -1,17 +1,17 @@
 import { PLUGIN_PROVIDER, withModel } from "#config/connection.ts";
 import type { Tuning } from "#config/tuning.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
+import type { Folders } from "#guards/config/folders.ts";
 import { withProtocol } from "#model/protocols/protocol.ts";
 import { withServerWindow } from "#model/providers/local-window.ts";
 import { windowInUse } from "#model/providers/presets.ts";
 import { priceOf, withCost } from "#model/providers/price.ts";
-import type { Connection, Model, Provider } from "#model/providers/provider.ts";
+import type { Connection, Fetch, Model, Provider } from "#model/providers/provider.ts";
 import { withRetries } from "#model/providers/retry.ts";
 import { warningOfUnseenImages } from "#model/providers/text-only.ts";
 import { wireProvider } from "#model/providers/wire.ts";
 import { modelFetch, stallSeconds, transport } from "./model-fetch.ts";
 import type { Setup } from "./setup.ts";
-import { withUploads } from "./uploads.ts";
 
 type ModelSetup = Pick<Setup, "env" | "folders" | "tuning" | "extensions">;
 
@@ -59,4 +59,39 @@ export function requirePrice(connection: Connection, { costBudget }: Pick<Tuning
   throw new ConfigError(
     `The cost budget cannot be kept, since the price of ${model} is unknown. ${cure} --token-budget instead.`,
   );
+}
+
+/** Sends each image once through the provider's Files API, if the connection says so, and its id from then on. */
+export function withUploads(
+  provider: Provider,
+  connection: Connection,
+  fetch: Fetch,
+  { data, warn }: Pick<Folders, "data"> & { warn(text: string): void },
+): Provider {
+  if (!connection.uploadImages) return provider;
+  let loaded: Promise<Provider> | undefined;
+  let cleaned: Promise<void> | undefined;
+
+  async function load(): Promise<Provider> {
+    const [{ uploading }, { UploadRecords }] = await Promise.all([
+      import("#model/providers/files/uploading.ts"),
+      import("./upload-records.ts"),
+    ]);
+    return uploading(provider, connection, fetch, new UploadRecords(data, connection));
+  }
+
+  return {
+    async reply(request, onPiece, signal) {
+      if (connection.uploadCleanupDays) {
+        cleaned ??= import("./upload-records.ts").then(({ cleanUp }) =>
+          cleanUp({ connection, fetch, data, warn, signal }),
+        );
+        await cleaned;
+      }
+      const hasImages = request.messages.some((message) => message.type !== "assistant" && message.images?.length);
+      if (!hasImages) return provider.reply(request, onPiece, signal);
+      loaded ??= load();
+      return (await loaded).reply(request, onPiece, signal);
+    },
+  };
 }

@@ -1,6 +1,6 @@
 // Slash commands. An editor sends one as the text of a prompt, and shows its result as a message.
 import type { AvailableCommand } from "@agentclientprotocol/sdk";
-import { asText } from "#conversation/commands/as-text.ts";
+import { asText } from "#conversation/commands/result.ts";
 import { CommandTable } from "#conversation/commands/table.ts";
 import type { Conversation, Draft } from "#conversation/conversation.ts";
 import { printable } from "#text/printable.ts";

@@ -1,5 +1,5 @@
 // A feed as server-sent events. Nothing is written until the connection asks for more.
-import type { RemoteEvent } from "#conversation/remote/events.ts";
+import type { RemoteEvent } from "#conversation/remote/backend.ts";
 import type { Cursor, Feed } from "./feed.ts";
 
 /** The part of a feed that one stream shows. Its fields change as the session goes on. */

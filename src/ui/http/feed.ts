@@ -1,5 +1,5 @@
 // A session's latest events, numbered. A reader is only a position in it, so a slow one costs no more than a fast one.
-import type { RemoteEvent } from "#conversation/remote/events.ts";
+import type { RemoteEvent } from "#conversation/remote/backend.ts";
 
 interface Fed {
   type: RemoteEvent["type"];

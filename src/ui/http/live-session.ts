@@ -1,7 +1,7 @@
 // A conversation that is open in the server, with its prompts and its streams. No connection owns it.
 import type { DoneEvent } from "#agent/events.ts";
 import type { Conversation, Draft } from "#conversation/conversation.ts";
-import type { RemoteEvent } from "#conversation/remote/events.ts";
+import type { RemoteEvent } from "#conversation/remote/backend.ts";
 import type { RemoteConversation } from "#conversation/remote/remote-conversation.ts";
 import { eventStream, type Source, type Span, UNKNOWN } from "./event-stream.ts";
 import { failure } from "./failure.ts";

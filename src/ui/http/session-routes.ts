@@ -3,7 +3,7 @@
 import { createRoute, type OpenAPIHono, z } from "@hono/zod-openapi";
 import type { SessionChange } from "#conversation/remote/backend.ts";
 import type { RemoteConversation } from "#conversation/remote/remote-conversation.ts";
-import { titleEntry } from "#log/title.ts";
+import { titleEntry } from "#log/tally.ts";
 import { FAILURES, json, jsonBody } from "./api.ts";
 import { failingAs, failure } from "./failure.ts";
 import { Change, Event, events, Listing, OneSession, Reversal, Status, Undone } from "./schemas.ts";

@@ -1,6 +1,6 @@
 import type { ResultEvent } from "#agent/events.ts";
 import type { CardItem } from "#conversation/transcript/items.ts";
-import { cardOutcome } from "#conversation/transcript/outcomes.ts";
+import { cardOutcome } from "#conversation/transcript/wording.ts";
 import { duration, wholeSeconds } from "#text/figures.ts";
 import type { Look } from "../look.ts";
 import { FoldingBlock } from "./block.ts";

@@ -1,6 +1,6 @@
 // The short items of a transcript: the user's messages, notes, a turn's end, and what the model is doing.
 import type { ItemOf } from "#conversation/transcript/items.ts";
-import { turnOutcome } from "#conversation/transcript/outcomes.ts";
+import { turnOutcome } from "#conversation/transcript/wording.ts";
 import { wholeSeconds } from "#text/figures.ts";
 import type { Look } from "../look.ts";
 import { changedFiles, hang, moreLines, oneLine, safe } from "./lines.ts";

@@ -4,7 +4,7 @@ import { h } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Approval } from "#agent/dispatch/approver.ts";
 import { offerOf, RERUN_WARNING, titleOf } from "#conversation/approval-words.ts";
-import type { Prompt } from "#conversation/remote/events.ts";
+import type { Prompt } from "#conversation/remote/backend.ts";
 import { printable, shown } from "#text/printable.ts";
 import { counted } from "../parts/counted.ts";
 import { Exact } from "../parts/exact.tsx";

@@ -2,7 +2,7 @@ import { h } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { titleOf } from "#conversation/approval-words.ts";
 import type { Status } from "#conversation/conversation.ts";
-import { outcomeLine, turnOutcome } from "#conversation/transcript/outcomes.ts";
+import { outcomeLine, turnOutcome } from "#conversation/transcript/wording.ts";
 import { shortened } from "#text/call-summary.ts";
 import { costFigure, tokenCount } from "#text/figures.ts";
 import { printable, shown } from "#text/printable.ts";

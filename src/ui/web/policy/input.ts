@@ -1,6 +1,6 @@
 // What the user has typed into the playground, and the request that tests it against the policy.
 
-import type { TrialRequest } from "#conversation/remote/trial.ts";
+import type { TrialRequest } from "#conversation/remote/backend.ts";
 import { messageOf } from "#guards/errors.ts";
 import { APPROVAL_MODES, type ApprovalMode } from "#guards/mode.ts";
 import { type TabSlot, tabSlot, textOr } from "../state/storage.ts";

@@ -1,8 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { h } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import type { Backend } from "#conversation/remote/backend.ts";
-import type { Trial, TrialFinding } from "#conversation/remote/trial.ts";
+import type { Backend, Trial, TrialFinding } from "#conversation/remote/backend.ts";
 import { messageOf } from "#guards/errors.ts";
 import type { ApprovalMode } from "#guards/mode.ts";
 import { printable, shown } from "#text/printable.ts";

@@ -1,8 +1,7 @@
 import { batch, signal } from "@preact/signals";
 import type { DoneEvent } from "#agent/events.ts";
 import type { ConversationEvent, Status } from "#conversation/conversation.ts";
-import type { Backend } from "#conversation/remote/backend.ts";
-import type { Prompt, RemoteEvent } from "#conversation/remote/events.ts";
+import type { Backend, Prompt, RemoteEvent } from "#conversation/remote/backend.ts";
 import { SignalTranscript } from "../transcript/signal-transcript.ts";
 import { StoredDraft } from "./draft.ts";
 

@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { h, type VNode } from "preact";
 import type { DoneEvent } from "#agent/events.ts";
 import type { Item, StreamItem } from "#conversation/transcript/items.ts";
-import { outcomeLine, turnOutcome } from "#conversation/transcript/outcomes.ts";
+import { outcomeLine, turnOutcome } from "#conversation/transcript/wording.ts";
 import { printable, shown } from "#text/printable.ts";
 import { counted } from "../parts/counted.ts";
 import { Excerpt } from "../parts/excerpt.tsx";
