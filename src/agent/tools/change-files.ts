@@ -67,8 +67,7 @@ export const editFile = defineTool({
   ],
   async run(args, { workspace }) {
     const edits = editsOf(args);
-    const quotes = edits.map((each) => each.old_string);
-    const file = await workspace.readText(args.path, quotes);
+    const file = await workspace.readText(args.path);
     let { stored } = file;
     let replacements = 0;
     for (const [at, each] of edits.entries()) {

@@ -13,9 +13,9 @@ export class TextFile {
   readonly #bom: string;
   readonly #encoding: string;
 
-  /** With no bytes, a new file. `quotes` are texts that it is said to hold. */
-  constructor(name: string, bytes: Uint8Array = new Uint8Array(), quotes: readonly string[] = []) {
-    const decoded = decode(bytes, quotes);
+  /** With no bytes, a new file. */
+  constructor(name: string, bytes: Uint8Array = new Uint8Array()) {
+    const decoded = decode(bytes);
     if (!decoded) throw notText(name, bytes);
     this.name = name;
     this.#encoding = decoded.encoding;

@@ -103,10 +103,10 @@ export class Workspace {
     return this.#looking(path, () => this.files.read(real));
   }
 
-  async readText(path: string, quotes?: readonly string[]): Promise<TextFile> {
+  async readText(path: string): Promise<TextFile> {
     const bytes = await this.readBytes(path);
     if (!bytes) throw this.missing(path);
-    return new TextFile(this.name(path), bytes, quotes);
+    return new TextFile(this.name(path), bytes);
   }
 
   missing(path: string): Error {

@@ -2,7 +2,7 @@
 import { Readable, type Transform } from "node:stream";
 import zlib from "node:zlib";
 import { messageOf } from "#guards/errors.ts";
-import { decodeLoosely } from "#text/decode.ts";
+import { decodeLoosely, decodeTruncated } from "#text/decode.ts";
 
 const MOST_CODINGS = 3;
 /** Browsers look at 1024 bytes first, but start again when a later tag names another charset. */
@@ -76,7 +76,7 @@ export function decodeBody({ bytes, cut }: Body, contentType: string, markup: bo
       // No such charset.
     }
   }
-  return cut ? decodeLoosely(bytes).replace(/\ufffd+$/, "") : decodeLoosely(bytes);
+  return cut ? decodeTruncated(bytes).replace(/\ufffd+$/, "") : decodeLoosely(bytes);
 }
 
 function declaredCharset(head: string): string | undefined {

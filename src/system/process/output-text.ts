@@ -1,5 +1,5 @@
 // A command's output as text, piece by piece.
-import { decodeLoosely } from "#text/decode.ts";
+import { decodeTruncated } from "#text/decode.ts";
 
 /** In every encoding that is guessed, a byte below this is a whole character. */
 const FIRST_TRAIL_BYTE = 0x30;
@@ -13,9 +13,9 @@ export async function readText(stream: AsyncIterable<Uint8Array>, onText: (text:
     const bytes = held.length > 0 ? Buffer.concat([held, piece]) : piece;
     const end = wholeLength(bytes);
     held = Uint8Array.from(bytes.subarray(end));
-    if (end > 0) onText(decodeLoosely(bytes.subarray(0, end)));
+    if (end > 0) onText(decodeTruncated(bytes.subarray(0, end)));
   }
-  if (held.length > 0) onText(decodeLoosely(held));
+  if (held.length > 0) onText(decodeTruncated(held));
 }
 
 function wholeLength(bytes: Uint8Array): number {
@@ -23,14 +23,8 @@ function wholeLength(bytes: Uint8Array): number {
   if (bytes.subarray(word).every((byte) => byte < 0x80)) return bytes.length;
   if (bytes.length - word < MOST_HELD_BYTES) return word;
   // So long a word is cut where a character of UTF-8 begins.
-  return (
-    bytes.length -
-    4 +
-    Math.max(
-      bytes.subarray(-4).findLastIndex((byte) => byte >> 6 !== 2),
-      0,
-    )
-  );
+  const lastStart = bytes.subarray(-4).findLastIndex((byte) => byte >> 6 !== 2);
+  return bytes.length - 4 + Math.max(lastStart, 0);
 }
 
 /** Passes on the start of one command's output while it runs, and then says once that the rest is left out. */

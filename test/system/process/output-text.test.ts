@@ -29,6 +29,12 @@ test("UTF-8 that ends inside a character loses only that one", async () => {
   expect(await textOf(Buffer.from("编译成功").subarray(0, 10), 100)).toBe("编译成\ufffd");
 });
 
+test("UTF-8 lines that were cut at either end lose only the broken characters", async () => {
+  const line = Buffer.from("编译成功\n");
+  const bytes = Buffer.concat([line.subarray(2), line.subarray(0, 10), Buffer.from("\n"), line]);
+  expect(await textOf(bytes, 100)).toBe("\ufffd译成功\n编译成\ufffd\n编译成功\n");
+});
+
 test("GBK is not cut inside a character", async () => {
   const text = "错误：找不到文件\n系统找不到指定的路径。";
   expect(await textOf(iconv.encode(text, "gbk"), 3)).toBe(text);

@@ -47,7 +47,7 @@ class PatchPlan {
   async #delete(path: string, { hunks }: FilePatch): Promise<void> {
     if (!(await this.#has(path))) throw this.#workspace.missing(path);
     if (hunks.length > 0) {
-      const { name, stored } = new TextFile(this.#workspace.name(path), await this.#read(path), oldLines(hunks));
+      const { name, stored } = new TextFile(this.#workspace.name(path), await this.#read(path));
       if (applyHunks(stored, hunks, name).trim() !== "") {
         throw new Error(`${name} has lines that the patch does not delete. Read it again, or use delete_file.`);
       }
@@ -76,7 +76,7 @@ class PatchPlan {
   async #write(path: string, old: Uint8Array, { from, hunks, executable }: FilePatch): Promise<void> {
     let bytes = old;
     if (hunks.length > 0) {
-      const file = new TextFile(this.#workspace.name(from ?? path), old, oldLines(hunks));
+      const file = new TextFile(this.#workspace.name(from ?? path), old);
       // In a new file, an empty line can only be an added one that lost its "+".
       const fitted = from === undefined ? hunks.map(allAdded) : hunks;
       bytes = file.encode(applyHunks(file.stored, fitted, file.name));
@@ -103,10 +103,6 @@ class PatchPlan {
   #taken(path: string): Error {
     return new Error(`The patch creates ${this.#workspace.name(path)}, which exists. Patch it, or use write_file.`);
   }
-}
-
-function oldLines(hunks: Hunk[]): string[] {
-  return hunks.flatMap(({ lines }) => lines.filter(({ sign }) => sign !== "+").map(({ text }) => text));
 }
 
 function allAdded(hunk: Hunk): Hunk {
