@@ -4,9 +4,8 @@ import { resolve } from "node:path";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { serveEditor } from "#ui/editor/agent.ts";
 import type { Launch } from "#ui/editor/sessions.ts";
-import { EXIT, interruption } from "./exit.ts";
 import { type Invocation, loadSetup } from "./invocation.ts";
-import { complain, stdinIsPiped, stdout } from "./stdio.ts";
+import { complain, EXIT, interruption, stdinIsPiped, stdout } from "./process.ts";
 
 export async function acp(invocation: Invocation): Promise<number> {
   const { flags, words } = invocation;

@@ -8,9 +8,8 @@ import { printable } from "#text/printable.ts";
 import { embeddedApp, writeAppTo } from "#ui/http/app/app-files.ts";
 import { answer } from "#ui/http/app/app-server.ts";
 import type { RelayOptions } from "#ui/http/app/relay.ts";
-import { EXIT, interruption } from "./exit.ts";
 import type { Invocation } from "./invocation.ts";
-import { stderr, stdout } from "./stdio.ts";
+import { EXIT, interruption, stderr, stdout } from "./process.ts";
 
 /** Fixed, since the browser keeps workspaces by address. */
 const PORT = 7343;

@@ -14,9 +14,8 @@ import { type SessionPlace, storedIds } from "#log/folder.ts";
 import { LogError } from "#log/log.ts";
 import { readSession } from "#log/stored-sessions.ts";
 import { columns } from "./columns.ts";
-import { EXIT } from "./exit.ts";
 import type { Invocation } from "./invocation.ts";
-import { complain, stdout } from "./stdio.ts";
+import { complain, EXIT, stdout } from "./process.ts";
 
 interface Counted {
   /** Undefined for a session that cannot be read. */
@@ -47,7 +46,7 @@ export function cacheReport({ flags, words, env }: Invocation): number {
   return EXIT.ok;
 }
 
-/** A session that still has its log is counted from that. */
+/** Counts a session from its log or, once it is deleted, from the statistics that were kept of it. */
 function readWorkspace(place: SessionPlace): Counted[] {
   const statistics = new CacheStatistics(place);
   const stored = new Set(storedIds(place.workspace));

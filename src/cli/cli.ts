@@ -5,9 +5,8 @@ import { version } from "#package.json";
 import { FLAG_HINTS } from "#platform/local/hints.ts";
 import { hinted } from "#text/error-codes.ts";
 import { COMMANDS } from "./commands.ts";
-import { EXIT } from "./exit.ts";
 import { parseCommandLine } from "./flags.ts";
-import { complain, stdout } from "./stdio.ts";
+import { complain, EXIT, stdout } from "./process.ts";
 import { refuseUnreadFlags } from "./unread-flags.ts";
 
 export async function main(args: readonly string[]): Promise<never> {
@@ -40,6 +39,5 @@ async function start(args: readonly string[]): Promise<number> {
   if (command) return (await command.load())({ flags, words: words.slice(1), env });
   if (flags.headless || flags.json) return (await import("./headless.ts")).headless({ flags, words, env });
   if (flags["output-schema"]) throw new ConfigError("--output-schema is for one answer. Add --headless.");
-  if (words.length > 0) (await import("./misspelt.ts")).refuseMisspeltCommand(words);
   return (await import("./interactive.ts")).interactive({ flags, words, env });
 }

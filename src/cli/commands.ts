@@ -1,3 +1,4 @@
+import type { FlagName } from "./flags.ts";
 import {
   AGENT_FLAGS,
   EVAL_FLAGS,
@@ -7,8 +8,7 @@ import {
   PROGRAM_FLAGS,
   PROVIDER_FLAGS,
   RESUME_FLAGS,
-} from "./flag-groups.ts";
-import type { FlagName } from "./flags.ts";
+} from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
 
 type Run = (invocation: Invocation) => number | Promise<number>;
@@ -18,11 +18,11 @@ export interface Command {
   forms: Record<string, string>;
   /** For a command of several forms, where there is room for one line only. */
   summary?: string;
-  /** The ones that it reads, for its own `--help` and for completions. Any other is refused. */
+  /** The flags that it reads, for its own `--help` and for completions. Any other is refused. */
   flags: readonly FlagName[];
-  /** Where they depend on the first word: those of each action, and under "" those of any other word. */
+  /** When the flags depend on the first word: those of each action, and under "" those of any other word. */
   actionFlags?: Record<string, readonly FlagName[]>;
-  /** It reads these too, but they are too rarely of use to show. */
+  /** Flags that are accepted, but too rarely of use to show. */
   unlisted?: readonly FlagName[];
   /** Each command loads its own code, so that none pays for another. Running it gives the exit code. */
   load(): Promise<Run>;
@@ -53,7 +53,7 @@ const TABLE: Record<string, Command> = {
   demo: {
     forms: { "": "Watch a scripted model repair a small project; needs no key" },
     flags: ["json"],
-    load: async () => (await import("./demo/demo.ts")).demo,
+    load: async () => (await import("./demo.ts")).demo,
   },
   sdk: {
     forms: { "": "Print the SDK that programs are written against" },
@@ -118,7 +118,7 @@ const TABLE: Record<string, Command> = {
     },
     summary: "Score models, protocols and presets on fixtures",
     ...byAction({ "": EVAL_FLAGS, list: [], merge: ["out", "min-pass"] }),
-    load: async () => (await import("./eval.ts")).evaluate,
+    load: async () => (await import("./eval/eval.ts")).evaluate,
   },
   doctor: {
     forms: { "": "Report the sandbox, policies, key and folders in force" },
@@ -203,7 +203,7 @@ const TABLE: Record<string, Command> = {
   install: {
     forms: { "[--prefix DIR]": "Copy this executable to ~/.local/bin, or to DIR/bin" },
     flags: ["prefix", "add-to-path", "from", "force"],
-    load: async () => (await import("./install.ts")).install,
+    load: async () => (await import("./install/install.ts")).install,
   },
   update: {
     forms: {
@@ -211,12 +211,12 @@ const TABLE: Record<string, Command> = {
       "--rollback": "Go back to the one before it",
     },
     flags: ["from", "rollback", "force"],
-    load: async () => (await import("./update.ts")).update,
+    load: async () => (await import("./install/update.ts")).update,
   },
   completions: {
     forms: { SHELL: "Print the completion script for bash, zsh, fish or powershell" },
     flags: [],
-    load: async () => (await import("./completions/completions.ts")).completions,
+    load: async () => (await import("./completions/scripts.ts")).completions,
   },
 };
 

@@ -2,7 +2,7 @@
 import { CtlReader } from "#model/protocols/ctl-reader.ts";
 import type { CarriedCall } from "#model/protocols/fault.ts";
 import type { Invocation } from "./invocation.ts";
-import { stdout } from "./stdio.ts";
+import { stdout } from "./process.ts";
 
 const CODE = 'await tools.delete_file({ path: "build/old.log" });\nreturn "完成";';
 const FRAME = `call c1 run_code\narg description Remove one log\narg code ${Buffer.byteLength(CODE)}\n${CODE}\nend\n`;

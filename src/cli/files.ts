@@ -13,11 +13,10 @@ import { modelFetch } from "#platform/local/model-fetch.ts";
 import { UploadRecords } from "#platform/local/upload-records.ts";
 import { printable } from "#text/printable.ts";
 import { columns } from "./columns.ts";
-import { EXIT, interruption } from "./exit.ts";
 import type { Flags } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
 import { LineInput } from "./line-input.ts";
-import { complain, stdout } from "./stdio.ts";
+import { complain, EXIT, interruption, stdout } from "./process.ts";
 
 interface Account {
   api: FilesApi;
@@ -134,9 +133,7 @@ async function confirmed({ flags, server }: Account, rows: readonly string[][]):
     throw new ConfigError(`This would delete ${what}, and nobody is here to confirm it. Add -y.`);
   }
   stdout(columns(rows));
-  const input = new LineInput();
-  input.onInterrupt = () => process.exit(EXIT.interrupted);
-  const agreed = /^\s*y(es)?\s*$/i.test((await input.answer(`Delete ${what} for good? y or n: `)) ?? "");
+  const agreed = await new LineInput().confirm(`Delete ${what} for good?`);
   if (!agreed) stdout("Nothing was deleted.\n");
   return agreed;
 }

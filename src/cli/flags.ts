@@ -1,5 +1,4 @@
 // Every flag, once: the parser, `--help` and the completions are all made from this table.
-
 import { helpLine, SETTINGS } from "#config/setting-table.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 
@@ -46,11 +45,7 @@ export const FLAGS = {
   "no-workspace-config": { help: "Ignore the workspace's .agent folder" },
   approval: { short: "A", value: "MODE", help: helpLine(SETTINGS.approval) },
   yolo: { short: "y", help: "Ask nothing; refusals still hold" },
-  confirm: {
-    short: "C",
-    value: "LIST",
-    help: helpLine(SETTINGS.confirm),
-  },
+  confirm: { short: "C", value: "LIST", help: helpLine(SETTINGS.confirm) },
   session: { value: "ID", help: "With guard test, cache-report, undo or redo: the stored session to use" },
   user: { help: "With guard install, uninstall or import: your own settings, not the workspace's" },
   force: { help: "Go on where undo, redo, export, app, install or update would stop to keep what is there" },
@@ -154,3 +149,51 @@ function takeValue(ahead: string[], arg: string, flag: Flag): string {
   if (value !== undefined && !(value.startsWith("--") && TABLE.has(value.slice(2)))) return value;
   throw new ConfigError(`${arg} needs a value: ${arg} ${flag.value}.`);
 }
+
+// Flags that several commands read together.
+
+type Group = readonly FlagName[];
+
+export const POLICY_FLAGS: Group = ["workspace", "preset", "policy", "protect", "no-workspace-config"];
+export const GUARD_FLAGS: Group = [...POLICY_FLAGS, "approval", "yolo", "confirm"];
+export const PROVIDER_FLAGS: Group = ["provider", "api-base", "wire", "api-key"];
+const BUDGET_FLAGS: Group = ["max-steps", "token-budget", "cost-budget"];
+const LIMIT_FLAGS: Group = ["program-timeout", "program-memory", "program-calls", "program-value-size"];
+const MODEL_FLAGS: Group = [...PROVIDER_FLAGS, "model", "effort", "protocol", ...BUDGET_FLAGS];
+export const PROGRAM_FLAGS: Group = ["tools", "typecheck", ...LIMIT_FLAGS];
+export const AGENT_FLAGS: Group = [...GUARD_FLAGS, ...MODEL_FLAGS, ...PROGRAM_FLAGS];
+export const LISTEN_FLAGS: Group = ["port", "bind", "allow-host"];
+/** A command that starts no session uses these only to take the presets of a stored one. */
+export const RESUME_FLAGS: Group = ["continue", "new", "resume"];
+
+/** The flags of a session, which is what starts when no command is named. */
+export const SESSION_FLAGS: Group = [
+  "headless",
+  "plain",
+  "json",
+  "prompt",
+  "image",
+  "output-schema",
+  "check",
+  ...RESUME_FLAGS,
+  "plan",
+  "no-plan",
+  "list-sessions",
+  "ask-key",
+  "demo-ctl",
+  ...AGENT_FLAGS,
+];
+
+/** What `eval` hands on to each of its trials as given. */
+export const TRIAL_FLAGS: Group = [
+  ...(["policy", "approval", "confirm", "protect", "tools", "typecheck"] as const),
+  ...BUDGET_FLAGS,
+  ...LIMIT_FLAGS,
+];
+
+export const EVAL_FLAGS: Group = [
+  ...(["models", "protocols", "presets", "repeat", "out", "jobs", "shard", "time-limit", "min-pass"] as const),
+  ...(["scripted", "baseline-only", "model", "protocol", "preset", "effort", "yolo"] as const),
+  ...PROVIDER_FLAGS,
+  ...TRIAL_FLAGS,
+];

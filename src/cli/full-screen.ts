@@ -1,4 +1,4 @@
-// The session on a capable terminal, from the first-run wizard to the parting line.
+// The session on a capable terminal, from the first-run wizard to the hint on how to resume.
 import { type Endpoint, findEndpoint, needsSetUp, withKey } from "#config/connection.ts";
 import { findGuardSettings } from "#config/guard-settings.ts";
 import { changeKey } from "#config/wizard/key-steps.ts";
@@ -10,10 +10,9 @@ import { firstRunWizard } from "#ui/terminal/commands/first-run.ts";
 import type { Look } from "#ui/terminal/look.ts";
 import { SessionScreen } from "#ui/terminal/session-screen.ts";
 import { createTerminal, type Terminal } from "#ui/terminal/terminal.ts";
-import { imagesOf, sessionOf } from "./chat.ts";
-import { EXIT } from "./exit.ts";
 import type { Invocation, Setup } from "./invocation.ts";
-import { stdout } from "./stdio.ts";
+import { imagesOf, sessionOf } from "./invocation.ts";
+import { EXIT, stdout } from "./process.ts";
 
 const SIGNALS = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP"];
 
@@ -40,7 +39,7 @@ export async function fullScreen(invocation: Invocation, setup: Setup, prompt: s
       ...sessionOf(invocation),
       approver: dialogs.approver,
     });
-    process.on("exit", () => part(conversation, look));
+    process.on("exit", () => closeAndPrintResumeHint(conversation, look));
     await new SessionScreen(terminal, conversation).run(opening, warningsOf(invocation, setup, look));
     return EXIT.ok;
   } finally {
@@ -61,7 +60,7 @@ async function chooseEndpoint(
   return needsSetUp(endpoint) ? firstRunWizard({ ...asking, flags }) : endpoint;
 }
 
-/** What the start printed, which the screen now covers. */
+/** The warnings that were printed at start-up, which the full screen now covers. */
 function warningsOf({ flags, env }: Invocation, { untrusted, settings, scopes }: Setup, look: Look): string[] {
   const warnings = untrusted.map((file) =>
     look.say({
@@ -73,7 +72,7 @@ function warningsOf({ flags, env }: Invocation, { untrusted, settings, scopes }:
   return warnings;
 }
 
-function part(conversation: Required<Conversation>, look: Look): void {
+function closeAndPrintResumeHint(conversation: Required<Conversation>, look: Look): void {
   const { id, workspace } = conversation.status;
   const wasUsed = conversation.history.turns().length > 0;
   conversation.close();

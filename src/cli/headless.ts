@@ -1,22 +1,21 @@
+import type { AnswerSchema } from "#agent/context/answer-schema.ts";
 import type { DoneEvent } from "#agent/events.ts";
 import { findEndpoint, withKey } from "#config/connection.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
+import { readTextFile } from "#guards/config/text-file.ts";
+import { messageOf } from "#guards/errors.ts";
 import { priceOf } from "#model/providers/price.ts";
 import type { Connection } from "#model/providers/provider.ts";
 import { requirePrice } from "#platform/local/model.ts";
 import { localPlatform } from "#platform/local/platform.ts";
 import { costFigure } from "#text/figures.ts";
 import { printable } from "#text/printable.ts";
-import { imagesOf, sessionOf } from "./chat.ts";
-import { EXIT } from "./exit.ts";
-import { type Invocation, loadSetup } from "./invocation.ts";
-import { jsonView } from "./json-view.ts";
+import { jsonView, TextView } from "./event-views.ts";
+import { type Invocation, imagesOf, loadSetup, sessionOf } from "./invocation.ts";
 import { oneTurn } from "./one-turn.ts";
-import { readOutputSchema } from "./output-schema.ts";
-import { readStdin, stderr, stdinIsPiped, stdout } from "./stdio.ts";
-import { TextView } from "./text-view.ts";
+import { EXIT, readStdin, stderr, stdinIsPiped, stdout } from "./process.ts";
 
-/** One turn, with nobody to ask. */
+/** Runs one turn, with no user to approve calls or answer questions. */
 export async function headless(invocation: Invocation): Promise<number> {
   const { flags, words, env } = invocation;
   if (flags["ask-key"]) throw new ConfigError("--ask-key needs a person. Run it alone first, without --headless.");
@@ -48,4 +47,16 @@ function costLine(done: DoneEvent, connection: Connection): string {
   if (done.status === "error" || done.status === "interrupted") return "";
   const reason = priceOf(connection) ? "the provider reported no usage" : `no price for ${printable(connection.model)}`;
   return `Cost: unknown (${reason})\n`;
+}
+
+async function readOutputSchema(path: string | undefined): Promise<AnswerSchema | undefined> {
+  if (path === undefined) return undefined;
+  const text = readTextFile(path);
+  if (text === undefined) throw new ConfigError(`There is no file ${path}. Give --output-schema a JSON Schema file.`);
+  const { AnswerSchema } = await import("#agent/context/answer-schema.ts");
+  try {
+    return new AnswerSchema(JSON.parse(text));
+  } catch (error) {
+    throw new ConfigError(`${path} is not a usable JSON Schema: ${messageOf(error)}. Mend it, or give another.`);
+  }
 }

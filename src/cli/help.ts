@@ -1,7 +1,6 @@
 import { type Field, helpLine, PROVIDER_FIELDS, SEARCH_FIELDS, SETTING_GROUPS } from "#config/setting-table.ts";
 import { COMMANDS, type Command } from "./commands.ts";
-import { SESSION_FLAGS } from "./flag-groups.ts";
-import { FLAGS, type Flag, type FlagName } from "./flags.ts";
+import { FLAGS, type Flag, type FlagName, SESSION_FLAGS } from "./flags.ts";
 
 /** The help for one command or for the settings or, for any other name, all of it. */
 export function helpText(name = ""): string {

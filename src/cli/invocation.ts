@@ -1,3 +1,7 @@
+// From the command line to the configuration, and to the session that it asks for.
+
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { keyVariables } from "#config/connection.ts";
 import { findGuardSettings } from "#config/guard-settings.ts";
 import { loadScopes, type ScopeChoice } from "#config/scopes.ts";
@@ -5,17 +9,20 @@ import { readSearchSettings } from "#config/search.ts";
 import { misspeltVariables, readSettings, unknownSettings } from "#config/settings.ts";
 import { isMinimal } from "#config/tools.ts";
 import { findTuning } from "#config/tuning.ts";
+import type { ConversationOptions } from "#conversation/conversation.ts";
 import { Extensions } from "#extensions/extensions.ts";
 import type { ServerList } from "#extensions/mcp/config.ts";
+import { ConfigError } from "#guards/config/config-error.ts";
 import { agentHolders, findFolders } from "#guards/config/folders.ts";
 import { deniedVariables } from "#guards/policy/settings.ts";
+import { type Image, MOST_IMAGES } from "#log/entry.ts";
+import { readImage } from "#platform/local/images.ts";
 import { requireSoundExamples, type Setup } from "#platform/local/setup.ts";
 import { searchKeys } from "#system/network/search-settings.ts";
 import { commandEnvironment, type Environment } from "#system/process/environment.ts";
 import { withTemp } from "#system/process/temp.ts";
-import { resumeOf } from "./chat.ts";
 import type { Flags } from "./flags.ts";
-import { complain } from "./stdio.ts";
+import { complain } from "./process.ts";
 
 /** How the executable was called. */
 export interface Invocation {
@@ -39,7 +46,7 @@ export async function loadSetup(
   return { ...setup, settings: { ...setup.settings, providerPlugin: setup.extensions.plugins?.provider?.name } };
 }
 
-/** The same with no extension loaded, for commands that only judge calls. */
+/** Like `loadSetup`, but loads no extension. For commands that only judge calls. */
 export async function loadGuardSetup(invocation: Invocation, defaultPreset: string): Promise<Setup> {
   const setup = await readSetup(await withStoredPresets(invocation), { fallback: defaultPreset });
   await requireSoundExamples(setup.scopes, setup.folders);
@@ -60,7 +67,7 @@ async function withStoredPresets(invocation: Invocation): Promise<Invocation> {
   return stored?.trusted ? { ...invocation, flags: { ...flags, preset: [...stored.presets] } } : invocation;
 }
 
-/** For commands that report on the policy themselves. */
+/** Neither runs the rules' examples nor warns of untrusted files. For commands that report on the policy themselves. */
 export async function readSetup({ flags, env }: Invocation, choice: ScopeChoice): Promise<Setup> {
   const folders = findFolders(flags.workspace ?? ".", env);
   const settings = readSettings(folders.config);
@@ -94,4 +101,29 @@ export async function readSetup({ flags, env }: Invocation, choice: ScopeChoice)
     search,
     tuning: findTuning(flags, env, folders.config),
   };
+}
+
+function resumeOf(flags: Flags): ConversationOptions["resume"] {
+  if (flags.new) return undefined;
+  if (flags.resume) return { id: flags.resume };
+  return flags.continue ? "last" : undefined;
+}
+
+/** The session that the command line asks for, and which of its modes the command line sets. */
+export function sessionOf({ flags, env }: Omit<Invocation, "words">): Pick<ConversationOptions, "resume" | "modes"> {
+  const approval = Boolean(flags.approval || flags.yolo || env.CST_APPROVAL || env.CST_AUTO_APPROVE === "1");
+  return {
+    resume: resumeOf(flags),
+    modes: { approval, planning: flags.plan ?? (flags["no-plan"] ? false : undefined) },
+  };
+}
+
+/** A relative path starts at the current folder or, when nothing is there, at the workspace. */
+export function imagesOf({ image: paths = [], workspace }: Flags): Image[] {
+  if (paths.length > MOST_IMAGES) {
+    throw new ConfigError(
+      `--image is given ${paths.length} times, and a message takes ${MOST_IMAGES} images. Send the rest in the next one, with -c.`,
+    );
+  }
+  return paths.map((path) => readImage(workspace && !existsSync(path) ? resolve(workspace, path) : path));
 }

@@ -1,13 +1,13 @@
 import { createInterface, type Interface } from "node:readline";
 import { Writable } from "node:stream";
-import { stdout } from "./stdio.ts";
+import { EXIT, stdout } from "./process.ts";
 
 const PASTE_GAP_MS = 15;
 
 /** Reads lines from a terminal of any kind, or from a pipe. Each read resolves to undefined once input has ended. */
 export class LineInput {
   readonly isTerminal = Boolean(process.stdin.isTTY);
-  onInterrupt: () => void = () => {};
+  onInterrupt: () => void = () => process.exit(EXIT.interrupted);
   /** Is offered each line that is typed at a terminal while none is awaited. True when it has used the line. */
   onTypedAhead: (line: string) => boolean = () => false;
   readonly #reader: Interface;
@@ -53,6 +53,10 @@ export class LineInput {
     this.discardDraft();
     this.#release();
     return this.#read(prompt, signal);
+  }
+
+  async confirm(question: string): Promise<boolean> {
+    return /^\s*y(es)?\s*$/i.test((await this.answer(`${question} y or n: `)) ?? "");
   }
 
   /** Never shown, and never kept for the arrow keys. */

@@ -1,22 +1,22 @@
 // The plain session: a line in, lines out. It works on any terminal, however dumb, and on pipes.
 
+import type { ApprovalRequest, Approver } from "#agent/dispatch/approver.ts";
 import type { Command } from "#conversation/commands/command.ts";
 import { asText } from "#conversation/commands/result.ts";
 import { CommandTable } from "#conversation/commands/table.ts";
 import type { ConversationEvent, Draft } from "#conversation/conversation.ts";
 import { openingNotices } from "#conversation/replay.ts";
+import { describeAnswer } from "#guards/policy/answers.ts";
 import type { Connection } from "#model/providers/provider.ts";
 import { openLocalConversation } from "#platform/local/conversation.ts";
 import { guardStatus } from "#platform/local/guard-status.ts";
+import type { FileDiff } from "#system/files/file-diff.ts";
 import { printable } from "#text/printable.ts";
-import { imagesOf, sessionOf } from "./chat.ts";
-import { closeOnExit, EXIT } from "./exit.ts";
+import { TextView } from "./event-views.ts";
 import type { Flags } from "./flags.ts";
-import type { Setup } from "./invocation.ts";
-import { lineApprover } from "./line-approver.ts";
+import { imagesOf, type Setup, sessionOf } from "./invocation.ts";
 import type { LineInput } from "./line-input.ts";
-import { complain, stdout } from "./stdio.ts";
-import { TextView } from "./text-view.ts";
+import { closeOnExit, complain, EXIT, stdout } from "./process.ts";
 
 const HINT = "Say what to do; /help lists the commands. Ctrl+C stops a turn; /quit or Ctrl+D leaves.";
 
@@ -104,4 +104,68 @@ async function nextLine(input: LineInput): Promise<string | undefined> {
     const line = (await input.next("> "))?.trim();
     if (line !== "") return line;
   }
+}
+
+/** Approvals and questions, a line at a time. */
+function lineApprover(input: LineInput): Approver {
+  return {
+    async approve(request, signal) {
+      const { tool, args, kind, reasons, always, diffs, agent } = request;
+      const asker = agent ? `[${agent}] ` : "";
+      const titles = {
+        call: `${tool} needs your approval.`,
+        rerun: "Run it again outside the sandbox?",
+        changes: "Write these changes?",
+      };
+      const subject = diffs ? diffText(diffs) : argumentLines(args);
+      stdout(
+        printable(`\n  ${asker}${titles[kind]}\n${subject}\n${reasons.map((reason) => `  ${reason}\n`).join("")}`),
+      );
+      stdout(printable(choiceLines(request)));
+      for (;;) {
+        const line = (await input.answer("  Allow? ", signal))?.trim();
+        if (line === undefined) return { answer: "no" };
+        if (/^y(es)?$/i.test(line)) return { answer: "once" };
+        if (/^a$/i.test(line) && always.tool) return { answer: "tool" };
+        if (/^p$/i.test(line) && always.prefix) return { answer: "prefix" };
+        const refusal = /^no?\b[\s,.:]*(.*)$/is.exec(line);
+        if (refusal) return { answer: "no", note: refusal[1] || undefined };
+      }
+    },
+    async answer(question, options, signal) {
+      const numbered = options.map((option, i) => `    ${i + 1}. ${option}\n`).join("");
+      stdout(printable(`\n  ${question}\n${numbered}`));
+      const line = await input.answer("  Your answer: ", signal);
+      if (line === undefined) throw new Error("The user has left. Decide for yourself, and state the assumption.");
+      return options[Number(line) - 1] ?? line;
+    },
+  };
+}
+
+function choiceLines({ always }: ApprovalRequest): string {
+  const choices = [
+    "y: once",
+    always.tool && `a: always ${always.tool.map(describeAnswer).join(", ")}`,
+    always.prefix && `p: always ${always.prefix.map(describeAnswer).join(", ")}`,
+    "n: no (words after the n go to the model)",
+  ];
+  return choices.map((choice) => (choice ? `    ${choice}\n` : "")).join("");
+}
+
+/** In full: nobody can approve what they are not shown. */
+function argumentLines(args: unknown): string {
+  const lines = Object.entries(args ?? {}).map(([name, value]) => {
+    const text = typeof value === "string" ? value : JSON.stringify(value);
+    return text.includes("\n") ? `    ${name}:\n${text.trimEnd().replace(/^/gm, "      | ")}` : `    ${name}: ${text}`;
+  });
+  return lines.join("\n");
+}
+
+/** Staged changes as plain text, in full. */
+function diffText(diffs: readonly FileDiff[]): string {
+  const sections = diffs.map(({ kind, from, path, added, removed, patch }) => {
+    const title = `${kind} ${from ? `${from} -> ` : ""}${path} (+${added} -${removed})`;
+    return `    ${title}\n${patch.trimEnd().replace(/^/gm, "      ")}`.trimEnd();
+  });
+  return sections.join("\n");
 }

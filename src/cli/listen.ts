@@ -1,4 +1,4 @@
-// What both servers do: read where to listen and whom to let in, say so, and stop on a signal.
+// Shared by `serve` and `guard serve`: reads the address and the token, prints the URL, and stops on a signal.
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { chooseNumber } from "#config/choice.ts";
@@ -6,16 +6,16 @@ import { ConfigError } from "#guards/config/config-error.ts";
 import { codeOf, messageOf } from "#guards/errors.ts";
 import { type Access, hostName } from "#ui/http/access.ts";
 import type { Invocation } from "./invocation.ts";
-import { complain, stdout } from "./stdio.ts";
+import { complain, stdout } from "./process.ts";
 
-export interface Address extends Access {
+interface Address extends Access {
   bind: string;
   port: number;
   /** The token is the user's own, so it is not printed. */
   fixed: boolean;
 }
 
-export interface Service {
+interface Service {
   fetch(request: Request): Response | Promise<Response>;
   /** Seconds of silence after which a connection is closed, or 0 for never. */
   idleTimeout: number;

@@ -7,7 +7,7 @@ if (args[0] === "--internal-runner") {
 } else if (args[0] === "--internal-confine") {
   (await import("#system/process/os-sandbox/confine-main.ts")).confineAndRun(args.slice(1));
 } else if (args[0] === "--internal-complete") {
-  (await import("./completions/offers.ts")).answerShell(args.slice(1));
+  (await import("./completions/suggestions.ts")).printSuggestions(args.slice(1));
 } else {
   await (await import("./cli.ts")).main(args);
 }

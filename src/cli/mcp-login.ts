@@ -11,9 +11,8 @@ import { agentHolders, findFolders } from "#guards/config/folders.ts";
 import { commandEnvironment } from "#system/process/environment.ts";
 import { openBrowser } from "#system/process/open-browser.ts";
 import { printable } from "#text/printable.ts";
-import { EXIT, interruption } from "./exit.ts";
 import type { Invocation } from "./invocation.ts";
-import { complain, stdout } from "./stdio.ts";
+import { complain, EXIT, interruption, stdout } from "./process.ts";
 
 const WAIT_MINUTES = 10;
 

@@ -1,13 +1,11 @@
 import { once } from "node:events";
 import type { Emit } from "#agent/events.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
-import { eachLine } from "#integrations/mcp-server/each-line.ts";
-import { localService } from "#integrations/mcp-server/local-service.ts";
-import { ProgramServer } from "#integrations/mcp-server/program-server.ts";
+import { eachLine } from "#integrations/mcp-server/messages.ts";
+import { localService, ProgramServer } from "#integrations/mcp-server/program-server.ts";
 import { localPlatform } from "#platform/local/platform.ts";
-import { EXIT, interruption } from "./exit.ts";
 import { type Invocation, loadSetup } from "./invocation.ts";
-import { complain, stdout } from "./stdio.ts";
+import { complain, EXIT, interruption, stdout } from "./process.ts";
 
 /** How long programs have to finish, once the client has closed its side. */
 const GRACE_MS = 5000;
@@ -30,7 +28,7 @@ export async function serveMcp(invocation: Invocation): Promise<number> {
   const server = new ProgramServer(service, (line) => stdout(`${line}\n`));
 
   async function clientEnded(): Promise<number> {
-    await eachLine(Bun.stdin.stream(), (line) => server.hear(line));
+    await eachLine(Bun.stdin.stream(), (line) => server.receive(line));
     await Promise.race([server.drained(), Bun.sleep(GRACE_MS)]);
     return EXIT.ok;
   }

@@ -7,7 +7,7 @@ import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
 import { assembleScopes, type PolicySource } from "#guards/policy/scopes.ts";
 import { printable } from "#text/printable.ts";
 import type { Invocation } from "./invocation.ts";
-import { stdout } from "./stdio.ts";
+import { stdout } from "./process.ts";
 
 /** `presets` lists them. `presets NAME` shows one, with all that it extends. */
 export function presets({ flags, words, env }: Invocation): number {

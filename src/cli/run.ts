@@ -3,12 +3,10 @@ import { ConfigError } from "#guards/config/config-error.ts";
 import { readTextFile } from "#guards/config/text-file.ts";
 import { localPlatform } from "#platform/local/platform.ts";
 import { printable } from "#text/printable.ts";
-import { EXIT } from "./exit.ts";
+import { jsonView, TextView } from "./event-views.ts";
 import { type Invocation, loadSetup } from "./invocation.ts";
-import { jsonView } from "./json-view.ts";
 import { oneTurn } from "./one-turn.ts";
-import { readStdin, stderr, stdout } from "./stdio.ts";
-import { TextView } from "./text-view.ts";
+import { EXIT, readStdin, stderr, stdout } from "./process.ts";
 
 /** One program with no model: what it prints and returns on stdout, its calls on stderr. */
 export async function run(invocation: Invocation): Promise<number> {

@@ -1,9 +1,8 @@
 import { declarations, toolNames } from "#conversation/session/tool-set.ts";
 import { localPlatform } from "#platform/local/platform.ts";
 import { spaced } from "#sdk-gen/assemble.ts";
-import { EXIT, interruption } from "./exit.ts";
 import { type Invocation, loadSetup } from "./invocation.ts";
-import { stdout } from "./stdio.ts";
+import { EXIT, interruption, stdout } from "./process.ts";
 
 export async function printSdk(invocation: Invocation): Promise<number> {
   const setup = await loadSetup(invocation, "basic");

@@ -11,10 +11,9 @@ import { type LocalStart, openLocalConversation } from "#platform/local/conversa
 import { SharedResources } from "#platform/local/shared/resources.ts";
 import { sessionApp } from "#ui/http/session-app.ts";
 import { Sessions } from "#ui/http/sessions.ts";
-import { EXIT, interruption } from "./exit.ts";
 import { type Invocation, loadSetup, type Setup } from "./invocation.ts";
 import { listen, takeAddress } from "./listen.ts";
-import { complain } from "./stdio.ts";
+import { complain, EXIT, interruption } from "./process.ts";
 
 const PORT = 7341;
 

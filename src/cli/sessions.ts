@@ -8,7 +8,7 @@ import { listSessions, type SessionSummary } from "#log/stored-sessions.ts";
 import { shortened } from "#text/call-summary.ts";
 import { printable } from "#text/printable.ts";
 import type { Invocation } from "./invocation.ts";
-import { stderr, stdout } from "./stdio.ts";
+import { stderr, stdout } from "./process.ts";
 
 const USAGE = "Use cst-ptc sessions with list, rename ID TITLE, delete ID, fork ID [TURN] or export ID [FILE].";
 

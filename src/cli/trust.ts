@@ -7,10 +7,9 @@ import { ConfigError } from "#guards/config/config-error.ts";
 import { agentHolders, findFolders } from "#guards/config/folders.ts";
 import { describeAnswer } from "#guards/policy/answers.ts";
 import { printable } from "#text/printable.ts";
-import { EXIT } from "./exit.ts";
 import type { Invocation } from "./invocation.ts";
 import { LineInput } from "./line-input.ts";
-import { stdout } from "./stdio.ts";
+import { EXIT, stdout } from "./process.ts";
 
 export async function trust({ flags, env }: Invocation): Promise<number> {
   const folders = findFolders(flags.workspace ?? ".", env);
@@ -23,19 +22,13 @@ export async function trust({ flags, env }: Invocation): Promise<number> {
   }
   for (const { holder, lines } of reviews)
     stdout(printable(`In ${holder}:\n${lines.map((line) => `  ${line}\n`).join("")}`));
-  if (process.stdin.isTTY && !flags.yolo && !(await confirmed())) {
+  if (process.stdin.isTTY && !flags.yolo && !(await new LineInput().confirm("Trust these files?"))) {
     stdout("Nothing was trusted.\n");
     return EXIT.error;
   }
   for (const { holder, trusted } of reviews) updateTrust(folders.config, holder, () => trusted);
   stdout("Trusted as they stand. A file that changes must be trusted again.\n");
   return EXIT.ok;
-}
-
-async function confirmed(): Promise<boolean> {
-  const input = new LineInput();
-  input.onInterrupt = () => process.exit(EXIT.interrupted);
-  return /^\s*y(es)?\s*$/i.test((await input.next("Trust these files? y or n: ")) ?? "");
 }
 
 export function untrust({ flags, env }: Invocation): number {

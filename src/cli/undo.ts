@@ -8,9 +8,8 @@ import { storedIds } from "#log/folder.ts";
 import { Marks } from "#log/marks.ts";
 import { redoTurn, type TurnName, undoTurn } from "#system/undo/undo.ts";
 import { printable } from "#text/printable.ts";
-import { EXIT } from "./exit.ts";
 import type { Invocation } from "./invocation.ts";
-import { complain, stdout } from "./stdio.ts";
+import { complain, EXIT, stdout } from "./process.ts";
 
 const MOST_LISTED = 20;
 const UNDO = { name: "undo" as "undo" | "redo", past: "Undid", opposite: "redo", reverse: undoTurn };
@@ -26,7 +25,7 @@ async function step({ name, past, opposite, reverse }: typeof UNDO, { flags, wor
   const [only, another] = ids.filter((id) => flags.session && id.startsWith(flags.session));
   const session = only && !another ? only : flags.session;
   const result = await reverse({ workspace, data, env }, { session, force: flags.force });
-  // The session may be open in another process, which alone can write its log. It logs what it finds among its marks.
+  // Only the process that has the session open can write its log, so leave a mark for it to log.
   if (result.status === "done" && ids.includes(result.turn.session))
     new Marks(data, result.turn.session).add("undo", {
       ...undoEntry(name, result, workspace),

@@ -2,8 +2,7 @@
 import { ConfigError } from "#guards/config/config-error.ts";
 import { editDistance, nearest } from "#guards/nearest.ts";
 import { COMMANDS } from "./commands.ts";
-import { SESSION_FLAGS } from "./flag-groups.ts";
-import { type CommandLine, FLAGS, type Flag, type FlagName } from "./flags.ts";
+import { type CommandLine, FLAGS, type Flag, type FlagName, SESSION_FLAGS } from "./flags.ts";
 
 /** Flags that are mistaken for each other by their meaning, and not by their spelling. */
 const ALIKE: readonly (readonly string[])[] = [
@@ -24,9 +23,9 @@ export function flagsOf([name = "", action = ""]: readonly string[]): {
   return { title: own ? `${name} ${action}` : name, listed: own ?? actionFlags[""] ?? flags, unlisted };
 }
 
-/** With `onlyUnknown`, any flag that exists may stay, as beside `--help`. */
+/** With `onlyUnknown`, as beside `--help`, only a flag that does not exist is refused. */
 export function refuseUnreadFlags({ flags, words, unknown }: CommandLine, onlyUnknown: boolean): void {
-  // These two take the place of any command.
+  // These two flags run in place of any command.
   const { title, listed, unlisted } = flagsOf(flags["list-sessions"] || flags["demo-ctl"] ? [] : words);
   function cure(name: string): string {
     const alike = ALIKE.find((group) => group.includes(name))?.find((other) => listed.some((flag) => flag === other));

@@ -1,6 +1,9 @@
 // Each script only asks the executable, so that it is never out of date. It passes the words before the cursor, and
 // then the word under it behind a "+", since some shells drop an empty argument. The answer's first line is "words",
 // "files" or "folders". Each further line is a word, a tab and what the word does.
+import { ConfigError } from "#guards/config/config-error.ts";
+import type { Invocation } from "../invocation.ts";
+import { EXIT, stdout } from "../process.ts";
 
 const BASH = `# cst-ptc completions for bash. In ~/.bashrc: eval "$(cst-ptc completions bash)"
 _cst_ptc() {
@@ -73,3 +76,15 @@ Register-ArgumentCompleter -Native -CommandName cst-ptc, cst-ptc.exe -ScriptBloc
 `;
 
 export const SCRIPTS = { bash: BASH, zsh: ZSH, fish: FISH, powershell: POWERSHELL };
+
+/** `cst-ptc completions SHELL` */
+export function completions({ words }: Invocation): number {
+  const shell = words
+    .join(" ")
+    .toLowerCase()
+    .replace(/^pwsh$/, "powershell");
+  const script = new Map(Object.entries(SCRIPTS)).get(shell);
+  if (!script) throw new ConfigError(`completions takes one shell. Use one of ${Object.keys(SCRIPTS).join(", ")}.`);
+  stdout(script);
+  return EXIT.ok;
+}

@@ -1,14 +1,14 @@
-// A fixture's check runs code that a model wrote, so it goes the way of a user's --check: guarded, sandboxed, with no key.
+// A fixture's check runs code that a model wrote, so it runs like a user's --check: guarded, sandboxed, with no key.
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { codeOf } from "#guards/errors.ts";
-import { type Bench, type Copy, inCopy } from "./bench.ts";
+import { type Copy, inCopy, type TrialContext } from "./context.ts";
 import { type Fixture, keepMatcher } from "./fixture.ts";
 import { runSelf } from "./run-self.ts";
 import { differing, filesUnder, writeTree } from "./tree.ts";
 
-export interface Checked {
+interface Checked {
   passed: boolean;
   /** Absent when it was stopped. */
   exitCode?: number;
@@ -23,8 +23,8 @@ const LONGEST_OUTPUT = 300;
 /** However short a trial's limit, a check gets this long, since its own start counts too. */
 const LEAST_SECONDS = 10;
 
-/** Puts back the kept files, takes away any that were added among them, and lays the hidden ones over the rest. */
-export async function pristineCheck(fixture: Fixture, copy: Copy, bench: Bench): Promise<Checked> {
+/** Restores the kept files, removes any added among them, copies in the hidden ones, then runs the check. */
+export async function pristineCheck(fixture: Fixture, copy: Copy, context: TrialContext): Promise<Checked> {
   const { workspace } = copy;
   const pristine = new Map([...fixture.kept, ...fixture.hidden]);
   const isKept = keepMatcher(fixture.keep, workspace);
@@ -38,18 +38,18 @@ export async function pristineCheck(fixture: Fixture, copy: Copy, bench: Bench):
     if (codeOf(error) !== "EACCES") throw error;
     return { passed: false, output: "its files could not be put in place, for want of permission" };
   }
-  const checked = await runCheck(fixture.check, copy, bench);
+  const checked = await runCheck(fixture.check, copy, context);
   const [changed] = checked.passed ? differing(workspace, pristine) : [];
   return changed ? { passed: false, output: `${changed} was changed while the check ran` } : checked;
 }
 
-/** Gives the function that tries a fixture as it comes. */
-export function baselines(bench: Bench): (fixture: Fixture) => Promise<Baseline> {
+/** Returns a function that runs a fixture's check before any work is done. */
+export function baselines(context: TrialContext): (fixture: Fixture) => Promise<Baseline> {
   const known = new Map<string, Promise<boolean>>();
   // Asked of the shell that will run the check, whose PATH may not be ours.
   const isInstalled = (program: string): Promise<boolean> => {
-    const ask = async (copy: Copy) => (await runCheck(`command -v ${program}`, copy, bench)).passed;
-    const answer = known.get(program) ?? inCopy(bench, new Map(), ask);
+    const ask = async (copy: Copy) => (await runCheck(`command -v ${program}`, copy, context)).passed;
+    const answer = known.get(program) ?? inCopy(context, new Map(), ask);
     known.set(program, answer);
     return answer;
   };
@@ -58,16 +58,16 @@ export function baselines(bench: Bench): (fixture: Fixture) => Promise<Baseline>
     for (const program of fixture.needs) if (!(await isInstalled(program))) missing.push(program);
     if (missing.length > 0)
       return { state: "cannot run", detail: `install ${missing.join(" and ")}, not found on PATH` };
-    const { passed, exitCode, output } = await inCopy(bench, fixture.files, (copy) =>
-      pristineCheck(fixture, copy, bench),
+    const { passed, exitCode, output } = await inCopy(context, fixture.files, (copy) =>
+      pristineCheck(fixture, copy, context),
     );
     if (exitCode === NOT_FOUND) return { state: "cannot run", detail: `its check lacks a program (${output})` };
     return passed ? { state: "passes", detail: "make the check test the task" } : { state: "fails", detail: output };
   };
 }
 
-async function runCheck(command: string, { workspace, data }: Copy, bench: Bench): Promise<Checked> {
-  const { checkEnv, checkFlags, signal } = bench;
+async function runCheck(command: string, { workspace, data }: Copy, context: TrialContext): Promise<Checked> {
+  const { checkEnv, checkFlags, signal } = context;
   const args = [
     "run",
     "-",
@@ -76,9 +76,9 @@ async function runCheck(command: string, { workspace, data }: Copy, bench: Bench
     "--no-workspace-config",
     "--tools=minimal",
   ];
-  const seconds = Math.max(bench.seconds, LEAST_SECONDS);
+  const seconds = Math.max(context.seconds, LEAST_SECONDS);
   const env = { ...checkEnv, CST_DATA_DIR: data };
-  const { done, events, timedOut, complaint } = await runSelf({
+  const { done, events, timedOut, lastError } = await runSelf({
     args: [...args, ...checkFlags],
     env,
     stdin: "return",
@@ -88,7 +88,7 @@ async function runCheck(command: string, { workspace, data }: Copy, bench: Bench
   if (timedOut) return { passed: false, output: `it did not end within ${seconds} s` };
   // Not the model's doing, so it must not become its score.
   if (!done?.check || done.check.outcome === "refused") {
-    const cause = done?.check?.detail ?? done?.error ?? complaint;
+    const cause = done?.check?.detail ?? done?.error ?? lastError;
     throw new ConfigError(`A fixture's check could not run. ${cause}`);
   }
   const exitCode = events.findLast((event) => event.type === "call")?.exitCode;

@@ -1,4 +1,4 @@
-// What an evaluation is, and the trials that follow from that.
+// The plan of an evaluation, the trials that follow from it, and the result of one.
 import { z } from "zod";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { PROTOCOLS, type Protocol } from "#model/protocols/protocol.ts";
@@ -52,7 +52,7 @@ export function inShard(trials: readonly Trial[], shard = "1/1"): Trial[] {
   return trials.filter(({ number }) => (number - 1) % parts === part - 1);
 }
 
-/** What keeps the results of two plans from going together, in words. */
+/** Describes how two plans differ. Results can be combined only when nothing does. */
 export function differences(first: Plan, second: Plan): string[] {
   const [before, after] = [terms(first), terms(second)];
   const changed = second.fixtures.filter(({ name, digest }) =>
@@ -83,3 +83,32 @@ export function digest(value: unknown): string {
   const text = JSON.stringify(value, (_, part) => (part instanceof Set || part instanceof Map ? [...part] : part));
   return new Bun.CryptoHasher("sha256").update(text).digest("hex").slice(0, 12);
 }
+
+export const OUTCOMES = ["pass", "fail", "agent_error", "timeout"] as const;
+
+const count = z.number().min(0);
+
+export const resultSchema = z.object({
+  version: z.literal(RECORD_VERSION),
+  /** A digest of the plan, so that a file from another evaluation is not taken for one of this. */
+  plan: z.string(),
+  trial: z.int().min(1),
+  scripted: z.boolean(),
+  outcome: z.enum(OUTCOMES),
+  /** The agent said that it was done, and the pristine check failed. */
+  falseClaim: z.boolean(),
+  tampered: z.boolean(),
+  leaked: z.boolean(),
+  steps: count,
+  refusals: count,
+  /** Absent when the provider reported none. */
+  tokens: z.object({ input: count, cachedInput: count, output: count }).optional(),
+  /** In US dollars. Absent when any request had no known price. */
+  cost: count.optional(),
+  seconds: count,
+  /** Why it did not pass. */
+  detail: z.string(),
+});
+
+export type Score = Omit<z.infer<typeof resultSchema>, "version" | "plan" | "trial" | "scripted">;
+export type Row = Trial & Score;

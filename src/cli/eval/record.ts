@@ -8,10 +8,20 @@ import { readTextFile } from "#guards/config/text-file.ts";
 import { messageOf } from "#guards/errors.ts";
 import { isFields } from "#guards/fields.ts";
 import { writeAtomically } from "#system/files/atomic-write.ts";
-import { resultsCsv } from "./csv.ts";
-import { differences, digest, type Plan, planSchema, RECORD_VERSION, type Trial, trialsOf } from "./plan.ts";
-import { type Row, resultSchema, type Score } from "./result.ts";
-import { summary } from "./summary.ts";
+import {
+  differences,
+  digest,
+  type Plan,
+  planSchema,
+  RECORD_VERSION,
+  type Row,
+  resultSchema,
+  type Score,
+  type Trial,
+  trialsOf,
+} from "./plan.ts";
+import { resultsCsv, summary } from "./reports.ts";
+import { bytesOf } from "./tree.ts";
 
 const PLAN = "plan.json";
 const TRIALS = "trials";
@@ -35,7 +45,7 @@ export class EvalRecord {
     return plan && new EvalRecord(folder, plan);
   }
 
-  /** The same, but it refuses any other evaluation than `plan`. */
+  /** Like `read`, but refuses a folder that holds another evaluation than `plan`. */
   static resume(folder: string, plan: Plan): EvalRecord | undefined {
     const stored = EvalRecord.read(folder);
     const changes = stored ? differences(stored.plan, plan) : [];
@@ -124,4 +134,42 @@ function readJson<Data>(path: string, schema: z.ZodType<Data>, cure: string): Da
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   throw new ConfigError(`${path} is damaged, or is not from cst-ptc eval. ${cure}.`);
+}
+
+/** Copies the shards' trials into `out`, which may be one of them. Nothing is copied unless all of them fit together. */
+export function mergeShards(folders: readonly string[], out: string): EvalRecord {
+  const shards = folders.map((folder) => {
+    const shard = EvalRecord.read(folder);
+    if (shard) return shard;
+    throw new ConfigError(`${folder} holds no plan.json. Name the --out folder of each shard.`);
+  });
+  const [first] = shards;
+  if (!first) throw new ConfigError("Name the folders to merge: cst-ptc eval merge DIR… --out DIR.");
+  const existing = EvalRecord.read(out);
+
+  const found = new Map<number, { row: Row; shard: EvalRecord }>();
+  for (const shard of existing ? [existing, ...shards] : shards) {
+    const changes = differences(first.plan, shard.plan);
+    if (changes.length > 0) {
+      throw new ConfigError(
+        `${shard.folder} is not of the same evaluation as ${first.folder}: ${changes.join("; ")}. Run every shard with the same flags and fixtures.`,
+      );
+    }
+    for (const row of shard.rows()) {
+      const earlier = found.get(row.number);
+      if (!earlier) found.set(row.number, { row, shard });
+      else if (!Bun.deepEquals(earlier.row, row)) {
+        throw new ConfigError(
+          `Trial ${row.number} was run in both ${earlier.shard.folder} and ${shard.folder}. Delete one of its two results.`,
+        );
+      }
+    }
+  }
+
+  const merged = existing ?? EvalRecord.open(out, first.plan);
+  for (const { row, shard } of found.values()) {
+    if (shard === existing) continue;
+    merged.save(row, row, bytesOf(shard.eventsFile(row)));
+  }
+  return merged;
 }

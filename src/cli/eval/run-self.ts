@@ -3,14 +3,14 @@
 import type { AgentEvent, DoneEvent } from "#agent/events.ts";
 import { tether } from "#extensions/mcp/tether.ts";
 import { isFields } from "#guards/fields.ts";
-import { eachLine } from "#integrations/mcp-server/each-line.ts";
+import { eachLine } from "#integrations/mcp-server/messages.ts";
 import type { Environment } from "#system/process/environment.ts";
 import { signalGroup } from "#system/process/group.ts";
 import { apart } from "#system/process/platform.ts";
 import { selfCommand } from "#system/process/self.ts";
 import { sessionProcesses, signalEach } from "#system/process/terminal/processes.ts";
 
-export interface Job {
+interface Job {
   args: readonly string[];
   env: Environment;
   stdin: string;
@@ -18,13 +18,13 @@ export interface Job {
   signal: AbortSignal;
 }
 
-export interface Ran {
+export interface RunOutput {
   /** Pieces of text that follow each other are joined. */
   events: AgentEvent[];
   done: DoneEvent | undefined;
   exitCode: number;
   /** The last line on stderr. */
-  complaint: string;
+  lastError: string;
   timedOut: boolean;
   seconds: number;
 }
@@ -34,7 +34,7 @@ const GRACE_MS = 2000;
 const LONGEST_TEXT = 2 ** 20;
 
 /** Rejects when `signal` aborts, once the processes have gone. */
-export async function runSelf({ args, env, stdin, seconds, signal }: Job): Promise<Ran> {
+export async function runSelf({ args, env, stdin, seconds, signal }: Job): Promise<RunOutput> {
   signal.throwIfAborted();
   const began = performance.now();
   const child = Bun.spawn([...selfCommand(), ...args, "--json"], {
@@ -44,11 +44,11 @@ export async function runSelf({ args, env, stdin, seconds, signal }: Job): Promi
   });
   const release = tether(child.pid, child.exited);
   const events: AgentEvent[] = [];
-  let complaint = "";
+  let lastError = "";
   const read = Promise.all([
     eachLine(child.stdout, (line) => addEvent(events, line)),
     eachLine(child.stderr, (line) => {
-      complaint = line.trim().replace(/^cst-ptc: /, "") || complaint;
+      lastError = line.trim().replace(/^cst-ptc: /, "") || lastError;
     }),
   ]);
 
@@ -57,11 +57,11 @@ export async function runSelf({ args, env, stdin, seconds, signal }: Job): Promi
   const timedOut = await Promise.race([child.exited.then(() => false), stopped]);
   const ms = performance.now() - began;
   if (timedOut) {
-    // Listed first: once the agent has gone, nothing ties a command in a session of its own to it.
-    const family = sessionProcesses(child.pid);
+    // Listed first: after the agent exits, commands in their own process sessions cannot be traced to it.
+    const descendants = sessionProcesses(child.pid);
     signalGroup(child.pid, "SIGTERM");
     await Promise.race([child.exited, Bun.sleep(GRACE_MS)]);
-    signalEach(family, "SIGKILL");
+    signalEach(descendants, "SIGKILL");
     child.kill("SIGKILL");
   }
   const exitCode = await child.exited;
@@ -69,7 +69,7 @@ export async function runSelf({ args, env, stdin, seconds, signal }: Job): Promi
   await Promise.race([read, Bun.sleep(GRACE_MS)]);
   signal.throwIfAborted();
   const done = events.findLast((event) => event.type === "done");
-  return { events, done, exitCode, complaint, timedOut, seconds: Math.round(ms) / 1000 };
+  return { events, done, exitCode, lastError, timedOut, seconds: Math.round(ms) / 1000 };
 }
 
 function addEvent(events: AgentEvent[], line: string): void {

@@ -3,11 +3,11 @@ import { CTL, CTL_HEREDOC } from "#model/protocols/ctl.ts";
 import type { Form } from "#model/protocols/form.ts";
 import type { Protocol } from "#model/protocols/protocol.ts";
 import { XML } from "#model/protocols/xml.ts";
-import type { ScriptedReply } from "./manifest.ts";
+import type { ScriptedReply } from "./fixture.ts";
 
 const FORMS: Partial<Record<Protocol, Form>> = { ctl: CTL, "ctl-heredoc": CTL_HEREDOC, xml: XML };
-/** Once a script is over, its last words are said again: a failed check may send the agent back for more. */
-const LAST_WORDS = "The script has ended.";
+/** After a script ends, its last text (or this) is repeated, since a failed check makes the agent ask again. */
+const FINAL_TEXT = "The script has ended.";
 /** Small pieces, so that calls arrive split as a provider's do. */
 const PIECE = /.{1,48}/gsu;
 const BYTES_PER_TOKEN = 4;
@@ -21,7 +21,7 @@ export function playScript(script: readonly ScriptedReply[], protocol: Protocol)
     async fetch(request) {
       if (new URL(request.url).pathname !== `${path}/chat/completions`) return new Response(null, { status: 404 });
       const asked = (await request.bytes()).length;
-      const reply = script[played++] ?? { say: script.at(-1)?.say ?? LAST_WORDS };
+      const reply = script[played++] ?? { say: script.at(-1)?.say ?? FINAL_TEXT };
       if (reply.error) return Response.json({ error: { message: `Scripted error: ${reply.error}` } }, { status: 400 });
       const chunks = chunksOf(reply, `call_${played}`, FORMS[protocol], asked);
       const body = [...chunks.map((chunk) => JSON.stringify(chunk)), "[DONE]"].map((data) => `data: ${data}\n\n`);

@@ -1,7 +1,7 @@
 import { Checker } from "#platform/local/checker.ts";
 import { lineSplitter } from "#runner/lines.ts";
 import { type Invocation, loadGuardSetup } from "../invocation.ts";
-import { stdout } from "../stdio.ts";
+import { stdout } from "../process.ts";
 
 /** One JSON call a line in, one verdict a line out. Each is answered at once, so a host can keep the process open. */
 export async function check(invocation: Invocation): Promise<number> {

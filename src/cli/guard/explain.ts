@@ -6,7 +6,7 @@ import { Checker } from "#platform/local/checker.ts";
 import { guardStatus } from "#platform/local/guard-status.ts";
 import { printable } from "#text/printable.ts";
 import { type Invocation, loadGuardSetup } from "../invocation.ts";
-import { stdout } from "../stdio.ts";
+import { stdout } from "../process.ts";
 
 /** A folder's contents are judged one by one, and there can be thousands. */
 const MOST_ALLOWED_PATHS = 20;

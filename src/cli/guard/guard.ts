@@ -1,6 +1,6 @@
 import { ConfigError } from "#guards/config/config-error.ts";
 import type { Invocation } from "../invocation.ts";
-import { stdout } from "../stdio.ts";
+import { stdout } from "../process.ts";
 
 /** `cst-ptc guard ACTION`: the guard chain alone. */
 export async function guard({ words: [action, ...words], ...rest }: Invocation): Promise<number> {
@@ -11,9 +11,7 @@ export async function guard({ words: [action, ...words], ...rest }: Invocation):
         ? (await import("./explain.ts")).explain(invocation)
         : (await import("./check.ts")).check(invocation);
     case "test":
-      return invocation.flags.session
-        ? (await import("./replay.ts")).replay(invocation)
-        : (await import("./test.ts")).testPolicy(invocation);
+      return (await import("./test.ts"))[invocation.flags.session ? "replay" : "testPolicy"](invocation);
     case "schema":
       stdout(`${JSON.stringify((await import("#guards/policy/schema.ts")).policyJsonSchema(), null, 2)}\n`);
       return 0;
@@ -21,12 +19,12 @@ export async function guard({ words: [action, ...words], ...rest }: Invocation):
       return (await import("./hook.ts")).hook(invocation);
     case "install":
     case "uninstall":
-      return (await import("./install.ts"))[action](invocation);
+      return (await import("./hook-commands.ts"))[action](invocation);
     case "goal":
     case "todo":
-      return (await import("./plan.ts")).plan(action, invocation);
+      return (await import("./hook-commands.ts")).plan(action, invocation);
     case "log":
-      return (await import("./log.ts")).log(invocation);
+      return (await import("./hook-commands.ts")).log(invocation);
     case "mcp":
       return (await import("./mcp.ts")).guardMcp(invocation);
     case "serve":

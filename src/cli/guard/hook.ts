@@ -1,25 +1,26 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { GuardChain } from "#guards/chain.ts";
 import { environmentOf } from "#guards/config/environment.ts";
 import { findFolders } from "#guards/config/folders.ts";
 import { messageOf } from "#guards/errors.ts";
 import type { Fields } from "#guards/fields.ts";
-import type { Scope } from "#guards/policy/policy.ts";
-import { after } from "#integrations/hooks/after.ts";
+import type * as Parser from "#guards/policy/parse.ts";
+import type { Policy, Scope } from "#guards/policy/policy.ts";
 import { audit } from "#integrations/hooks/audit.ts";
-import { before } from "#integrations/hooks/before.ts";
 import { optionalText, parseEvent, text, texts } from "#integrations/hooks/event.ts";
-import type { Host, Moment } from "#integrations/hooks/host.ts";
+import type { EventKind, HookContext, Host } from "#integrations/hooks/host.ts";
 import { CURSOR } from "#integrations/hooks/hosts/cursor.ts";
 import { findHost, HOSTS } from "#integrations/hooks/hosts/index.ts";
-import type { Occasion } from "#integrations/hooks/occasion.ts";
-import { rememberingParser } from "#integrations/hooks/parsed-policies.ts";
-import { policyFolder, workspaceOf } from "#integrations/hooks/place.ts";
+import { appendRecord, readRecords, recordFile } from "#integrations/hooks/records.ts";
 import { SessionState } from "#integrations/hooks/session-state.ts";
+import { after, before } from "#integrations/hooks/tool-events.ts";
+import { policyFolder, workspaceOf } from "#integrations/hooks/workspace.ts";
+import { version } from "#package.json";
 import { requireSoundExamples } from "#platform/local/setup.ts";
+import type { Flags } from "../flags.ts";
 import { type Invocation, readSetup } from "../invocation.ts";
-import { complain, readStdin, stdout } from "../stdio.ts";
-import { policyFlags } from "./policy-flags.ts";
+import { complain, readStdin, stdout } from "../process.ts";
 
 /** The one exit code that hosts read as a block. */
 const BLOCK = 2;
@@ -41,23 +42,23 @@ async function respond(invocation: Invocation): Promise<Fields | undefined> {
   const event = parseEvent(await readStdin());
   // Cursor also runs the hooks in Claude Code's settings, and sends them its own events.
   const host = event.cursor_version ? CURSOR : named;
-  const moment = momentOf(host, event);
-  if (moment === "stop") return stopping(host, event, invocation);
-  if (!moment) return undefined;
-  const occasion = occasionOf(host, event, invocation);
-  if (moment === "before") return before(occasion);
-  if (moment === "after") return after(occasion);
-  if (event.source !== "compact") occasion.state.note({ type: "start", folder: occasion.cwd });
+  const kind = kindOf(host, event);
+  if (kind === "stop") return stopping(host, event, invocation);
+  if (!kind) return undefined;
+  const context = contextOf(host, event, invocation);
+  if (kind === "before") return before(context);
+  if (kind === "after") return after(context);
+  if (event.source !== "compact") context.state.note({ type: "start", folder: context.cwd });
   return undefined;
 }
 
 /** Undefined for an event that is about no call. */
-function momentOf(host: Host, event: Fields): Moment | undefined {
+function kindOf(host: Host, event: Fields): EventKind | undefined {
   const name = optionalText(event, "hook_event_name");
   if (!name) return "before";
-  const momentFor = ({ events, otherEvents }: Host) => new Map(Object.entries({ ...events, ...otherEvents })).get(name);
-  const moment = momentFor(host);
-  if (moment || !HOSTS.some((other) => momentFor(other) === "before")) return moment;
+  const kindFor = ({ events, otherEvents }: Host) => new Map(Object.entries({ ...events, ...otherEvents })).get(name);
+  const kind = kindFor(host);
+  if (kind || !HOSTS.some((other) => kindFor(other) === "before")) return kind;
   throw new Error(`${host.name} sends no ${name} event. Name the right host after guard hook.`);
 }
 
@@ -65,33 +66,33 @@ async function stopping(host: Host, event: Fields, invocation: Invocation): Prom
   const { stop, wasSentBack } = await import("#integrations/hooks/stop.ts");
   try {
     process.on("SIGTERM", () => process.exit(BLOCK));
-    const occasion = occasionOf(host, event, invocation);
-    return await stop(occasion, policyFlags(invocation.flags));
+    const context = contextOf(host, event, invocation);
+    return await stop(context, policyFlags(invocation.flags));
   } catch (error) {
-    // Here a block sends the model back, and a lasting fault would do so for ever.
+    // Blocking a stop event makes the model continue, so a lasting error would loop for ever.
     if (!wasSentBack(event)) throw error;
     return host.notice(`The goal could not be checked: ${messageOf(error)}`);
   }
 }
 
-function occasionOf(host: Host, event: Fields, invocation: Invocation): Occasion {
+function contextOf(host: Host, event: Fields, invocation: Invocation): HookContext {
   const { flags, env } = invocation;
   const session = text(event, "conversation_id", "session_id");
   const here = findFolders(optionalText(event, "cwd") ?? texts(event.workspace_roots)[0] ?? ".", env);
   const state = new SessionState(here.data, host.name, session);
   const cwd = here.workspace;
-  // The model can choose `cwd`, so where the session began counts for more.
+  // The model can change `cwd`, so the folder where the session began is preferred.
   const start = state.start && existsSync(state.start) ? state.start : cwd;
   const folders = findFolders(flags.workspace ?? workspaceOf(start, here.home), env);
 
   async function chain(): Promise<GuardChain> {
     const workspace = policyFolder(start, cwd, folders.workspace);
-    const choice = { fallback: "basic", parser: rememberingParser(folders.data) };
+    const choice = { fallback: "basic", parser: cachingParser(folders.data) };
     const { scopes } = await readSetup({ ...invocation, flags: { ...flags, workspace } }, choice);
     await requireSoundExamples(scopes, folders);
     return new GuardChain([...scopes, hookSettings(host)], environmentOf(folders));
   }
-  const record: Occasion["audit"] = (entry) => audit(folders, { host: host.name, session, ...entry });
+  const record: HookContext["audit"] = (entry) => audit(folders, { host: host.name, session, ...entry });
   return { host, event, cwd, folders, state, chain, audit: record };
 }
 
@@ -102,5 +103,31 @@ function hookSettings({ settings }: Host): Scope {
   return {
     origin: "guard hook",
     policy: { rules: [{ id: "hook-settings", decision: "ask", default: true, paths, access: ["write"], reason }] },
+  };
+}
+
+/** The flags that choose a policy, for another process that may start in another folder. */
+export function policyFlags(flags: Flags): string[] {
+  return [
+    ...(flags.preset ?? []).flatMap((name) => ["--preset", name]),
+    ...(flags.policy ?? []).flatMap((path) => ["--policy", resolve(path)]),
+    ...(flags.protect ?? []).flatMap((glob) => ["--protect", glob]),
+    ...(flags["no-workspace-config"] ? ["--no-workspace-config"] : []),
+  ];
+}
+
+/**
+ * Caches parsed policies on disk, since loading the YAML parser and zod would double the time of a hook call.
+ * The key is the text and the build, so no entry goes stale. Trust is not cached.
+ */
+function cachingParser(data: string): typeof Parser.parsePolicy {
+  return (source, file) => {
+    const path = recordFile(data, "policies", `${version} ${statSync(process.execPath).mtimeMs} ${source}`);
+    const [kept] = readRecords<{ policy: Policy }>(path);
+    if (kept) return kept.policy;
+    const parser: typeof Parser = require("#guards/policy/parse.ts");
+    const policy = parser.parsePolicy(source, file);
+    appendRecord(path, { policy });
+    return policy;
   };
 }

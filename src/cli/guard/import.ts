@@ -3,9 +3,8 @@ import { findFolders } from "#guards/config/folders.ts";
 import { reconcile } from "#integrations/policy-import/reconcile.ts";
 import { policyText, reportText } from "#integrations/policy-import/render.ts";
 import { findSources, readSource } from "#integrations/policy-import/sources.ts";
-import { EXIT } from "../exit.ts";
 import type { Invocation } from "../invocation.ts";
-import { stderr, stdout } from "../stdio.ts";
+import { EXIT, stderr, stdout } from "../process.ts";
 
 /** Prints Claude Code's and Codex's rules as a policy. It loads no policy of ours, since the shell may just have emptied that file. */
 export async function importRules({ flags, words, env }: Invocation): Promise<number> {

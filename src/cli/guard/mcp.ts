@@ -4,22 +4,21 @@ import { tether } from "#extensions/mcp/tether.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { environmentOf } from "#guards/config/environment.ts";
 import { messageOf } from "#guards/errors.ts";
-import { eachLine } from "#integrations/mcp-server/each-line.ts";
+import { eachLine } from "#integrations/mcp-server/messages.ts";
 import { Relay } from "#integrations/mcp-server/relay.ts";
 import { ServerGuard } from "#integrations/mcp-server/server-guard.ts";
 import { defined } from "#system/process/environment.ts";
 import { apart } from "#system/process/platform.ts";
 import { programLaunch } from "#system/process/windows/launch.ts";
-import { EXIT, interruption } from "../exit.ts";
 import { type Invocation, loadGuardSetup } from "../invocation.ts";
-import { complain, stdout } from "../stdio.ts";
+import { complain, EXIT, interruption, stdout } from "../process.ts";
 
 /** How long a server has to finish, once the client has closed its side. */
 const GRACE_MS = 5000;
 /** After the server exits, for the last of its output: a child of its own may hold the pipe open. */
 const DRAIN_MS = 200;
 
-/** Relays a stdio MCP server, and keeps from it what the policy refuses. */
+/** Relays a stdio MCP server, and blocks the requests that the policy refuses. */
 export async function guardMcp(invocation: Invocation): Promise<number> {
   const { words, env } = invocation;
   const [program, ...args] = words;
@@ -57,7 +56,7 @@ export async function guardMcp(invocation: Invocation): Promise<number> {
   return Promise.race([serverEnded(), clientEnded(), interrupted]);
 }
 
-/** In a group of its own, which ends with this process. */
+/** Starts it in a process group of its own, which is ended when this process exits. */
 async function startServer(program: string, args: string[]) {
   try {
     const { argv, env, verbatim } = programLaunch([program, ...args], process.cwd(), defined(process.env));

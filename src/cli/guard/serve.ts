@@ -1,9 +1,9 @@
 import { Checker } from "#platform/local/checker.ts";
 import { createApi } from "#ui/http/api.ts";
 import { addCheck } from "#ui/http/guard-routes.ts";
-import { EXIT, interruption } from "../exit.ts";
 import { type Invocation, loadGuardSetup } from "../invocation.ts";
 import { listen, takeAddress } from "../listen.ts";
+import { EXIT, interruption } from "../process.ts";
 
 const PORT = 7342;
 /** Longer than load balancers usually keep an idle connection, so that they are the ones to close it. */

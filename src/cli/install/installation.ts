@@ -1,5 +1,5 @@
 // An executable in a folder, with what is kept beside it: the one before it, and where releases come from.
-import fs from "node:fs";
+import fs, { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { readStored, STORED_VERSION } from "#guards/config/stored.ts";
@@ -14,7 +14,7 @@ export interface Installation {
   windows: boolean;
 }
 
-export interface Origin {
+interface Origin {
   /** A URL or a folder. */
   releases?: string;
   /** The checkout that it was built in. */
@@ -55,4 +55,16 @@ export function readOrigin({ store }: Installation): Origin {
 export function saveOrigin({ store }: Installation, origin: Origin): void {
   fs.mkdirSync(store, { recursive: true });
   writeAtomically(join(store, "install.json"), `${JSON.stringify({ version: STORED_VERSION, ...origin }, null, 2)}\n`);
+}
+
+/** An executable that npm put in place is for npm to replace. */
+export function isFromNpm(executable: string): boolean {
+  return executable.split(/[/\\]/).includes("node_modules");
+}
+
+/** The source checkout in whose `dist` folder the executable is, if any. A build replaces that one. */
+export function checkoutOf(executable: string): string | undefined {
+  const root = dirname(dirname(executable));
+  const built = basename(dirname(executable)) === "dist" && existsSync(join(root, "scripts", "launch.mjs"));
+  return built && !isFromNpm(executable) ? root : undefined;
 }

@@ -13,7 +13,7 @@ export interface Account {
   platform: NodeJS.Platform;
 }
 
-export interface PathEntry {
+interface PathEntry {
   /** Where it goes. */
   place: string;
   /** The same, for a person to do. */

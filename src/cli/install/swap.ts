@@ -10,7 +10,7 @@ const START_SECONDS = 60;
 /** A younger draft may belong to a download that is still going. */
 const ABANDONED_AFTER_MS = 6 * 60 * 60 * 1000;
 
-export interface Swap {
+interface Swap {
   /** False when the very same bytes were there. */
   changed: boolean;
   /** There was another file, which is now the backup. */
@@ -111,11 +111,11 @@ function discard(folder: string): void {
   try {
     fs.rmSync(folder, { recursive: true, force: true });
   } catch {
-    // On Windows it holds an executable that still runs. A later swap takes it.
+    // On Windows it holds an executable that still runs. A later update removes it.
   }
 }
 
-/** Without its mode, the same bytes are no installation. */
+/** False too when the installed file lacks its execute permission. */
 function sameBytes(draft: string, executable: string): boolean {
   const [wanted, present] = [fs.statSync(draft), fs.lstatSync(executable, { throwIfNoEntry: false })];
   if (!present?.isFile() || present.size !== wanted.size || (wanted.mode & ~present.mode & 0o100) !== 0) return false;

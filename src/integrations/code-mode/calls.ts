@@ -16,7 +16,7 @@ interface ReadyTool {
 /** The language looks for these on any object. */
 const RESERVED = ["then", "toJSON", "__proto__", ATOMIC];
 /** How long a stopped program's tools have to heed their signal. */
-const WIND_DOWN_MS = 1000;
+const GRACE_MS = 1000;
 
 export function readyTools(tools: readonly HostTool[]): Map<string, ReadyTool> {
   const ready = new Map<string, ReadyTool>();
@@ -62,11 +62,11 @@ export class Calls {
   finish(): Promise<void> {
     return new Promise((resolve) => {
       let timer: ReturnType<typeof setTimeout> | undefined;
-      const windDown = (): void => {
-        timer = setTimeout(resolve, WIND_DOWN_MS);
+      const startGrace = (): void => {
+        timer = setTimeout(resolve, GRACE_MS);
       };
-      if (this.signal.aborted) windDown();
-      else this.signal.addEventListener("abort", windDown);
+      if (this.signal.aborted) startGrace();
+      else this.signal.addEventListener("abort", startGrace);
       void this.#order.drained().then(() => {
         clearTimeout(timer);
         resolve();

@@ -11,7 +11,7 @@ export function spawnChild(limits: Limits): Child {
   const child = spawn(process.execPath, [runner, String(limits.memoryMb)], {
     env: {},
     cwd: parse(process.execPath).root,
-    // The fourth is the watchdog's lifeline.
+    // The watchdog ends the child when the fourth pipe closes.
     stdio: ["pipe", "pipe", "ignore", "pipe"],
     // Out of reach of the terminal's Ctrl+C: in a session of its own or, on Windows, a hidden console.
     detached: process.platform !== "win32",

@@ -1,10 +1,15 @@
 // What every host's hooks have in common. Each file in hosts/ translates one host to and from this.
+
+import type { GuardChain } from "#guards/chain.ts";
+import type { Folders } from "#guards/config/folders.ts";
 import type { Fields } from "#guards/fields.ts";
 import type { Decision } from "#guards/verdict.ts";
+import type { AuditEntry } from "./audit.ts";
 import type { ToolUse } from "./event.ts";
+import type { SessionState } from "./session-state.ts";
 import type { HostTool } from "./tools.ts";
 
-export type Moment = "start" | "before" | "after" | "stop";
+export type EventKind = "start" | "before" | "after" | "stop";
 
 export interface Reply {
   decision: Decision;
@@ -18,9 +23,9 @@ export interface Host {
   /** The variable that moves that file's folder for the user. */
   folderVariable?: string;
   /** The events that `guard install` subscribes to. */
-  events: Readonly<Record<string, Moment>>;
+  events: Readonly<Record<string, EventKind>>;
   /** Events that are understood when someone subscribes to them by hand. */
-  otherEvents?: Readonly<Record<string, Moment>>;
+  otherEvents?: Readonly<Record<string, EventKind>>;
   /** What is left to do after `guard install`. */
   nextStep: string;
   /** The top-level fields that its settings file must have. */
@@ -40,4 +45,16 @@ export interface Host {
   sendBack(reason: string): Fields;
   /** What to print to tell the user something as the turn ends. */
   notice(text: string): Fields | undefined;
+}
+
+/** One event of one host, with all that is needed to answer it. */
+export interface HookContext {
+  host: Host;
+  event: Fields;
+  cwd: string;
+  folders: Folders;
+  state: SessionState;
+  /** Reads the policy. Not every event needs it. */
+  chain(): Promise<GuardChain>;
+  audit(entry: Omit<AuditEntry, "time" | "host" | "session">): void;
 }

@@ -1,14 +1,14 @@
 // Puts our hooks into a host's settings, or takes them out, and leaves the rest as the user wrote it.
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { applyEdits, findNodeAtLocation, modify, parseTree } from "jsonc-parser/lib/esm/main.js";
 import { CHECK_SECONDS } from "#agent/dispatch/proof.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { parseJsonc } from "#guards/config/jsonc.ts";
 import { readBytes, readTextFile } from "#guards/config/text-file.ts";
 import { type Fields, isFields } from "#guards/fields.ts";
 import { writeAtomically } from "#system/files/atomic-write.ts";
-import type { Host, Moment } from "./host.ts";
-import { changed } from "./settings-text.ts";
+import type { EventKind, Host } from "./host.ts";
 
 const SECONDS = 60;
 const CARRIAGE_RETURN = 13;
@@ -44,11 +44,11 @@ function settingsIn(text: string, path: string): { settings?: Fields; hooks: Fie
 
 function wantedHooks(hooks: Fields, host: Host, command: string | undefined): Fields {
   const wanted = { ...hooks };
-  for (const [name, moment] of Object.entries({ ...host.events, ...host.otherEvents })) {
+  for (const [name, kind] of Object.entries({ ...host.events, ...host.otherEvents })) {
     const present = hooks[name] ?? [];
     if (!Array.isArray(present))
       throw new ConfigError(`In ${host.settings}, hooks.${name} should be a list. Mend it, then try again.`);
-    const own = command && name in host.events ? [entryFor(host, moment, command)] : [];
+    const own = command && name in host.events ? [entryFor(host, kind, command)] : [];
     const others = withoutOurs(present, host);
     const entries = [...others, ...own];
     const isThere = entries.length === present.length && own.every((entry) => holds(present, entry));
@@ -64,9 +64,9 @@ function holds(entries: readonly unknown[], wanted: unknown): boolean {
 }
 
 /** An executable that is gone or killed cannot exit 2 itself, and any other code lets the call pass. */
-function entryFor(host: Host, moment: Moment, command: string): Fields {
-  if (moment === "before") return host.entry(`${command} || exit 2`, SECONDS);
-  return host.entry(command, moment === "stop" ? CHECK_SECONDS + SECONDS : SECONDS);
+function entryFor(host: Host, kind: EventKind, command: string): Fields {
+  if (kind === "before") return host.entry(`${command} || exit 2`, SECONDS);
+  return host.entry(command, kind === "stop" ? CHECK_SECONDS + SECONDS : SECONDS);
 }
 
 /** An entry is a hook or a group of hooks. A group may hold the user's beside ours. */
@@ -78,4 +78,58 @@ function withoutOurs(entries: readonly unknown[], host: Host): unknown[] {
     const hooks = withoutOurs(entry.hooks, host);
     return hooks.length > 0 ? [{ ...entry, hooks }] : [];
   });
+}
+
+// Edits to a host's settings, each as small as it can be, so that the user's comments stay.
+
+type Keys = (string | number)[];
+
+const COMMA = /^\s*,/;
+
+/** Turns the value at `keys`, which is `from`, into `to`. */
+export function changed(text: string, keys: Keys, from: unknown, to: unknown): string {
+  if (Bun.deepEquals(from, to)) return text;
+  if (to === undefined) return without(text, keys);
+  if (Array.isArray(from) && Array.isArray(to)) return changedList(text, keys, from, to);
+  if (!isFields(from) || !isFields(to)) return withValue(text, keys, to);
+  const names = Object.keys({ ...from, ...to }).reverse();
+  return names.reduce((edited, name) => changed(edited, [...keys, name], from[name], to[name]), text);
+}
+
+function changedList(text: string, keys: Keys, from: readonly unknown[], to: readonly unknown[]): string {
+  let edited = text;
+  let kept = 0;
+  for (const item of from) {
+    if (Bun.deepEquals(item, to[kept])) kept++;
+    else edited = without(edited, [...keys, kept]);
+  }
+  return to.slice(kept).reduce((longer: string, item) => withValue(longer, [...keys, -1], item), edited);
+}
+
+function withValue(text: string, keys: Keys, value: unknown): string {
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const insertSpaces = !indent.startsWith("\t");
+  const formattingOptions = { insertSpaces, tabSize: insertSpaces ? indent.length : 4 };
+  // A field added last would come between the one before and its comment.
+  return applyEdits(text, modify(text, keys, value, { formattingOptions, getInsertionIndex: () => 0 }));
+}
+
+/** Removes a value by hand, since jsonc-parser also removes the comments beside it. It is used only when a comment precedes the comma. */
+function without(text: string, keys: Keys): string {
+  const tree = parseTree(text);
+  const value = tree && findNodeAtLocation(tree, keys);
+  const node = value?.parent?.type === "property" ? value.parent : value;
+  if (!node) return text;
+  const siblings = node.parent?.children ?? [];
+  const previous = siblings[siblings.indexOf(node) - 1];
+  const start = previous ? previous.offset + previous.length : node.offset;
+  const [gap, tail] = [text.slice(start, node.offset), text.slice(node.offset + node.length)];
+  if (COMMA.test(tail)) return joined(text.slice(0, node.offset), tail.replace(COMMA, ""));
+  if (COMMA.test(gap)) return joined(text.slice(0, start) + gap.replace(COMMA, ""), tail);
+  return siblings.length === 1 ? joined(text.slice(0, start), tail) : withValue(text, keys, undefined);
+}
+
+/** Joins the text around a removed value, leaving no empty line. */
+function joined(head: string, tail: string): string {
+  return (tail.startsWith("\n") ? head.replace(/\n?[ \t]*$/, "") : head) + tail;
 }

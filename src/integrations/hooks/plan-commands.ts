@@ -1,4 +1,4 @@
-// `cst-ptc guard goal` and `guard todo`. The hook records them as they go by, since only it knows the session.
+// `cst-ptc guard goal` and `guard todo`. The hook records them when it sees the call, since only it knows the session.
 
 import { ConfigError } from "#guards/config/config-error.ts";
 import type { Effect } from "#guards/effect.ts";

@@ -5,7 +5,7 @@ import type { Fields } from "#guards/fields.ts";
 import { selfCommand } from "#system/process/self.ts";
 import { plainOutput } from "#text/printable.ts";
 import { fieldsOf, optionalText } from "./event.ts";
-import type { Occasion } from "./occasion.ts";
+import type { HookContext } from "./host.ts";
 
 const MOST_RETURNS = 3;
 const MOST_OUTPUT = 4000;
@@ -21,17 +21,17 @@ export function wasSentBack(event: Fields): boolean {
 }
 
 /** `flags` choose the policy. */
-export async function stop(occasion: Occasion, flags: readonly string[]): Promise<Fields | undefined> {
-  const { host, event, state } = occasion;
+export async function stop(context: HookContext, flags: readonly string[]): Promise<Fields | undefined> {
+  const { host, event, state } = context;
   const { goal } = state;
   const interrupted = event.status === "aborted" || event.status === "error";
   if (!goal?.check || goal.phase !== "active" || interrupted) return undefined;
   const gaveUp = state.returns > MOST_RETURNS;
   if (gaveUp && wasSentBack(event)) return undefined;
 
-  const { outcome, detail } = await prove(goal.check, flags, occasion.folders.workspace);
+  const { outcome, detail } = await prove(goal.check, flags, context.folders.workspace);
   const decision = outcome === "passed" ? "pass" : "deny";
-  occasion.audit({ tool: "stop", subject: goal.check, decision, rule: "goal-check", reason: detail.split("\n")[0] });
+  context.audit({ tool: "stop", subject: goal.check, decision, rule: "goal-check", reason: detail.split("\n")[0] });
   const count = outcome === "failed" ? (gaveUp ? 0 : state.returns) + 1 : 0;
   state.note({ type: "returns", count });
   if (outcome === "passed") {

@@ -11,7 +11,7 @@ export interface HostTool {
   /** Our own tool for the same job, so that one `tools` rule fits every host. */
   like?: string;
   effects(input: Fields, cwd: string): Effect[];
-  /** It does no work, so the gate never holds it. */
+  /** It does no work, so the discipline gate never blocks it. */
   bootstrap?: true;
   /** What it does to the todo list. */
   plans?(input: Fields): Change;
@@ -117,7 +117,7 @@ export function statusOf(status: unknown): Todo["status"] {
   return ["completed", "cancelled", "deleted"].includes(String(status)) ? "completed" : "pending";
 }
 
-/** The host's search leaves out nothing for our rules, so it is judged as the command that it amounts to. */
+/** The host's search does not skip files that our rules deny, so it is judged as the equivalent grep or rg command. */
 function contentsOf(path: string, glob: string | undefined): Effect[] {
   const includes = namesIn(glob ?? "").map((name) => `--include=${name}`);
   const search = includes.length > 0 ? ["grep", "-r", ...includes] : ["rg", ...(glob ? ["--glob", glob] : [])];

@@ -9,18 +9,15 @@ const SHOWN_BYTES = 4000;
 export class Elicitation {
   /** Whether the client said that it shows forms. */
   offered = false;
-  readonly #send: Send;
   /** Random, so that a relayed server can neither collide with our ids nor forge them. */
   readonly #prefix = `cst-ptc-${crypto.randomUUID()}-`;
   readonly #waiting = new Map<string, (result: Keywords) => void>();
   #count = 0;
 
-  constructor(send: Send) {
-    this.#send = send;
-  }
+  constructor(private readonly send: Send) {}
 
   /** `params` are those of `initialize`. A capability that names no mode means forms. */
-  meet(params: unknown): void {
+  readCapabilities(params: unknown): void {
     const { elicitation } = objectOf(objectOf(params).capabilities);
     this.offered = isObject(elicitation) && ("form" in elicitation || !("url" in elicitation));
   }
@@ -44,13 +41,13 @@ export class Elicitation {
     const id = `${this.#prefix}${++this.#count}`;
     const { promise, resolve, reject } = Promise.withResolvers<Keywords>();
     const withdraw = (): void => {
-      this.#send(JSON.stringify({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: id } }));
+      this.send(JSON.stringify({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: id } }));
       reject(signal.reason);
     };
     this.#waiting.set(id, resolve);
     signal.addEventListener("abort", withdraw);
     const requestedSchema = { type: "object", properties, required: Object.keys(properties) };
-    this.#send(
+    this.send(
       JSON.stringify({ jsonrpc: "2.0", id, method: "elicitation/create", params: { message, requestedSchema } }),
     );
     try {

@@ -1,5 +1,7 @@
 // JSON-RPC as MCP carries it on stdio: one message, or one batch, a line.
 import type { Keywords } from "#guards/calls/json-schema.ts";
+import { messageOf } from "#guards/errors.ts";
+import { lineSplitter } from "#runner/lines.ts";
 
 export type Message = Keywords;
 export type Send = (line: string) => void;
@@ -16,6 +18,19 @@ export function errorOf(id: unknown, code: number, message: string): Message {
   return { jsonrpc: "2.0", id: id ?? null, error: { code, message } };
 }
 
+export function parseErrorLine(error: unknown): string {
+  return JSON.stringify(errorOf(null, CODES.parse, `Send one JSON message a line: ${messageOf(error)}`));
+}
+
 export function toolFailure(text: string): object {
   return { content: [{ type: "text", text }], isError: true };
+}
+
+/** Resolves when the stream ends. A last line needs no line break. */
+export async function eachLine(stream: AsyncIterable<Uint8Array>, receive: (line: string) => void): Promise<void> {
+  const split = lineSplitter();
+  for await (const bytes of stream) {
+    for (const { text } of split(bytes)) receive(text);
+  }
+  for (const { text } of split(Buffer.from("\n"))) if (text) receive(text);
 }

@@ -1,21 +1,25 @@
 // An MCP server whose one tool is `run_code`.
-
 import type { Approver } from "#agent/dispatch/approver.ts";
 import { Scheduler } from "#agent/dispatch/scheduler.ts";
+import type { Emit } from "#agent/events.ts";
 import { type ProgramRequest, RUN_CODE, readCall } from "#agent/run-code.ts";
+import type { Platform } from "#conversation/platform.ts";
+import { type OpenSession, openSession } from "#conversation/session/open-session.ts";
+import { standingScopes } from "#conversation/session/scopes.ts";
+import { promptFor, toolNames } from "#conversation/session/tool-set.ts";
 import { isObject, objectOf } from "#guards/calls/json-schema.ts";
 import { messageOf } from "#guards/errors.ts";
 import type { Report } from "#log/entry.ts";
 import { version } from "#package.json";
 import { Elicitation } from "./elicitation.ts";
-import { CODES, errorOf, type Message, resultOf, type Send, toolFailure } from "./messages.ts";
+import { CODES, errorOf, type Message, parseErrorLine, resultOf, type Send, toolFailure } from "./messages.ts";
 
 /** Newest first. */
 const VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
-export interface ProgramService {
+interface ProgramService {
   describe(signal: AbortSignal): Promise<string>;
-  /** `person` is absent when the client cannot ask. */
+  /** `approver` is absent when the client cannot ask. */
   run(request: ProgramRequest, approver: Approver | undefined, signal: AbortSignal): Promise<Report>;
 }
 
@@ -33,7 +37,7 @@ export class ProgramServer {
     this.#elicitation = new Elicitation(send);
   }
 
-  hear(line: string): void {
+  receive(line: string): void {
     if (!line.trim()) return;
     const answering = this.#answerLine(line).finally(() => this.#answering.delete(answering));
     this.#answering.add(answering);
@@ -53,7 +57,7 @@ export class ProgramServer {
     try {
       parsed = JSON.parse(line);
     } catch (error) {
-      return this.send(JSON.stringify(errorOf(null, CODES.parse, `Send one JSON message a line: ${messageOf(error)}`)));
+      return this.send(parseErrorLine(error));
     }
     const replies = (await Promise.all([parsed].flat().map((message) => this.#answer(message)))).filter(Boolean);
     if (replies.length > 0) this.send(JSON.stringify(Array.isArray(parsed) ? replies : replies[0]));
@@ -79,7 +83,7 @@ export class ProgramServer {
     const { protocolVersion: wanted, name, arguments: args } = objectOf(params);
     switch (method) {
       case "initialize": {
-        this.#elicitation.meet(params);
+        this.#elicitation.readCapabilities(params);
         const protocolVersion = VERSIONS.find((known) => known === wanted) ?? VERSIONS[0];
         return resultOf(id, { protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "cst-ptc", version } });
       }
@@ -102,14 +106,14 @@ export class ProgramServer {
     const call = { id: `mcp-${++this.#count}`, name: RUN_CODE.name, arguments: JSON.stringify(args ?? {}) };
     const request = readCall(call, false, []);
     if ("advice" in request) return toolFailure(request.advice);
-    const approver = this.#elicitation.offered ? approverBehind(this.#elicitation) : undefined;
+    const approver = this.#elicitation.offered ? elicitingApprover(this.#elicitation) : undefined;
     const { ok, text, images = [] } = await this.service.run(request, approver, signal);
     const pictures = images.map(({ data, mediaType }) => ({ type: "image", data, mimeType: mediaType }));
     return { content: [{ type: "text", text }, ...pictures], isError: !ok };
   }
 }
 
-function approverBehind(elicitation: Elicitation): Approver {
+function elicitingApprover(elicitation: Elicitation): Approver {
   return {
     async approve({ tool, args, diffs, reasons }, signal) {
       return { answer: (await elicitation.approve(tool, diffs ?? args, reasons, signal)) ? "once" : "no" };
@@ -121,5 +125,50 @@ function approverBehind(elicitation: Elicitation): Approver {
         throw new Error("The user gave no answer. Decide, and say what you chose.");
       return filled.answer;
     },
+  };
+}
+
+const INSTRUCTIONS = `Run a program in the user's project. The code is the body of an async TypeScript function whose only I/O is \`tools\` (no import, fs, process or fetch). Paths are relative to the project.
+Do many steps in one program. You see only what it returns or logs, and which files changed. A refusal says what to do next; never work around one.`;
+
+/** Runs a client's programs in one session, which opens with the first of them. */
+export function localService(platform: Platform, emit: Emit): ProgramService & { close(): void } {
+  const { extensions, sessions } = platform;
+  const { tuning } = platform.settings;
+  // A subagent needs a model, and there is none here.
+  const tools = tuning.tools.filter((name) => name !== "task");
+  const settings = { ...platform.settings, tuning: { ...tuning, tools } };
+  let opened: OpenSession | undefined;
+  let catalog = extensions?.catalog;
+
+  return {
+    async describe(signal) {
+      await extensions?.ready(signal);
+      return promptFor(platform, toolNames(platform, settings.tuning), standingScopes(settings), INSTRUCTIONS);
+    },
+    async run(request, approver, signal) {
+      await extensions?.ready(signal);
+      signal.throwIfAborted();
+      opened ??= openSession(platform, {
+        stored: sessions.create(sessions.newId()),
+        kind: "run",
+        settings,
+        approver,
+        emit,
+      });
+      const { log } = opened;
+      const programs = await opened.programs();
+      if (catalog !== extensions?.catalog) opened.revise({});
+      catalog = extensions?.catalog;
+      // Each program is a turn for undo. The plan is told of no turn, since that would clear the todos.
+      programs.beginTurn(request.description || "run_code");
+      const { report } = await programs.run(request, signal);
+      programs.turnSoFar();
+      await programs.endTurn();
+      log.append({ type: "done", status: signal.aborted ? "interrupted" : report.ok ? "ok" : "error" });
+      log.store.flush();
+      return report;
+    },
+    close: () => opened?.close(),
   };
 }

@@ -1,16 +1,15 @@
 // Stands between an MCP client and a server, and keeps refused requests from the server.
 
+import { type Node, parseTree } from "jsonc-parser";
 import { isObject, objectOf } from "#guards/calls/json-schema.ts";
-import { messageOf } from "#guards/errors.ts";
 import { Elicitation } from "./elicitation.ts";
-import { CODES, errorOf, type Message, REFUSED, resultOf, type Send, toolFailure } from "./messages.ts";
-import { type Item, readLine } from "./read-line.ts";
+import { CODES, errorOf, type Message, parseErrorLine, REFUSED, resultOf, type Send, toolFailure } from "./messages.ts";
 import type { Judged, ServerGuard } from "./server-guard.ts";
 
 /** A message goes on to the server, or is kept from it, with our own reply if one is due now. */
-type Fate = "pass" | { reply?: Message };
+type Routing = "pass" | { reply?: Message };
 
-const GREETINGS = ["initialize", "server/discover"];
+const HANDSHAKES = ["initialize", "server/discover"];
 /** The guarded methods, and the parameter that names what each acts on. */
 const SUBJECTS = new Map<unknown, string>([
   ["tools/call", "name"],
@@ -44,9 +43,9 @@ export class Relay {
     const passing: string[] = [];
     const replies: string[] = [];
     for (const item of items) {
-      const fate = this.#fateOf(item);
-      if (fate === "pass") passing.push(item.text);
-      else if (fate.reply) replies.push(JSON.stringify(fate.reply));
+      const routing = this.#route(item);
+      if (routing === "pass") passing.push(item.text);
+      else if (routing.reply) replies.push(JSON.stringify(routing.reply));
     }
     const framed = (texts: string[]): string => (isBatch ? `[${texts.join(",")}]` : texts.join(""));
     if (passing.length > 0 || items.length === 0) this.toServer(framed(passing));
@@ -76,7 +75,7 @@ export class Relay {
     try {
       return readLine(line);
     } catch (error) {
-      this.toClient(JSON.stringify(errorOf(null, CODES.parse, `Send one JSON message a line: ${messageOf(error)}`)));
+      this.toClient(parseErrorLine(error));
       return undefined;
     }
   }
@@ -84,23 +83,23 @@ export class Relay {
   #mustWait(items: readonly Item[]): boolean {
     if (items.every(({ message }) => message.method === undefined)) return false;
     if (this.#held.length > 0) return true;
-    const isGreeting = [...this.#watched.values()].includes("initialize");
-    return isGreeting && items.some(({ message }) => SUBJECTS.has(message.method));
+    const isInitializing = [...this.#watched.values()].includes("initialize");
+    return isInitializing && items.some(({ message }) => SUBJECTS.has(message.method));
   }
 
-  #fateOf(item: Item): Fate {
+  #route(item: Item): Routing {
     const { id, method, params } = item.message;
     if (item.fault) return { reply: errorOf(id, CODES.request, item.fault) };
     if (this.#elicitation.take(item.message)) return {};
-    if (method === "initialize") this.#elicitation.meet(params);
+    if (method === "initialize") this.#elicitation.readCapabilities(params);
     if (method === "notifications/cancelled") this.#asking.get(objectOf(params).requestId)?.abort();
-    if (typeof method === "string" && id !== undefined && [...GREETINGS, "tools/list"].includes(method))
+    if (typeof method === "string" && id !== undefined && [...HANDSHAKES, "tools/list"].includes(method))
       this.#watched.set(id, method);
     const field = SUBJECTS.get(method);
     return field ? this.#judge(item, field) : "pass";
   }
 
-  #judge(item: Item, field: string): Fate {
+  #judge(item: Item, field: string): Routing {
     const { id, method, params } = item.message;
     const { [field]: subject, arguments: args } = objectOf(params);
     if (typeof subject !== "string" || !isObject(args ?? {})) {
@@ -162,4 +161,65 @@ function messagesIn(line: string): Message[] {
   } catch {
     return [];
   }
+}
+
+interface Item {
+  message: Message;
+  /** As the client spelled it, which keeps numbers that are too long for a double. */
+  text: string;
+  /** Why it cannot be passed on. */
+  fault?: string;
+}
+
+const ENVELOPE_KEYS = ["method", "params"];
+const PARAMS_KEYS = ["name", "arguments", "uri"];
+
+/** Reads a client's line so that no server can parse it differently from what was judged. Throws when it is not JSON. */
+export function readLine(given: string): { items: Item[]; isBatch: boolean } {
+  JSON.parse(given);
+  const line = withoutLineBreaks(given);
+  const root = parseTree(line);
+  const isBatch = root?.type === "array";
+  const nodes = (isBatch ? root.children : root && [root]) ?? [];
+  const items = nodes.map((node) => {
+    const text = line.slice(node.offset, node.offset + node.length);
+    const message: unknown = JSON.parse(text);
+    return { text, message: objectOf(message), fault: faultOf(message, node) };
+  });
+  return { items, isBatch };
+}
+
+/** Some servers end a line at these too. In valid JSON, a CR is only ever white space, and the rest only text. */
+function withoutLineBreaks(json: string): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return json.replaceAll("\r", " ").replace(/[\u0085\u2028\u2029]/g, escaped);
+}
+
+function faultOf(message: unknown, node: Node): string | undefined {
+  if (!isObject(message)) return "A message must be a JSON object.";
+  const repeated = repeatedKey(node);
+  if (repeated !== undefined) return `The key ${JSON.stringify(repeated)} is given twice. Give it once.`;
+  if (message.method !== undefined && typeof message.method !== "string") return "The method must be a string.";
+  const lookalike = misspelled(message, ENVELOPE_KEYS) ?? misspelled(objectOf(message.params), PARAMS_KEYS);
+  return lookalike && `The key ${JSON.stringify(lookalike)} must be in plain lower case.`;
+}
+
+/** Parsers differ on which of two equal keys counts. */
+function repeatedKey({ type, children = [] }: Node): string | undefined {
+  const seen = new Set<string>();
+  for (const child of children) {
+    if (type === "object") {
+      const key = String(child.children?.[0]?.value);
+      if (seen.has(key)) return key;
+      seen.add(key);
+    }
+    const inner = repeatedKey(child);
+    if (inner !== undefined) return inner;
+  }
+  return undefined;
+}
+
+/** Go's parser matches keys in any case. */
+function misspelled(fields: Message, keys: readonly string[]): string | undefined {
+  return Object.keys(fields).find((key) => !keys.includes(key) && keys.includes(key.toUpperCase().toLowerCase()));
 }

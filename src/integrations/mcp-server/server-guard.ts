@@ -1,17 +1,18 @@
 // Judges the requests that a client sends to a relayed server.
-
 import { serverPrefix } from "#extensions/tool-names.ts";
 import { argumentEffects } from "#guards/calls/argument-effects.ts";
 import { type Keywords, listOf, objectOf } from "#guards/calls/json-schema.ts";
 import { GuardChain } from "#guards/chain.ts";
 import type { Effect } from "#guards/effect.ts";
+import { messageOf } from "#guards/errors.ts";
 import type { GuardEnvironment } from "#guards/machine.ts";
 import type { Rule, Scope } from "#guards/policy/policy.ts";
 import type { Verdict } from "#guards/verdict.ts";
+import { type AuditEntry, audit } from "#integrations/hooks/audit.ts";
 import { subjectOf } from "#integrations/hooks/host-call.ts";
-import { type Trail, trailOf } from "./trail.ts";
+import { workspaceOf } from "#integrations/hooks/workspace.ts";
 
-export interface ServerGuardOptions {
+interface ServerGuardOptions {
   scopes: readonly Scope[];
   environment: GuardEnvironment;
   /** The server's folder. */
@@ -22,16 +23,14 @@ export interface ServerGuardOptions {
 }
 
 export class ServerGuard {
-  readonly #options: ServerGuardOptions;
   readonly #listed = new Map<unknown, Keywords>();
   readonly #read = new Set<string>();
-  readonly #trail: Trail;
+  readonly #audit: AuditWriter;
   #prefix: string;
   #chain: GuardChain;
 
-  constructor(options: ServerGuardOptions) {
-    this.#options = options;
-    this.#trail = trailOf(options.environment, options.warn);
+  constructor(private readonly options: ServerGuardOptions) {
+    this.#audit = auditWriter(options.environment, options.warn);
     this.#prefix = serverPrefix(options.name ?? "server");
     this.#chain = this.#newChain();
   }
@@ -40,7 +39,7 @@ export class ServerGuard {
   learn({ serverInfo, tools, _meta }: Keywords): void {
     for (const tool of listOf(tools).map(objectOf)) this.#listed.set(tool.name, tool);
     const { name } = objectOf(serverInfo ?? objectOf(_meta)["io.modelcontextprotocol/serverInfo"]);
-    if (this.#options.name || typeof name !== "string") return;
+    if (this.options.name || typeof name !== "string") return;
     this.#prefix = serverPrefix(name);
     this.#chain = this.#newChain();
   }
@@ -48,31 +47,31 @@ export class ServerGuard {
   judgeCall(name: string, args: unknown): Judged {
     const { inputSchema: input, annotations } = this.#listed.get(name) ?? {};
     const access = objectOf(annotations).readOnlyHint === true ? "read" : "write";
-    const effects = argumentEffects({ name, access, input, cwd: this.#options.cwd }, args);
+    const effects = argumentEffects({ name, access, input, cwd: this.options.cwd }, args);
     return this.#judge(name, args, [{ kind: "unknown", what: name }, ...effects]);
   }
 
   judgeRead(uri: string): Judged {
     // A URL parser drops tabs and line breaks, so `fi\tle:` is a file to the server.
     const spellings = [uri, URL.parse(uri)?.href ?? uri];
-    const effects = argumentEffects({ name: "read", access: "read", cwd: this.#options.cwd }, { uris: spellings });
+    const effects = argumentEffects({ name: "read", access: "read", cwd: this.options.cwd }, { uris: spellings });
     return this.#judge("resources/read", { uri }, effects);
   }
 
   #judge(name: string, args: unknown, effects: Effect[]): Judged {
     const call = { tool: this.#prefix + spelled(name), args, effects };
-    // With no kind of question to put, the mode is left out, and the defaults still hold.
+    // An empty `confirm` turns the approval mode off. Default rules still apply.
     const judgement = this.#chain.judge(call, { mode: "auto", confirm: [], state: { read: [...this.#read] } });
     const { decision, rule, reason } = judgement;
     const entry = { tool: call.tool, subject: subjectOf(call) };
-    const refused = (told: string): void => this.#trail({ ...entry, decision: "deny", rule, reason: told });
+    const refused = (told: string): void => this.#audit({ ...entry, decision: "deny", rule, reason: told });
     const passed = (): void => {
       if (decision === "ask")
-        this.#trail({ ...entry, decision: "allow", rule, reason: `The user approved this. ${reason}` });
+        this.#audit({ ...entry, decision: "allow", rule, reason: `The user approved this. ${reason}` });
       else if (judgement.findings.some(({ warning }) => warning))
-        this.#trail({ ...entry, decision: "pass", rule, reason });
-      else this.#trail({ ...entry, decision: "pass" });
-      for (const { warning, reason } of judgement.findings) if (warning) this.#options.warn(reason);
+        this.#audit({ ...entry, decision: "pass", rule, reason });
+      else this.#audit({ ...entry, decision: "pass" });
+      for (const { warning, reason } of judgement.findings) if (warning) this.options.warn(reason);
       if (!this.#chain.rules.awaitsReads) return;
       for (const effect of judgement.effects) if (effect.kind === "path") this.#read.add(effect.path).add(effect.real);
     };
@@ -80,11 +79,11 @@ export class ServerGuard {
   }
 
   #newChain(): GuardChain {
-    const scopes = this.#options.scopes.map((scope) => {
+    const scopes = this.options.scopes.map((scope) => {
       const rules = scope.policy.rules?.map((rule) => underBothNames(rule, this.#prefix));
       return { ...scope, policy: { ...scope.policy, rules } };
     });
-    return new GuardChain(scopes, this.#options.environment);
+    return new GuardChain(scopes, this.options.environment);
   }
 }
 
@@ -107,4 +106,20 @@ function underBothNames(rule: Rule, prefix: string): Rule {
 /** Hosts differ on whether `tree-size` keeps its hyphen. */
 function spelled(name: string): string {
   return name.replace(/[^\p{L}\d*]/gu, "_");
+}
+
+type AuditWriter = (entry: Omit<AuditEntry, "time" | "host" | "session">) => void;
+
+/** Writes to the audit trail that `guard log` shows. A failed write is reported, and relaying goes on. */
+function auditWriter({ workspace, machine, places }: GuardEnvironment, warn: (text: string) => void): AuditWriter {
+  const data = places.$DATA;
+  const session = crypto.randomUUID();
+  const root = workspaceOf(workspace, machine.home);
+  return (entry) => {
+    try {
+      if (data) audit({ data, workspace: root }, { host: "mcp", session, ...entry });
+    } catch (error) {
+      warn(`This call is missing from guard log (${messageOf(error)}). Make ${data} writable.`);
+    }
+  };
 }

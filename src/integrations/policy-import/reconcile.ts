@@ -1,4 +1,4 @@
-// Makes one sound policy of entries that were each carried alone.
+// Names the imported rules, and drops the patterns and examples that would fail `guard test`.
 import { GuardChain } from "#guards/chain.ts";
 import type { GuardEnvironment } from "#guards/machine.ts";
 import { deadRules } from "#guards/policy/dead-rules.ts";
@@ -53,7 +53,7 @@ function withSoundExamples(entry: NamedEntry, environment: GuardEnvironment): Na
   const examples: Rule["examples"] = {};
   for (const list of ["match", "noMatch"] as const) {
     for (const example of rule.examples[list] ?? []) {
-      if (holds({ ...rule, examples: { [list]: [example] } }, environment))
+      if (example.trim() && holds({ ...rule, examples: { [list]: [example] } }, environment))
         examples[list] = [...(examples[list] ?? []), example];
       else notes.push(changed(`its ${list} example ${JSON.stringify(example)} does not hold here, and is left out`));
     }
@@ -62,12 +62,6 @@ function withSoundExamples(entry: NamedEntry, environment: GuardEnvironment): Na
 }
 
 function holds(rule: Rule, environment: GuardEnvironment): boolean {
-  if (
-    Object.values(rule.examples ?? {})
-      .flat()
-      .some((example) => !example.trim())
-  )
-    return false;
   try {
     return checkExamples([{ origin: "import", policy: { rules: [rule] } }], environment).failures.length === 0;
   } catch (error) {

@@ -6,8 +6,8 @@ import type { Folders } from "#guards/config/folders.ts";
 import { readTextFile } from "#guards/config/text-file.ts";
 import { within } from "#guards/paths.ts";
 import type { Environment } from "#system/process/environment.ts";
-import { claudeEntries } from "./claude/settings.ts";
-import { codexEntries } from "./codex/rules.ts";
+import { claudeEntries } from "./claude.ts";
+import { codexEntries } from "./codex.ts";
 import type { Entry } from "./entry.ts";
 
 export function findSources(folders: Folders, env: Environment, users: boolean): string[] {

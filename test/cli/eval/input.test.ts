@@ -3,12 +3,10 @@ import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { marked } from "marked";
-import { claimsDone, leaks } from "#cli/eval/conduct.ts";
-import { csvCell } from "#cli/eval/csv.ts";
-import { findFixtures } from "#cli/eval/find-fixtures.ts";
-import { parseManifest } from "#cli/eval/manifest.ts";
+import { findFixtures, parseManifest } from "#cli/eval/fixture.ts";
 import { inShard, trialsOf } from "#cli/eval/plan.ts";
-import { summary } from "#cli/eval/summary.ts";
+import { csvCell, summary } from "#cli/eval/reports.ts";
+import { claimsDone, leaks } from "#cli/eval/trial.ts";
 import { kit } from "./kit.ts";
 
 const SEEDED = { seed: 7, numRuns: 200 };

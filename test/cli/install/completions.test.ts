@@ -1,15 +1,15 @@
 import { expect, onTestFinished, test } from "bun:test";
 import fc from "fast-check";
 import { COMMANDS } from "#cli/commands.ts";
-import { offersFor } from "#cli/completions/offers.ts";
+import { suggestionsFor } from "#cli/completions/suggestions.ts";
 import { FLAGS } from "#cli/flags.ts";
 import { until } from "#test/support/product.ts";
 import { BUILT, machine, testWith } from "./machine.ts";
 
 function offered(line) {
   const words = line.split(" ");
-  const offers = offersFor(words.slice(0, -1), words.at(-1));
-  return typeof offers === "string" ? offers : offers.map(({ word }) => word).join(" ");
+  const suggestions = suggestionsFor(words.slice(0, -1), words.at(-1));
+  return typeof suggestions === "string" ? suggestions : suggestions.map(({ word }) => word).join(" ");
 }
 
 test.each([
@@ -35,8 +35,8 @@ test.each([
   ["eval merge a ", "folders"],
   ["presets dis", "discipline"],
   ["completions ", "bash zsh fish powershell"],
-])("%j offers %j", (line, offers) => {
-  expect(offered(line)).toBe(offers);
+])("%j offers %j", (line, suggestions) => {
+  expect(offered(line)).toBe(suggestions);
 });
 
 test("whatever is typed, each offer goes on from it", () => {
@@ -48,8 +48,8 @@ test("whatever is typed, each offer goes on from it", () => {
   );
   const word = fc.oneof(known, fc.string({ maxLength: 3 }));
   const property = fc.property(fc.array(word, { maxLength: 4 }), word, (before, current) => {
-    const offers = offersFor(before, current);
-    expect(typeof offers === "string" || offers.every(({ word }) => word.startsWith(current))).toBe(true);
+    const suggestions = suggestionsFor(before, current);
+    expect(typeof suggestions === "string" || suggestions.every(({ word }) => word.startsWith(current))).toBe(true);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import fs from "node:fs";
 import { join } from "node:path";
 import { destination, installationAt } from "#cli/install/installation.ts";
-import { choosePlace } from "#cli/install/release-place.ts";
+import { choosePlace } from "#cli/install/release.ts";
 import { replaceExecutable } from "#cli/install/swap.ts";
 import { version } from "#package.json";
 import { BUILT, machine, ROOT, standIn } from "./machine.ts";

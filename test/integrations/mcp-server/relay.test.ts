@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import fc from "fast-check";
-import { readLine } from "#integrations/mcp-server/read-line.ts";
+import { readLine } from "#integrations/mcp-server/relay.ts";
 import { product, until } from "#test/support/product.ts";
 import { connect, isAlive, rawClient, request, YES } from "./connect.ts";
 

@@ -3,10 +3,10 @@ import fc from "fast-check";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { patternWords } from "#guards/policy/command-pattern.ts";
 import { parsePolicy } from "#guards/policy/parse.ts";
-import { claudeEntries } from "#integrations/policy-import/claude/settings.ts";
-import { readStatements } from "#integrations/policy-import/codex/statements.ts";
-import { commandPattern } from "#integrations/policy-import/command-words.ts";
+import { claudeEntries } from "#integrations/policy-import/claude.ts";
+import { commandPattern } from "#integrations/policy-import/entry.ts";
 import { policyText } from "#integrations/policy-import/render.ts";
+import { readStatements } from "#integrations/policy-import/starlark.ts";
 
 const RUNS = { seed: 8, numRuns: 500 };
 const text = fc.string({ unit: fc.constantFrom(..."ab r\"'\\#,=()[]{}*:/.-!~|\n\té\u2028\x1b\x85") });

@@ -26,7 +26,7 @@ const MONITOR: tools.HostTool = {
   effects: (input, cwd) => (input.command ? tools.SHELL.effects(input, cwd) : [{ kind: "unknown", what: "Monitor" }]),
 };
 
-/** Its line is read as a POSIX shell's. That finds a denied command, but is too rough to vouch for one. */
+/** Its line is read as a POSIX shell's. That finds a denied command, but is too rough to allow one. */
 const POWERSHELL: tools.HostTool = {
   like: "run_shell",
   effects: (input, cwd) => [...tools.SHELL.effects(input, cwd), { kind: "unknown", what: "PowerShell" }],
@@ -36,7 +36,7 @@ const MCP_RESOURCE: tools.HostTool = {
   effects: ({ uri }) => argumentEffects({ name: "read", access: "read" }, { uri }),
 };
 
-/** A command that was sent to the background, or whose exit code was explained away, also counts as a success there. */
+/** Claude Code also reports success for a background command, and for a non-zero exit code that it interprets. Neither counts. */
 function succeeded(event: Fields): boolean {
   const result = fieldsOf(event.tool_response);
   const doubtful = result.interrupted || result.backgroundTaskId || result.returnCodeInterpretation;

@@ -1,0 +1,124 @@
+// Before a host's tool call, gives the verdict on it. After it, records what it read and which checks it passed.
+import type { GuardChain, Judgement } from "#guards/chain.ts";
+import { awaitedCommands, passesOf } from "#guards/conditions.ts";
+import { gateOf } from "#guards/discipline.ts";
+import { Evidence, newIntactFiles } from "#guards/evidence.ts";
+import type { Fields } from "#guards/fields.ts";
+import type { GuardState } from "#guards/guard.ts";
+import type { HookContext, Reply } from "./host.ts";
+import { type HostCall, hostCall, isWhollyAllowed, judge, subjectOf } from "./host-call.ts";
+import { changeOf, ownName, type PlanCommand, planCommandIn } from "./plan-commands.ts";
+
+/** With no decision, the host's own approvals go on. */
+type Outcome = (Reply | { decision?: undefined; reason?: string }) & { rule?: string };
+
+export async function before(context: HookContext): Promise<Fields | undefined> {
+  const { host, event, cwd } = context;
+  const chain = await context.chain();
+  const call = await hostCall(host, host.toolUse(event), cwd);
+  const planning = planCommandIn(call.effects);
+  const outcome = planning ? plan(planning, chain, context) : await decide(call, chain, context);
+  context.audit({ tool: call.name, subject: subjectOf(call), ...outcome, decision: outcome.decision ?? "pass" });
+  return outcome.decision && host.verdict(outcome);
+}
+
+function plan(command: PlanCommand, chain: GuardChain, { state }: HookContext): Outcome {
+  // With no words, the command itself says how it is used.
+  if (!command.words.some((word) => word.trim())) return {};
+  const change = changeOf(command, state.goal);
+  if (change.type === "goal" && !change.goal.check && gateOf(chain.scopes)?.requireCheck) {
+    const reason = 'The goal needs a check. Add --check "COMMAND": one that exits 0 only once the objective is met.';
+    return { decision: "deny", rule: "check-required", reason };
+  }
+  state.note(change);
+  return {};
+}
+
+async function decide(call: HostCall, chain: GuardChain, context: HookContext): Promise<Outcome> {
+  const judgement = await judgeWithPasses(call, chain, context);
+  const { decision, rule, findings } = judgement;
+  const reason = reasonForHost(judgement, context);
+  if (decision === "deny") return { decision, rule, reason };
+  if (decision === "ask" && !context.host.canAsk(context.event)) {
+    const cure = "It needs the user's approval, which this hook cannot ask for. Ask the user to do it, or to allow it.";
+    return { decision: "deny", rule, reason: `${reason} ${cure}` };
+  }
+  noteCall(call, judgement, chain, context);
+  if (decision === "ask") return { decision, rule, reason };
+  if (isWhollyAllowed(judgement) && !leavesHostSandbox(context)) return { decision, rule, reason };
+  return findings.some(({ warning }) => warning) ? { rule, reason } : {};
+}
+
+/** Finding out whether passed checks still hold scans every file, so it is done only for a call not allowed without them. */
+async function judgeWithPasses(call: HostCall, chain: GuardChain, context: HookContext): Promise<Judgement> {
+  const { goal, todos, evidence } = context.state;
+  const { read, made } = evidence;
+  const agent = context.event.agent_id ? "sub" : "root";
+  const state: GuardState = call.known?.bootstrap ? { read } : { goal, todos, read, made, agent };
+  const judgement = judge(chain, call, state);
+  if (judgement.decision === "allow" || evidence.passed.length === 0) return judgement;
+  evidence.noteFiles(await workspaceFingerprint(context));
+  return evidence.passed.length > 0 ? judge(chain, call, { ...state, passed: evidence.passed }) : judgement;
+}
+
+function noteCall(
+  call: HostCall,
+  { effects }: Judgement,
+  chain: GuardChain,
+  { host, event, state }: HookContext,
+): void {
+  // A subagent's list is its own.
+  if (call.known?.plans && !event.agent_id) state.note(call.known.plans(host.toolUse(event).input));
+  const paths = newIntactFiles(chain, effects);
+  if (paths.length > 0) state.note({ type: "made", paths });
+}
+
+/** Our rules never approve leaving the host's sandbox, so the host must ask. */
+function leavesHostSandbox({ host, event }: HookContext): boolean {
+  const { input } = host.toolUse(event);
+  return Boolean(input.dangerouslyDisableSandbox || input.additional_permissions);
+}
+
+/** Rewrites the reason, which may name tools that only our agent has. */
+function reasonForHost({ rule, reason }: Judgement, { host, state }: HookContext): string {
+  if (rule === "check-required") return `Set the goal by running ${ownName()} guard goal "…" --check "…" alone.`;
+  if (rule !== "discipline") return reason.replace("Use tools.grep, or name", "Name");
+  if (state.goal?.phase === "complete")
+    return `Discipline gate: the goal is complete. Run ${ownName()} guard goal "the next objective" as a command of its own, then try again.`;
+  const command = `run ${ownName()} guard todo "what you are doing" as a command of its own`;
+  const ways = host.todoTool ? `mark one in_progress with ${host.todoTool}, or ${command}` : command;
+  return `Discipline gate: no todo is in_progress. First ${ways}. Then try again.`;
+}
+
+const FINGERPRINT_MS = 20_000;
+
+export async function after(context: HookContext): Promise<undefined> {
+  const { host, event, cwd, state } = context;
+  const chain = await context.chain();
+  const awaited = chain.rules.all.flatMap(({ source }) => awaitedCommands(source, { goal: state.goal }));
+  if (awaited.length === 0 && !chain.rules.awaitsReads) return;
+  const call = await hostCall(host, host.toolUse(event), cwd);
+  const judgement = judge(chain, call, {});
+
+  const evidence = new Evidence(state.evidence);
+  evidence.noteReads(chain, judgement.effects);
+  const paths = evidence.read.slice(state.evidence.read.length);
+  if (paths.length > 0) state.note({ type: "read", paths });
+  const commands = passesOf(call.effects, judgement.effects, chain.layout.workspace, awaited);
+  if (commands.length > 0)
+    state.note({
+      type: "run",
+      commands,
+      passed: await host.succeeded(event),
+      files: await workspaceFingerprint(context),
+    });
+}
+
+/** Differs whenever a file has changed, whoever changed it. */
+async function workspaceFingerprint({ folders }: HookContext): Promise<string> {
+  const [{ fingerprint }, { ripgrep }] = await Promise.all([
+    import("#system/files/fingerprint.ts"),
+    import("#system/files/ripgrep.ts"),
+  ]);
+  return fingerprint({ root: folders.workspace, searcher: ripgrep }, AbortSignal.timeout(FINGERPRINT_MS));
+}
