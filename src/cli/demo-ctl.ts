@@ -1,5 +1,5 @@
 // A scripted reply through the real CTL parser. No model is asked, and no program runs.
-import { CtlReader } from "#model/protocols/ctl-reader.ts";
+import { CtlReader } from "#model/protocols/ctl.ts";
 import type { CarriedCall } from "#model/protocols/fault.ts";
 import type { Invocation } from "./invocation.ts";
 import { stdout } from "./process.ts";

@@ -2,7 +2,7 @@
 
 import { readServers } from "#extensions/mcp/config.ts";
 import type { HttpAddress } from "#extensions/mcp/entry.ts";
-import { httpTrouble } from "#extensions/mcp/http-transport.ts";
+import { describeFailure } from "#extensions/mcp/http-transport.ts";
 import { signIn } from "#extensions/mcp/sign-in/sign-in.ts";
 import type { ExtensionPlace } from "#extensions/place.ts";
 import { loadPlugins } from "#extensions/plugins/plugins.ts";
@@ -31,7 +31,7 @@ export async function mcpLogin(invocation: Invocation): Promise<number> {
     await signIn(address, place.folders.config, { show, signal: AbortSignal.any([interrupted, late]) });
   } catch (error) {
     if (interrupted.aborted) return EXIT.interrupted;
-    const why = late.aborted ? `no answer came in ${WAIT_MINUTES} minutes` : httpTrouble(error);
+    const why = late.aborted ? `no answer came in ${WAIT_MINUTES} minutes` : describeFailure(error);
     complain(`Not signed in to ${name}: ${why}. Check its url and oauth in mcp.json, and try again.`);
     return EXIT.error;
   }

@@ -20,7 +20,7 @@ export function chooseWord<Word extends string>(sources: Sources, words: readonl
   throw new ConfigError(`${given.from} cannot be "${given.value}". Use one of ${words.join(", ")}.`);
 }
 
-export interface Range {
+interface Range {
   least: number;
   most: number;
   fractions?: boolean;

@@ -1,14 +1,19 @@
 // Which provider, base, model, effort and key a run uses.
-
 import { ConfigError } from "#guards/config/config-error.ts";
-import { DEFAULT_PROVIDER, PROVIDER_PRESETS, type ProviderPreset, windowOf } from "#model/providers/presets.ts";
+import {
+  DEFAULT_PROVIDER,
+  defaultWire,
+  PROVIDER_PRESETS,
+  type ProviderPreset,
+  windowOf,
+} from "#model/providers/presets.ts";
 import { type Connection, EFFORTS, type Effort, WIRES } from "#model/providers/provider.ts";
-import { defaultWire } from "#model/providers/wire-choice.ts";
 import type { Environment } from "#system/process/environment.ts";
 import { blanksIn } from "./base.ts";
 import { firstBase, type GivenBase, vendorBase, vendorVariable, WrongBase } from "./base-variables.ts";
 import { chooseWord } from "./choice.ts";
-import { credentialVariables, expandHeaders } from "./headers.ts";
+import { keysInFile } from "./credentials.ts";
+import { credentialVariables, expandHeaders, writtenCredentials } from "./headers.ts";
 import { findKey, type KeySource, keyRenewal, readKey } from "./key-source.ts";
 import { CUSTOM_PROVIDER, chooseProvider, keyedProviders, variablesOf } from "./provider-choice.ts";
 import type { Settings } from "./settings.ts";
@@ -276,4 +281,15 @@ function missingKey(
     return `There is no API key for ${where}. Set CST_API_KEY, or pass --api-key ("none" if it needs none).`;
   const whose = baseFrom ? `${provider} at ${where}` : provider;
   return `There is no API key for ${whose}. Set ${keyVariable}, or run cst-ptc setup.${offers}`;
+}
+
+/** A shorter one is likely a placeholder, such as "your-api-key", which a project's files may hold too. */
+const SHORTEST_KEY = 16;
+
+/** Credentials that a session does not use, and that a pasted text or a command's output may hold all the same. */
+export function otherKeys(settings: Settings, config: string, env: Environment): string[] {
+  const inVariables = keyVariables(settings).map((name) => env[name] ?? "");
+  const inHeaders = [...settings.providers.values()].flatMap(({ headers = {} }) => writtenCredentials(headers));
+  const keys = [...keysInFile(config), ...inVariables, ...inHeaders].map((key) => key.trim());
+  return [...new Set(keys)].filter((key) => key.length >= SHORTEST_KEY);
 }

@@ -1,7 +1,9 @@
+// Saved API keys: in the credentials file, or in the OS keychain with a reference to it in that file.
 import { join } from "node:path";
+import { ConfigError } from "#guards/config/config-error.ts";
 import { isFields } from "#guards/fields.ts";
 import type { Environment } from "#system/process/environment.ts";
-import { removeFromKeychain, storeInKeychain } from "./keychain.ts";
+import { findProgram, searchFolders } from "#system/process/platform.ts";
 import { readStored, updateStored } from "./stored.ts";
 
 /** A key is saved with the base it is for, and is never sent to another. */
@@ -59,4 +61,57 @@ function replace(config: string, owner: Owner, saved: SavedKey, env: Environment
 
 function belongs(entry: unknown, { provider, base }: Owner): boolean {
   return isFields(entry) && entry.provider === provider && entry.base === base;
+}
+
+const SERVICE = "cst-ptc";
+/** Long enough for the user to unlock the keychain. */
+const KEYCHAIN_SECONDS = 60;
+const MAC = process.platform === "darwin";
+
+function storeInKeychain(reference: string, key: string, env: Environment): void {
+  const hex = Buffer.from(key).toString("hex");
+  if (MAC) run(["-i"], env, `add-generic-password -U -s ${SERVICE} -a ${reference} -X ${hex}\n`);
+  else run(["store", `--label=${SERVICE} API key`, ...item(reference)], env, key);
+  if (lookUp(reference, env) === key) return;
+  throw new ConfigError("The OS keychain did not keep the key. Unlock it, or keep the key in the credentials file.");
+}
+
+export function readFromKeychain(reference: string, env: Environment): string {
+  const key = lookUp(reference, env);
+  if (key) return key;
+  throw new ConfigError("The OS keychain did not give the saved key. Unlock it, or save the key again with --ask-key.");
+}
+
+function removeFromKeychain(reference: string, env: Environment): void {
+  if (program(env)) run([MAC ? "delete-generic-password" : "clear", ...item(reference)], env);
+}
+
+function lookUp(reference: string, env: Environment): string | undefined {
+  return run(MAC ? ["find-generic-password", ...item(reference), "-w"] : ["lookup", ...item(reference)], env);
+}
+
+function item(reference: string): string[] {
+  return MAC ? ["-s", SERVICE, "-a", reference] : ["service", SERVICE, "account", reference];
+}
+
+function program(env: Environment): string | null {
+  if (MAC) return "/usr/bin/security";
+  return findProgram("secret-tool", searchFolders(env).length > 0 ? env : { PATH: "/usr/bin" }) ?? null;
+}
+
+/** Runs the keychain's program. A key goes on stdin or stdout, never among the arguments. Undefined when it fails. */
+function run(args: string[], env: Environment, input = ""): string | undefined {
+  const path = program(env);
+  if (!path) {
+    throw new ConfigError(
+      "There is no OS keychain here. Install secret-tool (libsecret), or keep the key in the credentials file.",
+    );
+  }
+  const { success, stdout } = Bun.spawnSync([path, ...args], {
+    env,
+    stdin: Buffer.from(input),
+    stderr: "ignore",
+    timeout: KEYCHAIN_SECONDS * 1000,
+  });
+  return success ? stdout.toString().trim() : undefined;
 }

@@ -6,7 +6,7 @@ import { chooseWord } from "./choice.ts";
 import { type GuardSettings, withinLocks } from "./locks.ts";
 import { findSetting, givenSetting, type Settings, setting } from "./settings.ts";
 
-export interface GuardFlags {
+interface GuardFlags {
   approval?: string;
   yolo?: boolean;
   confirm?: string;

@@ -5,8 +5,7 @@ import { ConfigError } from "#guards/config/config-error.ts";
 import { PROVIDER_PRESETS, type ProviderPreset } from "#model/providers/presets.ts";
 import type { Environment } from "#system/process/environment.ts";
 import { usersLine } from "#system/process/start-program.ts";
-import { type SavedKey, savedKey } from "./credentials.ts";
-import { readFromKeychain } from "./keychain.ts";
+import { readFromKeychain, type SavedKey, savedKey } from "./credentials.ts";
 
 const COMMAND_SECONDS = 30;
 const LONGEST_OUTPUT = 2 ** 16;

@@ -4,7 +4,7 @@ import type { Answer } from "#guards/policy/answers.ts";
 import { updateStored } from "./stored.ts";
 import { updateTrust } from "./trust.ts";
 
-export { answerDigest, permissionsFile, readAnswers } from "#guards/config/permissions.ts";
+export { answerDigest, readAnswers } from "#guards/config/permissions.ts";
 
 export function saveAnswers(config: string, holder: string, answers: readonly Answer[]): void {
   const digests = answers.map(answerDigest);

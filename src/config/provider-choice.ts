@@ -8,14 +8,14 @@ import type { Settings } from "./settings.ts";
 /** The name of a server that is known only by its base. */
 export const CUSTOM_PROVIDER = "custom";
 
-export interface ProviderChoice {
+interface ProviderChoice {
   /** Undefined for a server that is known only by its base. */
   provider?: string;
   /** Several providers have a key in the environment, and `provider` is only the default. */
   undecided?: boolean;
 }
 
-export interface Clues {
+interface Clues {
   given?: GivenBase;
   /** The provider in settings.json. */
   last?: string;

@@ -9,8 +9,20 @@ import { EFFORTS, LOCAL_SERVERS, WIRES } from "#model/providers/provider.ts";
 import { DEFAULT_LIMITS } from "#runner/program.ts";
 import { TYPECHECK_MODES } from "#runner/type-checker.ts";
 import { BASE_WANTED, tidyBase } from "./base.ts";
-import { DOLLARS, PRICE } from "./money-kinds.ts";
-import { decimal, either, type Kind, matching, OBJECT, objectOf, oneOf, SWITCH, TEXT, whole } from "./setting-kinds.ts";
+import {
+  DOLLARS,
+  decimal,
+  either,
+  type Kind,
+  matching,
+  OBJECT,
+  objectOf,
+  oneOf,
+  PRICE,
+  SWITCH,
+  TEXT,
+  whole,
+} from "./setting-kinds.ts";
 
 export interface Field<Value = unknown> {
   /** Markdown, without the allowed values or the default. */

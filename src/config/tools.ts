@@ -13,7 +13,7 @@ export const TOOL_PROFILES: ReadonlyMap<string, readonly string[]> = new Map([
 ]);
 
 /** Turns outside tools on or off: one by its name, or all that begin as a name with a `*` at its end does. */
-export interface OutsideSwitch {
+interface OutsideSwitch {
   name: string;
   on: boolean;
 }

@@ -1,9 +1,10 @@
 // The outside tools as they stand at one moment: their names, their declarations, and a search over them.
-import { assembleSdk, type Sdk } from "#sdk-gen/assemble.ts";
+
+import { wordsOf } from "#guards/calls/words.ts";
+import { assembleSdk, type DeclaredTool, type Sdk } from "#sdk-gen/assemble.ts";
 import { oneLine } from "#sdk-gen/comment.ts";
 import { declareOutside } from "#sdk-gen/declare.ts";
 import type { OutsideTool } from "./outside-tool.ts";
-import { rankTools } from "./rank-tools.ts";
 import { nameTools, serverPrefix } from "./tool-names.ts";
 
 /** About 4,000 tokens of declarations. Past it, the prompt names only their sources. */
@@ -65,4 +66,36 @@ export class Catalog {
     const schemas = [...this.tools].map(([name, tool]) => ({ ...tool, name }));
     return declareOutside(schemas, open);
   }
+}
+
+/** A word in a tool's name counts this many times one in its description or fields. */
+const NAME_WEIGHT = 3;
+const SHORTEST_PREFIX = 3;
+
+/** The tools that have any word of the query, best first. A word counts for more, the fewer tools have it. */
+function rankTools(query: string, tools: readonly DeclaredTool[]): DeclaredTool[] {
+  const entries = tools.map((tool) => ({ tool, name: stems(tool.name), all: stems(tool.declaration), score: 0 }));
+  const wanted = stems(query);
+  if (wanted.length === 0) return [...tools];
+  for (const word of wanted) {
+    const fits = entries.map(({ name, all }) => Math.max(fit(word, name) * NAME_WEIGHT, fit(word, all)));
+    const rarity = Math.log(1 + entries.length / Math.max(1, fits.filter(Boolean).length));
+    for (const [index, entry] of entries.entries()) entry.score += (fits[index] ?? 0) * rarity;
+  }
+  const spelled = new Set(query.match(/\w+/g));
+  const isNamed = ({ name }: DeclaredTool): number => Number(spelled.has(name));
+  return entries
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => isNamed(b.tool) - isNamed(a.tool) || b.score - a.score || a.name.length - b.name.length)
+    .map(({ tool }) => tool);
+}
+
+function fit(word: string, words: readonly string[]): number {
+  if (words.includes(word)) return 1;
+  return word.length >= SHORTEST_PREFIX && words.some((other) => other.startsWith(word)) ? 0.5 : 0;
+}
+
+/** Near enough for "issues" to find "issue", and "creating" "create". */
+function stems(text: string): string[] {
+  return [...new Set(wordsOf(text).map((word) => word.replace(/(?<=\p{L}{3})(ies|ing|es|ed|[esy])$/u, "")))];
 }

@@ -11,7 +11,7 @@ import type { Plugins } from "./plugins/plugins.ts";
 import { findRoles, type Roles } from "./roles/roles.ts";
 import { findSkills } from "./skills/skills.ts";
 
-export interface ExtensionSettings extends Omit<ExtensionPlace, "inheritable"> {
+interface ExtensionSettings extends Omit<ExtensionPlace, "inheritable"> {
   /** What a process may inherit, given the keys that are in use. */
   inheritable(keys: readonly string[]): Record<string, string>;
 }

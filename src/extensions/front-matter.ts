@@ -1,7 +1,7 @@
 // The head of a Markdown file, between two `---` lines. People write it as loose YAML, such as
 // `description: Use when: releasing`, which a YAML parser would refuse.
 
-export interface FrontMatter {
+interface FrontMatter {
   /** Keys are in lower case. Numbers and booleans stay text, and so does a nested map. */
   fields: Record<string, string | string[]>;
   body: string;

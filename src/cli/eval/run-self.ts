@@ -1,7 +1,7 @@
 // Runs this executable with --json, for a trial or a check, and leaves none of its processes behind.
 
 import type { AgentEvent, DoneEvent } from "#agent/events.ts";
-import { tether } from "#extensions/mcp/tether.ts";
+import { endWithParent } from "#extensions/mcp/end-with-parent.ts";
 import { isFields } from "#guards/fields.ts";
 import { eachLine } from "#integrations/mcp-server/messages.ts";
 import type { Environment } from "#system/process/environment.ts";
@@ -42,7 +42,7 @@ export async function runSelf({ args, env, stdin, seconds, signal }: Job): Promi
     stdio: [Buffer.from(stdin), "pipe", "pipe"],
     ...apart(),
   });
-  const release = tether(child.pid, child.exited);
+  const release = endWithParent(child.pid, child.exited);
   const events: AgentEvent[] = [];
   let lastError = "";
   const read = Promise.all([

@@ -1,7 +1,6 @@
 // Turns the flags of `eval` into its plan and context. A mistake in them stops the start, and never becomes a score.
 import { chooseNumber, chooseWord } from "#config/choice.ts";
-import { keyVariables } from "#config/connection.ts";
-import { otherKeys } from "#config/other-keys.ts";
+import { keyVariables, otherKeys } from "#config/connection.ts";
 import { loadScopes } from "#config/scopes.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { PROTOCOLS } from "#model/protocols/protocol.ts";

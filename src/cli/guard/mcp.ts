@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { tether } from "#extensions/mcp/tether.ts";
+import { endWithParent } from "#extensions/mcp/end-with-parent.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { environmentOf } from "#guards/config/environment.ts";
 import { messageOf } from "#guards/errors.ts";
@@ -63,7 +63,7 @@ async function startServer(program: string, args: string[]) {
     const options = { env, ...apart(), windowsVerbatimArguments: verbatim };
     const server = spawn(argv[0] ?? "", argv.slice(1), { ...options, stdio: ["pipe", "pipe", "inherit"] });
     const exited = new Promise((resolve) => server.once("exit", resolve));
-    if (server.pid !== undefined) process.on("exit", tether(server.pid, exited));
+    if (server.pid !== undefined) process.on("exit", endWithParent(server.pid, exited));
     await once(server, "spawn");
     // A broken pipe is followed by the exit, which says more.
     server.stdin.on("error", () => {});

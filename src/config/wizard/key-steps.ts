@@ -12,7 +12,7 @@ import { SIGN_IN_PROVIDER, signIn } from "./sign-in.ts";
 
 const CHECK_SECONDS = 15;
 
-export interface CheckedKey {
+interface CheckedKey {
   /** Left out when the user keeps the key that is there, or needs none. */
   typed?: string;
   /** Empty when the API gave no list. */
@@ -28,7 +28,7 @@ export async function changeKey(endpoint: Endpoint, wizard: Wizard): Promise<End
 }
 
 /** The first step: a question, a check of what there is already, or a sign-in. If it fails, the question follows. */
-export type FirstStep = "ask" | "try" | "sign in";
+type FirstStep = "ask" | "try" | "sign in";
 
 export async function askKey(endpoint: Endpoint, wizard: Wizard, first: FirstStep = "ask"): Promise<CheckedKey> {
   const { ask } = wizard;

@@ -29,7 +29,7 @@ export interface IdleServer {
   fault?: string;
 }
 
-export interface Configured {
+interface Configured {
   servers: ServerConfig[];
   idle: IdleServer[];
 }

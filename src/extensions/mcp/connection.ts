@@ -15,17 +15,16 @@ import { codeOf, messageOf } from "#guards/errors.ts";
 import { isFields } from "#guards/fields.ts";
 import { version } from "#package.json";
 import type { ExtensionPlace } from "../place.ts";
+import { SILENT } from "./client-defaults.ts";
 import type { ServerConfig } from "./entry.ts";
-import { endsSession, HttpTransport, httpTrouble } from "./http-transport.ts";
-import type { ListedTool, Listing } from "./remembered.ts";
+import { describeFailure, endsSession, HttpTransport, SseTransport } from "./http-transport.ts";
 import { type CallReply, callReply, resultOf, toolPage } from "./replies.ts";
 import { SignInNeeded } from "./sign-in/session-auth.ts";
-import { SILENT } from "./silent.ts";
-import { SseTransport } from "./sse-transport.ts";
 import { StdioTransport } from "./stdio-transport.ts";
+import type { ListedTool, Listing } from "./tool-cache.ts";
 import { unlessAborted } from "./unless-aborted.ts";
 
-export interface Attendant {
+interface ConnectionObserver {
   /** Ends the connection, at once. */
   signal: AbortSignal;
   onTools(listing: Listing): void;
@@ -44,11 +43,11 @@ const LONGEST_CALL_MS = 86_400_000;
 
 export class Connection {
   readonly #config: ServerConfig;
-  readonly #attendant: Attendant;
+  readonly #observer: ConnectionObserver;
   readonly #client: Client;
   readonly #transport: Transport;
   readonly #close = (): void => {
-    this.#attendant.signal.removeEventListener("abort", this.#close);
+    this.#observer.signal.removeEventListener("abort", this.#close);
     this.#open = false;
     this.#transport.close().catch(() => {});
   };
@@ -59,11 +58,11 @@ export class Connection {
   #usesRoots = false;
 
   /** Resolves once `onTools` has had the first list. */
-  static async open(config: ServerConfig, place: ExtensionPlace, attendant: Attendant): Promise<Connection> {
+  static async open(config: ServerConfig, place: ExtensionPlace, observer: ConnectionObserver): Promise<Connection> {
     let failure: Error | undefined;
     for (const dialect of dialectsOf(config.address)) {
-      attendant.signal.throwIfAborted();
-      const connection = new Connection(config, place, attendant, dialect);
+      observer.signal.throwIfAborted();
+      const connection = new Connection(config, place, observer, dialect);
       const refusal = await connection.#start(failure);
       if (!refusal) return connection;
       failure = refusal;
@@ -71,18 +70,18 @@ export class Connection {
     throw failure;
   }
 
-  private constructor(config: ServerConfig, place: ExtensionPlace, attendant: Attendant, dialect: Dialect) {
+  private constructor(config: ServerConfig, place: ExtensionPlace, observer: ConnectionObserver, dialect: Dialect) {
     const { name, address, roots } = config;
     this.#config = config;
-    this.#attendant = attendant;
+    this.#observer = observer;
     this.#transport =
       address.kind === "stdio"
-        ? new StdioTransport({ ...address, env: { ...place.inheritable(), ...address.env } }, attendant.onStderr)
+        ? new StdioTransport({ ...address, env: { ...place.inheritable(), ...address.env } }, observer.onStderr)
         : new (dialect === "sse" ? SseTransport : HttpTransport)(name, address, place.folders.config);
     this.#client = clientWith(roots, dialect, () => this.#noteRoots());
     this.#client.setNotificationHandler("notifications/tools/list_changed", () => this.#listAgain());
     this.#client.onclose = () => this.#lose(this.#ending() ?? "the connection closed");
-    attendant.signal.addEventListener("abort", this.#close);
+    observer.signal.addEventListener("abort", this.#close);
   }
 
   /** Sent once, whatever happens: a call that got no answer may still have done its work. */
@@ -120,7 +119,7 @@ export class Connection {
     let connected = false;
     try {
       // The SSE transport's own start has no time limit.
-      const limit = AbortSignal.any([AbortSignal.timeout(startMs), this.#attendant.signal]);
+      const limit = AbortSignal.any([AbortSignal.timeout(startMs), this.#observer.signal]);
       await unlessAborted(this.#client.connect(this.#transport, { timeout: startMs }), limit);
       connected = true;
       await this.#subscribe();
@@ -132,7 +131,9 @@ export class Connection {
     } catch (error) {
       const late =
         codeOf(error) === SdkErrorCode.RequestTimeout || (error instanceof Error && error.name === "TimeoutError");
-      const why = late ? `no answer in ${startMs / 1000} s (its startTimeout)` : (this.#ending() ?? httpTrouble(error));
+      const why = late
+        ? `no answer in ${startMs / 1000} s (its startTimeout)`
+        : (this.#ending() ?? describeFailure(error));
       this.#close();
       if (error instanceof SignInNeeded) throw error;
       const failure = new Error(`The MCP server ${name} did not start: ${why}. See /mcp, and its entry in ${origin}.`);
@@ -158,7 +159,7 @@ export class Connection {
       for (const tool of page.tools) if (tool) tools.set(tool.name, tool);
       cursor = page.nextCursor;
     }
-    this.#attendant.onTools({ tools: [...tools.values()], usesRoots: this.#usesRoots });
+    this.#observer.onTools({ tools: [...tools.values()], usesRoots: this.#usesRoots });
   }
 
   /** If this fails, the list before stays. */
@@ -187,7 +188,7 @@ export class Connection {
       return new Error(`${tool} gave no answer in ${callMs / 1000} s, and was cancelled. ${unsure} ${cure}`);
     }
     if (error instanceof ProtocolError && !endsSession(error)) return new Error(messageOf(error));
-    const why = this.#ending() ?? httpTrouble(error);
+    const why = this.#ending() ?? describeFailure(error);
     if (address.kind === "http" && endsSession(error)) this.#lose(why);
     if (this.#open) return new Error(`${tool} of the MCP server ${name} failed: ${why}.`);
     return new Error(`The MCP server ${name} stopped during ${tool}: ${why}. ${unsure} The next call starts it again.`);
@@ -200,7 +201,7 @@ export class Connection {
   #lose(why: string): void {
     if (!this.#open) return;
     this.#close();
-    this.#attendant.onLost(`The MCP server ${this.#config.name} stopped: ${why}.`);
+    this.#observer.onLost(`The MCP server ${this.#config.name} stopped: ${why}.`);
   }
 }
 

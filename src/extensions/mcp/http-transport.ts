@@ -3,22 +3,24 @@ import {
   SdkError,
   SdkErrorCode,
   SdkHttpError,
+  SSEClientTransport,
   type SSEClientTransportOptions,
+  SseError,
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
 import { codeOf, messageOf } from "#guards/errors.ts";
+import { serverFetch } from "./client-defaults.ts";
 import type { HttpAddress } from "./entry.ts";
-import { serverFetch } from "./server-fetch.ts";
 import { sessionAuth } from "./sign-in/session-auth.ts";
 import { unlessAborted } from "./unless-aborted.ts";
 
-const GOODBYE_MS = 500;
+const TERMINATE_MS = 500;
 const MOST_QUOTED = 200;
 const STREAM_CUT = { code: -32_000, message: "its stream ended before it answered" };
 
 type Send = StreamableHTTPClientTransport["send"];
 
-export function transportOptions(
+function transportOptions(
   name: string,
   address: HttpAddress,
   configFolder: string,
@@ -52,7 +54,7 @@ export class HttpTransport extends StreamableHTTPClientTransport {
   override async close(): Promise<void> {
     if (this.#closing.signal.aborted) return;
     this.#closing.abort();
-    await unlessAborted(this.terminateSession(), AbortSignal.timeout(GOODBYE_MS)).catch(() => {});
+    await unlessAborted(this.terminateSession(), AbortSignal.timeout(TERMINATE_MS)).catch(() => {});
     await super.close();
   }
 }
@@ -66,8 +68,35 @@ export function endsSession(error: unknown): boolean {
 }
 
 /** A failure in a few words, on one line. */
-export function httpTrouble(error: unknown): string {
+export function describeFailure(error: unknown): string {
   const message = messageOf(error).replace("Error POSTing to endpoint: ", "").replace(/\s+/g, " ");
   const quoted = message.length > MOST_QUOTED ? `${message.slice(0, MOST_QUOTED)}…` : message.replace(/[.?]$/, "");
   return error instanceof SdkHttpError ? `it answered HTTP ${error.status} ${quoted}`.trim() : quoted;
+}
+
+/** The older HTTP+SSE transport, with the entry's headers and the user's sign-in. */
+export class SseTransport extends SSEClientTransport {
+  readonly #closing: AbortController;
+
+  constructor(name: string, address: HttpAddress, configFolder: string) {
+    const closing = new AbortController();
+    super(new URL(address.url), transportOptions(name, address, configFolder, closing.signal));
+    this.#closing = closing;
+  }
+
+  /** The session ends with its stream. Left alone, the client would open another, and post to a session never set up. */
+  override async start(): Promise<void> {
+    await super.start();
+    const { onerror } = this;
+    this.onerror = (error) => {
+      onerror?.(error);
+      if (SseError.isInstance(error)) void this.close();
+    };
+  }
+
+  override async close(): Promise<void> {
+    if (this.#closing.signal.aborted) return;
+    this.#closing.abort();
+    await super.close();
+  }
 }

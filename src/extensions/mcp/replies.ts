@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { ToolContext } from "#agent/tools/tool.ts";
 import { messageOf } from "#guards/errors.ts";
 import { imageFrom } from "#system/files/image.ts";
-import type { ListedTool } from "./remembered.ts";
+import type { ListedTool } from "./tool-cache.ts";
 
 const text = z.string().optional().catch(undefined);
 const anything = z.unknown().optional();

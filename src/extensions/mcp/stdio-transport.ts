@@ -5,8 +5,8 @@ import { statSync } from "node:fs";
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import { codeOf, messageOf } from "#guards/errors.ts";
 import { startProgram } from "#system/process/start-program.ts";
+import { endWithParent } from "./end-with-parent.ts";
 import type { StdioAddress } from "./entry.ts";
-import { tether } from "./tether.ts";
 
 const MOST_MESSAGE_MB = 32;
 /** After the server exits, for the last of its output: a child of its own may hold the pipes open. */
@@ -63,7 +63,7 @@ export class StdioTransport implements Transport {
 
   #attend(child: ChildProcessWithoutNullStreams, pid: number): void {
     this.#child = child;
-    this.#endGroup = tether(pid, new Promise((exited) => child.once("exit", exited)));
+    this.#endGroup = endWithParent(pid, new Promise((exited) => child.once("exit", exited)));
     // A broken pipe is followed by the exit, which says more.
     child.stdin.on("error", () => {});
     child.stdout.on("data", (chunk: Buffer) => this.#receive(chunk));

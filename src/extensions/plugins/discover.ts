@@ -11,20 +11,20 @@ import { isFields } from "#guards/fields.ts";
 import { type ExtensionFolder, type ExtensionPlace, extensionFolders } from "../place.ts";
 import { type Manifest, PARTS, type Part, parseManifest } from "./manifest.ts";
 
-interface Home {
+interface PluginLocation {
   name: string;
   folder: string;
   /** Set for a workspace's plugin. */
   holder?: string;
 }
 
-export interface Plugin extends Home {
+export interface Plugin extends PluginLocation {
   state: "loaded";
   manifest: Manifest;
   servers: { origin: string; servers: unknown }[];
 }
 
-export interface Unloaded extends Home {
+export interface Unloaded extends PluginLocation {
   state: "untrusted" | "broken";
   problem: string;
   /** What a broken one seems meant to do. Going on without that would be worse than stopping. */
@@ -43,7 +43,7 @@ export function discover(place: ExtensionPlace): (Plugin | Unloaded)[] {
 }
 
 /** Undefined when it is the user's own, or trusted as it stands. */
-export function distrustOf({ name, folder, holder }: Home, { folders }: ExtensionPlace): string | undefined {
+export function distrustOf({ name, folder, holder }: PluginLocation, { folders }: ExtensionPlace): string | undefined {
   if (holder === undefined || isAsTrusted(folder, readTrust(folders.config, holder).files)) return undefined;
   return `The plugin ${name} in ${folder} is not trusted as it stands. Review it with cst-ptc trust.`;
 }
@@ -63,20 +63,20 @@ function isAsTrusted(folder: string, digests: Record<string, string>): boolean {
 }
 
 function pluginsIn({ path, holder }: ExtensionFolder, place: ExtensionPlace): (Plugin | Unloaded)[] {
-  const shelf = join(path, "plugins");
+  const parent = join(path, "plugins");
   try {
-    const names = kindOf(shelf) === "folder" ? readdirSync(shelf).sort() : [];
+    const names = kindOf(parent) === "folder" ? readdirSync(parent).sort() : [];
     return names
-      .map((name) => ({ name, folder: join(shelf, name), holder }))
+      .map((name) => ({ name, folder: join(parent, name), holder }))
       .filter(({ name, folder }) => !name.startsWith(".") && kindOf(folder) === "folder")
       .map((home) => read(home, place));
   } catch (error) {
-    const problem = `The plugins in ${shelf} are not loaded (${messageOf(error)}). Make that readable.`;
-    return [{ name: shelf, folder: shelf, state: "broken", problem, suspected: holder ? [] : ["hook"] }];
+    const problem = `The plugins in ${parent} are not loaded (${messageOf(error)}). Make that readable.`;
+    return [{ name: parent, folder: parent, state: "broken", problem, suspected: holder ? [] : ["hook"] }];
   }
 }
 
-function read(home: Home, place: ExtensionPlace): Plugin | Unloaded {
+function read(home: PluginLocation, place: ExtensionPlace): Plugin | Unloaded {
   const distrust = distrustOf(home, place);
   if (distrust) return { ...home, state: "untrusted", problem: distrust, suspected: [] };
   const broken = (why: string, suspected: Unloaded["suspected"]): Unloaded => {

@@ -2,9 +2,9 @@ import type { Hooks } from "#agent/dispatch/hooks.ts";
 import { messageOf } from "#guards/errors.ts";
 import { isFields } from "#guards/fields.ts";
 import { wildcards } from "#guards/policy/wildcards.ts";
-import { bounded, decisionOf, type Form } from "./answers.ts";
 import type { Unloaded } from "./discover.ts";
 import type { HookName } from "./manifest.ts";
+import { bounded, decisionOf, type Form } from "./protocol.ts";
 import type { PluginWorker } from "./worker.ts";
 
 const NOTE: Form<string> = {

@@ -9,15 +9,13 @@ import { kindOf } from "#config/files-below.ts";
 import type { Connection, Provider } from "#model/providers/provider.ts";
 import type { OutsideTool } from "../outside-tool.ts";
 import type { ExtensionPlace } from "../place.ts";
-import { approverOf } from "./approver.ts";
-import { budgetOf, compactorOf } from "./context.ts";
 import type { Plugin, Unloaded } from "./discover.ts";
 import { discover } from "./discover.ts";
 import { hooksOf } from "./hooks.ts";
 import { Launcher } from "./launch.ts";
 import type { Part } from "./manifest.ts";
-import { memoryOf } from "./memory.ts";
 import { providerOf } from "./provider.ts";
+import { approverOf, budgetOf, compactorOf, memoryOf } from "./replacements.ts";
 import { toolsOf } from "./tools.ts";
 import { type Answerer, PluginWorker } from "./worker.ts";
 

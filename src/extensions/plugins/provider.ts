@@ -3,8 +3,8 @@ import { messageOf } from "#guards/errors.ts";
 import { type Fields, isFields } from "#guards/fields.ts";
 import type { ModelCall, Usage } from "#log/entry.ts";
 import { type Connection, type Piece, type Provider, ProviderError, type Reply } from "#model/providers/provider.ts";
-import type { Form } from "./answers.ts";
-import { sentMessages } from "./messages.ts";
+import type { Form } from "./protocol.ts";
+import { sentMessages } from "./protocol.ts";
 import type { Answerer } from "./worker.ts";
 
 const REPLY: Form<Reply | { overflow: string }> = {

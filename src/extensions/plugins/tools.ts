@@ -1,9 +1,10 @@
+// A plugin's tools. Each runs in the plugin's worker, or as a command of its own.
 import type { Effect } from "#guards/effect.ts";
+import { BoundedText } from "#system/process/bounded-text.ts";
 import type { OutsideTool } from "../outside-tool.ts";
-import type { Form } from "./answers.ts";
-import { runCommandTool } from "./command-tool.ts";
 import type { Launcher } from "./launch.ts";
-import type { Perm } from "./manifest.ts";
+import type { Perm, ToolEntry } from "./manifest.ts";
+import { excerpt, type Form } from "./protocol.ts";
 import type { Answerer } from "./worker.ts";
 
 const ANY_VALUE: Form<unknown> = { wanted: "any value", read: (result) => result ?? null };
@@ -32,4 +33,43 @@ export function toolsOf(launcher: Launcher, worker: Answerer | undefined): Outsi
 function effectsOf(perm: Perm, what: string): Effect[] {
   if (perm === "read") return [];
   return [{ kind: perm === "net" ? "network" : "unknown", what }];
+}
+
+const MOST_STDOUT = 8 * 2 ** 20;
+const MOST_STDERR = 8000;
+
+/** The arguments go to stdin as JSON, and stdout is the result. */
+async function runCommandTool(
+  launcher: Launcher,
+  tool: ToolEntry & { command: string[] },
+  args: unknown,
+  signal: AbortSignal,
+): Promise<unknown> {
+  signal.throwIfAborted();
+  const { child, ended, kill } = launcher.command(tool.command);
+  const [stdout, stderr] = [new BoundedText(MOST_STDOUT), new BoundedText(MOST_STDERR)];
+  child.stdout?.setEncoding("utf8").on("data", (text: string) => stdout.add(text));
+  child.stderr?.setEncoding("utf8").on("data", (text: string) => stderr.add(text));
+  child.stdin?.end(`${JSON.stringify(args ?? {})}\n`);
+
+  const limit = AbortSignal.timeout(tool.seconds * 1000);
+  const stop = AbortSignal.any([signal, limit]);
+  stop.addEventListener("abort", kill);
+  const { ok, how } = await ended;
+  stop.removeEventListener("abort", kill);
+  signal.throwIfAborted();
+
+  const subject = `The tool ${tool.name} of the plugin ${launcher.plugin.name}`;
+  if (ok) return tool.output === undefined ? stdout.toString() : parsed(stdout.toString(), subject);
+  const ending = limit.aborted ? `timed out after ${tool.seconds} s, and was stopped` : how;
+  const said = stderr.toString().trim() || stdout.toString().trim().slice(-MOST_STDERR);
+  throw new Error(`${subject} ${ending}.${said && `\n${said}`}`);
+}
+
+function parsed(text: string, subject: string): unknown {
+  try {
+    return JSON.parse(text.trim());
+  } catch {
+    throw new Error(`${subject} declares an output, but did not print JSON. It printed: ${excerpt(text)}`);
+  }
 }

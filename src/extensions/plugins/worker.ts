@@ -1,10 +1,9 @@
 // A plugin's resident worker: started on first use, asked one thing at a time, and never asked the same thing twice.
 import { isFields } from "#guards/fields.ts";
-import { bounded, excerpt, type Form } from "./answers.ts";
-import { MOST_FRAME_BYTES, MOST_FRAME_MIB } from "./frames.ts";
 import type { Launcher } from "./launch.ts";
 import { PROTOCOL_VERSION, type WorkerEntry } from "./manifest.ts";
-import { type Exchange, WorkerProcess } from "./worker-process.ts";
+import { bounded, excerpt, type Form } from "./protocol.ts";
+import { type Exchange, MOST_FRAME_BYTES, MOST_FRAME_MIB, WorkerProcess } from "./worker-process.ts";
 
 const CALL_SECONDS = 15;
 

@@ -4,7 +4,7 @@ import type { Skill, Skills } from "#agent/tools/services.ts";
 import { within } from "#guards/paths.ts";
 import { decodeText } from "#guards/text.ts";
 import { readFrontMatter } from "../front-matter.ts";
-import { readStart } from "./read-start.ts";
+import { readStart } from "./discover.ts";
 
 type Guards = Parameters<Skills["read"]>[2];
 

@@ -1,7 +1,7 @@
 import type { Skill, Skills } from "#agent/tools/services.ts";
 import type { ExtensionPlace } from "../place.ts";
+import { type SkillFolder, skillFolders, skillsIn } from "./discover.ts";
 import { readSkill } from "./read-skill.ts";
-import { type Shelf, shelvesOf, skillsOn } from "./shelves.ts";
 
 const HEADING = "Skills. When one fits the task, first read it with tools.skill({ name }) and follow it:";
 /** In bytes. Past it, descriptions are cut shorter, and at last left out. */
@@ -10,9 +10,9 @@ const DESCRIPTION_LENGTHS = [Number.POSITIVE_INFINITY, 160, 60, 0];
 
 /** `extraFolders` hold skills as `skills/` does; they are the plugins'. Of two with one name, the earlier stays. */
 export function findSkills(place: ExtensionPlace, extraFolders: readonly string[] = []): Skills {
-  const shelves: Shelf[] = [...shelvesOf(place), ...extraFolders.map((path) => ({ path }))];
+  const parents: SkillFolder[] = [...skillFolders(place), ...extraFolders.map((path) => ({ path }))];
   const byName = new Map<string, Skill>();
-  for (const skill of shelves.flatMap((shelf) => skillsOn(shelf, place))) {
+  for (const skill of parents.flatMap((parent) => skillsIn(parent, place))) {
     if (!byName.has(skill.name)) byName.set(skill.name, skill);
   }
   const list = [...byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1));

@@ -1,7 +1,7 @@
 // The inside of one CTL frame: what follows its `call` line, up to `end`.
 import { type Argument, argumentsFault, isOwn, joinArguments } from "./arguments.ts";
 import { type CarriedCall, CUT_OFF, faultyCall, malformedCall } from "./fault.ts";
-import { byteLength, bytesOfUnit } from "./utf8.ts";
+import { byteLength, bytesOfUnit } from "./form.ts";
 
 const ARG = /^arg[ \t]+("(?:[^"\\]|\\.)*"|\S+)(?:[ \t]+(.*))?$/s;
 const HEREDOC = /^<<[ \t]*(["']?)([^\s"']+)\1$/;

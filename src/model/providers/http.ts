@@ -25,7 +25,7 @@ export function authHeaders({ wire, key, bearer, headers = {} }: Connection): Re
   return all;
 }
 
-export interface Outgoing {
+interface Outgoing {
   method: "GET" | "POST";
   /** After the base. */
   path: string;

@@ -66,11 +66,7 @@ const SERVERS: Record<LocalServer, ServerKind> = {
 };
 
 /** Undefined when the server does not say, as LM Studio does not until it has loaded the model. */
-export async function askWindow(
-  connection: Connection,
-  fetch: Fetch,
-  signal: AbortSignal,
-): Promise<number | undefined> {
+async function askWindow(connection: Connection, fetch: Fetch, signal: AbortSignal): Promise<number | undefined> {
   const { server, base, model } = connection;
   const ask: Ask = async (path, body) => {
     try {

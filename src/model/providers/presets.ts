@@ -1,6 +1,7 @@
-// The built-in providers.
+// The built-in providers, and the wire and context window that a model gets when the user names none.
 import { modelFacts } from "./catalogue/lookup.ts";
-import type { Connection } from "./provider.ts";
+import type { Connection, Wire } from "./provider.ts";
+import { vendorAt } from "./vendor.ts";
 
 type Extras =
   | "headers"
@@ -168,4 +169,13 @@ export function windowInUse(
   { serverWindow }: Pick<Connection, "serverWindow">,
 ): number | undefined {
   return configured && serverWindow ? Math.min(configured, serverWindow) : (configured ?? serverWindow);
+}
+
+/** `wire` is the preset's. Responses replaces Chat Completions at OpenAI itself, and for the models that need it. */
+export function defaultWire(preset: Pick<Connection, "provider" | "wire" | "base" | "model">): Wire {
+  if (preset.wire !== "chat") return preset.wire;
+  if (vendorAt(preset.base) === "openai") return "responses";
+  const facts = modelFacts(preset);
+  // A router that lists the model on Chat Completions translates for it.
+  return facts?.needsResponses && facts.server?.wire !== "chat" ? "responses" : "chat";
 }

@@ -1,5 +1,4 @@
 import { withCode } from "#text/error-codes.ts";
-import { type Clock, REAL_CLOCK } from "./clock.ts";
 import { type Piece, type Provider, ProviderError, type Reply } from "./provider.ts";
 
 /** From the first failure. No attempt starts after it, but one that has started may finish. */
@@ -71,4 +70,30 @@ function givenUp({ message, retryAfterMs, status, code }: ProviderError, why: st
 function withoutCure({ message }: ProviderError): string {
   const end = message.lastIndexOf(". ");
   return end < 0 ? message : message.slice(0, end);
+}
+
+export interface Clock {
+  /** In milliseconds, from any start. */
+  now(): number;
+  /** Rejects as soon as `signal` aborts. */
+  sleep(ms: number, signal: AbortSignal): Promise<void>;
+  /** From 0 up to 1. */
+  random(): number;
+}
+
+export const REAL_CLOCK: Clock = { now: () => performance.now(), sleep, random: Math.random };
+
+function sleep(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const abort = (): void => {
+      clearTimeout(timer);
+      reject(signal.reason);
+    };
+    const timer = setTimeout(() => {
+      signal.removeEventListener("abort", abort);
+      resolve();
+    }, ms);
+    signal.addEventListener("abort", abort, { once: true });
+  });
 }

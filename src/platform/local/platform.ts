@@ -1,7 +1,7 @@
 // This machine as a conversation's platform. Whatever the first frame does not need is loaded on use.
 
 import type { ConnectionFlags } from "#config/connection.ts";
-import { otherKeys } from "#config/other-keys.ts";
+import { otherKeys } from "#config/connection.ts";
 import { forgetAnswers, readAnswers, saveAnswers } from "#config/permissions.ts";
 import { loadScopes, type PolicyFlags } from "#config/scopes.ts";
 import { readSettings, rememberSettings, type SettingsChange } from "#config/settings.ts";

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from "bun:test";
 import fc from "fast-check";
-import { Frames } from "#extensions/plugins/frames.ts";
 import { Launcher } from "#extensions/plugins/launch.ts";
 import { PluginWorker } from "#extensions/plugins/worker.ts";
+import { Frames } from "#extensions/plugins/worker-process.ts";
 import { until } from "#test/support/product.ts";
 import { failureOf, isAlive, never, requestsTo, rig, workerPlugin } from "./rig.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
+import { defaultWire } from "#model/providers/presets.ts";
 import { wireProvider } from "#model/providers/wire.ts";
-import { defaultWire } from "#model/providers/wire-choice.ts";
 import { chatStream, chunk } from "#test/support/model.ts";
 import { ask, CONNECTION, failureOf, sent } from "./asking.ts";
 import { events } from "./streams.ts";

@@ -1,10 +1,9 @@
 // A session uses and refreshes the tokens of an earlier sign-in. It never begins one, so it never opens a browser.
 import { type AuthProvider, auth, type FetchLike } from "@modelcontextprotocol/client";
 import { messageOf } from "#guards/errors.ts";
+import { serverFetch, signInFetch } from "../client-defaults.ts";
 import type { HttpAddress } from "../entry.ts";
-import { serverFetch, signInFetch } from "../server-fetch.ts";
-import { readGrant, saveGrant } from "./grants.ts";
-import { oauthClient } from "./oauth-client.ts";
+import { oauthClient, readGrant, saveGrant } from "./grants.ts";
 
 export class SignInNeeded extends Error {
   constructor(server: string, why = "") {

@@ -1,19 +1,22 @@
 import { type AuthOptions, auth, extractWWWAuthenticateParams } from "@modelcontextprotocol/client";
 import { listenForCallback } from "#system/network/sign-in-callback.ts";
+import { signInFetch } from "../client-defaults.ts";
 import type { HttpAddress } from "../entry.ts";
-import { signInFetch } from "../server-fetch.ts";
 import { unlessAborted } from "../unless-aborted.ts";
-import { type Grant, saveGrant } from "./grants.ts";
-import { oauthClient } from "./oauth-client.ts";
+import { type Grant, oauthClient, saveGrant } from "./grants.ts";
 
-interface Attendance {
+interface SignInOptions {
   /** Brings the user to the page. */
   show(page: URL): void;
   signal: AbortSignal;
 }
 
 /** The authorization code flow with PKCE. An earlier sign-in stays until this one has succeeded. */
-export async function signIn(address: HttpAddress, configFolder: string, { show, signal }: Attendance): Promise<void> {
+export async function signIn(
+  address: HttpAddress,
+  configFolder: string,
+  { show, signal }: SignInOptions,
+): Promise<void> {
   const { clientId, clientSecret, callbackPort } = address.oauth;
   const callback = listenForCallback(callbackPort);
   try {

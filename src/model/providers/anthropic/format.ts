@@ -1,13 +1,12 @@
 // Anthropic's Messages API.
-import type { Message } from "#log/entry.ts";
-import { cacheKey } from "../cache-key.ts";
+import type { Image, Message } from "#log/entry.ts";
 import type { ModelFacts } from "../catalogue/facts.ts";
 import { modelFacts } from "../catalogue/lookup.ts";
-import { vendorOf } from "../dialect.ts";
-import { partsOf, slotsIn } from "../layout.ts";
+import { cacheKey } from "../digest.ts";
+import { argumentsOf, NOTHING, type Part, partsOf, slotsIn } from "../history.ts";
 import type { Connection, Effort, ModelRequest } from "../provider.ts";
 import type { WireFormat } from "../stream-reply.ts";
-import { anthropicMessages } from "./messages.ts";
+import { vendorOf } from "../vendor.ts";
 import { AnthropicReader } from "./reader.ts";
 
 const CACHE_MARKER = { type: "ephemeral" };
@@ -91,4 +90,46 @@ function unsigned(data: unknown): { data: unknown } | undefined {
       type === "reasoning" && ("data" in fields || ("signature" in fields && fields.signature)),
   );
   return signed ? { data: slots.filter(({ type }) => type !== "reasoning") } : undefined;
+}
+
+interface Turn {
+  role: "user" | "assistant";
+  content: object[];
+}
+
+/** Roles alternate, so reports and the user's messages that follow them share one turn. */
+function anthropicMessages(connection: Connection, messages: readonly Message[], atStart: boolean): Turn[] {
+  const turns: Turn[] = [];
+  for (const message of messages) {
+    const role = message.type === "assistant" ? "assistant" : "user";
+    const content = blocksOf(connection, message);
+    const last = turns.at(-1);
+    if (last?.role === role) last.content.push(...content);
+    else turns.push({ role, content });
+  }
+  if (atStart && turns[0]?.role === "assistant") turns.unshift({ role: "user", content: textAndImages("") });
+  return turns;
+}
+
+function blocksOf(connection: Connection, message: Message): object[] {
+  if (message.type === "assistant") return partsOf(message, connection).map(partBlock);
+  const content = textAndImages(message.text, message.images);
+  if (message.type === "user") return content;
+  return [{ type: "tool_result", tool_use_id: message.id, content, ...(message.ok === false && { is_error: true }) }];
+}
+
+function partBlock(part: Part): object {
+  if (part.type === "reasoning") return part.fields;
+  if (part.type === "text") return { type: "text", text: part.text };
+  return { type: "tool_use", id: part.call.id, name: part.call.name, input: argumentsOf(part.call) ?? {} };
+}
+
+function textAndImages(text: string, images: readonly Image[] = []): object[] {
+  const blocks = [...(text.trim() ? [{ type: "text", text }] : []), ...images.map(imageBlock)];
+  return blocks.length > 0 ? blocks : [{ type: "text", text: NOTHING }];
+}
+
+function imageBlock({ fileId, mediaType, data }: Image): object {
+  const source = fileId ? { type: "file", file_id: fileId } : { type: "base64", media_type: mediaType, data };
+  return { type: "image", source };
 }

@@ -26,7 +26,7 @@ export interface ModelFacts {
   server?: ServerFacts;
 }
 
-export interface ServerFacts {
+interface ServerFacts {
   /** Absent when the provider's preferred API is none of ours. */
   wire?: Wire;
   /** How thinking is asked for on the chat wire, such as "deepseek", "zai", "qwen" or "openrouter". */

@@ -1,8 +1,8 @@
 // How one server and model depart from OpenAI's Chat Completions.
 import type { ModelFacts } from "../catalogue/facts.ts";
 import { modelFacts } from "../catalogue/lookup.ts";
-import { type Vendor, vendorAt, vendorOf } from "../dialect.ts";
 import type { Connection } from "../provider.ts";
+import { type Vendor, vendorAt, vendorOf } from "../vendor.ts";
 
 export interface ChatDialect {
   vendor?: Vendor;

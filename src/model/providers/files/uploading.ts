@@ -3,8 +3,7 @@
 import type { Image, Message } from "#log/entry.ts";
 import { withCode } from "#text/error-codes.ts";
 import { type Connection, type Fetch, type Piece, type Provider, ProviderError } from "../provider.ts";
-import { takesImageIds } from "./dialect.ts";
-import { FilesApi } from "./files-api.ts";
+import { FilesApi, takesImageIds } from "./files-api.ts";
 import { hasExpired, type RemoteFile } from "./remote-file.ts";
 
 /** The ids of what was uploaded to one base with one key. */

@@ -1,12 +1,11 @@
 // OpenAI's Responses API. Nothing is stored there: each request carries the whole history.
 import type { Image, Message } from "#log/entry.ts";
-import { cacheKey } from "../cache-key.ts";
 import { modelFacts } from "../catalogue/lookup.ts";
-import { isDeepSeek } from "../dialect.ts";
-import { dataUrl, orNothing } from "../history.ts";
-import { type Part, partsOf, slotsIn } from "../layout.ts";
+import { cacheKey } from "../digest.ts";
+import { dataUrl, orNothing, type Part, partsOf, slotsIn } from "../history.ts";
 import type { Connection, ModelRequest } from "../provider.ts";
 import type { WireFormat } from "../stream-reply.ts";
+import { isDeepSeek } from "../vendor.ts";
 import { ResponsesReader } from "./reader.ts";
 
 export function responsesFormat(connection: Connection): WireFormat {

@@ -1,7 +1,7 @@
 import type { ModelCall } from "#log/entry.ts";
 import { type Draft, usageOf } from "../draft.ts";
 import { stopped, streamedError } from "../failure.ts";
-import type { Slot } from "../layout.ts";
+import type { Slot } from "../history.ts";
 import type { Connection } from "../provider.ts";
 import type { EventReader } from "../stream-reply.ts";
 

@@ -1,9 +1,8 @@
 // The user's providers: those on offer, the checks on the form, and how they are stored.
 import { z } from "zod";
 import { BASE_WANTED, blanksIn, tidyBase } from "#config/base.ts";
-import { PROVIDER_PRESETS } from "#model/providers/presets.ts";
+import { defaultWire, PROVIDER_PRESETS } from "#model/providers/presets.ts";
 import { WIRES } from "#model/providers/provider.ts";
-import { defaultWire } from "#model/providers/wire-choice.ts";
 import type { ProviderSettings } from "#platform/browser/engine.ts";
 import { type Lifetime, Stored } from "./stored.ts";
 

@@ -1,5 +1,5 @@
-// Where skills lie. This runs at every start, so it reads no more than the head of each SKILL.md.
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+// Finds skills. This runs at every start, so it reads no more than the head of each SKILL.md.
+import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Skill } from "#agent/tools/services.ts";
 import { codeOf, messageOf } from "#guards/errors.ts";
@@ -8,27 +8,26 @@ import { decodeText } from "#guards/text.ts";
 import { shortened } from "#text/call-summary.ts";
 import { readFrontMatter } from "../front-matter.ts";
 import type { ExtensionPlace } from "../place.ts";
-import { readStart } from "./read-start.ts";
 
 /** A folder of skills. */
-export interface Shelf {
+export interface SkillFolder {
   path: string;
   /** Set for a workspace's shelf: no link may lead out of this folder. */
   repository?: string;
 }
 
-const WORKSPACE_SHELVES = [".agent/skills", ".agents/skills", ".claude/skills"];
+const WORKSPACE_FOLDERS = [".agent/skills", ".agents/skills", ".claude/skills"];
 const MAIN = /^skill\.md$/i;
 const HEAD_BYTES = 16 * 1024;
 const LONGEST_NAME = 64;
 const LONGEST_DESCRIPTION = 400;
 
 /** The user's first, then the workspace's from near to far. */
-export function shelvesOf({ folders, workspaceConfig }: ExtensionPlace): Shelf[] {
+export function skillFolders({ folders, workspaceConfig }: ExtensionPlace): SkillFolder[] {
   const own = { path: join(folders.config, "skills") };
   if (!workspaceConfig) return [own];
   const holders = upToRepository(folders.workspace) ?? [folders.workspace];
-  const paths = holders.flatMap((holder) => WORKSPACE_SHELVES.map((shelf) => join(holder, shelf)));
+  const paths = holders.flatMap((holder) => WORKSPACE_FOLDERS.map((parent) => join(holder, parent)));
   return [own, ...paths.map((path) => ({ path, repository: holders.at(-1) }))];
 }
 
@@ -38,7 +37,7 @@ function upToRepository(folder: string): string[] | undefined {
   return above && [folder, ...above];
 }
 
-export function skillsOn({ path, repository }: Shelf, { folders: { workspace }, warn }: ExtensionPlace): Skill[] {
+export function skillsIn({ path, repository }: SkillFolder, { folders: { workspace }, warn }: ExtensionPlace): Skill[] {
   const leavingOut = <Item>(subject: string, find: () => Item[]): Item[] => {
     try {
       return find();
@@ -66,13 +65,13 @@ function skillIn(given: string, workspace: string, repository: string | undefine
   const name = oneLine(fields.name, LONGEST_NAME) || oneLine(basename(given), LONGEST_NAME);
   const description = oneLine(fields.description || firstSentences(body), LONGEST_DESCRIPTION);
   const manual = /^(true|yes)$/i.test(String(fields["disable-model-invocation"]));
-  const astray = repository !== undefined && within(workspace, folder) === undefined && !isOnShelf(folder);
+  const astray = repository !== undefined && within(workspace, folder) === undefined && !isInSkillFolder(folder);
   return [{ name, description, folder, main, repository, astray, manual }];
 }
 
 /** So that no link opens the rest of the repository. */
-function isOnShelf(folder: string): boolean {
-  return WORKSPACE_SHELVES.some((shelf) => dirname(folder).endsWith(join("/", shelf)));
+function isInSkillFolder(folder: string): boolean {
+  return WORKSPACE_FOLDERS.some((parent) => dirname(folder).endsWith(join("/", parent)));
 }
 
 /** The description reaches the model before any guard is asked, so it may come from no file but a SKILL.md. */
@@ -93,4 +92,15 @@ function firstSentences(body: string): string {
 
 function oneLine(value: string | string[] | undefined, most: number): string {
   return shortened([value ?? ""].flat().join(", "), most);
+}
+
+/** The first `most` bytes of a file, or all of a shorter one. */
+export function readStart(path: string, most: number): Uint8Array {
+  const file = openSync(path, "r");
+  try {
+    const bytes = new Uint8Array(most);
+    return bytes.subarray(0, readSync(file, bytes));
+  } finally {
+    closeSync(file);
+  }
 }

@@ -1,5 +1,6 @@
-// What several of a worker's methods answer with.
+// The values that several of a worker's methods take or answer with.
 import { isFields } from "#guards/fields.ts";
+import type { Message } from "#log/entry.ts";
 import { BoundedText } from "#system/process/bounded-text.ts";
 
 /** The form that a result must have. `read` gives undefined for one that has another. */
@@ -33,4 +34,18 @@ export function bounded(prose: string): string {
 
 export function excerpt(text: string): string {
   return text.length > MOST_EXCERPT ? `${text.slice(0, MOST_EXCERPT).toWellFormed()}…` : text;
+}
+
+/** A history in the worker protocol's own form, which stays as it is when the session log's changes. */
+export function sentMessages(messages: readonly Message[], detail: "names" | "data"): object[] {
+  return messages.map((message) => {
+    const { text } = message;
+    if (message.type === "assistant")
+      return { role: "assistant", text, reasoning: message.reasoning, calls: message.calls };
+    const images = message.images?.map(({ name, mediaType, data }) =>
+      detail === "data" ? { name, mediaType, data } : { name, mediaType },
+    );
+    if (message.type === "report") return { role: "tool", id: message.id, ok: message.ok, text, images };
+    return { role: message.from && !message.steering ? "host" : "user", text, images };
+  });
 }

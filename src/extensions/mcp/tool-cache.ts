@@ -28,7 +28,7 @@ function fileOf(data: string, { name, address }: ServerConfig): string {
 }
 
 /** Undefined when there is no list, or none that this version can read. */
-export function recallTools(data: string, config: ServerConfig): Listing | undefined {
+export function readToolCache(data: string, config: ServerConfig): Listing | undefined {
   try {
     const { version, tools, usesRoots } = JSON.parse(readFileSync(fileOf(data, config), "utf8"));
     const sound = version === VERSION && Array.isArray(tools) && tools.every(isListedTool);
@@ -38,7 +38,7 @@ export function recallTools(data: string, config: ServerConfig): Listing | undef
   }
 }
 
-export function rememberTools(data: string, config: ServerConfig, listing: Listing): void {
+export function writeToolCache(data: string, config: ServerConfig, listing: Listing): void {
   const file = fileOf(data, config);
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });

@@ -7,7 +7,7 @@ import { holdTree } from "#system/process/windows/tree.ts";
 const WATCH = 'read _; kill -s TERM -- "-$1" || exit; sleep 1; kill -s KILL -- "-$1"';
 
 /** Makes the group that `pid` leads end with this process. Gives the function that ends it sooner. */
-export function tether(pid: number, exited: Promise<unknown>): () => void {
+export function endWithParent(pid: number, exited: Promise<unknown>): () => void {
   if (process.platform === "win32") return holdTree(pid, exited);
   const shell = plainShell();
   const watcher = Bun.spawn([shell, "-c", WATCH, "cst-ptc-mcp-watcher", String(pid)], {

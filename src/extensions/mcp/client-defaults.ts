@@ -1,3 +1,4 @@
+// The fetch and the logger that the MCP client gets in place of its own.
 import type { FetchLike } from "@modelcontextprotocol/client";
 
 const SIGN_IN_STEP_MS = 30_000;
@@ -13,3 +14,8 @@ export function signInFetch(signal: AbortSignal): FetchLike {
   return (url, init) =>
     serverFetch(url, { ...init, signal: AbortSignal.any([signal, AbortSignal.timeout(SIGN_IN_STEP_MS)]) });
 }
+
+const nothing = (): void => {};
+
+/** Without a logger, the client writes to the console, which is the user's screen. */
+export const SILENT = { debug: nothing, info: nothing, warn: nothing, error: nothing };
