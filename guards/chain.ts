@@ -1,17 +1,16 @@
 // The guard chain: from a call and its declared effects to one verdict.
 
-import { contain, unfilteredRead } from "./containment.ts";
-import { disciplineGuard, gateOf } from "./discipline.ts";
-import { type Effect, isChange, type PathEffect, type ResolvedEffect } from "./effect.ts";
+import { contain, unfilteredReads } from "./containment.ts";
+import { disciplineGuard, gateOf, goalGuard } from "./discipline.ts";
+import { type Effect, isChange, type ResolvedEffect } from "./effect.ts";
 import { messageOf } from "./errors.ts";
-import { goalGuard } from "./goal-guard.ts";
 import type { Guard } from "./guard.ts";
 import type { GuardEnvironment } from "./machine.ts";
 import { resolvePath } from "./path-effects.ts";
 import { compileScope, type WorkspaceLayout } from "./policy/compile.ts";
 import type { Scope } from "./policy/policy.ts";
-import { Rulebook, RuleIndex } from "./policy/rulebook.ts";
-import { openFolders, sandboxHeldBy } from "./policy/settings.ts";
+import { RuleIndex, RuleSet } from "./policy/rule-set.ts";
+import { openFolders, sandboxRequiredBy } from "./policy/settings.ts";
 import { type ReadFilter, readFilter } from "./read-filter.ts";
 import { resolveEffects } from "./resolve.ts";
 import { type Finding, type GuardContext, RuleEvaluation } from "./rule-evaluation.ts";
@@ -27,7 +26,7 @@ export interface Call {
 
 export interface Judgement extends Ruling {
   effects: readonly ResolvedEffect[];
-  /** All that was said, of which the verdict is the strictest. */
+  /** Every finding of the rules, the mode and the guards. The verdict is the strictest. */
   findings: readonly Finding[];
   /** Whether its commands run in the OS sandbox, and whether they get the network there. */
   sandboxed: boolean;
@@ -38,25 +37,25 @@ const NO_EFFECTS: Ruling = { decision: "allow", rule: "mode", reason: "It touche
 const UNCONTAINED = { sandboxed: false, network: false, findings: [] };
 
 export class GuardChain {
-  /** From far to near. */
+  /** From the farthest (the machine's policy) to the nearest. */
   readonly scopes: readonly Scope[];
   readonly layout: WorkspaceLayout;
-  readonly rules: Rulebook;
+  readonly rules: RuleSet;
   readonly #own: readonly Guard[];
   readonly #guards: readonly Guard[];
-  readonly #heldBy: Scope | undefined;
+  readonly #requiredBy: Scope | undefined;
   readonly #branches: boolean;
 
   constructor(scopes: readonly Scope[], environment: GuardEnvironment, guards: readonly Guard[] = []) {
     const gate = gateOf(scopes);
     this.scopes = scopes;
     this.layout = { ...environment, roots: openFolders(scopes, environment).roots };
-    this.rules = new Rulebook(scopes.flatMap((scope) => compileScope(scope, this.layout)));
+    this.rules = new RuleSet(scopes.flatMap((scope) => compileScope(scope, this.layout)));
     this.#own = guards;
     const onChecks = scopes.find(({ policy }) => policy.discipline?.requireCheck !== undefined);
     const onGoals = goalGuard(onChecks?.policy.discipline?.requireCheck ? onChecks : undefined);
     this.#guards = [...guards, onGoals, ...(gate ? [disciplineGuard(gate)] : [])];
-    this.#heldBy = sandboxHeldBy(scopes);
+    this.#requiredBy = sandboxRequiredBy(scopes);
     this.#branches = this.rules.all.some(({ source }) => source.branches);
   }
 
@@ -76,14 +75,14 @@ export class GuardChain {
     }
   }
 
-  /** For walkers: whether each of many paths could be read unasked. */
-  readFilter(tool: string, context: GuardContext, { unfenced = false } = {}): ReadFilter {
+  /** For tools that walk folders: whether each of many paths could be read without approval. */
+  readFilter(tool: string, context: GuardContext, { allowOutside = false } = {}): ReadFilter {
     const rules = this.rules.forTool(tool);
-    // For what the host itself finds above the workspace: only the default that keeps tools inside it is set aside.
-    const heard = unfenced
+    // The host itself reads files above the workspace. For those, only the default that keeps tools inside it is ignored.
+    const applicable = allowOutside
       ? new RuleIndex(rules.all.filter(({ source }) => !(source.default && source.outside)))
       : rules;
-    return readFilter(heard, this.layout, context);
+    return readFilter(applicable, this.layout, context);
   }
 
   /** What a call would touch on this machine, as it is now. */
@@ -97,23 +96,20 @@ export class GuardChain {
 
   #judge({ tool, args, effects: declared }: Call, effects: ResolvedEffect[], context: GuardContext): Judgement {
     const evaluation = new RuleEvaluation(this.rules.forTool(tool), effects, context, this.layout.workspace);
-    evaluation.hearCall(tool);
+    evaluation.evaluateCall(tool);
     const commands = effects.filter((effect) => effect.kind === "command");
     const wantsNetwork = declared.some((effect) => "network" in effect && effect.network);
     const runs = declared.some(({ kind }) => kind === "command" || kind === "program");
     const containment = runs
-      ? contain(commands, evaluation, { context, heldBy: this.#heldBy, wantsNetwork })
+      ? contain(commands, evaluation, { context, requiredBy: this.#requiredBy, wantsNetwork })
       : UNCONTAINED;
     const { sandboxed, network } = containment;
-    for (const effect of effects) evaluation.hearEffect(effect, sandboxed);
+    for (const effect of effects) evaluation.evaluateEffect(effect, sandboxed);
     const findings = [...evaluation.findings, ...containment.findings];
 
     const changes = effects.some(isChange);
     const hidden = sandboxed && (context.sandbox === "hides-from-all" || !changes);
-    for (const effect of hidden ? [] : effects.filter(isDeepRead)) {
-      const finding = unfilteredRead(effect, evaluation, this.layout.machine, context.mode === "yolo");
-      if (finding) findings.push(finding);
-    }
+    if (!hidden) findings.push(...unfilteredReads(effects, evaluation, this.layout.machine, context.mode === "yolo"));
     for (const guard of this.#guards) {
       const verdict = guard({ tool, args, effects, changes, state: context.state });
       if (verdict && verdict.decision !== "allow") findings.push({ ...verdict, layer: "rule" });
@@ -121,10 +117,6 @@ export class GuardChain {
     const { decision, rule, origin, reason, layer } = verdictOf(findings);
     return { decision, rule, origin, reason, layer, effects, findings, sandboxed, network };
   }
-}
-
-function isDeepRead(effect: ResolvedEffect): effect is PathEffect {
-  return effect.kind === "path" && effect.folder && effect.deep !== undefined;
 }
 
 /** A call that passes is reported under its warning, if it has one. */

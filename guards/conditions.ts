@@ -1,4 +1,4 @@
-// `unless.passed` and `after.read`: when a rule sleeps, and what a finished call proves.
+// `unless.passed` and `after.read`: whether a rule with these conditions applies, and which commands have passed.
 
 import { resolve } from "node:path";
 import type { CommandEffect, Effect, ResolvedEffect } from "./effect.ts";
@@ -11,11 +11,11 @@ import type { Rule } from "./policy/policy.ts";
 const GIT_BOOKKEEPING = ["add", "commit", "push", "tag", "fetch"];
 
 /** One spelling for a command, so that `npm  test` is `npm test`. */
-export function spelling(command: string): string {
+function normalCommand(command: string): string {
   return patternOf(patternWords(command));
 }
 
-function spellingOf({ gist }: CommandEffect): string | undefined {
+function normalGist({ gist }: CommandEffect): string | undefined {
   return gist.every((word) => typeof word === "string") ? patternOf(gist) : undefined;
 }
 
@@ -25,7 +25,7 @@ function mayChangeFiles(effect: ResolvedEffect): effect is CommandEffect {
   return !(program === "git" && typeof action === "string" && GIT_BOOKKEEPING.includes(action) && !effect.obscure);
 }
 
-export interface Moment {
+export interface ConditionContext {
   state: GuardState;
   workspace: string;
   /** The call's effects that come before the one in question. */
@@ -34,16 +34,21 @@ export interface Moment {
 
 /** `$CHECK` stands for the goal's check. With no check it stays as it is, and never passes. */
 export function awaitedCommands({ unless }: Rule, { goal }: GuardState): string[] {
-  return (unless?.passed ?? []).map((command) => spelling(command === "$CHECK" ? (goal?.check ?? command) : command));
+  return (unless?.passed ?? []).map((command) =>
+    normalCommand(command === "$CHECK" ? (goal?.check ?? command) : command),
+  );
 }
 
-export function isAwake({ source, awaitedRead }: CompiledRule, { state, workspace, before }: Moment): boolean {
+export function conditionsHold(
+  { source, awaitedRead }: CompiledRule,
+  { state, workspace, before }: ConditionContext,
+): boolean {
   if (awaitedRead && !state.read?.some((path) => awaitedRead(resolve(workspace, path), false))) return false;
   if (!source.unless) return true;
   const awaited = awaitedCommands(source, state);
-  const passed = (state.passed ?? []).map(spelling);
+  const passed = (state.passed ?? []).map(normalCommand);
   // In `sed -i … && git commit`, the pass is stale by the time the commit runs.
-  const stale = before().some((effect) => mayChangeFiles(effect) && !awaited.includes(spellingOf(effect) ?? ""));
+  const stale = before().some((effect) => mayChangeFiles(effect) && !awaited.includes(normalGist(effect) ?? ""));
   return stale || !awaited.every((command) => passed.includes(command));
 }
 
@@ -59,11 +64,13 @@ export function passesOf(
 ): string[] {
   // What is awaited may be a whole line, such as `make && make test`.
   const startsHere = effects.find((effect) => effect.kind === "command")?.cwd === workspace;
-  const lines = declared.flatMap((effect) => (effect.kind === "command" && startsHere ? spelling(effect.line) : []));
+  const lines = declared.flatMap((effect) =>
+    effect.kind === "command" && startsHere ? normalCommand(effect.line) : [],
+  );
   const passes = lines.filter((line) => awaited.includes(line));
   for (const effect of effects.toReversed()) {
     if (effect.kind !== "command") continue;
-    const command = spellingOf(effect) ?? "";
+    const command = normalGist(effect) ?? "";
     if (!awaited.includes(command)) {
       if (mayChangeFiles(effect)) break;
     } else if (effect.decisive && !effect.obscure && effect.cwd === workspace) {

@@ -11,26 +11,30 @@ const MOST_FILES = 100_000;
 export interface Containment {
   sandboxed: boolean;
   network: boolean;
-  /** What is left to ask or refuse about the two. */
+  /** Questions and refusals about the sandbox and the network. */
   findings: Finding[];
 }
 
-export interface Terms {
+export interface ContainmentOptions {
   context: GuardContext;
   /** The scope that allows no way out of the sandbox. */
-  heldBy: Scope | undefined;
+  requiredBy: Scope | undefined;
   /** The caller asked for the network. */
   wantsNetwork: boolean;
 }
 
-/** Every command that can do anything must have a grant for the line to get it, or a passenger would share it. */
-export function contain(commands: readonly CommandEffect[], evaluation: RuleEvaluation, terms: Terms): Containment {
-  const { context, heldBy } = terms;
+/** A line leaves the sandbox, or gets the network, only if each command in it that has effects is allowed to. */
+export function contain(
+  commands: readonly CommandEffect[],
+  evaluation: RuleEvaluation,
+  options: ContainmentOptions,
+): Containment {
+  const { context, requiredBy } = options;
   const active = commands.filter(({ changes, network }) => changes !== undefined || network);
-  const isLetOut = (command: CommandEffect): boolean =>
+  const mayLeaveSandbox = (command: CommandEffect): boolean =>
     evaluation.permissions(command).some(({ sandbox }) => sandbox === false);
-  const letOut = context.mode === "yolo" || (active.length > 0 && active.every(isLetOut));
-  const sandboxed = context.sandbox !== undefined && (heldBy !== undefined || !letOut);
+  const leavesSandbox = context.mode === "yolo" || (active.length > 0 && active.every(mayLeaveSandbox));
+  const sandboxed = context.sandbox !== undefined && (requiredBy !== undefined || !leavesSandbox);
 
   // Where there is no sandbox, allowing a command has given it the network already.
   const hasNetwork = (command: CommandEffect): boolean =>
@@ -38,19 +42,19 @@ export function contain(commands: readonly CommandEffect[], evaluation: RuleEval
       .permissions(command)
       .some((rule) => rule.network || rule.sandbox === false || (!sandboxed && !rule.default));
   const lacking = active.filter((command) => !hasNetwork(command));
-  const needsNetwork = active.some(({ network }) => network || terms.wantsNetwork);
+  const needsNetwork = active.some(({ network }) => network || options.wantsNetwork);
   const findings: Finding[] = (needsNetwork ? lacking : [])
     .toSorted((a, b) => Number(b.network) - Number(a.network))
     .map((command) => {
       const what =
-        command.network || terms.wantsNetwork
+        command.network || options.wantsNetwork
           ? evaluation.name(command)
           : `${evaluation.name(command)}, with the rest of its line`;
       const effect: ResolvedEffect = { kind: "network", what, command };
       return { ...evaluation.askMode(effect, sandboxed), effect };
     });
 
-  if (heldBy && !sandboxed) findings.push(...active.map((effect) => ({ ...noSandbox(heldBy), effect })));
+  if (requiredBy && !sandboxed) findings.push(...active.map((effect) => ({ ...noSandbox(requiredBy), effect })));
   return { sandboxed, network: active.length > 0 && (needsNetwork || lacking.length === 0), findings };
 }
 
@@ -64,7 +68,20 @@ function noSandbox({ origin }: Scope): Ruling {
  * A recursive read that no sandbox filters would show the files under it that may not be read. It asks rather than
  * refuses, because the command's own options may well leave those out.
  */
-export function unfilteredRead(
+export function unfilteredReads(
+  effects: readonly ResolvedEffect[],
+  evaluation: RuleEvaluation,
+  machine: Machine,
+  yolo: boolean,
+): Finding[] {
+  return effects.flatMap((effect) =>
+    effect.kind === "path" && effect.folder && effect.deep
+      ? (unfilteredRead(effect, evaluation, machine, yolo) ?? [])
+      : [],
+  );
+}
+
+function unfilteredRead(
   effect: PathEffect,
   evaluation: RuleEvaluation,
   machine: Machine,

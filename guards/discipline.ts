@@ -1,7 +1,9 @@
-// The discipline gate: no call, or no change, without an active goal and a todo in progress.
+// The discipline gate (no call, or no change, without an active goal and a todo in progress), its wording, and the
+// guard on a goal's check.
 import { toolsIn } from "./builtin-tools.ts";
 import type { GoalPhase, Guard, GuardState, Todo } from "./guard.ts";
 import type { Discipline, Scope } from "./policy/policy.ts";
+import type { Verdict } from "./verdict.ts";
 
 /** The tools that open the gate, or that do no work. `run_code` always passes: refusing it would leave no way in. */
 const BOOTSTRAP_TOOLS = [...toolsIn("before-gate"), "ask_user_question", "present"];
@@ -31,7 +33,7 @@ export function gateOf(scopes: readonly Scope[]): Gate | undefined {
   };
 }
 
-function opener({ requireCheck }: Gate): string {
+function openingCall({ requireCheck }: Gate): string {
   return `await tools.create_goal({ objective: "…", ${requireCheck ? 'check: "…", ' : ""}todos: ["…"] })`;
 }
 
@@ -43,7 +45,7 @@ export function gatePrompt(gate: Gate, commands = true): string {
   const held = gate.gate === "all" ? "call" : commands ? "write or change by a command" : "write";
   const onChecks = commands ? " Give a check if a command can prove the goal." : "";
   return `Any ${held} is refused without ${needs.join(" and ")}. Before the first in each user turn, in the same program:
-${opener(gate)}
+${openingCall(gate)}
 One todo will do, and neither needs closing.${onChecks}`;
 }
 
@@ -55,7 +57,9 @@ export function disciplineGuard(gate: Gate): Guard {
     const goal = gate.requireGoal ? goalGap(state.goal) : undefined;
     const todos = gate.requireTodo ? todoGap(state.todos, gate.requireActiveTodo) : undefined;
     if (!goal && !todos) return undefined;
-    const seed = goal ? opener(gate) : 'await tools.todo_write({ todos: [{ content: "…", status: "in_progress" }] })';
+    const seed = goal
+      ? openingCall(gate)
+      : 'await tools.todo_write({ todos: [{ content: "…", status: "in_progress" }] })';
     const gaps = [goal, todos].filter(Boolean).join("; ");
     return {
       decision: "deny",
@@ -66,17 +70,17 @@ export function disciplineGuard(gate: Gate): Guard {
   };
 }
 
-const WAY_BACK: Record<Exclude<GoalPhase, "active">, string> = {
+const HOW_TO_ACTIVATE: Record<Exclude<GoalPhase, "active">, string> = {
   paused: 'call update_goal with action "resume"',
   blocked: 'call update_goal with action "resume" once the obstacle is gone',
   complete: "call create_goal with the next objective",
 };
 
-/** With no goal service there is no way to open this half, so it stays open. The same goes for todos. */
+/** A host with no goals (`undefined`) could never meet the requirement, so it is waived. The same goes for todos. */
 function goalGap(goal: GuardState["goal"]): string | undefined {
   if (goal === undefined || goal?.phase === "active") return undefined;
   if (goal === null) return "no goal (call create_goal with the verifiable end condition)";
-  return `goal is "${goal.phase}" (${WAY_BACK[goal.phase]})`;
+  return `goal is "${goal.phase}" (${HOW_TO_ACTIVATE[goal.phase]})`;
 }
 
 function todoGap(todos: readonly Todo[] | undefined, needsActive: boolean): string | undefined {
@@ -86,4 +90,45 @@ function todoGap(todos: readonly Todo[] | undefined, needsActive: boolean): stri
   return todos.every(({ status }) => status === "completed")
     ? "every todo is completed (call todo_write with the remaining work in_progress)"
     : "no todo is in_progress (call todo_write to mark the one you are working on)";
+}
+
+/** Refuses to pause a goal whose check the user set and, where a scope requires a check, to create a goal without one. */
+export function goalGuard(checkRequiredBy: Scope | undefined): Guard {
+  return ({ tool, args, state: { goal } }) => {
+    if (tool !== "update_goal" && tool !== "create_goal") return undefined;
+    const given = new Map(Object.entries(args ?? {}));
+    const unmet = goal?.phase === "complete" ? undefined : goal?.check;
+    if (tool === "update_goal" && given.get("action") === "pause" && unmet && goal?.checkBy === "user") {
+      const reason = `The user's check, \`${unmet}\`, cannot be paused. Make it pass, or use the action "blocked" and say why.`;
+      return { decision: "deny", rule: "users-check", reason };
+    }
+    if (tool === "create_goal" && checkRequiredBy && !given.get("check") && !unmet) {
+      const reason =
+        "The goal needs a check. Call create_goal with check: a command that exits 0 only once the objective is met.";
+      return { decision: "deny", rule: "check-required", origin: checkRequiredBy.origin, reason };
+    }
+    return undefined;
+  };
+}
+
+/** The gate's text names `run_code`. With `directCalls`, it is worded for a model that calls tools one by one. */
+export function promptOf(scopes: readonly Scope[], directCalls: boolean): string {
+  const gate = gateOf(scopes);
+  const opening = gate && (directCalls ? directPrompt(gate) : gatePrompt(gate));
+  return [opening, ...scopes.map(({ policy }) => policy.prompt)].filter(Boolean).join("\n\n");
+}
+
+export function directReason({ rule, reason }: Verdict): string {
+  return rule === "discipline" ? reason.replace(/Seed it inside run_code with .*, then call/, "Then call") : reason;
+}
+
+function directPrompt(gate: Gate): string {
+  if (gate.sectionText !== undefined) return gate.sectionText;
+  const steps = [
+    gate.requireGoal && `set an active goal${gate.requireCheck ? " with a check" : ""} (create_goal)`,
+    gate.requireTodo && "mark a todo in_progress (todo_write)",
+  ].filter(Boolean);
+  if (steps.length === 0) return "";
+  const held = gate.gate === "all" ? "other tool call" : "write or change by a command";
+  return `First ${steps.join(" and ")}. Until then, any ${held} is refused.`;
 }

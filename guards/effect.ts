@@ -48,7 +48,7 @@ export interface UnknownWord {
 
 export type Word = string | UnknownWord;
 
-/** One simple command, wherever in the line it stood. A wrapper is one, and what it wraps is another. */
+/** One simple command of a line. A wrapper such as `sudo` is one, and the command that it runs is another. */
 export interface CommandEffect {
   kind: "command";
   /** The program and its arguments, expanded and unquoted. Never empty. */
@@ -58,9 +58,9 @@ export interface CommandEffect {
    * before a subcommand (`git -C src --no-pager log` is `git log`).
    */
   gist: readonly Word[];
-  /** The words of the wrappers before it, as in `sudo -u me`. Empty behind `-c`. */
+  /** The words of the wrappers before it, as in `sudo -u me`. Empty for a command inside `sh -c`. */
   lead: readonly Word[];
-  /** For people. */
+  /** The command as it is shown to the user. */
   text: string;
   /** Absolute and without links. Undefined when it cannot be known. */
   cwd: string | undefined;
@@ -74,7 +74,7 @@ export interface CommandEffect {
   script?: string;
   /** If the whole line exits 0, then this command ran and exited 0. */
   decisive: boolean;
-  /** The git branches that it acts on: a push's destinations, else HEAD. Present only when `Site.branches` is set. */
+  /** The git branches that it acts on: a push's destinations, else HEAD. Present only when `CallLocation.branches` is set. */
   branches?: readonly string[] | "all" | "unknown";
 }
 

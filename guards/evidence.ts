@@ -27,9 +27,9 @@ export class Evidence implements Facts {
   /** `commands` have just run, with nothing after them. With no fingerprint, they prove nothing. */
   noteRun(commands: readonly string[], passed: boolean, fingerprint: string | undefined): void {
     const earlier = fingerprint === this.#fingerprintAtPass ? this.passed : [];
-    const standing = earlier.filter((command) => !commands.includes(command));
+    const stillValid = earlier.filter((command) => !commands.includes(command));
     this.#fingerprintAtPass = fingerprint;
-    this.#set({ passed: passed && fingerprint !== undefined ? [...standing, ...commands] : standing });
+    this.#set({ passed: passed && fingerprint !== undefined ? [...stillValid, ...commands] : stillValid });
   }
 
   /** Forgets the passes unless the files are as they were then. */

@@ -2,7 +2,7 @@
 
 export type EntryKind = "file" | "folder" | "link";
 
-/** All that the guards ask of the outside world. Paths are absolute, and nothing here follows a last link. */
+/** All that the guards ask of the outside world. Paths are absolute, and a link at the end of one is not followed. */
 export interface Machine {
   home: string;
   /** The folder that `$TMPDIR` names for commands. */
@@ -35,6 +35,6 @@ export interface CallLocation {
   machine: Machine;
   /** The call's folder, with no link in its path. */
   cwd: string;
-  /** Some rule asks about git branches, so they are worth looking up. */
+  /** Whether to look up git branches, which is needed only when a rule has `branches`. */
   branches?: boolean;
 }

@@ -9,7 +9,7 @@ export type Category = (typeof CATEGORIES)[number];
 
 export interface ModeSetting {
   mode: ApprovalMode;
-  /** The kinds of question that the mode puts at all. By default, every kind. */
+  /** The kinds of action for which the mode asks for approval. By default, every kind. */
   confirm?: readonly Category[];
 }
 
@@ -19,7 +19,7 @@ const RUNS = allow("No rule objects, and the approval mode lets it run.");
 const READ_ONLY = allow("It is read-only.");
 const SANDBOXED = allow("It runs in the OS sandbox.");
 
-/** What the approval mode says of an effect on which no rule spoke. `subject` names the effect. */
+/** The approval mode's ruling, which applies when no rule matches an effect. `subject` names the effect. */
 export function modeRuling(
   effect: ResolvedEffect,
   setting: ModeSetting,

@@ -1,11 +1,11 @@
-// Judges the paths of a walk, which come by the ten thousand. Few of their names are telling, that is, such that a
-// rule's pattern could end there. Paths that differ only in a tail of other names get one verdict, which is found once.
+// Judges the many paths of a folder walk quickly. A name is "significant" if some rule's pattern could end at it, which
+// few are. A path with any other last name gets the verdict of its folder, which is computed once.
 
 import { child, locate } from "./links.ts";
 import { NOT_ASCII } from "./names.ts";
 import { absolutePath, pathsLike, within } from "./paths.ts";
 import type { WorkspaceLayout } from "./policy/compile.ts";
-import type { RuleIndex } from "./policy/rulebook.ts";
+import type { RuleIndex } from "./policy/rule-set.ts";
 import { type GuardContext, RuleEvaluation } from "./rule-evaluation.ts";
 
 /** What is not simply the name of something in a folder. */
@@ -15,14 +15,14 @@ interface Folder {
   /** Its path as given, up to where a name begins. */
   prefix: string;
   real: string;
-  /** The verdict on what it holds under a name that is not telling. Shared with the folders of such names in it. */
+  /** The verdict on what it holds under a name that is not significant. Shared with the folders of such names in it. */
   usual: { readable?: boolean };
 }
 
 export interface ReadFilter {
-  /** Whether a path could be read unasked. Walkers follow no last link, so neither does this. */
+  /** Whether a path could be read without approval. As in a walk, a link at its end is not followed. */
   (path: string, folder?: boolean): boolean;
-  /** When it is not, a file or folder of this name gets the verdict of the folder that holds it. */
+  /** A file or folder whose name is not significant gets the verdict of the folder that holds it. */
   isSignificant(name: string): boolean;
 }
 
@@ -34,9 +34,9 @@ export function readFilter(
   const { basename, dirname } = pathsLike(cwd);
   const evaluation = new RuleEvaluation(rules, [], context, cwd);
   const names = rules.all.flatMap((rule) => rule.namesRead());
-  // On a caseless disk, such a name may be another spelling of a telling one.
+  // On a caseless disk, such a name may be another spelling of a significant one.
   if (machine.caseless) names.push(`.*${NOT_ASCII.source}.*`);
-  const telling = new RegExp(`^(?:${[NO_NAME, ...new Set(names)].join("|")})$`, machine.caseless ? "is" : "s");
+  const significant = new RegExp(`^(?:${[NO_NAME, ...new Set(names)].join("|")})$`, machine.caseless ? "is" : "s");
   const folders = new Map<string, Folder>();
   let last: Folder | undefined;
 
@@ -46,7 +46,7 @@ export function readFilter(
     const name = basename(path);
     const above = folders.get(dirname(path));
     const { real } = above ? locate(machine, above.real, name) : locate(machine, cwd, within(cwd, path) ?? path);
-    const inherits = above && real === child(above.real, name) && !telling.test(name);
+    const inherits = above && real === child(above.real, name) && !significant.test(name);
     folder = { prefix: child(path, ""), real, usual: inherits ? above.usual : {} };
     folders.set(path, folder);
     return folder;
@@ -60,15 +60,15 @@ export function readFilter(
   function mayRead(given: string, folder = false): boolean {
     if (last?.usual.readable !== undefined) {
       const { prefix, usual } = last;
-      if (given.startsWith(prefix) && !telling.test(given.slice(prefix.length))) return usual.readable === true;
+      if (given.startsWith(prefix) && !significant.test(given.slice(prefix.length))) return usual.readable === true;
     }
     const path = absolutePath(given, { cwd, home: machine.home });
     const name = basename(path);
     last = folderAt(dirname(path));
-    if (telling.test(name)) return judge(path, child(last.real, name), folder);
+    if (significant.test(name)) return judge(path, child(last.real, name), folder);
     last.usual.readable ??= judge(path, child(last.real, name), folder);
     return last.usual.readable;
   }
 
-  return Object.assign(mayRead, { isSignificant: (name: string) => telling.test(name) });
+  return Object.assign(mayRead, { isSignificant: (name: string) => significant.test(name) });
 }

@@ -1,13 +1,12 @@
 // Judges the resolved effects of one call. It consults nothing but its arguments.
-import { isAwake } from "./conditions.ts";
+import { conditionsHold } from "./conditions.ts";
 import type { CommandEffect, ResolvedEffect } from "./effect.ts";
 import type { GuardState } from "./guard.ts";
 import { type ModeSetting, modeRuling } from "./mode.ts";
 import { within, withSlashes } from "./paths.ts";
 import type { CompiledRule } from "./policy/compile.ts";
-import type { RuleIndex } from "./policy/rulebook.ts";
-import { decidingHit, type Hit, rulingOf } from "./settle.ts";
-import type { Ruling } from "./verdict.ts";
+import type { RuleIndex } from "./policy/rule-set.ts";
+import type { Decision, Ruling } from "./verdict.ts";
 
 /** What can differ from one call to the next. */
 export interface GuardContext extends ModeSetting {
@@ -16,11 +15,11 @@ export interface GuardContext extends ModeSetting {
   sandbox?: "hides-from-all" | "hides-from-read-only";
 }
 
-/** One thing that a call would do, and what was said of it. */
+/** The ruling on one thing that a call would do. */
 export interface Finding extends Ruling {
   /** Absent when it is about the call as a whole. */
   effect?: ResolvedEffect;
-  /** A `warn` rule's report. It settles nothing. */
+  /** A `warn` rule's report. It does not affect the decision. */
   warning?: true;
 }
 
@@ -30,8 +29,8 @@ export class RuleEvaluation {
   readonly #effects: readonly ResolvedEffect[];
   readonly #context: GuardContext;
   readonly #workspace: string;
-  readonly #hits = new Map<ResolvedEffect, Hit[]>();
-  /** A `tools` rule that allows the call. It answers the mode's questions, and no others. */
+  readonly #matches = new Map<ResolvedEffect, RuleMatch[]>();
+  /** A `tools` rule that allows the call. It replaces an `ask` of the approval mode, but not one of a rule. */
   #toolAllowed: Ruling | undefined;
 
   constructor(rules: RuleIndex, effects: readonly ResolvedEffect[], context: GuardContext, workspace: string) {
@@ -41,26 +40,28 @@ export class RuleEvaluation {
     this.#workspace = workspace;
   }
 
-  hearCall(tool: string): void {
-    const hits = this.#rules.onCalls.filter((rule) => this.#isAwake(rule)).map((rule) => ({ rule, sure: true }));
-    if (hits.length === 0) return;
-    this.#warn(hits, tool);
-    const hit = decidingHit(hits, this.#context.mode === "yolo");
-    if (!hit) return;
-    const ruling = rulingOf(hit, tool);
+  evaluateCall(tool: string): void {
+    const matches = this.#rules.onCalls
+      .filter((rule) => this.#conditionsHold(rule))
+      .map((rule) => ({ rule, sure: true }));
+    if (matches.length === 0) return;
+    this.#warn(matches, tool);
+    const ruleMatch = decidingMatch(matches, this.#context.mode === "yolo");
+    if (!ruleMatch) return;
+    const ruling = rulingOf(ruleMatch, tool);
     if (ruling.decision === "allow") this.#toolAllowed = ruling;
     this.findings.push(ruling);
   }
 
-  hearEffect(effect: ResolvedEffect, sandboxed: boolean): void {
-    const hits = this.#hitsOn(effect);
-    if (hits.length > 0) this.#warn(hits, this.name(effect), effect);
-    this.findings.push({ ...(this.#settle(effect, hits) ?? this.askMode(effect, sandboxed)), effect });
+  evaluateEffect(effect: ResolvedEffect, sandboxed: boolean): void {
+    const matches = this.#matchesOn(effect);
+    if (matches.length > 0) this.#warn(matches, this.name(effect), effect);
+    this.findings.push({ ...(this.#decide(effect, matches) ?? this.askMode(effect, sandboxed)), effect });
   }
 
-  /** What the rules and defaults say of an effect. Nothing is noted. */
+  /** The ruling of the rules and defaults on an effect, without adding a finding. */
   byRules(effect: ResolvedEffect): Ruling | undefined {
-    return this.#settle(effect, this.#hitsOn(effect));
+    return this.#decide(effect, this.#matchesOn(effect));
   }
 
   askMode(effect: ResolvedEffect, sandboxed: boolean): Ruling {
@@ -70,7 +71,7 @@ export class RuleEvaluation {
 
   /** The `allow` rules that fit a command. */
   permissions(effect: CommandEffect): CompiledRule["source"][] {
-    return this.#hitsOn(effect).flatMap(({ rule: { source } }) => (source.decision === "allow" ? source : []));
+    return this.#matchesOn(effect).flatMap(({ rule: { source } }) => (source.decision === "allow" ? source : []));
   }
 
   name(effect: ResolvedEffect): string {
@@ -86,36 +87,102 @@ export class RuleEvaluation {
     }
   }
 
-  #settle(effect: ResolvedEffect, hits: readonly Hit[]): Ruling | undefined {
-    const hit = hits.length > 0 ? decidingHit(hits, this.#context.mode === "yolo") : undefined;
-    return hit && rulingOf(hit, this.name(effect));
+  #decide(effect: ResolvedEffect, matches: readonly RuleMatch[]): Ruling | undefined {
+    const ruleMatch = matches.length > 0 ? decidingMatch(matches, this.#context.mode === "yolo") : undefined;
+    return ruleMatch && rulingOf(ruleMatch, this.name(effect));
   }
 
-  #hitsOn(effect: ResolvedEffect): Hit[] {
-    const known = this.#hits.get(effect);
+  #matchesOn(effect: ResolvedEffect): RuleMatch[] {
+    const known = this.#matches.get(effect);
     if (known) return known;
-    const hits: Hit[] = [];
+    const matches: RuleMatch[] = [];
     for (const rule of this.#rules.candidates(effect)) {
       const match = rule.covers(effect);
-      if (match && this.#isAwake(rule, effect)) hits.push({ rule, sure: match === true });
+      if (match && this.#conditionsHold(rule, effect)) matches.push({ rule, sure: match === true });
     }
-    // Commands are asked about again, for their grants. Paths come by the thousand, and only once.
-    if (effect.kind === "command") this.#hits.set(effect, hits);
-    return hits;
+    // Only commands are cached: `permissions` looks them up again, while paths are many and judged once.
+    if (effect.kind === "command") this.#matches.set(effect, matches);
+    return matches;
   }
 
-  #isAwake(rule: CompiledRule, effect?: ResolvedEffect): boolean {
+  #conditionsHold(rule: CompiledRule, effect?: ResolvedEffect): boolean {
     if (rule.source.intact && effect?.kind === "path" && this.#context.state.made?.includes(effect.real)) return false;
     if (!rule.source.unless && !rule.source.after) return true;
     const before = (): readonly ResolvedEffect[] =>
       effect?.kind === "command" ? this.#effects.slice(0, this.#effects.indexOf(effect)) : [];
-    return isAwake(rule, { state: this.#context.state, workspace: this.#workspace, before });
+    return conditionsHold(rule, { state: this.#context.state, workspace: this.#workspace, before });
   }
 
-  #warn(hits: readonly Hit[], subject: string, effect?: ResolvedEffect): void {
-    for (const hit of hits) {
-      if (hit.sure && hit.rule.source.decision === "warn")
-        this.findings.push({ ...rulingOf(hit, subject), effect, warning: true });
+  #warn(matches: readonly RuleMatch[], subject: string, effect?: ResolvedEffect): void {
+    for (const ruleMatch of matches) {
+      if (ruleMatch.sure && ruleMatch.rule.source.decision === "warn")
+        this.findings.push({ ...rulingOf(ruleMatch, subject), effect, warning: true });
     }
   }
+}
+
+export interface RuleMatch {
+  rule: CompiledRule;
+  /** False when it depends on words that are known only once the command runs. */
+  sure: boolean;
+}
+
+const REASONS: Record<CompiledRule["source"]["decision"], string> = {
+  allow: "The policy allows this.",
+  warn: "The policy warns of this.",
+  ask: "The policy wants the user to approve this.",
+  deny: "The policy forbids this.",
+};
+
+/** A `deny` that may or may not match becomes an `ask`. */
+function decisionOf({ rule: { source }, sure }: RuleMatch): Decision | "warn" {
+  return source.decision === "deny" && !sure ? "ask" : source.decision;
+}
+
+/** The rule that decides, or nothing when the approval mode does. A `warn` never decides. */
+function decidingMatch(matches: readonly RuleMatch[], yolo: boolean): RuleMatch | undefined {
+  const find = (decision: Decision, among: readonly RuleMatch[]): RuleMatch | undefined =>
+    among.find((ruleMatch) => decisionOf(ruleMatch) === decision);
+  const rules = matches.filter(({ rule }) => !rule.source.default);
+  const defaults = matches.filter(({ rule }) => rule.source.default);
+  const allowing = find("allow", rules);
+  // A default's allow overrides only its own scope's defaults: that is how a preset says "nothing but these".
+  const listed = defaults.filter((ruleMatch) => decisionOf(ruleMatch) === "allow");
+  const remaining = allowing
+    ? []
+    : defaults.filter(({ rule }) => !listed.some((ruleMatch) => ruleMatch.rule.scope === rule.scope));
+  return (
+    find("deny", rules) ??
+    find("deny", remaining) ??
+    find("ask", rules) ??
+    allowing ??
+    (yolo ? undefined : find("ask", remaining)) ??
+    listed[0]
+  );
+}
+
+function rulingOf(ruleMatch: RuleMatch, subject: string): Ruling {
+  const { source, origin } = ruleMatch.rule;
+  const decision = decisionOf(ruleMatch);
+  const reason = [source.reason ?? REASONS[source.decision], nextStep(ruleMatch)].filter(Boolean).join(" ");
+  return {
+    decision: decision === "warn" ? "allow" : decision,
+    rule: source.id,
+    origin,
+    reason: `${subject}: ${ruleMatch.sure ? reason : `It may fall under the rule "${source.id}", depending on what is known only when it runs. Spell it out.`}`,
+    layer: source.default ? "default" : "rule",
+  };
+}
+
+function nextStep({ rule: { source } }: RuleMatch): string | undefined {
+  if (source.decision === "allow" || source.decision === "warn") return undefined;
+  if (source.unless) {
+    const commands = source.unless.passed
+      .map((command) => (command === "$CHECK" ? "the goal's check" : `\`${command}\``))
+      .join(" and ");
+    return `First run ${commands} alone, see it pass, and change nothing after it.`;
+  }
+  return source.decision === "deny" && !source.reason
+    ? "Do without it, or ask the user to change the rule."
+    : undefined;
 }

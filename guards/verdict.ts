@@ -23,7 +23,7 @@ export interface Ruling extends Verdict {
 
 const AUTHORITY: Record<Ruling["layer"], number> = { mode: 0, default: 1, rule: 2 };
 
-/** The stricter of two or, between equals, the one that is harder to lift. */
+/** The stricter of two or, between equals, the one from the higher layer: rule, then default, then mode. */
 export function prevailing(held: Ruling, next: Ruling): Ruling {
   if (held.decision !== next.decision) return isStricter(next.decision, held.decision) ? next : held;
   return AUTHORITY[next.layer] > AUTHORITY[held.layer] ? next : held;

@@ -1,5 +1,5 @@
 // The paths and URLs among an outside tool's arguments, told by their names, formats and values.
-// A file that is missed escapes the path rules, so where signs conflict, a value counts.
+// A file that is missed escapes the path rules, so a doubtful value counts as a path.
 import { isAbsolute, join } from "node:path";
 import type { Effect } from "../effect.ts";
 import { descriptionOf, isObject, type Keywords, listOf, objectOf, referredTo } from "./json-schema.ts";
@@ -132,8 +132,7 @@ function parseUrl(text: string): URL | null {
   return URL.canParse(text) ? new URL(text) : null;
 }
 
-// The strings in a call's arguments, each with what is known of it.
-
+/** A string in a call's arguments, with what is known of it. */
 interface ArgumentValue {
   text: string;
   /** The words of its field's name. An item of an array has the array's. */

@@ -14,7 +14,7 @@ interface Places {
   holders: readonly string[];
 }
 
-/** From far to near. Files that were `named` come between the user's and the workspace's. */
+/** The machine's first, the workspace's last. Files that were `named` come between the user's and the workspace's. */
 export function allPolicyFiles(
   { machine = MACHINE_FOLDER, config, holders }: Places,
   named: PolicyFile[],

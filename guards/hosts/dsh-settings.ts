@@ -1,7 +1,7 @@
-// From the plugin's row in a DeepSeek Harness preset to the options of a guard.
+// The options of a guard in DeepSeek Harness: the plugin's settings, and the effects of the harness's tools.
 import { isFields } from "../fields.ts";
-import type { GuardOptions } from "../index.ts";
-import { DSH_TOOLS } from "./dsh-effects.ts";
+import type { EffectMapper, GuardOptions } from "../index.ts";
+import * as effects from "./host-effects.ts";
 
 export interface DshConfig {
   requireGoal?: boolean;
@@ -58,3 +58,48 @@ function gateSection(config: DshConfig, words: typeof WORDS.en): string {
   }
   return needs.length === 0 ? "" : [words.rule(needs), ...seeds].join("\n");
 }
+
+/** Each call that a `run_code` program makes is judged by itself. */
+const TOUCH_NOTHING = [
+  "run_code",
+  "create_goal",
+  "get_goal",
+  "update_goal",
+  "todo_write",
+  "ask_user_question",
+  "skill",
+  "present",
+  "exit_plan_mode",
+  "job_list",
+  "job_output",
+  "list_agents",
+  "report",
+  "terminal_list",
+  "terminal_read",
+];
+
+const DSH_TOOLS: Record<string, EffectMapper> = {
+  ...Object.fromEntries(TOUCH_NOTHING.map((tool) => [tool, effects.nothing])),
+  bash: effects.runs,
+  pwsh: effects.runsPowerShell,
+  // The text may be a command, or the input of whatever runs in that terminal.
+  terminal_send: (args) => [
+    { kind: "command", line: effects.text(args, "text") },
+    { kind: "unknown", what: "input to a terminal" },
+  ],
+  read: effects.reads("file_path"),
+  read_image: effects.reads("file_path"),
+  lsp: effects.reads("file_path"),
+  write: effects.writes("file_path"),
+  edit: effects.edits("file_path"),
+  str_replace_editor: (args) => (args.command === "view" ? effects.reads : effects.edits)("path")(args),
+  apply_patch: effects.patches("input"),
+  grep: effects.greps("include"),
+  glob: effects.lists,
+  web_fetch: effects.fetches,
+  web_search: effects.searchesWeb,
+  subagent: effects.delegates,
+  subagent_fork: effects.delegates,
+  workflow: effects.delegates,
+  ralph: effects.delegates,
+};

@@ -10,7 +10,7 @@ export function text(args: Fields, name: string): string {
   return value;
 }
 
-export function optionalText(args: Fields, name: string): string | undefined {
+function optionalText(args: Fields, name: string): string | undefined {
   return (args[name] ?? "") === "" ? undefined : text(args, name);
 }
 

@@ -5,7 +5,7 @@ import { type CallVerdict, createGuard, type GuardOptions, type ToolGuard } from
 
 type Warn = (notice: string) => void;
 
-/** The team's policy files count, and what no rule speaks of is left to the host. Throws if a policy is broken. */
+/** The team's policy files count, and a call that no rule matches is left to the host. Throws if a policy is broken. */
 export function hostGuard(options: GuardOptions, warn: Warn = (notice) => process.emitWarning(notice)): ToolGuard {
   const { policyFiles = true, approval = "host", directCalls = true } = options;
   const guard = createGuard({ ...options, policyFiles, approval, directCalls });

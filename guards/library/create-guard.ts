@@ -3,21 +3,20 @@ import { type Call, GuardChain } from "../chain.ts";
 import { ConfigError } from "../config/config-error.ts";
 import { environmentOf } from "../config/environment.ts";
 import { type Folders, findFolders } from "../config/folders.ts";
+import { directReason, promptOf } from "../discipline.ts";
 import { messageOf } from "../errors.ts";
 import type { GuardState } from "../guard.ts";
 import { isBuiltin, type Scope } from "../policy/policy.ts";
 import { lockedBy } from "../policy/settings.ts";
 import type { GuardContext } from "../rule-evaluation.ts";
-import { atOnce, checkedGuard, effectsOf } from "./host-code.ts";
-import { CHILD_OPTIONS, checkOptions, GUARD_OPTIONS } from "./options.ts";
 import { RecordedCalls } from "./recorded-calls.ts";
 import { scopesOf } from "./scopes.ts";
 import type { CallOutcome, CallVerdict, ChildOptions, GuardOptions, ToolCall, ToolGuard } from "./types.ts";
-import { type Opinion, opinionOf, tightened } from "./verdicts.ts";
-import { directReason, promptOf } from "./wording.ts";
+import { CHILD_OPTIONS, checkedGuard, checkOptions, effectsOf, GUARD_OPTIONS, synchronous } from "./validation.ts";
+import { type DetailedVerdict, detailedVerdict, tightened } from "./verdicts.ts";
 
-/** A guard's place in its family. */
-interface Lineage {
+/** What one guard judges with. A child guard has its own chain, and shares the rest with its parent. */
+interface GuardInstance {
   options: GuardOptions;
   folders: Folders;
   recorded: RecordedCalls;
@@ -49,18 +48,18 @@ function foldersOf(workspace: string): Folders {
   }
 }
 
-function guardOf(lineage: Lineage, notices: readonly string[]): ToolGuard {
-  lineage.recorded.watch(lineage.chain);
+function guardOf(instance: GuardInstance, notices: readonly string[]): ToolGuard {
+  instance.recorded.watch(instance.chain);
   return {
-    check: (call) => check(call, lineage),
-    record: (call, outcome) => record(call, outcome, lineage),
-    child: (options = {}) => guardOf(childOf(options, lineage), notices),
-    prompt: promptOf(lineage.chain.scopes, lineage.options.directCalls ?? false),
+    check: (call) => check(call, instance),
+    record: (call, outcome) => record(call, outcome, instance),
+    child: (options = {}) => guardOf(childOf(options, instance), notices),
+    prompt: promptOf(instance.chain.scopes, instance.options.directCalls ?? false),
     notices,
   };
 }
 
-function childOf(options: ChildOptions, parent: Lineage): Lineage {
+function childOf(options: ChildOptions, parent: GuardInstance): GuardInstance {
   checkOptions(options, CHILD_OPTIONS);
   const { scopes, layout } = parent.chain;
   const isNew = (scope: Scope): boolean => !isBuiltin(scope) || !scopes.some(({ origin }) => origin === scope.origin);
@@ -69,11 +68,11 @@ function childOf(options: ChildOptions, parent: Lineage): Lineage {
   return { ...parent, ancestors: [...parent.ancestors, parent.chain], chain };
 }
 
-function check(given: ToolCall, lineage: Lineage): CallVerdict {
-  const { effects: _, warnings, ...verdict } = judge(given, lineage);
-  if (lineage.options.directCalls) verdict.reason = directReason(verdict);
+function check(given: ToolCall, instance: GuardInstance): CallVerdict {
+  const { effects: _, warnings, ...verdict } = judge(given, instance);
+  if (instance.options.directCalls) verdict.reason = directReason(verdict);
   try {
-    const written: unknown = lineage.options.audit?.({ tool: given?.tool, args: given?.args, ...verdict, warnings });
+    const written: unknown = instance.options.audit?.({ tool: given?.tool, args: given?.args, ...verdict, warnings });
     // The verdict cannot wait for it, and a rejection that is left unhandled would end the host.
     if (written instanceof Promise) written.catch(() => undefined);
     return verdict;
@@ -82,8 +81,8 @@ function check(given: ToolCall, lineage: Lineage): CallVerdict {
   }
 }
 
-function judge(given: ToolCall, lineage: Lineage): Opinion {
-  const { options, recorded, ancestors, chain } = lineage;
+function judge(given: ToolCall, instance: GuardInstance): DetailedVerdict {
+  const { options, recorded, ancestors, chain } = instance;
   let call: Call;
   try {
     call = callOf(given, options);
@@ -92,21 +91,21 @@ function judge(given: ToolCall, lineage: Lineage): Opinion {
   }
   try {
     const state = recorded.addTo(stateOf(given, options), call, chain);
-    const opinion = [...ancestors, chain]
-      .map((each) => opinionOf(each, call, contextOf(options, each, state), options.approval === "host"))
+    const detailed = [...ancestors, chain]
+      .map((each) => detailedVerdict(each, call, contextOf(options, each, state), options.approval === "host"))
       .reduce(tightened);
-    if (opinion.decision !== "deny") recorded.expect(opinion.effects, chain);
-    return opinion;
+    if (detailed.decision !== "deny") recorded.expect(detailed.effects, chain);
+    return detailed;
   } catch (error) {
     return { ...refusal("guard-error", "A guard could not judge this call", error), effects: [], warnings: [] };
   }
 }
 
-function record(given: ToolCall, outcome: CallOutcome, { options, recorded, chain }: Lineage): void {
+function record(given: ToolCall, outcome: CallOutcome, { options, recorded, chain }: GuardInstance): void {
   try {
     recorded.note(callOf(given, options), stateOf(given, options), outcome.ok && outcome.exitCode === 0, chain);
   } catch {
-    // It may have been a check that failed.
+    // The call may have been a check that failed, so no earlier pass can be relied on.
     recorded.evidence.noteFiles(undefined);
   }
 }
@@ -117,8 +116,8 @@ function callOf(given: ToolCall, { tools }: GuardOptions): Call {
 }
 
 function stateOf({ tool, state }: ToolCall, options: GuardOptions): GuardState {
-  const standing = atOnce(options.state?.(), "The state option");
-  return readCall({ tool, state: { ...standing, ...state } }).state ?? {};
+  const fromOption = synchronous(options.state?.(), "The state option");
+  return readCall({ tool, state: { ...fromOption, ...state } }).state ?? {};
 }
 
 function contextOf({ approval = "auto", sandboxed }: GuardOptions, chain: GuardChain, state: GuardState): GuardContext {

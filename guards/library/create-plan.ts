@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { conform } from "../calls/read-call.ts";
 import type { GoalPhase, Todo } from "../guard.ts";
-import { checkOptions, PLAN_OPTIONS } from "./options.ts";
 import type { Plan, PlanOptions, PlanTool } from "./types.ts";
+import { checkOptions, PLAN_OPTIONS } from "./validation.ts";
 
 interface Goal {
   objective: string;
@@ -14,7 +14,7 @@ interface Goal {
   reason?: string;
 }
 
-interface Board {
+interface PlanState {
   goal: Goal | null;
   todos: readonly Todo[];
 }
@@ -40,18 +40,18 @@ const todoList = z.strictObject({
 /** Make one for each conversation. */
 export function createPlan(options: PlanOptions = {}): Plan {
   checkOptions(options, PLAN_OPTIONS);
-  const board: Board = { goal: null, todos: [] };
+  const plan: PlanState = { goal: null, todos: [] };
   const offered = options.runCheck ? creation : creation.omit({ check: true });
   return {
-    state: () => structuredClone(board),
+    state: () => structuredClone(plan),
     tools: [
-      tool("create_goal", "Set the goal of this work, before starting on it.", offered, (args) => create(board, args)),
-      tool("get_goal", "Get the current goal, or null.", z.strictObject({}), () => board.goal),
+      tool("create_goal", "Set the goal of this work, before starting on it.", offered, (args) => create(plan, args)),
+      tool("get_goal", "Get the current goal, or null.", z.strictObject({}), () => plan.goal),
       tool("update_goal", "Change the goal. complete fails if the goal's check does.", update, (args) =>
-        change(board, args, options),
+        change(plan, args, options),
       ),
       tool("todo_write", "Replace the todo list. Keep the todo you are on in_progress.", todoList, ({ todos }) => {
-        board.todos = todos;
+        plan.todos = todos;
         return { todos };
       }),
     ],
@@ -69,26 +69,26 @@ function tool<Args>(name: string, description: string, input: z.ZodType<Args>, r
 }
 
 /** An unmet check stays, unless another is given. */
-function create(board: Board, { objective, check, todos }: z.infer<typeof creation>): Goal {
-  const unmet = board.goal?.proven ? undefined : board.goal?.check;
-  board.goal = { objective, phase: "active", check: check || unmet, proven: false };
-  if (todos) board.todos = todos.map((content, i) => ({ content, status: i === 0 ? "in_progress" : "pending" }));
-  return board.goal;
+function create(plan: PlanState, { objective, check, todos }: z.infer<typeof creation>): Goal {
+  const unmet = plan.goal?.proven ? undefined : plan.goal?.check;
+  plan.goal = { objective, phase: "active", check: check || unmet, proven: false };
+  if (todos) plan.todos = todos.map((content, i) => ({ content, status: i === 0 ? "in_progress" : "pending" }));
+  return plan.goal;
 }
 
-async function change(board: Board, args: z.infer<typeof update>, { runCheck }: PlanOptions): Promise<Goal> {
+async function change(plan: PlanState, args: z.infer<typeof update>, { runCheck }: PlanOptions): Promise<Goal> {
   const { action, objective, reason } = args;
-  const { goal } = board;
+  const { goal } = plan;
   if (!goal) throw new Error("There is no goal to update. Call create_goal first.");
   if (goal.phase === "complete" && action !== "complete") {
     throw new Error("The goal is complete. Call create_goal with the next objective.");
   }
   if (action === "edit" && !objective) throw new Error('The action "edit" needs the new objective.');
   const proven = action === "complete" && (await prove(goal, runCheck));
-  if (board.goal !== goal) throw new Error("The goal changed while its check ran. Call update_goal again.");
+  if (plan.goal !== goal) throw new Error("The goal changed while its check ran. Call update_goal again.");
   const phase = action === "edit" ? goal.phase : PHASE_AFTER[action];
-  board.goal = { ...goal, objective: objective ?? goal.objective, phase, proven, reason };
-  return board.goal;
+  plan.goal = { ...goal, objective: objective ?? goal.objective, phase, proven, reason };
+  return plan.goal;
 }
 
 /** False when there is nothing to run. Throws when the check fails. */

@@ -1,11 +1,16 @@
 // Turns the calls that a host reports into evidence. A guard shares one with its children.
+
+import { createHash, type Hash } from "node:crypto";
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
 import type { Call, GuardChain } from "../chain.ts";
 import { awaitedCommands, passesOf } from "../conditions.ts";
 import type { PathEffect, ResolvedEffect } from "../effect.ts";
 import { Evidence, newIntactFiles } from "../evidence.ts";
 import type { GuardState } from "../guard.ts";
+import { IgnoreRules } from "../ignore-rules.ts";
+import type { GuardEnvironment, Machine } from "../machine.ts";
 import type { Rule } from "../policy/policy.ts";
-import { fingerprint } from "./fingerprint.ts";
 
 export class RecordedCalls {
   readonly evidence = new Evidence();
@@ -40,12 +45,12 @@ export class RecordedCalls {
     };
   }
 
-  /** Before a call runs. */
+  /** Call before a call runs, while it can still be seen which files are new. */
   expect(effects: readonly ResolvedEffect[], chain: GuardChain): void {
     for (const path of newIntactFiles(chain, effects)) this.#expected.add(path);
   }
 
-  /** After it has run. */
+  /** Call once a call has run. */
   note(call: Call, state: GuardState, passed: boolean, chain: GuardChain): void {
     const effects = chain.resolve(call);
     for (const effect of effects) {
@@ -58,5 +63,34 @@ export class RecordedCalls {
     const awaited = [...this.#awaiting.values()].flatMap((rule) => awaitedCommands(rule, state));
     const commands = passesOf(call.effects, effects, chain.layout.workspace, awaited);
     if (commands.length > 0) this.evidence.noteRun(commands, passed, fingerprint(chain.layout));
+  }
+}
+
+/** Git's records, and the agent's. */
+const SKIPPED = [".git", ".agent"];
+
+/** Differs whenever a file that is not ignored has been written, added or removed. It opens none of them. */
+export function fingerprint({ machine, workspace }: GuardEnvironment): string {
+  const hash = createHash("sha256");
+  addFolder(
+    hash,
+    workspace,
+    machine,
+    new IgnoreRules().with(workspace, machine.readText(join(workspace, ".git/info/exclude"))),
+  );
+  return hash.digest("hex");
+}
+
+function addFolder(hash: Hash, folder: string, machine: Machine, outer: IgnoreRules): void {
+  const rules = outer.with(folder, machine.readText(join(folder, ".gitignore")));
+  for (const { name, kind } of machine.list(folder).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    const path = join(folder, name);
+    if (SKIPPED.includes(name) || rules.ignores(path, kind === "folder")) continue;
+    if (kind === "folder") {
+      addFolder(hash, path, machine, rules);
+      continue;
+    }
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    hash.update(`${path}\0${stats?.size} ${stats?.ino} ${stats?.mtimeMs} ${stats?.ctimeMs}\0`);
   }
 }

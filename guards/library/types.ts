@@ -66,7 +66,7 @@ export interface GuardOptions extends ChildOptions {
   workspace?: string;
   /** Also load the machine's, the user's and the workspace's policy files, with the trust that the agent gives them. */
   policyFiles?: boolean;
-  /** Settles what no rule speaks of: `auto` by default. `host` allows all of it, for a host with approvals of its own. */
+  /** Decides when no rule matches: `auto` by default. `host` allows all of it, for a host with approvals of its own. */
   approval?: "ask" | "auto" | "yolo" | "host";
   /** Whether the host runs commands in an OS sandbox. */
   sandboxed?: boolean;
@@ -76,7 +76,7 @@ export interface GuardOptions extends ChildOptions {
   state?: () => GuardState;
   /** The effects of the host's tools, by name. A tool that is neither here nor one of cst-ptc's has an unknown effect. */
   tools?: Readonly<Record<string, EffectMapper>>;
-  /** Hears of every verdict. If it throws, the call is denied. */
+  /** Called with every verdict. If it throws, the call is denied. */
   audit?: (entry: AuditEntry) => void;
 }
 

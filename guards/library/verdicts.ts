@@ -1,12 +1,12 @@
 // From a chain's judgement to what a host is told.
 import type { Call, GuardChain } from "../chain.ts";
-import { unfilteredRead } from "../containment.ts";
+import { unfilteredReads } from "../containment.ts";
 import type { ResolvedEffect } from "../effect.ts";
 import { type Finding, type GuardContext, RuleEvaluation } from "../rule-evaluation.ts";
 import { isStricter, prevailing, type Ruling, type Verdict } from "../verdict.ts";
 import type { CallVerdict } from "./types.ts";
 
-export interface Opinion extends CallVerdict {
+export interface DetailedVerdict extends CallVerdict {
   warnings: Verdict[];
   effects: readonly ResolvedEffect[];
 }
@@ -14,7 +14,12 @@ export interface Opinion extends CallVerdict {
 const LEFT_TO_HOST: Verdict = { decision: "allow", rule: "mode", reason: "No rule objects." };
 
 /** `hostApproves` leaves the approval mode out. */
-export function opinionOf(chain: GuardChain, call: Call, context: GuardContext, hostApproves: boolean): Opinion {
+export function detailedVerdict(
+  chain: GuardChain,
+  call: Call,
+  context: GuardContext,
+  hostApproves: boolean,
+): DetailedVerdict {
   const judgement = chain.judge(call, context);
   const { effects, findings, sandboxed } = judgement;
   const exposed = sandboxed ? exposedReads(chain, call.tool, effects, context) : [];
@@ -24,8 +29,8 @@ export function opinionOf(chain: GuardChain, call: Call, context: GuardContext, 
   return { ...verdict, explicit, effects, warnings: findings.filter(({ warning }) => warning).map(plain) };
 }
 
-/** A child's opinion counts only where it is the stricter. Its chain holds its parent's rules, and so their warnings. */
-export function tightened(parent: Opinion, child: Opinion): Opinion {
+/** A child's verdict counts only where it is the stricter. Its chain holds its parent's rules, and so their warnings. */
+export function tightened(parent: DetailedVerdict, child: DetailedVerdict): DetailedVerdict {
   const decisive = isStricter(child.decision, parent.decision) ? child : parent;
   return { ...decisive, explicit: parent.explicit && child.explicit, warnings: child.warnings };
 }
@@ -35,13 +40,15 @@ function plain({ decision, rule, reason, origin }: Verdict): Verdict {
 }
 
 /** The chain counts on a sandbox to hide what may not be read. A host's sandbox does not know which files those are. */
-function exposedReads(chain: GuardChain, tool: string, effects: Opinion["effects"], context: GuardContext): Finding[] {
+function exposedReads(
+  chain: GuardChain,
+  tool: string,
+  effects: DetailedVerdict["effects"],
+  context: GuardContext,
+): Finding[] {
   const { workspace, machine } = chain.layout;
   const evaluation = new RuleEvaluation(chain.rules.forTool(tool), effects, context, workspace);
-  return effects.flatMap((effect) => {
-    if (effect.kind !== "path" || !effect.folder || !effect.deep) return [];
-    return unfilteredRead(effect, evaluation, machine, context.mode === "yolo") ?? [];
-  });
+  return unfilteredReads(effects, evaluation, machine, context.mode === "yolo");
 }
 
 /** A rule that allows a command covers its arguments, but not its redirections. A preset's defaults cover nothing. */

@@ -43,7 +43,7 @@ export interface WorkspaceLayout extends GuardEnvironment {
 }
 
 const ALL_KINDS: Kind[] = ["path", "command", "host", "network", "unknown", "delegate"];
-const WRITES: Access[] = ["create", "modify", "delete"];
+export const WRITES: Access[] = ["create", "modify", "delete"];
 
 export function compileScope(scope: Scope, layout: WorkspaceLayout): CompiledRule[] {
   return (scope.policy.rules ?? []).map((rule) => compileRule(rule, scope, layout));
@@ -99,7 +99,7 @@ function anchorsOf(rule: Rule, base: string, { machine, places }: WorkspaceLayou
   };
 }
 
-function comesAsAsked({ via }: Rule, effect: PathEffect | HostEffect): boolean {
+function matchesVia({ via }: Rule, effect: PathEffect | HostEffect): boolean {
   return via === undefined || (via === "command") === (effect.via !== undefined);
 }
 
@@ -114,7 +114,7 @@ function pathSelector(rule: Rule, anchors: Anchors, layout: WorkspaceLayout): (e
   const accesses = rule.access?.flatMap((access) => (access === "write" ? WRITES : access));
   return (effect) => {
     const { access, path, real, folder } = effect;
-    if ((accesses && !accesses.includes(access)) || !comesAsAsked(rule, effect)) return false;
+    if ((accesses && !accesses.includes(access)) || !matchesVia(rule, effect)) return false;
     if (rule.outside) return !isInside(layout, real) && covers(real, folder);
     // A refusal holds for either spelling. A permission holds only for what the path really is.
     return covers(real, folder) || (rule.decision !== "allow" && path !== real && covers(path, folder));
@@ -150,7 +150,7 @@ function hostSelector(rule: Rule): (effect: HostEffect) => boolean {
   const selected = rule.hosts && matcher(rule.hosts);
   const excepted = matcher(rule.except ?? []);
   return (effect) =>
-    comesAsAsked(rule, effect) &&
+    matchesVia(rule, effect) &&
     (selected?.test(effect.host) ?? true) &&
     (rule.addresses?.some((reach) => reach === effect.reach) ?? true) &&
     !excepted.test(effect.host);

@@ -6,7 +6,7 @@ import type { GuardChain } from "../chain.ts";
 import type { CommandEffect, ResolvedEffect } from "../effect.ts";
 import { nearest } from "../nearest.ts";
 import { patternWords } from "./command-pattern.ts";
-import type { CompiledRule } from "./compile.ts";
+import { type CompiledRule, WRITES } from "./compile.ts";
 import { isBuiltin } from "./policy.ts";
 import { wildcards } from "./wildcards.ts";
 
@@ -85,9 +85,7 @@ function* samplesOf(
   for (const pattern of source.paths ?? []) {
     if (/^[!~$/]|[[{?\\]/.test(pattern)) continue;
     const path = resolve(scope.base ?? workspace, pattern.replace(/\*+/g, ANYTHING));
-    const accesses = (source.access ?? ["read", "write"]).flatMap((access) =>
-      access === "write" ? (["create", "modify", "delete"] as const) : access,
-    );
+    const accesses = (source.access ?? ["read", "write"]).flatMap((access) => (access === "write" ? WRITES : access));
     const folder = pattern.endsWith("/");
     yield { pattern, samples: accesses.map((access) => ({ kind: "path", access, path, real: path, folder })) };
   }

@@ -4,7 +4,6 @@ import { nearest } from "../nearest.ts";
 import { absolutePath } from "../paths.ts";
 import { type Policy, PolicyError, type Scope } from "./policy.ts";
 import { BUILTIN_PRESETS } from "./presets.ts";
-import { loosens, restricted } from "./restrict.ts";
 
 export interface PolicyFile {
   path: string;
@@ -24,7 +23,7 @@ export interface PolicySource {
 export interface Assembly {
   /** From far to near. */
   scopes: Scope[];
-  /** Those of which only the tightening part counts. */
+  /** The origins of untrusted scopes, of which only the parts that tighten count. */
   untrusted: string[];
 }
 
@@ -60,7 +59,7 @@ interface Added {
 }
 
 class Assembler {
-  /** Untrusted naming does not count, or a cloned repository could swap the default preset for a weaker one. */
+  /** A preset named by an untrusted file does not count, or a cloned repository could swap the default preset for a weaker one. */
   presetNamed = false;
   readonly #source: PolicySource;
   readonly #added = new Map<string, Added>();
@@ -69,11 +68,11 @@ class Assembler {
     this.#source = source;
   }
 
-  /** `vouched` says that whatever led here is trusted. False when the file does not exist. */
-  addFile(file: PolicyFile, rank: Added["rank"], vouched: boolean): boolean {
+  /** `referrerTrusted` says that whatever named this file is trusted. False when the file does not exist. */
+  addFile(file: PolicyFile, rank: Added["rank"], referrerTrusted: boolean): boolean {
     const opened = this.#source.open(file);
     if (!opened) return false;
-    const trusted = vouched && opened.trusted;
+    const trusted = referrerTrusted && opened.trusted;
     if (rank === "preset" && trusted) this.presetNamed = true;
     if (!this.#add({ scope: { origin: file.path, base: file.holder, policy: opened.policy }, rank, trusted }))
       return true;
@@ -127,4 +126,33 @@ class Assembler {
     this.#added.set(entry.scope.origin, entry);
     return true;
   }
+}
+
+/** What is left of a policy that nobody has trusted: only what tightens. */
+export function restricted(policy: Policy): Policy {
+  const { title, env, lock, sandbox, discipline, rules } = policy;
+  return {
+    title,
+    extends: policy.extends,
+    env,
+    lock,
+    sandbox: sandbox?.workspace === "read-only" ? { workspace: "read-only" } : undefined,
+    discipline: discipline && {
+      gate: discipline.gate,
+      requireGoal: discipline.requireGoal || undefined,
+      requireTodo: discipline.requireTodo || undefined,
+      requireCheck: discipline.requireCheck || undefined,
+      requireActiveTodo: discipline.requireActiveTodo || undefined,
+    },
+    rules: rules?.filter(({ decision }) => decision !== "allow"),
+  };
+}
+
+/** Whether trust would make any difference to it. */
+export function loosens(policy: Policy): boolean {
+  const { prompt, roots, sandbox, discipline = {}, rules = [] } = policy;
+  const { bootstrapTools, sectionText } = discipline;
+  const opensFolders = roots?.length || sandbox?.writable?.length || sandbox?.workspace === "writable";
+  const opensGate = bootstrapTools || sectionText !== undefined || Object.values(discipline).includes(false);
+  return Boolean(prompt || opensFolders || opensGate) || rules.some(({ decision }) => decision === "allow");
 }

@@ -12,15 +12,15 @@ export function lockedBy(scopes: readonly Scope[], lock: Lock): Scope | undefine
   return scopes.find(({ policy }) => policy.lock?.includes(lock));
 }
 
-/** The scope that has the OS sandbox keep the workspace read-only. The farthest that speaks of it decides. */
-export function frozenBy(scopes: readonly Scope[]): Scope | undefined {
+/** The scope that has the OS sandbox keep the workspace read-only. The farthest that sets it decides. */
+export function readOnlyBy(scopes: readonly Scope[]): Scope | undefined {
   const scope = scopes.find(({ policy }) => policy.sandbox?.workspace);
   return scope?.policy.sandbox?.workspace === "read-only" ? scope : undefined;
 }
 
 /** The scope that allows no way out of the OS sandbox. */
-export function sandboxHeldBy(scopes: readonly Scope[]): Scope | undefined {
-  return lockedBy(scopes, "sandbox") ?? frozenBy(scopes);
+export function sandboxRequiredBy(scopes: readonly Scope[]): Scope | undefined {
+  return lockedBy(scopes, "sandbox") ?? readOnlyBy(scopes);
 }
 
 export function deniedVariables(scopes: readonly Scope[]): string[] {
@@ -33,9 +33,9 @@ export function openFolders(
   { machine, workspace }: GuardEnvironment,
 ): { roots: string[]; writable: string[] } {
   const lock = lockedBy(scopes, "sandbox");
-  const heard = lock ? scopes.slice(0, scopes.indexOf(lock) + 1) : scopes;
+  const applicable = lock ? scopes.slice(0, scopes.indexOf(lock) + 1) : scopes;
   const folders = (listed: (policy: Policy) => string[] | undefined): string[] =>
-    heard.flatMap(({ policy, base = workspace }) =>
+    applicable.flatMap(({ policy, base = workspace }) =>
       (listed(policy) ?? []).map(
         (path) => locate(machine, base, absolutePath(path, { cwd: base, home: machine.home })).real,
       ),

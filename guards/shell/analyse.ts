@@ -4,8 +4,8 @@ import type { ResolvedEffect } from "../effect.ts";
 import type { CallLocation } from "../machine.ts";
 import { walkCmdLine } from "../windows/cmd.ts";
 import type { Context } from "./context.ts";
+import { Budget, checkLength } from "./context.ts";
 import { invoke } from "./invoke.ts";
-import { Budget, checkLength } from "./limits.ts";
 import { startIn } from "./state.ts";
 import { walk, walkScript } from "./walk.ts";
 

@@ -1,4 +1,4 @@
-import { type Budget, checkDepth } from "./limits.ts";
+import { type Budget, checkDepth } from "./context.ts";
 
 /** A stretch of a word. `bare` is unquoted source text, and `split` the unquoted result of an expansion. */
 export interface Piece {

@@ -5,7 +5,7 @@ import { changeFolder } from "./folders.ts";
 import { Arguments, known, list, startOf, textOf } from "./options.ts";
 import { addPath, isStream } from "./paths.ts";
 import { after, either, merge, type Outcome, type ShellState } from "./state.ts";
-import { assign, inherited, NAME, steering, unsettle } from "./variables.ts";
+import { assign, forgetVariables, inherited, NAME, whySensitive } from "./variables.ts";
 import { Expander } from "./words.ts";
 
 const HARMLESS_SETTING = /^([-+][euxvEo]+|pipefail|errexit|nounset|xtrace|verbose|errtrace)$/;
@@ -18,7 +18,7 @@ interface Call {
   context: Context;
 }
 
-/** Undefined for any other command. */
+/** Undefined for a command that is not one of these builtins. */
 export function runBuiltin(effect: CommandEffect, state: ShellState, context: Context): Outcome | undefined {
   const [name, ...args] = effect.words;
   const outcome = dispatch(known(name), { effect, args, state, context });
@@ -47,7 +47,7 @@ function dispatch(name: string | undefined, call: Call): Outcome | undefined {
       return either(forget([...parsed.operands, ...parsed.values(["-a"])], call));
     }
     case "printf":
-      return printsIntoVariable(args) ? either(hides(call, "it sets a variable")) : undefined;
+      return printsIntoVariable(args) ? either(mayRunUnknown(call, "it sets a variable")) : undefined;
     case "let": {
       const expander = new Expander(state, context);
       for (const word of args) expander.arithmetic(textOf(word));
@@ -66,10 +66,12 @@ function dispatch(name: string | undefined, call: Call): Outcome | undefined {
       return either(args.length === 0 ? state : reconfigure(call, `${name} changes how the shell reads commands`));
     case "mapfile":
     case "readarray":
-      if (args.some((word) => /^-\w*C/.test(textOf(word)))) return either(hides(call, "it runs a callback"));
+      if (args.some((word) => /^-\w*C/.test(textOf(word)))) return either(mayRunUnknown(call, "it runs a callback"));
       return either(forget(["MAPFILE", ...args.filter((word) => NAME.test(textOf(word)))], call));
     case "wait":
-      return either(args.some((word) => /^-\w*p/.test(textOf(word))) ? hides(call, "it sets a variable") : state);
+      return either(
+        args.some((word) => /^-\w*p/.test(textOf(word))) ? mayRunUnknown(call, "it sets a variable") : state,
+      );
     case "alias":
       return either(alias(call));
     case "trap":
@@ -81,7 +83,7 @@ function dispatch(name: string | undefined, call: Call): Outcome | undefined {
     case "return":
       if (!/^[1-9]\d?$/.test(known(args[0]) ?? "")) context.analysis.mayHavePassed = true;
       // What a `return` leaves behind is not followed to its caller.
-      if (name === "return") return either(unsettle(state));
+      if (name === "return") return either(forgetVariables(state));
       return either(args.length > 1 ? state : { ...state, unreached: true });
     case "break":
     case "continue":
@@ -101,25 +103,29 @@ function printsIntoVariable([format]: Word[]): boolean {
   return format.startsWith("-v") || /%[-+ #\d.*]{0,20}n/.test(format.replaceAll("%%", ""));
 }
 
-/** A variable's name may carry a subscript, and a subscript a command. */
-function hides({ effect, state, context }: Call, why: string): ShellState {
+/** For a builtin that sets an unknown variable. Its name may hold a subscript, and a subscript can run a command. */
+function mayRunUnknown({ effect, state, context }: Call, why: string): ShellState {
   obscure(effect, why);
   if (effect.words.some((word) => typeof word !== "string" || /[[`]|\$\(|^-\w*C/.test(word))) {
     addUnknownProgram(effect.text, why, state, context);
   }
-  return { ...unsettle(state), obscure: state.obscure ?? `${textOf(effect.words[0] ?? "")} may have set any variable` };
+  return {
+    ...forgetVariables(state),
+    obscure: state.obscure ?? `${textOf(effect.words[0] ?? "")} may have set any variable`,
+  };
 }
 
 function reconfigure({ effect, state }: Call, why: string): ShellState {
   obscure(effect, why);
-  return { ...unsettle(state), obscure: state.obscure ?? why };
+  return { ...forgetVariables(state), obscure: state.obscure ?? why };
 }
 
 function forget(names: Word[], call: Call): ShellState {
   let { state } = call;
   for (const name of names) {
-    if (typeof name !== "string" || !NAME.test(name)) return hides(call, "the variable that it sets is not plain");
-    obscure(call.effect, steering(name, undefined, state));
+    if (typeof name !== "string" || !NAME.test(name))
+      return mayRunUnknown(call, "the variable that it sets is not plain");
+    obscure(call.effect, whySensitive(name, undefined, state));
     state = assign(state, name, undefined);
   }
   return state;
@@ -128,26 +134,26 @@ function forget(names: Word[], call: Call): ShellState {
 function declare(builtin: string, call: Call): ShellState {
   const parsed = new Arguments(call.args, { ordered: true });
   if (parsed.options.some(({ name }) => !"-xrpgaA".includes(name.slice(1))))
-    return hides(call, "it gives a variable a new meaning");
+    return mayRunUnknown(call, "it gives a variable a new meaning");
   let { state } = call;
   for (const word of parsed.operands) {
     const [name = "", ...rest] = startOf(word).split("=");
     const value = known(word)?.slice(name.length + 1);
     const plain = NAME.test(name) && (rest.length > 0 || typeof word === "string") && !value?.startsWith("(");
-    if (!plain) return hides(call, "the variable that it sets is not plain");
+    if (!plain) return mayRunUnknown(call, "the variable that it sets is not plain");
     if (rest.length === 0 && builtin === "export") continue;
-    obscure(call.effect, steering(name, value, state));
+    obscure(call.effect, whySensitive(name, value, state));
     state = assign(state, name, builtin === "local" || rest.length === 0 ? undefined : value);
   }
   // Later assignments to a read-only variable would fail.
-  return builtin === "readonly" || parsed.has("-r") ? unsettle(state) : state;
+  return builtin === "readonly" || parsed.has("-r") ? forgetVariables(state) : state;
 }
 
 /** Judges text that the shell will run at some later time, and returns what holds if it may have. */
 function runLater(text: Word, { state, context }: Call): ShellState {
   if (typeof text !== "string") {
     addUnknownProgram(text.source, "a shell runs text that is not known until then", state, context);
-    return unsettle(state);
+    return forgetVariables(state);
   }
   const start = inherited(state);
   const end = after(context.analysis.walkScript(text, start, inSubshell(context, false)));

@@ -6,7 +6,7 @@ import { invoke } from "./invoke.ts";
 import { unknownWord } from "./options.ts";
 import { markRedirected, redirect } from "./redirections.ts";
 import { either, merge, mergeOutcomes, type Outcome, type ShellState, type Value } from "./state.ts";
-import { assign, steering } from "./variables.ts";
+import { assign, whySensitive } from "./variables.ts";
 import { Expander } from "./words.ts";
 
 /** A POSIX shell keeps what is assigned before these. */
@@ -36,9 +36,9 @@ function walkInFolder(node: Command, state: ShellState, context: Context): Outco
   const redirected = redirectedFirst ?? redirect(node.redirects, expander, context);
 
   if (words.length === 0) {
-    const steers =
-      expander.state.obscure !== state.obscure || assignments.some(({ name }) => steering(name, undefined, state));
-    if (steers || redirected.changes || redirected.obscure) {
+    const sensitive =
+      expander.state.obscure !== state.obscure || assignments.some(({ name }) => whySensitive(name, undefined, state));
+    if (sensitive || redirected.changes || redirected.obscure) {
       const effect = addCommand(assignments.length > 0 ? assignments.map(({ text }) => text) : [":"], state, context);
       markRedirected(effect, redirected);
       obscure(effect, expander.state.obscure);

@@ -1,7 +1,7 @@
+// What the walk of a command line carries along and gathers, and the limits on its work.
 import type { ParsedScript, SyntaxNode } from "unbash";
 import type { CommandEffect, ResolvedEffect, Word } from "../effect.ts";
 import type { CallLocation } from "../machine.ts";
-import { type Budget, checkDepth } from "./limits.ts";
 import { textOf, unknownWord } from "./options.ts";
 import { shellWord } from "./quoting.ts";
 import type { Outcome, ShellState } from "./state.ts";
@@ -17,9 +17,9 @@ export interface Analysis {
   presence: Map<string, boolean>;
   /** How many commands so far may have moved HEAD. */
   switches: number;
-  /** The line may have ended well by now, whatever the later commands would do. */
+  /** The line may already have exited 0, so its exit code proves nothing about later commands. */
   mayHavePassed?: boolean;
-  /** The ways back into the walk, for the parts of a command that hold more commands. */
+  /** For parts of a command that hold more commands. They are passed here, since importing them would make a cycle. */
   walk(node: SyntaxNode, state: ShellState, context: Context): Outcome;
   walkScript(script: ParsedScript | string, state: ShellState, context: Context): Outcome;
 }
@@ -82,8 +82,45 @@ export function obscure(effect: CommandEffect, why: string | undefined): void {
   effect.changes ??= why;
 }
 
-/** Something runs here, and there is no telling what. */
+/** Adds a command whose program cannot be known beforehand. */
 export function addUnknownProgram(source: string, why: string, state: ShellState, context: Context): void {
   obscure(addCommand([unknownWord(source, "", true)], state, context), why);
   context.analysis.mayHavePassed = true;
+}
+
+const LONGEST_LINE = 2 ** 20;
+const DEEPEST = 100;
+const CURE = "split it up, or put it in a script file and run that";
+
+const MOST = {
+  commands: 20_000,
+  "expanded words": 50_000,
+  "expanded characters": 16_000_000,
+  "folder entries": 1_000_000,
+};
+
+export function checkLength(line: string): void {
+  if (line.length > LONGEST_LINE / 3 && new TextEncoder().encode(line).length > LONGEST_LINE) {
+    throw new Error(`The command line is over the limit of 1 MB; ${CURE}.`);
+  }
+}
+
+export function checkDepth(depth: number): void {
+  if (depth > DEEPEST) refuseDepth();
+}
+
+export function refuseDepth(): never {
+  throw new Error(`The command line is nested over the limit of ${DEEPEST} levels deep; ${CURE}.`);
+}
+
+/** The work that one line may cause, since a short line can expand without end. */
+export class Budget {
+  private readonly left = { ...MOST };
+
+  spend(what: keyof typeof MOST, amount = 1): void {
+    this.left[what] -= amount;
+    if (this.left[what] < 0) {
+      throw new Error(`The command line comes to over the limit of ${MOST[what]} ${what}; ${CURE}.`);
+    }
+  }
 }

@@ -8,7 +8,7 @@ import { addPath, mounted } from "./paths.ts";
 import type { Folder, Outcome, ShellState } from "./state.ts";
 import { lookUp } from "./variables.ts";
 
-/** Where a program lands that changes folder by itself. */
+/** The folder that a program moves to by itself, as with `git -C`. */
 export function enter(from: Folder | undefined, target: Word, analysis: Analysis): Folder | undefined {
   addPath({ use: "read", path: target }, { analysis, folder: from, via: "argument" });
   const { machine, cwd } = analysis.location;
@@ -21,25 +21,30 @@ export function changeFolder(effect: CommandEffect, state: ShellState, analysis:
   const [name, ...words] = effect.words;
   const [from] = state.folders;
   const target = targetOf(name, words, state, analysis);
-  const landing =
-    target === undefined ? undefined : land(from, mounted(target, analysis.location), words.includes("-P"), analysis);
-  if (landing) {
+  const destination =
+    target === undefined
+      ? undefined
+      : resolveTarget(from, mounted(target, analysis.location), words.includes("-P"), analysis);
+  if (destination) {
     analysis.effects.push({
       kind: "path",
       access: "read",
-      path: landing.path,
-      real: landing.real,
+      path: destination.path,
+      real: destination.real,
       folder: true,
       via: "argument",
     });
   } else obscure(effect, "its folder is not known until it runs");
 
   let { pushed, variables } = state;
-  if (name === "pushd") pushed = landing ? [...pushed, from] : [undefined];
-  if (name === "popd") pushed = landing ? pushed.slice(0, -1) : [undefined];
+  if (name === "pushd") pushed = destination ? [...pushed, from] : [undefined];
+  if (name === "popd") pushed = destination ? pushed.slice(0, -1) : [undefined];
   if (variables.has("PWD")) variables = new Map(variables).set("PWD", undefined);
-  const passed = { ...state, folders: [landing], previous: from, pushed, variables };
-  const sure = landing && (analysis.presence.get(landing.real) ?? landing.exists) && words.filter(isOperand).length < 2;
+  const passed = { ...state, folders: [destination], previous: from, pushed, variables };
+  const sure =
+    destination &&
+    (analysis.presence.get(destination.real) ?? destination.exists) &&
+    words.filter(isOperand).length < 2;
   return { passed, failed: sure ? { ...state, unreached: true } : state };
 }
 
@@ -64,7 +69,7 @@ function targetOf(
 }
 
 /** The shell takes `..` out of the path as spelled, and follows links first only if that leads nowhere. */
-function land(
+function resolveTarget(
   from: Folder | undefined,
   target: string,
   physical: boolean,

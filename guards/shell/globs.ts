@@ -1,7 +1,7 @@
 // Patterns here are the shell's, with a backslash before each character that was quoted.
 import { locate } from "../links.ts";
 import type { Machine } from "../machine.ts";
-import type { Budget } from "./limits.ts";
+import type { Budget } from "./context.ts";
 
 const MOST_MATCHES = 5000;
 const LONGEST_PATTERN = 4096;

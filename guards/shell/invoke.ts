@@ -5,18 +5,18 @@ import { programName } from "../names.ts";
 import { isWindowsPath } from "../windows/paths.ts";
 import { windowsUsage } from "../windows/programs.ts";
 import { runBuiltin } from "./builtins.ts";
+import type { Input } from "./context.ts";
 import { type Analysis, addCommand, addUnknownProgram, type Context, deeper, inSubshell, obscure } from "./context.ts";
 import { enter } from "./folders.ts";
 import { afterGit, branchesOf, isLocalRemote } from "./git-state.ts";
 import { addHosts } from "./network.ts";
 import { known, startOf, textOf } from "./options.ts";
-import { outputOf } from "./output.ts";
 import { addPath } from "./paths.ts";
 import { usageOf } from "./programs/usage-of.ts";
 import { markRedirected, type Redirected } from "./redirections.ts";
 import { after, either, type Folder, merge, type Outcome, type ShellState } from "./state.ts";
 import type { Inner, Usage } from "./usage.ts";
-import { assign, inherited, unsettle } from "./variables.ts";
+import { assign, forgetVariables, inherited } from "./variables.ts";
 
 const SYSTEM_PROGRAM = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/([^/]+)$/;
 
@@ -28,7 +28,7 @@ export interface Invocation {
   inShell: boolean;
 }
 
-/** For a state with one folder. */
+/** Adds the command's effects. `state` must have exactly one folder. */
 export function invoke(invocation: Invocation, state: ShellState, context: Context): Outcome {
   const { analysis } = context;
   const { words } = invocation;
@@ -54,7 +54,7 @@ export function invoke(invocation: Invocation, state: ShellState, context: Conte
     for (const inner of usage.inner ?? []) {
       const start = analysis.effects.length;
       const next = runInner(inner, invocation, { ...state, folders: [folder] }, context);
-      if (inner.launched) nameAfter(effect, analysis.effects.slice(start));
+      if (inner.launched) takeLauncherGist(effect, analysis.effects.slice(start));
       if (inner.sameShell && inShell) outcome = { passed: next.passed, failed: next.failed };
     }
     if (name === undefined) outcome = either(afterUnseenCode(state, context));
@@ -69,7 +69,7 @@ function systemName(program: string, { location }: Analysis): string | undefined
   return location.machine.shell === "cmd" ? undefined : SYSTEM_PROGRAM.exec(program)?.[1];
 }
 
-function nameAfter(launcher: CommandEffect, effects: readonly ResolvedEffect[]): void {
+function takeLauncherGist(launcher: CommandEffect, effects: readonly ResolvedEffect[]): void {
   for (const effect of effects) if (effect.kind === "command") effect.gist = launcher.gist;
 }
 
@@ -81,7 +81,7 @@ function callFunction(effect: CommandEffect, state: ShellState, context: Context
   effect.decisive = false;
   // The definition may not have happened, or `command` may pass over it.
   applyUsage(usageOf(name, effect.words.slice(1), context.input), effect, state, context);
-  if (context.calling.includes(name)) return either(unsettle(state));
+  if (context.calling.includes(name)) return either(forgetVariables(state));
   const inside = { ...inSubshell(context, false), calling: [...context.calling, name] };
   const end = after(context.analysis.walk(definition.body, { ...state, positional: effect.words }, inside));
   return either(merge(state, { ...end, positional: state.positional }));
@@ -89,7 +89,7 @@ function callFunction(effect: CommandEffect, state: ShellState, context: Context
 
 function afterUnseenCode(state: ShellState, context: Context): ShellState {
   context.analysis.mayHavePassed = true;
-  return unsettle(state);
+  return forgetVariables(state);
 }
 
 /** Returns the folder that the program works in. */
@@ -148,8 +148,28 @@ function runInner(inner: Inner, outer: Invocation, start: ShellState, context: C
   const line = run === "input" ? (typeof input === "object" ? input.text : undefined) : run.line;
   if (typeof line !== "string") {
     addUnknownProgram(line?.source ?? "(its input)", "a shell runs text that is not known until then", state, context);
-    return either(unsettle(state));
+    return either(forgetVariables(state));
   }
   if (run !== "input" && run.positional) state = { ...state, positional: run.positional };
   return analysis.walkScript(line, state, here);
+}
+
+/** What a command prints, for the few where every shell agrees. */
+export function outputOf(name: string, args: readonly Word[], state: ShellState, input: Input): string | undefined {
+  if (name === "cat") return args.length === 0 && typeof input === "object" ? input.text : undefined;
+  if (name === "pwd") return args.length === 0 && state.folders[0] ? `${state.folders[0].path}\n` : undefined;
+  if ((name !== "echo" && name !== "printf") || !args.every((word) => typeof word === "string")) return undefined;
+  return name === "echo" ? echoed(args) : printed(args);
+}
+
+function echoed(args: readonly string[]): string | undefined {
+  const text = args.slice(args[0] === "-n" || args[0] === "-e" ? 1 : 0).join(" ");
+  return text.includes("\\") || text.startsWith("-") ? undefined : `${text}\n`;
+}
+
+function printed([format = "", ...rest]: readonly string[]): string | undefined {
+  if (format === "%s\\n" || format === "%s\n") return `${rest.join("\n")}\n`;
+  if (format === "%s") return rest.join("");
+  const text = format.replaceAll("\\n", "\n");
+  return /[\\%]|^-/.test(text) ? undefined : text;
 }

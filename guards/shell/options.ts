@@ -97,7 +97,7 @@ export class Arguments {
     return names.some((full) => full.startsWith(name));
   }
 
-  /** These two return the option whose value is the next word. */
+  /** Like `readCluster`, returns the option if its value is the next word. */
   private readLong(word: Word): Option | undefined {
     const start = startOf(word);
     const equals = start.indexOf("=");

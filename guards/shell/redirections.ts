@@ -21,16 +21,16 @@ export function redirect(redirections: readonly Redirection[], expander: Expande
   for (const redirection of redirections) {
     const { descriptor } = redirection;
     if (descriptor?.type === "FileDescriptorVariable") {
-      expander.hides(`{${descriptor.name}}`, "a redirection sets a variable");
-      expander.state = { ...expander.state, unsettled: true };
+      expander.mayRunUnknown(`{${descriptor.name}}`, "a redirection sets a variable");
+      expander.state = { ...expander.state, variablesUnknown: true };
     }
     const isInput = descriptor
       ? descriptor.type === "FileDescriptor" && descriptor.value === 0
       : redirection.operator.startsWith("<");
     let input: Input;
     if (redirection.type === "Redirect") input = redirectFile(redirection, result, expander, context);
-    else if (redirection.type === "HereDoc") input = fed(expander.hereDocument(redirection), "");
-    else input = redirection.target ? fed(expander.single(redirection.target), "\n") : "unknown";
+    else if (redirection.type === "HereDoc") input = textInput(expander.hereDocument(redirection), "");
+    else input = redirection.target ? textInput(expander.single(redirection.target), "\n") : "unknown";
     if (isInput) result.input = input;
     else result.diverted = true;
   }
@@ -43,7 +43,7 @@ export function markRedirected(effect: CommandEffect, redirected: Redirected): v
   if (redirected.network) effect.network = true;
 }
 
-function fed(text: Word, end: string): Input {
+function textInput(text: Word, end: string): Input {
   return typeof text === "string" ? { text: text + end } : "unknown";
 }
 

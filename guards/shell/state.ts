@@ -28,10 +28,10 @@ export interface ShellState {
   functions: ReadonlyMap<string, FunctionNode>;
   /** The branch that the line has surely switched to, and which of the line's switches that was. */
   branch?: { name: string; turn: number } | undefined;
-  /** Why no later command is surely what it seems. */
+  /** Why later commands may not run what their words name, such as a changed `PATH`. */
   obscure?: string | undefined;
   /** Something may have set any variable, or changed how words expand. */
-  unsettled?: boolean | undefined;
+  variablesUnknown?: boolean | undefined;
   /** `Path` and `PATH` are one variable to programs, as on Windows. */
   caselessNames?: boolean | undefined;
   /** This point is not expected to be reached. What stands there is judged all the same. */
@@ -78,7 +78,7 @@ export function merge(a: ShellState, b: ShellState): ShellState {
     functions: a.functions === b.functions ? a.functions : new Map([...a.functions, ...b.functions]),
     branch: a.branch === b.branch ? a.branch : undefined,
     obscure: a.obscure ?? b.obscure,
-    unsettled: a.unsettled || b.unsettled,
+    variablesUnknown: a.variablesUnknown || b.variablesUnknown,
     caselessNames: a.caselessNames,
     unreached: a.unreached,
   };
@@ -109,7 +109,7 @@ export function knowsAsMuch(wider: ShellState, state: ShellState): boolean {
     wider.functions.size === state.functions.size &&
     wider.branch === state.branch &&
     wider.obscure === state.obscure &&
-    Boolean(wider.unsettled) === Boolean(state.unsettled) &&
+    Boolean(wider.variablesUnknown) === Boolean(state.variablesUnknown) &&
     wider.variables.size === state.variables.size &&
     [...wider.variables].every(([name, value]) => state.variables.get(name) === value)
   );

@@ -1,24 +1,42 @@
 // Follows a line's control flow, handing each simple command the state that the shell may be in.
+
 import {
   type AndOr,
+  type ArithmeticExpression,
+  type ArithmeticFor,
   type Case,
+  type For,
   type Function as FunctionNode,
+  forEachChild,
   type If,
   type ParsedScript,
   type Pipeline,
   parse,
   type Redirected,
+  type Select,
   type Statement,
   type SyntaxNode,
+  type TestExpression,
+  type While,
 } from "unbash";
 import { walkCommand } from "./command.ts";
-import { judgeTest } from "./conditions.ts";
-import { addCommand, addUnknownProgram, type Context, deeper, inSubshell, obscure } from "./context.ts";
-import { refuseDepth } from "./limits.ts";
-import { walkArithmeticFor, walkFor, walkWhile } from "./loops.ts";
+import { addCommand, addUnknownProgram, type Context, deeper, inSubshell, obscure, refuseDepth } from "./context.ts";
+import { known } from "./options.ts";
+import { addPath } from "./paths.ts";
+import { FILE_TEST } from "./programs/special.ts";
 import { markRedirected, redirect } from "./redirections.ts";
-import { after, either, merge, mergeOutcomes, type Outcome, type ShellState } from "./state.ts";
-import { inherited } from "./variables.ts";
+import {
+  after,
+  either,
+  knowsAsMuch,
+  merge,
+  mergeOutcomes,
+  type Outcome,
+  type ShellState,
+  SOME_NUMBER,
+  type Value,
+} from "./state.ts";
+import { assign, inherited, NAME, whySensitive } from "./variables.ts";
 import { Expander } from "./words.ts";
 
 export function walkScript(source: ParsedScript | string, state: ShellState, context: Context): Outcome {
@@ -51,7 +69,7 @@ export function walk(node: SyntaxNode, state: ShellState, context: Context): Out
     case "Coproc":
       obscure(addCommand(["coproc"], state, context), "it starts a coprocess");
       walk(node.body, state, { ...inSubshell(context, false), input: "unknown" });
-      return either({ ...state, unsettled: true });
+      return either({ ...state, variablesUnknown: true });
     case "Redirected":
       return walkRedirected(node, state, context);
     case "If":
@@ -170,4 +188,129 @@ function define(node: FunctionNode, state: ShellState, context: Context): Outcom
   const defined = { ...state, functions: new Map(state.functions).set(name, node) };
   walk(node.body, inherited(defined), { ...inSubshell(context, false), calling: [...context.calling, name] });
   return either(defined);
+}
+
+/** Judges what stands in `[[ ]]`. */
+function judgeTest(test: TestExpression, expander: Expander, context: Context): void {
+  switch (test.type) {
+    case "TestUnary": {
+      const path = expander.single(test.operand);
+      if (test.operator === "-v" && !NAME.test(known(path) ?? "")) {
+        expander.mayRunUnknown(test.operand.text, "a subscript can run a command");
+      }
+      if (!FILE_TEST.test(test.operator)) break;
+      for (const folder of expander.state.folders) {
+        addPath({ use: "read", path }, { analysis: context.analysis, folder, via: "argument" });
+      }
+      break;
+    }
+    case "TestBinary":
+      for (const side of [test.left, test.right]) {
+        const value = known(expander.single(side));
+        if (/^-(eq|ne|lt|le|gt|ge)$/.test(test.operator)) expander.arithmetic(value ?? side.text);
+      }
+      break;
+    case "TestLogical":
+      for (const operand of test.operands) judgeTest(operand, expander, context);
+      break;
+    case "TestNot":
+      judgeTest(test.operand, expander, context);
+      break;
+    case "TestGroup":
+      judgeTest(test.expression, expander, deeper(context, false));
+  }
+}
+
+/** Rounds after which a loop that keeps changing folder is in an unknown one. */
+const MOST_ROUNDS = 3;
+
+type Round = (state: ShellState, context: Context) => ShellState;
+
+function walkFor(node: For | Select, state: ShellState, context: Context): Outcome {
+  const name = node.name.value;
+  const why = whySensitive(name, undefined, state);
+  if (why) obscure(addCommand(["for", name], state, context), why);
+  const ends = state.folders.map((folder) => {
+    const expander = new Expander({ ...state, folders: [folder] }, context);
+    const words = node.wordlist?.flatMap((word) => expander.fields(word));
+    const round = (value: Value): Round => {
+      return (before, inside) => after(context.analysis.walk(node.body, assign(before, name, value), inside));
+    };
+    if (node.type === "Select" || !words?.length || !words.every((word) => typeof word === "string")) {
+      const counts = node.wordlist?.every(({ text }) => /^\$\(seq[ \d]+\)$/.test(text));
+      const values: Value[] = [
+        ...(words ?? []).filter((word) => typeof word === "string"),
+        counts ? SOME_NUMBER : undefined,
+      ];
+      return values.reduce<ShellState>((before, value) => repeat(round(value), before, context), expander.state);
+    }
+    const jumps: ShellState[] = [];
+    let current = expander.state;
+    for (const word of words) current = once(round(word), current, context, jumps);
+    return jumps.reduce(merge, current);
+  });
+  return either(ends.reduce(merge));
+}
+
+function walkWhile({ kind, clause, body }: While, state: ShellState, context: Context): Outcome {
+  const { walk } = context.analysis;
+  const round: Round = (before, inside) => {
+    const tested = walk(clause, before, inside);
+    return merge(after(tested), after(walk(body, kind === "while" ? tested.passed : tested.failed, inside)));
+  };
+  return either(repeat(round, state, context));
+}
+
+function walkArithmeticFor(node: ArithmeticFor, state: ShellState, context: Context): Outcome {
+  const evaluate = (expression: ArithmeticExpression | undefined, before: ShellState): ShellState => {
+    if (!expression) return before;
+    const expander = new Expander(before, context);
+    expander.search(expression);
+    expander.arithmetic(arithmeticText(expression));
+    return expander.state;
+  };
+  const round: Round = (before, inside) =>
+    evaluate(node.update, after(context.analysis.walk(node.body, evaluate(node.test, before), inside)));
+  return either(repeat(round, evaluate(node.initialize, state), context));
+}
+
+/** The names, substitutions and assignments of an expression, which is all that judging it needs. */
+function arithmeticText(expression: ArithmeticExpression): string {
+  const texts: string[] = [];
+  const nodes: SyntaxNode[] = [expression];
+  for (const node of nodes) {
+    if (node.type === "ArithmeticWord") texts.push(node.value);
+    else if (node.type === "ArithmeticCommandExpansion") texts.push(node.text);
+    else forEachChild(node, (child) => nodes.push(child));
+    const target = node.type === "ArithmeticBinary" ? node.left : node.type === "ArithmeticUnary" && node.operand;
+    if (target && target.type === "ArithmeticWord" && "operator" in node)
+      texts.push(`${target.value} ${node.operator} 0`);
+  }
+  return texts.join(", ");
+}
+
+function once(round: Round, state: ShellState, context: Context, jumps: ShellState[]): ShellState {
+  context.analysis.budget.spend("commands");
+  const met: ShellState[] = [];
+  const end = round(state, { ...context, loops: [...context.loops, met] });
+  if (met.length > 0) jumps.push(met.reduce(merge));
+  return met.reduce(merge, end);
+}
+
+/** Walks a body that runs any number of times, until another round would not change what is known of the state. */
+function repeat(round: Round, start: ShellState, context: Context): ShellState {
+  const { effects } = context.analysis;
+  const mark = effects.length;
+  let state = start;
+  for (let rounds = 1; ; rounds++) {
+    effects.length = mark;
+    const { switches } = context.analysis;
+    let wider = merge(state, once(round, state, context, []));
+    if (rounds > MOST_ROUNDS) wider = { ...wider, folders: state.folders };
+    else if (rounds === MOST_ROUNDS && wider.folders.length > state.folders.length) {
+      wider = merge(wider, { ...wider, folders: [undefined] });
+    }
+    if (knowsAsMuch(wider, state) && (rounds > 1 || switches === context.analysis.switches)) return wider;
+    state = wider;
+  }
 }

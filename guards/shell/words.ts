@@ -9,13 +9,13 @@ import {
   type WordPart,
 } from "unbash";
 import type { Word } from "../effect.ts";
-import { afterArithmetic, isCount, isPlainArithmetic } from "./arithmetic.ts";
 import { expandBraces, type Piece } from "./braces.ts";
+import type { Analysis } from "./context.ts";
 import { addUnknownProgram, type Context, deeper, inSubshell } from "./context.ts";
-import { barePieces, joinPieces, matchField, splitFields, withTilde } from "./fields.ts";
+import { expandGlob, isGlob, quoteGlob } from "./globs.ts";
 import { known, unknownWord } from "./options.ts";
 import { after, type ShellState, SOME_NUMBER, type Value } from "./state.ts";
-import { assign, lookUp, NAME } from "./variables.ts";
+import { afterArithmetic, assign, isCount, isPlainArithmetic, lookUp, NAME } from "./variables.ts";
 
 const PLAIN = /^[^\\~{*?[]*$/;
 /** Braces are expanded first, so in `$a{b,c}` they lengthen the variable's name. */
@@ -70,11 +70,11 @@ export class Expander {
 
   /** Judges text that the shell evaluates as arithmetic. */
   arithmetic(text: string): void {
-    if (!isPlainArithmetic(text, this.state)) this.hides(text, "arithmetic on unknown text can run a command");
+    if (!isPlainArithmetic(text, this.state)) this.mayRunUnknown(text, "arithmetic on unknown text can run a command");
     this.state = afterArithmetic(text, this.state);
   }
 
-  hides(source: string, why: string): void {
+  mayRunUnknown(source: string, why: string): void {
     addUnknownProgram(source, why, this.state, this.context);
   }
 
@@ -158,7 +158,7 @@ export class Expander {
 
   private variable(name: string, quoted: boolean): Piece[] {
     if (name !== "@") return this.result(this.text(name), quoted);
-    const words = this.state.unsettled ? undefined : this.state.positional?.slice(1);
+    const words = this.state.variablesUnknown ? undefined : this.state.positional?.slice(1);
     if (!words?.every((word) => typeof word === "string")) return this.result(undefined, false);
     this.context.analysis.budget.spend("expanded words", words.length);
     return words.flatMap((word): Piece[] => [{ kind: "break", text: "" }, ...this.result(word, quoted)]).slice(1);
@@ -166,7 +166,8 @@ export class Expander {
 
   private parameter(part: ParameterExpansionPart, quoted: boolean): Piece[] {
     const { parameter, prefix, index, operation, text } = part;
-    if (!/^(\w+|[-@*#?$!])$/.test(parameter) || operation?.type === "Unknown") this.hides(text, "it does not parse");
+    if (!/^(\w+|[-@*#?$!])$/.test(parameter) || operation?.type === "Unknown")
+      this.mayRunUnknown(text, "it does not parse");
     if (!prefix && !index && !operation) return this.variable(parameter, quoted);
     this.search(part);
     const whole = index?.text === "@" || index?.text === "*";
@@ -174,11 +175,12 @@ export class Expander {
     if (operation?.type === "Slice") this.arithmetic(`${operation.offset.text},${operation.length?.text ?? ""}`);
     const indirect = prefix === "!" && !whole && operation?.type !== "Names";
     if (indirect || (operation?.type === "Transform" && operation.operand.text === "P")) {
-      this.hides(text, "this expansion can run a command");
+      this.mayRunUnknown(text, "this expansion can run a command");
     }
     if (operation?.type === "Default") {
       // Inside double quotes, single quotes in a default protect nothing.
-      if (quoted && /'.*(\$\(|`)/s.test(operation.operand.text)) this.hides(text, "this expansion can run a command");
+      if (quoted && /'.*(\$\(|`)/s.test(operation.operand.text))
+        this.mayRunUnknown(text, "this expansion can run a command");
       const value = prefix || index ? undefined : this.text(parameter);
       if (value && !operation.operator.endsWith("+")) return this.result(value, quoted);
       if (operation.operator.endsWith("=") && NAME.test(parameter))
@@ -199,7 +201,7 @@ export class Expander {
 
   private substitute(script: ParsedScript | undefined, context: Context): string | undefined {
     if (script) return context.analysis.walkScript(script, this.state, inSubshell(context, false)).output;
-    this.hides("$(…)", "it does not parse");
+    this.mayRunUnknown("$(…)", "it does not parse");
     return undefined;
   }
 }
@@ -212,4 +214,73 @@ function withoutLastNewlines(text: string | undefined): string | undefined {
   let end = text?.length ?? 0;
   while (text?.[end - 1] === "\n") end--;
   return text?.slice(0, end);
+}
+
+/** Unquoted source text as pieces, in which a character after a backslash counts as quoted. */
+function barePieces(source: string): Piece[] {
+  return source
+    .replace(/\\(.)/gs, (all, escaped) => (escaped === "\n" ? "" : all))
+    .split(/(\\.)/s)
+    .flatMap((text, index): Piece[] => {
+      if (index % 2 === 1) return [{ kind: "quoted", text: text.slice(1) }];
+      return text ? [{ kind: "bare", text }] : [];
+    });
+}
+
+/** Expands `~` at the start, or after the `=` of a word shaped like an assignment. */
+function withTilde(pieces: readonly Piece[], lookUp: (name: string) => string | undefined): readonly Piece[] {
+  const plain = pieces.findIndex(({ kind }) => kind !== "bare");
+  const count = plain < 0 ? pieces.length : plain;
+  const head = pieces.slice(0, count).map(({ text }) => text);
+  const match = /^([A-Za-z_]\w*=)?~([^/]*)(.*)$/s.exec(head.join(""));
+  if (!match) return pieces;
+  const [, before = "", user, rest = ""] = match;
+  if (rest === "" && count < pieces.length) return pieces;
+  const folder = user === "" ? lookUp("HOME") : user === "+" ? lookUp("PWD") : undefined;
+  const expanded: Piece = folder === undefined ? { kind: "unknown", text: "" } : { kind: "quoted", text: folder };
+  return [{ kind: "quoted", text: before }, expanded, { kind: "bare", text: rest }, ...pieces.slice(count)];
+}
+
+/** The pieces as one word, neither split nor matched against files. */
+function joinPieces(pieces: readonly Piece[], source: string): Word {
+  let text = "";
+  for (const piece of pieces) {
+    if (piece.kind === "unknown" || piece.kind === "unknowns") return unknownWord(source, text);
+    text += piece.kind === "break" ? " " : piece.text;
+  }
+  return text;
+}
+
+function splitFields(pieces: readonly Piece[]): Piece[][] {
+  let field: Piece[] = [];
+  const fields = [field];
+  const startField = (): void => {
+    field = [];
+    fields.push(field);
+  };
+  for (const piece of pieces) {
+    if (piece.kind === "break") startField();
+    else if (piece.kind !== "split") field.push(piece);
+    else {
+      for (const [index, text] of piece.text.split(/[ \t\n]+/).entries()) {
+        if (index > 0) startField();
+        if (text) field.push({ kind: "split", text });
+      }
+    }
+  }
+  return fields.filter(({ length }) => length > 0);
+}
+
+function matchField(field: Piece[], source: string, cwd: string | undefined, analysis: Analysis): Word[] {
+  const word = joinPieces(field, source);
+  const pattern = field.map(({ kind, text }) => (kind === "quoted" ? quoteGlob(text) : text)).join("");
+  const globbed = isGlob(pattern);
+  const prefix = (typeof word === "string" ? word : word.prefix).replace(/[*?[].*/s, "");
+  if (typeof word !== "string") {
+    return [unknownWord(source, prefix, globbed || field.some(({ kind }) => kind === "unknowns"))];
+  }
+  if (!globbed) return [word];
+  const matches = cwd === undefined ? undefined : expandGlob(pattern, cwd, analysis.location.machine, analysis.budget);
+  if (!matches) return [unknownWord(source, prefix, true)];
+  return matches.length > 0 ? matches : [word];
 }

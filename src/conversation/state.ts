@@ -3,7 +3,7 @@
 import { withinLocks } from "#config/locks.ts";
 import { messageOf } from "#guards/errors.ts";
 import { APPROVAL_MODES, type ApprovalMode } from "#guards/mode.ts";
-import { sandboxHeldBy } from "#guards/policy/settings.ts";
+import { sandboxRequiredBy } from "#guards/policy/settings.ts";
 import type { UndoEntry } from "#log/entry.ts";
 import { windowInUse } from "#model/providers/presets.ts";
 import {
@@ -227,7 +227,7 @@ export class State {
     const { held, queue, platform } = this;
     const { provider, model, effort, contextWindow, serverWindow } = platform.models.current();
     const { guards, tuning, presets, scopes } = this.settings;
-    const unconfined = platform.commands && guards.mode === "yolo" && !sandboxHeldBy(scopes);
+    const unconfined = platform.commands && guards.mode === "yolo" && !sandboxRequiredBy(scopes);
     return {
       id: held.id,
       title: held.facts.tally.title,

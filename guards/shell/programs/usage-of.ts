@@ -5,8 +5,7 @@ import { Arguments, list, startOf, textOf } from "../options.ts";
 import type { Usage } from "../usage.ts";
 import { findUsage } from "./find.ts";
 import { gitUsage } from "./git.ts";
-import { isInquiry } from "./inquiries.ts";
-import { guessPaths, readRow } from "./program.ts";
+import { byName, guessPaths, readRow } from "./program.ts";
 import { downloaderUsage, fetching, hasSubcommands } from "./remote.ts";
 import { commandsRunBy } from "./runners.ts";
 import { flattenJq, READER_REFINEMENTS, testUsage } from "./special.ts";
@@ -39,7 +38,7 @@ export function usageOf(name: string | undefined, args: readonly Word[], input: 
 
 function usageByName(name: string, args: readonly Word[], input: Input): Usage {
   if (args.length === 1 && asksVersion(name, textOf(args[0] ?? ""))) return {};
-  if (isInquiry(name, args)) return { paths: guessPaths(args.slice(1)) };
+  if (onlyReports(name, args)) return { paths: guessPaths(args.slice(1)) };
   const program = PROGRAMS.get(name);
   if (program) {
     const reading = readRow(program, name === "jq" ? flattenJq(args) : name === "tar" ? dashTar(args) : args);
@@ -72,4 +71,29 @@ function otherUsage(name: string, args: readonly Word[]): Usage {
     words = words.filter((word) => !code.includes(word));
   } else if (hasSubcommands(name) && /^\w+$/.test(textOf(words[0] ?? ""))) words = words.slice(1);
   return { ...usage, paths: guessPaths(words) };
+}
+
+const NAMES = String.raw`( [\w@][\w@./*+-]*)*`;
+
+/** The arguments with which a program that can change things only reports. A form must match all of them. */
+const REPORTING_FORMS = byName(
+  {
+    npm: `--help|(ls|list|root|prefix|explain|why)(${NAMES} (-g|-a|--global|--all|--json|--depth[= ]\\d+))*${NAMES}`,
+    "pip pip3": `(list|freeze|show|check)${NAMES}`,
+    go: `env( [A-Z_\\d]+)*`,
+    dpkg: `(-l|-L|-s|--list|--listfiles|--status|--print-architecture)${NAMES}`,
+    "ss netstat": "(-[46aelnoprstuwx]+ ?)*",
+    lsof: String.raw`((-[nPti]+(TCP|UDP)?(:\d+)?|:\d+|-p \d+|-sTCP:LISTEN)( |$))*`,
+    ulimit: "-[HS]?[acdflmnstuv]",
+    umask: "(-S)?",
+  },
+  (form) => new RegExp(`^(?:${form})$`),
+);
+const LONGEST_FORM = 200;
+
+function onlyReports(name: string, args: readonly Word[]): boolean {
+  const form = REPORTING_FORMS.get(name);
+  if (!form || !args.every((word) => typeof word === "string" && !/\s/.test(word))) return false;
+  const text = args.join(" ");
+  return text.length <= LONGEST_FORM && form.test(text);
 }

@@ -1,7 +1,7 @@
 import type { Call, Judgement } from "#guards/chain.ts";
 import type { CommandEffect } from "#guards/effect.ts";
 import type { Answer } from "#guards/policy/answers.ts";
-import { lockedBy, sandboxHeldBy } from "#guards/policy/settings.ts";
+import { lockedBy, sandboxRequiredBy } from "#guards/policy/settings.ts";
 import { suggestPrefix } from "#guards/prefixes.ts";
 import type { Finding } from "#guards/rule-evaluation.ts";
 import type { Verdict } from "#guards/verdict.ts";
@@ -86,7 +86,8 @@ export class Approvals {
   /** Gives what to tell the model when the command may not leave the sandbox, and nothing when it may. */
   async leaveSandbox({ tool, args }: Call, judgement: Judgement, blocked: string): Promise<string | undefined> {
     const approver = this.#approver;
-    if (sandboxHeldBy(this.#guarding.chain.scopes)) return `${blocked} The policy allows no way out of the sandbox.`;
+    if (sandboxRequiredBy(this.#guarding.chain.scopes))
+      return `${blocked} The policy allows no way out of the sandbox.`;
     if (!approver)
       return `${blocked} To let it out, the user can pass -y, or allow the command with sandbox: false in their policy.`;
     const active = judgement.effects.filter((effect) => effect.kind === "command").filter(({ changes }) => changes);

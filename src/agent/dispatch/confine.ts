@@ -5,8 +5,8 @@ import type { GuardChain, Judgement } from "#guards/chain.ts";
 import type { Access, CommandEffect, PathEffect } from "#guards/effect.ts";
 import { child } from "#guards/links.ts";
 import { within } from "#guards/paths.ts";
-import { RuleIndex } from "#guards/policy/rulebook.ts";
-import { frozenBy, openFolders } from "#guards/policy/settings.ts";
+import { RuleIndex } from "#guards/policy/rule-set.ts";
+import { openFolders, readOnlyBy } from "#guards/policy/settings.ts";
 import { type GuardContext, RuleEvaluation } from "#guards/rule-evaluation.ts";
 import type { Confinement, PathRules } from "#system/process/confinement.ts";
 
@@ -38,7 +38,7 @@ export class Confiner {
     const grants = outermost(outside).map((effect) => this.#grantFor(effect, approved.includes(effect), tool, context));
     return {
       network: judgement.network,
-      frozen: frozenBy(scopes) !== undefined,
+      frozen: readOnlyBy(scopes) !== undefined,
       roots,
       writable: [...writable.map((folder) => `${folder}/`), ...grants],
       readOnly: commands.every(({ changes }) => changes === undefined),

@@ -100,8 +100,8 @@ export class Guarding {
     if (ran.length > 0) this.evidence.noteRun(ran, await counts(), await this.#fingerprint(signal));
   }
 
-  readFilter(tool: string, unfenced = false): ReadFilter {
-    return this.chain.readFilter(tool, this.#context(false), { unfenced });
+  readFilter(tool: string, allowOutside = false): ReadFilter {
+    return this.chain.readFilter(tool, this.#context(false), { allowOutside });
   }
 
   noteRead(path: string): void {

@@ -1,5 +1,5 @@
 import { presetNames } from "#conversation/session/scopes.ts";
-import { sandboxHeldBy } from "#guards/policy/settings.ts";
+import { sandboxRequiredBy } from "#guards/policy/settings.ts";
 import type { SandboxKind } from "#system/process/confinement.ts";
 import { sandboxReport } from "#system/process/os-sandbox/choose.ts";
 import { LocalSandbox } from "./local-sandbox.ts";
@@ -18,7 +18,7 @@ const RULES_ALONE = [
 
 /** The sandbox that commands will run in. */
 function sandboxInForce({ guards, scopes, env }: Setup): SandboxKind | undefined {
-  if (guards.mode === "yolo" && !sandboxHeldBy(scopes)) return undefined;
+  if (guards.mode === "yolo" && !sandboxRequiredBy(scopes)) return undefined;
   const sandbox = new LocalSandbox(guards.sandbox, env);
   const kind = sandbox.get()?.kind;
   sandbox.close();

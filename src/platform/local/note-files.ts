@@ -75,14 +75,14 @@ export class LocalNoteFiles implements NoteFiles {
   }
 
   /** The guards are loaded only once there is a file to ask them about. */
-  async #readFilter(unfenced: boolean): Promise<(path: string) => boolean> {
+  async #readFilter(allowOutside: boolean): Promise<(path: string) => boolean> {
     const { scopes, guards } = this.#settings();
     const [{ GuardChain }, { environmentOf }] = await Promise.all([
       import("#guards/chain.ts"),
       import("#guards/config/environment.ts"),
     ]);
     const context = { mode: guards.mode, confirm: guards.confirm, state: {} };
-    return new GuardChain(scopes, environmentOf(this.#folders)).readFilter("read_file", context, { unfenced });
+    return new GuardChain(scopes, environmentOf(this.#folders)).readFilter("read_file", context, { allowOutside });
   }
 
   #complain(text: string): void {

@@ -14,7 +14,7 @@ function remembered<Value>(known: Map<string, Value>, key: string, make: () => V
 }
 
 /** All the rules of a chain, from far to near. */
-export class Rulebook {
+export class RuleSet {
   readonly all: readonly CompiledRule[];
   /** Whether any rule has `after.read`. */
   readonly awaitsReads: boolean;
@@ -49,34 +49,38 @@ export class Rulebook {
   }
 }
 
-/** Spares an effect the rules that cannot be about it. Testing all of 200 takes most of a decision's time. */
+/** Picks out the rules that could match an effect. Testing all of 200 takes most of a decision's time. */
 export class RuleIndex {
   readonly all: readonly CompiledRule[];
   /** Those that name only tools. */
   readonly onCalls: readonly CompiledRule[];
   readonly #onPaths: readonly CompiledRule[];
-  /** The path rules that have no cue, and what shows that one of the others may match. */
-  readonly #uncued: readonly CompiledRule[];
-  readonly #cues: RegExp;
+  /** The path rules with no required text, and a search for the required texts of all the others. */
+  readonly #alwaysTested: readonly CompiledRule[];
+  readonly #requiredTexts: RegExp;
   readonly #byProgram = new Map<string, readonly CompiledRule[]>();
 
   constructor(rules: readonly CompiledRule[]) {
     this.all = rules;
     this.onCalls = rules.filter(({ kinds }) => kinds.length === 0);
     this.#onPaths = this.#about("path");
-    const cues = this.#onPaths.map(cuesOf);
-    this.#uncued = this.#onPaths.filter((_, i) => !cues[i]);
-    // On a caseless disk, a name beyond ASCII may be another spelling of a cue.
+    const requiredTexts = this.#onPaths.map(requiredTextsOf);
+    this.#alwaysTested = this.#onPaths.filter((_, i) => !requiredTexts[i]);
+    // On a caseless disk, a name beyond ASCII may be another spelling of a required text.
     const always = rules.some(({ caseless }) => caseless) ? NOT_ASCII.source : "(?!)";
-    this.#cues = new RegExp([always, ...cues.flatMap((texts) => texts?.map(escapeRegExp) ?? [])].join("|"), "i");
+    this.#requiredTexts = new RegExp(
+      [always, ...requiredTexts.flatMap((texts) => texts?.map(escapeRegExp) ?? [])].join("|"),
+      "i",
+    );
   }
 
   /** In their order, and none left out that could match. */
   candidates(effect: ResolvedEffect): readonly CompiledRule[] {
     if (effect.kind === "command") return this.#forCommand(effect);
     if (effect.kind !== "path") return this.#about(effect.kind);
-    const cued = this.#cues.test(effect.real) || (effect.path !== effect.real && this.#cues.test(effect.path));
-    return cued ? this.#onPaths : this.#uncued;
+    const mayMatch =
+      this.#requiredTexts.test(effect.real) || (effect.path !== effect.real && this.#requiredTexts.test(effect.path));
+    return mayMatch ? this.#onPaths : this.#alwaysTested;
   }
 
   #about(kind: ResolvedEffect["kind"]): CompiledRule[] {
@@ -95,11 +99,13 @@ export class RuleIndex {
   }
 }
 
-/** For each pattern, a piece of text that every path it matches must hold. Nothing when some pattern has no telling one. */
-function cuesOf({ source: { paths }, caseless }: CompiledRule): string[] | undefined {
-  const cues = paths?.map((pattern) => {
+/** For each pattern, a piece of text that every path it matches must hold. Nothing when some pattern has none of three characters or more. */
+function requiredTextsOf({ source: { paths }, caseless }: CompiledRule): string[] | undefined {
+  const requiredTexts = paths?.map((pattern) => {
     const plain = pattern.includes("\\") ? "" : pattern.replace(/^.*\.\.|^[!~]|^\$\w+|[[{].*[\]}]/gs, "/");
     return plain.split(/[/*?]/).reduce((longest, piece) => (piece.length > longest.length ? piece : longest));
   });
-  return cues?.every((cue) => cue.length >= 3 && !(caseless && NOT_ASCII.test(cue))) ? cues : undefined;
+  return requiredTexts?.every((text) => text.length >= 3 && !(caseless && NOT_ASCII.test(text)))
+    ? requiredTexts
+    : undefined;
 }
