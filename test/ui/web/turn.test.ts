@@ -12,12 +12,14 @@ const ASK = ["-A", "ask"];
 describeInBrowser("a turn on the served page", () => {
   const served = servedPages();
 
-  test("the status shows the cost, on a phone too", async () => {
-    const { page, say } = await served([], { flags: ["-m", "gpt-4.1"], device: PHONE });
+  test("the status shows the cost and the model's whole name, on a phone too", async () => {
+    const { page, say } = await served([], { flags: ["-m", "gpt-4.1-mini-2025-04-14"], device: PHONE });
     await say("Hello");
     const cost = page.getByText(/^\$0\.000\d+$/);
     await cost.waitFor();
     expect(await cost.isVisible()).toBe(true);
+    const name = page.getByText("gpt-4.1-mini-2025-04-14", { exact: true });
+    expect(await name.evaluate((span) => span.scrollWidth - span.clientWidth)).toBe(0);
   });
 
   test("changes are reviewed as a diff, survive a reload, and are written, undone and redone", async () => {
