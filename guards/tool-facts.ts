@@ -13,6 +13,8 @@ export type ToolSetName =
   | "looking"
   /** No subagent has it: the plan and the user are the parent's, and subagents do not nest. */
   | "parent-only"
+  /** It needs installed programs or extensions. The browser app lacks it, and every tool that executes or fetches. */
+  | "local-only"
   /** It opens the discipline gate or does no work, so the gate lets it pass. */
   | "before-gate";
 

@@ -5,7 +5,7 @@ import { defineTool } from "./tool.ts";
 export const skill = defineTool({
   name: "skill",
   kind: "read",
-  sets: ["looking", "before-gate"],
+  sets: ["looking", "before-gate", "local-only"],
   manual: "Reads a [skill](extensions.md).",
   description: "",
   input: z.strictObject({ name: z.string(), file: z.string().optional() }),
@@ -62,6 +62,7 @@ export const memoryDelete = defineTool({
 export const searchTools = defineTool({
   name: "search_tools",
   kind: "search",
+  sets: ["local-only"],
   manual: "Offered when the [outside tools](extensions.md) are too many for the prompt.",
   description: "Declarations of the tools listed below, by keywords or name.",
   input: z.strictObject({ query: z.string().max(1000) }),

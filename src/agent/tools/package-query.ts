@@ -54,6 +54,7 @@ const DATABASES = { auto: [DPKG, RPM], apt: [DPKG], rpm: [RPM] };
 export const packageQuery = defineTool({
   name: "package_query",
   kind: "search",
+  sets: ["local-only"],
   manual: "Whether a dpkg or rpm package is installed, its version and its source package.",
   description: "OS packages.",
   input: z.strictObject({ package: z.string().trim().min(1), manager: z.enum(["auto", "apt", "rpm"]).optional() }),

@@ -5,7 +5,7 @@ import { defineTool, type Services } from "./tool.ts";
 export const task = defineTool({
   name: "task",
   kind: "think",
-  sets: ["parent-only"],
+  sets: ["parent-only", "local-only"],
   manual: "Starts a [subagent](subagents.md).",
   description: "A fresh subagent's report, or a value fitting the JSON schema.",
   input: z.strictObject({

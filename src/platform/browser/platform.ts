@@ -1,10 +1,12 @@
 // A workspace in a browser as a conversation's platform: a volume in place of a disk, and Web Workers for processes.
 
 import type { Memory } from "#agent/tools/services.ts";
+import { TOOL_NAMES } from "#config/tools.ts";
 import type { Tuning } from "#config/tuning.ts";
 import type { Platform } from "#conversation/platform.ts";
 import { scopesOfText } from "#conversation/remote/try-policy.ts";
 import { type Entries, parseEntries, setWithinLimit, storedText } from "#extensions/memory/entries.ts";
+import { toolsIn, toolsOfKind } from "#guards/builtin-tools.ts";
 import { messageOf } from "#guards/errors.ts";
 import type { ApprovalMode } from "#guards/mode.ts";
 import type { Scope } from "#guards/policy/policy.ts";
@@ -27,11 +29,8 @@ import { spawnWorker } from "./spawn-worker.ts";
 import { environmentOf, ROOT, Tree } from "./tree.ts";
 import type { Volume } from "./volume.ts";
 
-const TOOLS = [
-  ...["read_file", "view_image", "list_dir", "glob", "grep"],
-  ...["write_file", "edit_file", "apply_patch", "delete_file", "move_file"],
-  ...["create_goal", "get_goal", "update_goal", "todo_write", "ask_user", "memory_get", "memory_set", "memory_delete"],
-];
+const UNAVAILABLE = [...toolsOfKind("execute", "fetch"), ...toolsIn("local-only")];
+const TOOLS = TOOL_NAMES.filter((name) => !UNAVAILABLE.includes(name));
 
 const TUNING: Tuning = {
   tools: TOOLS,
