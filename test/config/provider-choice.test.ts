@@ -1,3 +1,4 @@
+import { anthropicFormat } from "#model/providers/anthropic/format.ts";
 import { expect, test } from "bun:test";
 import { findEndpoint, listProviders, needsSetUp, withKey, withModel } from "#config/connection.ts";
 import { saveKey } from "#config/credentials.ts";
@@ -61,8 +62,9 @@ test("Anthropic's variables reach a gateway on its wire, with the token as a bea
   const env = { ANTHROPIC_BASE_URL: "https://gateway.example/", ANTHROPIC_AUTH_TOKEN: "t", ANTHROPIC_API_KEY: "k" };
   const connection = connect(env);
   expect(connection).toMatchObject({ provider: "anthropic", base: GATEWAY, wire: "anthropic" });
-  expect(authHeaders(connection)).toEqual({ "anthropic-version": "2023-06-01", authorization: "Bearer t" });
-  expect(authHeaders(connect({ ...env, ANTHROPIC_BASE_URL: "" }))["x-api-key"]).toBe("k");
+  const format = anthropicFormat(connection);
+  expect(authHeaders(format, connection)).toEqual({ "anthropic-version": "2023-06-01", authorization: "Bearer t" });
+  expect(authHeaders(format, connect({ ...env, ANTHROPIC_BASE_URL: "" }))["x-api-key"]).toBe("k");
   expect(find({ ...env, OPENAI_API_KEY: "o" }, { provider: "openai" }).base).toBe("https://api.openai.com/v1");
   const config = configured();
   expect(listProviders(env, readSettings(config), config).find(({ name }) => name === "anthropic")?.base).toBe(GATEWAY);

@@ -9,13 +9,19 @@ export const EVENT_STREAM = "text/event-stream";
 const LONGEST_OPENING = 65_536;
 const LONGEST_WHOLE = 2 ** 25;
 
-/** Who is asking, in the wire's way, with the connection's own headers over it. Names are in lower case. */
-export function authHeaders({ wire, key, bearer, headers = {} }: Connection): Record<string, string> {
-  const all: Record<string, string> = {};
-  if (wire === "anthropic") all["anthropic-version"] = "2023-06-01";
-  if (key && wire === "anthropic" && !bearer) all["x-api-key"] = key;
-  else if (key) all.authorization = `Bearer ${key}`;
-  for (const [name, value] of Object.entries(headers)) all[name.toLowerCase()] = value;
+export interface AuthFormat {
+  /** The headers that carry the key, and any that every request needs with it. */
+  auth(connection: Connection): Record<string, string>;
+}
+
+export function bearerHeader({ key }: Connection): Record<string, string> {
+  return key ? { authorization: `Bearer ${key}` } : {};
+}
+
+/** The wire's authentication headers, with the connection's own headers over them. Names are in lower case. */
+export function authHeaders(format: AuthFormat, connection: Connection): Record<string, string> {
+  const all = format.auth(connection);
+  for (const [name, value] of Object.entries(connection.headers ?? {})) all[name.toLowerCase()] = value;
   // Checked here because `fetch` would quote the value.
   const bad = Object.entries(all).find(([name, value]) => !/^[\w.-]+$/.test(name) || /[^\t -~]/.test(value.trim()));
   if (bad) {

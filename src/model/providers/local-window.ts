@@ -1,4 +1,5 @@
 // A local server's context window is whatever it was started with, so the server is asked for it.
+import { loadFormat } from "./formats.ts";
 import { isFields } from "#guards/fields.ts";
 import { authHeaders } from "./http.ts";
 import { type Connection, type Fetch, type LocalServer, type Provider, ProviderError } from "./provider.ts";
@@ -68,11 +69,12 @@ const SERVERS: Record<LocalServer, ServerKind> = {
 /** Undefined when the server does not say, as LM Studio does not until it has loaded the model. */
 async function askWindow(connection: Connection, fetch: Fetch, signal: AbortSignal): Promise<number | undefined> {
   const { server, base, model } = connection;
+  const format = await loadFormat(connection);
   const ask: Ask = async (path, body) => {
     try {
       const response = await fetch(base.replace(/\/v1$/, "") + path, {
         ...(body && { method: "POST", body: JSON.stringify(body) }),
-        headers: { "content-type": "application/json", ...authHeaders(connection) },
+        headers: { "content-type": "application/json", ...authHeaders(format, connection) },
         redirect: "manual",
         signal: AbortSignal.any([signal, AbortSignal.timeout(body ? LOAD_MS : ANSWER_MS)]),
       });

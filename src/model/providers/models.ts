@@ -1,12 +1,13 @@
+import { loadFormat } from "./formats.ts";
 import { brokeOff, detailOf, failure, serverOf } from "./failure.ts";
 import { authHeaders, send } from "./http.ts";
 import type { Connection, Fetch } from "./provider.ts";
 
 /** The names of the provider's models. A refusal rejects with a `ProviderError` that has its `status`. */
 export async function listModels(connection: Connection, fetch: Fetch, signal: AbortSignal): Promise<string[]> {
-  // Anthropic's pages hold 20 unless told otherwise.
-  const path = connection.wire === "anthropic" ? "/models?limit=1000" : "/models";
-  const response = await send(connection, fetch, { method: "GET", path, headers: authHeaders(connection), signal });
+  const format = await loadFormat(connection);
+  const headers = authHeaders(format, connection);
+  const response = await send(connection, fetch, { method: "GET", path: format.modelsPath ?? "/models", headers, signal });
   const body = await response.text().catch((error) => {
     signal.throwIfAborted();
     throw brokeOff(connection, error);

@@ -10,7 +10,7 @@ export interface BodyFormat {
   list: string;
   ids: IdRule;
   /**
-   * The list's items for a stretch of the history. `start` is given for the first stretch. Each later one begins
+   * The list's items for a segment of the history. `start` is given for the first segment. Each later one begins
    * with a reply that follows something else, and its items must not depend on what came before.
    */
   items(messages: readonly Message[], start?: { system: string }): object[];
@@ -32,7 +32,7 @@ export class RequestBodies {
   }
 
   /** The bytes are valid only until `send` settles. */
-  async lend<T>(request: ModelRequest, send: (body: Bytes) => Promise<T>): Promise<T> {
+  async withBody<T>(request: ModelRequest, send: (body: Bytes) => Promise<T>): Promise<T> {
     const { list } = this.#format;
     const extraBody = this.#extraBody;
     const all = { ...this.#format.fields(request), [list]: [], ...extraBody };
@@ -45,7 +45,7 @@ export class RequestBodies {
     const tail = object(fields).slice(head.length);
     const key = request.messages[0] ?? request;
     const kept = this.#kept.get(key);
-    const body = kept?.leadsTo(head, request) ? kept : new GrowingBody(this.#format, head, request);
+    const body = kept?.isPrefixOf(head, request) ? kept : new GrowingBody(this.#format, head, request);
     // A request that overlaps this one must not write into its bytes.
     this.#kept.delete(key);
     const bytes = body.extend(request.messages, tail);
@@ -64,13 +64,13 @@ class GrowingBody {
   readonly #fit: (message: Message) => Message | undefined;
   /** The history as it was given. Its messages never change, so they are known by identity. */
   readonly #given: Message[] = [];
-  /** The last stretch, which later messages may still join. */
+  /** The last segment, which later messages may still join. */
   #open: Message[] = [];
   #buffer: Bytes = new Uint8Array(0);
-  /** Where the list begins in the buffer, and where the open stretch does. */
+  /** Where the list begins in the buffer, and where the open segment does. */
   readonly #listAt: number;
   #openAt: number;
-  #isFirstStretch = true;
+  #isFirstSegment = true;
 
   constructor(format: BodyFormat, head: string, { system }: ModelRequest) {
     this.#head = head;
@@ -81,7 +81,7 @@ class GrowingBody {
     this.#openAt = this.#listAt;
   }
 
-  leadsTo(head: string, { system, messages }: ModelRequest): boolean {
+  isPrefixOf(head: string, { system, messages }: ModelRequest): boolean {
     return head === this.#head && system === this.#system && this.#given.every((given, at) => given === messages[at]);
   }
 
@@ -94,7 +94,7 @@ class GrowingBody {
       if (message.type === "assistant" && before && before.type !== "assistant") {
         this.#openAt = this.#write(this.#openText(), this.#openAt);
         this.#open = [];
-        this.#isFirstStretch = false;
+        this.#isFirstSegment = false;
       }
       this.#open.push(message);
     }
@@ -103,7 +103,7 @@ class GrowingBody {
   }
 
   #openText(): string {
-    const text = json(this.#items(this.#open, this.#isFirstStretch)).slice(1, -1);
+    const text = json(this.#items(this.#open, this.#isFirstSegment)).slice(1, -1);
     return text && this.#openAt > this.#listAt ? `,${text}` : text;
   }
 

@@ -1,15 +1,17 @@
 // What the three wires share: post a request, feed the events to a reader, and insist on a proper end.
 import { Draft } from "./draft.ts";
 import { brokeOff, noReply, stopped } from "./failure.ts";
-import { authHeaders, type Received, streamEvents } from "./http.ts";
+import { type AuthFormat, authHeaders, type Received, streamEvents } from "./http.ts";
 import type { Connection, Fetch, ModelRequest, Piece, Reply } from "./provider.ts";
 import type { BodyFormat } from "./request-body.ts";
 import type { SigningFormat } from "./signed-reasoning.ts";
 import { stalled } from "./stall.ts";
 
 /** A wire's API, as one connection speaks it. */
-export interface WireFormat extends BodyFormat, SigningFormat {
+export interface WireFormat extends AuthFormat, BodyFormat, SigningFormat {
   path: string;
+  /** The route that lists the models, if it is not `/models`. */
+  modelsPath?: string;
   headers?(request: ModelRequest): Record<string, string>;
   reader(connection: Connection, draft: Draft): EventReader;
 }
@@ -25,7 +27,7 @@ export interface EventReader {
   native(): unknown;
 }
 
-interface Asking {
+interface StreamOptions {
   request: ModelRequest;
   body: Uint8Array<ArrayBuffer>;
   onPiece(piece: Piece): void;
@@ -37,9 +39,9 @@ export async function streamReply(
   format: WireFormat,
   connection: Connection,
   fetch: Fetch,
-  { request, body, onPiece, signal, stallMs }: Asking,
+  { request, body, onPiece, signal, stallMs }: StreamOptions,
 ): Promise<Reply> {
-  const headers = { ...format.headers?.(request), ...authHeaders(connection) };
+  const headers = { ...format.headers?.(request), ...authHeaders(format, connection) };
   const draft = new Draft(onPiece);
   const reader = format.reader(connection, draft);
   const requireProgress = progressCheck(draft, connection, stallMs);
@@ -80,7 +82,7 @@ function take(received: Received, reader: EventReader, draft: Draft, connection:
   }
 }
 
-/** Called whenever something arrives. Silence is `withStallLimit`'s to notice; this notices keep-alives without end. */
+/** Called whenever something arrives. Fails a stream of nothing but keep-alives; `withStallLimit` fails a silent one. */
 function progressCheck(draft: Draft, { base }: Connection, stallMs: number): () => void {
   let last = { progress: draft.progress, at: performance.now() };
   return () => {

@@ -1,15 +1,10 @@
+import { loadFormat } from "./formats.ts";
 import { type Connection, type Fetch, type Provider, ProviderError, type Wire } from "./provider.ts";
 import { withoutRefusedImages } from "./refused-images.ts";
 import { RequestBodies } from "./request-body.ts";
 import { withSignedReasoning } from "./signed-reasoning.ts";
 import { STALL_SECONDS } from "./stall.ts";
-import { streamReply, type WireFormat } from "./stream-reply.ts";
-
-const FORMATS: Record<Wire, () => Promise<(connection: Connection) => WireFormat>> = {
-  chat: async () => (await import("./chat/format.ts")).chatFormat,
-  responses: async () => (await import("./responses/format.ts")).responsesFormat,
-  anthropic: async () => (await import("./anthropic/format.ts")).anthropicFormat,
-};
+import { streamReply } from "./stream-reply.ts";
 
 /** How a server answers at a path that it does not have. */
 const NO_SUCH_API = [404, 405, 501];
@@ -31,10 +26,10 @@ function onWire(shared: Connection, wire: Wire, fetch: Fetch, stallMs: number): 
   let loaded: Promise<Provider> | undefined;
 
   async function load(): Promise<Provider> {
-    const format = (await FORMATS[wire]())(current());
+    const format = await loadFormat(current());
     const bodies = new RequestBodies(format, shared.extraBody);
     const reply: Provider["reply"] = (request, onPiece, signal) =>
-      bodies.lend(request, (body) =>
+      bodies.withBody(request, (body) =>
         streamReply(format, current(), fetch, { request, body, onPiece, signal, stallMs }),
       );
     return withSignedReasoning({ reply }, format, current());

@@ -1,4 +1,5 @@
 // Anthropic's Messages API.
+import { bearerHeader } from "../http.ts";
 import type { Image, Message } from "#log/entry.ts";
 import type { ModelFacts } from "../catalogue/facts.ts";
 import { modelFacts } from "../catalogue/lookup.ts";
@@ -26,15 +27,23 @@ export function anthropicFormat(connection: Connection): WireFormat {
   const needsSignatures = facts.maker === "anthropic" || (!facts.maker && vendor === "anthropic");
   return {
     path: "/messages",
+    // A page holds 20 models unless told otherwise.
+    modelsPath: "/models?limit=1000",
+    auth,
     headers,
     fields: (request) => fields(connection, facts, request),
     list: "messages",
     ids: { pattern: /^[\w-]{1,64}$/, unique: true },
     items: (messages, start) => anthropicMessages(connection, messages, start !== undefined),
-    // Such a model refuses a history without its reasoning, so it cannot be binding it to a prefix.
+    // These models refuse a history without their reasoning, so it is never taken out.
     unsigned: vendor === "deepseek" || facts.needsReasoningContent ? () => undefined : unsigned,
     reader: (current, draft) => new AnthropicReader(current, draft, needsSignatures),
   };
+}
+
+function auth(connection: Connection): Record<string, string> {
+  const { key, bearer } = connection;
+  return { "anthropic-version": "2023-06-01", ...(key && !bearer ? { "x-api-key": key } : bearerHeader(connection)) };
 }
 
 function headers({ messages }: ModelRequest): Record<string, string> {
@@ -55,7 +64,7 @@ function fields(connection: Connection, facts: ModelFacts, request: ModelRequest
     // At the top level, it marks the last block. A marker inside the messages would have to move, and so rewrite them.
     cache_control: CACHE_MARKER,
     ...(offered.length > 0 && { tools: offered }),
-    // This one lasts through a compaction, and into the next session.
+    // This marker keeps the system prompt cached through a compaction, and into the next session.
     ...(system.trim() && { system: [{ type: "text", text: system, cache_control: CACHE_MARKER }] }),
   };
 }
@@ -76,7 +85,7 @@ function thinking(connection: Connection, facts: ModelFacts, messages: readonly 
   return { thinking: { type: "enabled", budget_tokens: budget } };
 }
 
-/** With a budget, a run of calls must open with signed thinking, which another model's cannot, nor one that lost it. */
+/** With a thinking budget, the turn's first reply must start with signed thinking. One by another model does not. */
 function beganWithoutThinking(connection: Connection, messages: readonly Message[]): boolean {
   const asked = messages.findLastIndex((message, i) => message.type === "user" && messages[i - 1]?.type !== "report");
   const first = messages[asked + 1];

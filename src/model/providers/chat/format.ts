@@ -1,5 +1,6 @@
 // OpenAI's Chat Completions, with the departures from it that compatible servers make.
 
+import { bearerHeader } from "../http.ts";
 import type { AssistantMessage, Image, Message } from "#log/entry.ts";
 import { cacheKey } from "../digest.ts";
 import { dataUrl, isOwn, orNothing, textFor } from "../history.ts";
@@ -14,6 +15,7 @@ export function chatFormat(connection: Connection): WireFormat {
   const dialect = chatDialect(connection);
   return {
     path: "/chat/completions",
+    auth: bearerHeader,
     headers: (request): Record<string, string> =>
       dialect.vendor === "xai" ? { "x-grok-conv-id": cacheKey(request) } : {},
     fields: (request) => fields(connection, dialect, request),

@@ -1,3 +1,4 @@
+import { loadFormat } from "../formats.ts";
 import type { z } from "zod";
 import { messageOf } from "#guards/errors.ts";
 import type { Image } from "#log/entry.ts";
@@ -87,7 +88,7 @@ export class FilesApi {
 
   async #send(exchange: Exchange): Promise<Answer> {
     const { method, path, form } = exchange;
-    const headers = new Headers(authHeaders(this.#connection));
+    const headers = new Headers(authHeaders(await loadFormat(this.#connection), this.#connection));
     if (this.#dialect.beta) headers.append("anthropic-beta", this.#dialect.beta);
     // Encoded here, since the fetch that goes through a proxy does not know this runtime's FormData.
     const encoded = form && new Response(form);

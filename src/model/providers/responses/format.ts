@@ -1,4 +1,5 @@
 // OpenAI's Responses API. Nothing is stored there: each request carries the whole history.
+import { bearerHeader } from "../http.ts";
 import type { Image, Message } from "#log/entry.ts";
 import { modelFacts } from "../catalogue/lookup.ts";
 import { cacheKey } from "../digest.ts";
@@ -12,6 +13,7 @@ export function responsesFormat(connection: Connection): WireFormat {
   const effort = effortWord(connection);
   return {
     path: "/responses",
+    auth: bearerHeader,
     fields: (request) => fields(connection, effort, request),
     list: "input",
     ids: { pattern: /^[\w-]{1,64}$/, unique: true },
