@@ -63,7 +63,7 @@ export function findEndpoint(flags: ConnectionFlags, env: Environment, settings:
   const named = chooseWord({ "--provider": flags.provider, CST_PROVIDER: env.CST_PROVIDER }, names);
   const last = named ? undefined : chooseWord({ "provider in settings.json": settings.provider }, names);
   const ownBase = firstBase({ "--api-base": flags["api-base"], CST_API_BASE: env.CST_API_BASE });
-  const given = ownBase ?? sharedBase(env, Boolean(named ?? last ?? keyedProviders(providers, env)[0]));
+  const given = ownBase ?? sharedBase(env, () => Boolean(named ?? last ?? keyedProviders(providers, env)[0]));
   const keyAt = (provider: string, base: string, preset: ProviderPreset, gateway = false): KeySource | undefined =>
     findKey({ provider, base }, preset, { given: flags["api-key"], env, config, gateway });
   const defaultKeyFrom = (): string | undefined => {
@@ -132,9 +132,9 @@ export function withModel<Reached extends Omit<Connection, "key">>(
  * The variables that other programs read too. Many a project sets API_BASE_URL to its own server, so where a provider
  * is chosen or has a key, it counts only beside API_MODEL.
  */
-function sharedBase(env: Environment, providerIsChosen: boolean): GivenBase | undefined {
+function sharedBase(env: Environment, providerIsChosen: () => boolean): GivenBase | undefined {
   const { OPENAI_BASE_URL, OPENAI_API_BASE, API_MODEL } = env;
-  const API_BASE_URL = providerIsChosen && !API_MODEL ? undefined : env.API_BASE_URL;
+  const API_BASE_URL = env.API_BASE_URL && (API_MODEL || !providerIsChosen()) ? env.API_BASE_URL : undefined;
   return firstBase({ OPENAI_BASE_URL, OPENAI_API_BASE, API_BASE_URL });
 }
 
@@ -259,7 +259,7 @@ export function statusOf({ provider, base, model, keySource, needsKey }: Endpoin
 export function keyVariables({ providers }: Settings): string[] {
   return [...providers.values()].flatMap((preset) => [
     ...variablesOf(preset),
-    ...credentialVariables(preset.headers ?? {}),
+    ...(preset.headers ? credentialVariables(preset.headers) : []),
   ]);
 }
 
@@ -289,7 +289,7 @@ const SHORTEST_KEY = 16;
 /** Credentials that a session does not use, and that a pasted text or a command's output may hold all the same. */
 export function otherKeys(settings: Settings, config: string, env: Environment): string[] {
   const inVariables = keyVariables(settings).map((name) => env[name] ?? "");
-  const inHeaders = [...settings.providers.values()].flatMap(({ headers = {} }) => writtenCredentials(headers));
+  const inHeaders = [...settings.providers.values()].flatMap(({ headers }) => (headers ? writtenCredentials(headers) : []));
   const keys = [...keysInFile(config), ...inVariables, ...inHeaders].map((key) => key.trim());
   return [...new Set(keys)].filter((key) => key.length >= SHORTEST_KEY);
 }

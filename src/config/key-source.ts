@@ -1,6 +1,5 @@
 // Where a key comes from. Finding the place costs nothing; reading from it may run a program.
 
-import { once } from "node:events";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { PROVIDER_PRESETS, type ProviderPreset } from "#model/providers/presets.ts";
 import type { Environment } from "#system/process/environment.ts";
@@ -17,7 +16,7 @@ interface KeyCommand {
   folder: string;
 }
 
-/** `from` names the place for a person. */
+/** `from` names the place for the user. */
 export type KeySource = { from: string } & (SavedKey | KeyCommand);
 
 interface Places {
@@ -81,7 +80,7 @@ function checkedKey(given: string): string {
 
 type CommandSource = KeyCommand & { from: string };
 
-function spawning({ command, seconds = COMMAND_SECONDS, folder }: CommandSource, env: Environment) {
+function spawnOptions({ command, seconds = COMMAND_SECONDS, folder }: CommandSource, env: Environment) {
   const { argv, verbatim } = usersLine(command, env);
   return {
     cmd: argv,
@@ -96,16 +95,17 @@ function spawning({ command, seconds = COMMAND_SECONDS, folder }: CommandSource,
 }
 
 function runCommand(source: CommandSource, env: Environment): string {
-  const { stdout, exitCode, signalCode, exitedDueToTimeout } = Bun.spawnSync(spawning(source, env));
+  const { stdout, exitCode, signalCode, exitedDueToTimeout } = Bun.spawnSync(spawnOptions(source, env));
   return keyPrinted(source, { output: stdout.toString(), exitCode, signalCode, late: exitedDueToTimeout });
 }
 
-/** A session is open by now, so the process must not stand still meanwhile. */
+/** Asynchronous, since a session is open by now and must not block. */
 async function runCommandAgain(source: CommandSource, env: Environment): Promise<string> {
-  const child = Bun.spawn(spawning(source, env));
+  const child = Bun.spawn(spawnOptions(source, env));
   const limit = AbortSignal.timeout((source.seconds ?? COMMAND_SECONDS) * 1000);
+  const timedOut = new Promise<undefined>((resolve) => limit.addEventListener("abort", () => resolve(undefined)));
   // A child of the command may hold its output open.
-  const output = await Promise.race([new Response(child.stdout).text(), once(limit, "abort").then(() => undefined)]);
+  const output = await Promise.race([new Response(child.stdout).text(), timedOut]);
   await child.exited;
   const { exitCode, signalCode } = child;
   const late = output === undefined || (signalCode === "SIGKILL" && output.length <= LONGEST_OUTPUT);

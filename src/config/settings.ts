@@ -38,6 +38,7 @@ export interface Places {
   file?: Fields;
 }
 
+type Found = { from: string; text: string; kind: Kind<unknown> };
 type Table = typeof SETTINGS;
 type ValueOf<Row> = Row extends { kind: Kind<infer Value> } ? Value : never;
 type Chosen<Row> = ValueOf<Row> | (Row extends { default: unknown } ? never : undefined);
@@ -64,19 +65,19 @@ export function givenSetting<Name extends SettingName>(name: Name, places: Place
 }
 
 /** The first place that gives the setting, and what it says there, unchecked. */
-export function findSetting(
-  name: SettingName,
-  places: Places,
-): { from: string; text: string; kind: Kind<unknown> } | undefined {
+export function findSetting(name: SettingName, places: Places): Found | undefined {
   const { flag, variable, file, kind }: Setting = SETTINGS[name];
-  const candidates: [string, unknown, Kind<unknown>][] = [
-    [`--${flag}`, flag && Reflect.get(places.flags ?? {}, flag), kind],
-    [`${variable}`, variable && places.env?.[variable], kind],
-    [`${name} in settings.json`, file && places.file?.[name], typeof file === "object" ? file : kind],
-  ];
-  return candidates
-    .map(([from, given, kind]) => ({ from, text: (isFields(given) ? "{…}" : String(given ?? "")).trim(), kind }))
-    .find(({ text }) => text);
+  const inFlag = flag && places.flags && textOf(Reflect.get(places.flags, flag));
+  if (inFlag) return { from: `--${flag}`, text: inFlag, kind };
+  const inVariable = variable && places.env?.[variable]?.trim();
+  if (inVariable) return { from: variable, text: inVariable, kind };
+  const inFile = file && textOf(places.file?.[name]);
+  return inFile ? { from: `${name} in settings.json`, text: inFile, kind: file === true ? kind : file } : undefined;
+}
+
+function textOf(given: unknown): string {
+  if (given === undefined) return "";
+  return isFields(given) ? "{…}" : String(given ?? "").trim();
 }
 
 export function settingsPath(config: string): string {
@@ -110,11 +111,11 @@ export function unknownSettings(config: string): string[] {
   // JSON has no comments, so people write "$schema", "//" or "_note".
   const names = Object.keys(file).filter((name) => !knownName(name, IN_FILE) && !/^[$/_#]/.test(name));
   const { models, providers } = readSettings(config);
-  const slips = Object.keys(models).flatMap((name) => {
+  const misspelt = Object.keys(models).flatMap((name) => {
     const meant = !providers.has(name) && nearest(name, providers.keys());
     return meant ? ignored(`models.${name}`, `Did you mean models.${meant}?`) : [];
   });
-  return [...names.map((name) => ignored(name, cureFor(name))), ...slips];
+  return [...names.map((name) => ignored(name, cureFor(name))), ...misspelt];
 }
 
 /** A notice for each variable that is nearly one of ours. */
