@@ -1,4 +1,6 @@
-// Reads one setting from the first place that gives it, and names that place when the value is wrong.
+// Reads a value that is not in the table of settings from the first place that gives it,
+// and names that place when the value is wrong.
+import { decimal, type Kind, oneOf, whole } from "./setting-kinds.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 
 /** Places by the name a user knows them by, in order of precedence. */
@@ -13,24 +15,17 @@ export function firstGiven(sources: Sources): { from: string; value: string } | 
 }
 
 export function chooseWord<Word extends string>(sources: Sources, words: readonly Word[]): Word | undefined {
-  const given = firstGiven(sources);
-  if (!given) return undefined;
-  const word = words.find((word) => word.toLowerCase() === given.value.toLowerCase());
-  if (word) return word;
-  throw new ConfigError(`${given.from} cannot be "${given.value}". Use one of ${words.join(", ")}.`);
+  return choose(sources, oneOf(words), "Use");
 }
 
-interface Range {
-  least: number;
-  most: number;
-  fractions?: boolean;
+export function chooseNumber(sources: Sources, range: { least: number; most: number; fractions?: boolean }): number | undefined {
+  return choose(sources, (range.fractions ? decimal : whole)(range.least, range.most), "Give");
 }
 
-export function chooseNumber(sources: Sources, { least, most, fractions }: Range): number | undefined {
+function choose<Value>(sources: Sources, kind: Kind<Value>, verb: string): Value | undefined {
   const given = firstGiven(sources);
   if (!given) return undefined;
-  const number = Number(given.value);
-  if (number >= least && number <= most && (fractions || Number.isInteger(number))) return number;
-  const kind = fractions ? "a number" : "a whole number";
-  throw new ConfigError(`${given.from} cannot be "${given.value}". Give ${kind} from ${least} to ${most}.`);
+  const value = kind.read(given.value);
+  if (value !== undefined) return value;
+  throw new ConfigError(`${given.from} cannot be "${given.value}". ${verb} ${kind.wanted}.`);
 }

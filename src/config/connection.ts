@@ -7,7 +7,7 @@ import {
   type ProviderPreset,
   windowOf,
 } from "#model/providers/presets.ts";
-import { type Connection, EFFORTS, type Effort, WIRES } from "#model/providers/provider.ts";
+import { type Connection, type Effort, WIRES } from "#model/providers/provider.ts";
 import type { Environment } from "#system/process/environment.ts";
 import { blanksIn } from "./base.ts";
 import { firstBase, type GivenBase, vendorBase, vendorVariable, WrongBase } from "./base-variables.ts";
@@ -16,7 +16,7 @@ import { keysInFile } from "./credentials.ts";
 import { credentialVariables, expandHeaders, writtenCredentials } from "./headers.ts";
 import { findKey, type KeySource, keyRenewal, readKey } from "./key-source.ts";
 import { CUSTOM_PROVIDER, chooseProvider, keyedProviders, variablesOf } from "./provider-choice.ts";
-import type { Settings } from "./settings.ts";
+import { type Settings, setting } from "./settings.ts";
 
 export interface ConnectionFlags {
   provider?: string;
@@ -43,7 +43,7 @@ export interface Endpoint extends Omit<Connection, "key"> {
 /** Begins the name of a provider that is a plugin. */
 export const PLUGIN_PROVIDER = "plugin:";
 
-/** They give a base or a model to whichever provider is in use. */
+/** The variables that give a base or a model to whichever provider is in use. */
 export const RUN_VARIABLES = [
   "CST_API_BASE",
   "OPENAI_BASE_URL",
@@ -146,12 +146,12 @@ function presetAt(
 ): ProviderPreset {
   if (own && (named || base === own.base || (byVendor && blanksIn(own.base).length > 0))) return own;
   if (own && byVendor) return { ...own, keyCommand: undefined, headers: undefined };
-  // Ollama cuts a long request in silence, so it is known by its port under any name.
+  // Ollama silently truncates a long request, so it is recognised by its port, whatever the provider's name.
   const server = URL.parse(base)?.port === "11434" ? "ollama" : undefined;
   return { wire: "chat", base, keyVariable: own?.keyVariable, server };
 }
 
-/** Those that a connection carries as they are. */
+/** The preset's fields that a connection carries unchanged. */
 function settingsOf(preset: ProviderPreset): Partial<Omit<Connection, "key">> {
   const { keyVariable: _a, otherKey: _b, keyCommand: _c, keyCommandSeconds: _d, ...rest } = preset;
   const { modelElsewhere: _e, counterpart: _f, fixedWire: _g, contextWindow: _h, ...settings } = rest;
@@ -190,9 +190,8 @@ function lastModel({ models }: Settings, provider: string): string | undefined {
   return Object.hasOwn(models, provider) ? models[provider] : undefined;
 }
 
-function findEffort(flags: ConnectionFlags, env: Environment, settings: Settings): Effort {
-  const efforts = { "--effort": flags.effort, CST_EFFORT: env.CST_EFFORT, "effort in settings.json": settings.effort };
-  return chooseWord(efforts, EFFORTS) ?? "medium";
+function findEffort(flags: ConnectionFlags, env: Environment, { effort }: Settings): Effort {
+  return setting("effort", { flags, env, file: { effort } });
 }
 
 export function lacksKey({ needsKey, keySource }: Endpoint): boolean {

@@ -76,7 +76,7 @@ const MODEL = {
   },
   stall_timeout: {
     variable: "CST_STALL_TIMEOUT",
-    kind: TEXT,
+    kind: decimal(0.001, 86_400),
     help: "Seconds of silence after which a reply (600) or a download (60) has stalled",
   },
   record: { variable: "CST_RECORD_SSE", kind: TEXT, help: "A folder to [record](wires.md) the model's replies in" },

@@ -1,10 +1,9 @@
-import { type Connection, type Fetch, ProviderError } from "#model/providers/provider.ts";
+import { setting } from "#config/settings.ts";
+import type { Connection, Fetch } from "#model/providers/provider.ts";
 import { withSafeRedirects } from "#model/providers/redirects.ts";
 import { STALL_SECONDS, withStallLimit } from "#model/providers/stall.ts";
 import type { Environment } from "#system/process/environment.ts";
 import { proxyFor } from "./model-network/proxy-choice.ts";
-
-const LONGEST_STALL_SECONDS = 86_400;
 
 /** How this machine reaches a provider: directly, through a proxy, or from a recording. */
 export function modelFetch(connection: Connection, env: Environment): Fetch {
@@ -36,10 +35,6 @@ function onFirstUse(make: () => Promise<Fetch>): Fetch {
   };
 }
 
-export function stallSeconds({ CST_STALL_TIMEOUT: given }: Environment, usual = STALL_SECONDS): number {
-  const seconds = given ? Number(given) : usual;
-  if (seconds > 0 && seconds <= LONGEST_STALL_SECONDS) return seconds;
-  throw new ProviderError(
-    `CST_STALL_TIMEOUT is ${JSON.stringify(given)}. Give a number of seconds above 0, up to ${LONGEST_STALL_SECONDS}.`,
-  );
+export function stallSeconds(env: Environment, usual = STALL_SECONDS): number {
+  return setting("stall_timeout", { env }) ?? usual;
 }
