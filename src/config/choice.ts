@@ -1,7 +1,8 @@
 // Reads a value that is not in the table of settings from the first place that gives it,
 // and names that place when the value is wrong.
-import { decimal, type Kind, oneOf, whole } from "./setting-kinds.ts";
+
 import { ConfigError } from "#guards/config/config-error.ts";
+import { decimal, type Kind, oneOf, whole } from "./setting-kinds.ts";
 
 /** Places by the name a user knows them by, in order of precedence. */
 export type Sources = Record<string, string | undefined>;
@@ -18,7 +19,10 @@ export function chooseWord<Word extends string>(sources: Sources, words: readonl
   return choose(sources, oneOf(words), "Use");
 }
 
-export function chooseNumber(sources: Sources, range: { least: number; most: number; fractions?: boolean }): number | undefined {
+export function chooseNumber(
+  sources: Sources,
+  range: { least: number; most: number; fractions?: boolean },
+): number | undefined {
   return choose(sources, (range.fractions ? decimal : whole)(range.least, range.most), "Give");
 }
 

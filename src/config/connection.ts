@@ -288,7 +288,9 @@ const SHORTEST_KEY = 16;
 /** Credentials that a session does not use, and that a pasted text or a command's output may hold all the same. */
 export function otherKeys(settings: Settings, config: string, env: Environment): string[] {
   const inVariables = keyVariables(settings).map((name) => env[name] ?? "");
-  const inHeaders = [...settings.providers.values()].flatMap(({ headers }) => (headers ? writtenCredentials(headers) : []));
+  const inHeaders = [...settings.providers.values()].flatMap(({ headers }) =>
+    headers ? writtenCredentials(headers) : [],
+  );
   const keys = [...keysInFile(config), ...inVariables, ...inHeaders].map((key) => key.trim());
   return [...new Set(keys)].filter((key) => key.length >= SHORTEST_KEY);
 }

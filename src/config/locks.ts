@@ -1,4 +1,4 @@
-// Holds the approval mode and the OS sandbox to what the policy locks.
+// Overrides the approval mode and the OS sandbox where a policy locks them.
 import type { ModeSetting } from "#guards/mode.ts";
 import type { Scope } from "#guards/policy/policy.ts";
 import { lockedBy } from "#guards/policy/settings.ts";

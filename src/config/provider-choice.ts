@@ -15,7 +15,7 @@ interface ProviderChoice {
   undecided?: boolean;
 }
 
-interface Clues {
+interface ProviderInputs {
   given?: GivenBase;
   /** The provider in settings.json. */
   last?: string;
@@ -25,13 +25,16 @@ interface Clues {
   defaultKeyFrom(): string | undefined;
 }
 
-export function chooseProvider(clues: Clues): ProviderChoice {
-  if (clues.given) return { provider: providerAt(clues.given, clues) };
-  return clues.last ? { provider: clues.last } : providerByKey(clues);
+export function chooseProvider(inputs: ProviderInputs): ProviderChoice {
+  if (inputs.given) return { provider: providerAt(inputs.given, inputs) };
+  return inputs.last ? { provider: inputs.last } : providerByKey(inputs);
 }
 
 /** A key in the environment does not pick the provider here, since that would send it to somebody else's server. */
-function providerAt({ from, base }: GivenBase, { last, env, providers, defaultKeyFrom }: Clues): string | undefined {
+function providerAt(
+  { from, base }: GivenBase,
+  { last, env, providers, defaultKeyFrom }: ProviderInputs,
+): string | undefined {
   const names = [...(last ? [last] : []), ...providers.keys()];
   const owner = names.find((name) => providers.get(name)?.base === base);
   if (owner || last) return owner ?? last;
@@ -48,7 +51,7 @@ function providerAt({ from, base }: GivenBase, { last, env, providers, defaultKe
   return hasOwnKey || /(^|\.)minimaxi?\.\w+$/.test(hostname) ? DEFAULT_PROVIDER : undefined;
 }
 
-function providerByKey({ env, providers, defaultKeyFrom }: Clues): ProviderChoice {
+function providerByKey({ env, providers, defaultKeyFrom }: ProviderInputs): ProviderChoice {
   const keyed = keyedProviders(providers, env);
   const keyFrom = defaultKeyFrom();
   // A key that was given or saved for the default provider must not go to another.

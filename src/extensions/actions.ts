@@ -1,4 +1,4 @@
-// What a user can do with skills, plugins, MCP servers and roles, and with the trust that a workspace's need.
+// The user's actions on extensions: listing them, and trusting or untrusting a workspace's.
 
 import { isMinimal } from "#config/tools.ts";
 import { digest, updateTrust } from "#config/trust.ts";

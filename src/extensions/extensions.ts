@@ -1,4 +1,5 @@
-// All that extends the sessions of one process. Plugins, MCP and the catalog are loaded only where there are some.
+// The skills, roles, memory, plugins and MCP servers that the sessions of one process share.
+// Plugins, MCP and the catalog are loaded only where there are some.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Memory, Skills } from "#agent/tools/services.ts";
@@ -83,12 +84,12 @@ export class Extensions {
     if (!this.#closed) this.mcp?.start();
   }
 
-  /** Resolves when each tool list is known or has had its time, or when `signal` aborts. */
+  /** Resolves when each tool list is known or has timed out, or when `signal` aborts. */
   async ready(signal: AbortSignal): Promise<void> {
     await this.#loading;
     if (this.#closed) return;
     this.start();
-    await Promise.all([this.mcp?.ready(signal), this.plugins?.ready(signal)]);
+    await this.mcp?.ready(signal);
   }
 
   /** Ends every process, and reads all again. For between turns. */

@@ -1,4 +1,4 @@
-// Holds an outside tool's arguments to its JSON Schema.
+// Validates an MCP or plugin tool's arguments against its JSON Schema.
 import type { OutputUnit, Validator } from "@cfworker/json-schema";
 import { validatorFor } from "#agent/context/schema-check.ts";
 import { isObject, objectOf, requiredOf } from "#guards/calls/json-schema.ts";
@@ -60,8 +60,8 @@ function placeOf({ instanceLocation }: OutputUnit): string {
 }
 
 function describe(faults: readonly OutputUnit[]): string {
-  const telling = faults.filter(({ keyword }) => !SUMMARIES.includes(keyword));
-  const lines = [...Map.groupBy(telling.length > 0 ? telling : faults, placeOf)].map(([place, [first]]) => {
+  const specific = faults.filter(({ keyword }) => !SUMMARIES.includes(keyword));
+  const lines = [...Map.groupBy(specific.length > 0 ? specific : faults, placeOf)].map(([place, [first]]) => {
     const message = first?.keyword === "false" ? "it is not allowed" : (first?.error ?? "");
     return oneLine(`${place && `${place}: `}${message.replace(/\.$/, "")}`, LONGEST.fault);
   });

@@ -6,19 +6,19 @@ import { looseName } from "#sdk-gen/bindings.ts";
 import type { OutsideTool } from "./outside-tool.ts";
 
 const LONGEST_PART = 100;
-/** Ours in any spelling, and those that the language looks for on any object. */
+/** The built-in tools in any spelling, and those that the language looks for on any object. */
 const RESERVED = [...TOOL_NAMES, "run_code", REVIEW, "then", "toJSON", "__proto__", "new"].map(looseName);
 
 /** Gives each tool an identifier of its own. Of two that want one, the later gets a number. */
 export function nameTools(tools: readonly OutsideTool[]): Map<string, OutsideTool> {
   const owners = new Map<string, OutsideTool>();
-  const outnamed: OutsideTool[] = [];
-  for (const tool of tools.toSorted((a, b) => claim(b) - claim(a))) {
+  const displaced: OutsideTool[] = [];
+  for (const tool of tools.toSorted((a, b) => priority(b) - priority(a))) {
     const name = wantedName(tool);
-    if (owners.has(name) || RESERVED.includes(looseName(name))) outnamed.push(tool);
+    if (owners.has(name) || RESERVED.includes(looseName(name))) displaced.push(tool);
     else owners.set(name, tool);
   }
-  for (const tool of outnamed) {
+  for (const tool of displaced) {
     const name = wantedName(tool);
     let number = 2;
     while (owners.has(`${name}_${number}`)) number++;
@@ -34,7 +34,7 @@ export function serverPrefix(server: string): string {
 }
 
 /** A plugin cannot take a server's name, and a tool that is spelled as it is called keeps its own. */
-function claim({ name, source }: OutsideTool): number {
+function priority({ name, source }: OutsideTool): number {
   return (source.kind === "mcp" ? 2 : 0) + (plain(name) === name ? 1 : 0);
 }
 

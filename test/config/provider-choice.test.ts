@@ -1,8 +1,8 @@
-import { anthropicFormat } from "#model/providers/anthropic/format.ts";
 import { expect, test } from "bun:test";
 import { findEndpoint, listProviders, needsSetUp, withKey, withModel } from "#config/connection.ts";
 import { saveKey } from "#config/credentials.ts";
 import { readSettings } from "#config/settings.ts";
+import { anthropicFormat } from "#model/providers/anthropic/format.ts";
 import { authHeaders } from "#model/providers/http.ts";
 import { PROVIDER_PRESETS } from "#model/providers/presets.ts";
 import { scratch } from "../support/scratch.ts";

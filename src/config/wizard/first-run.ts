@@ -14,7 +14,7 @@ export const DEMO = "the demo";
 type Place = Pick<Wizard, "env" | "config">;
 
 export function welcome({ env, config }: Place, flags: ConnectionFlags): { question: string; choices: Choice[] } {
-  const { endpoint, settled } = context({ env, config }, flags);
+  const { endpoint, settled } = currentEndpoint({ env, config }, flags);
   const ready = settled ? [] : listProviders(env, readSettings(config), config).filter(({ key }) => key === "set");
   const canSignIn = settled
     ? endpoint.provider === SIGN_IN_PROVIDER && endpoint.usualBase
@@ -36,7 +36,7 @@ export function welcome({ env, config }: Place, flags: ConnectionFlags): { quest
 /** For any answer but the demo. Resolves to an endpoint with its key. */
 export async function afterWelcome(wizard: Wizard, flags: ConnectionFlags, picked: string): Promise<Endpoint> {
   const { env, config } = wizard;
-  const { endpoint, settled } = context(wizard, flags);
+  const { endpoint, settled } = currentEndpoint(wizard, flags);
   if (picked === SIGN_IN) {
     const { base } = findEndpoint({ provider: SIGN_IN_PROVIDER }, env, readSettings(config), config);
     return runWizard(wizard, { ...flags, provider: SIGN_IN_PROVIDER, "api-base": base }, { signIn: true });
@@ -51,7 +51,7 @@ export async function afterWelcome(wizard: Wizard, flags: ConnectionFlags, picke
 }
 
 /** `settled` when a flag or a variable has chosen the provider or the base. */
-function context({ env, config }: Place, flags: ConnectionFlags): { endpoint: Endpoint; settled: boolean } {
+function currentEndpoint({ env, config }: Place, flags: ConnectionFlags): { endpoint: Endpoint; settled: boolean } {
   const endpoint = findEndpoint(flags, env, readSettings(config), config);
   return { endpoint, settled: Boolean(flags.provider || env.CST_PROVIDER) || !endpoint.usualBase };
 }

@@ -38,7 +38,7 @@ export async function runWizard(
   const wire = givenWire ?? known?.wire ?? (await askWire(ask));
 
   const isUsual = tidyBase(givenBase) === usual?.base;
-  // At the vendor's variable's base the key is chosen as a run will choose it, which a given base would change.
+  // A base from the vendor's variable is not passed as --api-base, which would change the key that a run picks.
   const byVariable = isUsual && usual?.baseFrom !== undefined;
   const chosen = { provider, wire: givenWire, "api-base": byVariable ? undefined : givenBase, effort: flags.effort };
   const preset = byVariable && known ? known : { ...known, wire, base: tidyBase(givenBase) ?? givenBase };

@@ -15,6 +15,7 @@ import { codeOf, messageOf } from "#guards/errors.ts";
 import { isFields } from "#guards/fields.ts";
 import { version } from "#package.json";
 import type { ExtensionPlace } from "../place.ts";
+import { unlessAborted } from "../unless-aborted.ts";
 import { SILENT } from "./client-defaults.ts";
 import type { ServerConfig } from "./entry.ts";
 import { describeFailure, endsSession, HttpTransport, SseTransport } from "./http-transport.ts";
@@ -22,7 +23,6 @@ import { type CallReply, callReply, resultOf, toolPage } from "./replies.ts";
 import { SignInNeeded } from "./sign-in/session-auth.ts";
 import { StdioTransport } from "./stdio-transport.ts";
 import type { ListedTool, Listing } from "./tool-cache.ts";
-import { unlessAborted } from "./unless-aborted.ts";
 
 interface ConnectionObserver {
   /** Ends the connection, at once. */
@@ -54,7 +54,7 @@ export class Connection {
   #open = false;
   /** Lists are asked for one after another, so that the newest is the one that stays. */
   #listing: Promise<void> = Promise.resolve();
-  #listWaits = false;
+  #listQueued = false;
   #usesRoots = false;
 
   /** Resolves once `onTools` has had the first list. */
@@ -164,10 +164,10 @@ export class Connection {
 
   /** If this fails, the list before stays. */
   #listAgain(): void {
-    if (this.#listWaits) return;
-    this.#listWaits = true;
+    if (this.#listQueued) return;
+    this.#listQueued = true;
     const list = (): Promise<void> => {
-      this.#listWaits = false;
+      this.#listQueued = false;
       return this.#list();
     };
     this.#listing = this.#listing.then(list, list).catch(() => {});
@@ -211,7 +211,7 @@ function dialectsOf(address: ServerConfig["address"]): Dialect[] {
   return address.sse ? ["sse"] : ["handshake", "stateless", "sse"];
 }
 
-/** The server is there, and turns down this way of speaking to it. */
+/** The server answered, but rejects this dialect. */
 function isRefusal(error: unknown): boolean {
   if (error instanceof SdkHttpError) return [400, 404, 405].includes(error.status);
   return error instanceof ProtocolError;

@@ -19,7 +19,7 @@ export interface HttpAddress {
   /** The entry names the older HTTP+SSE transport. */
   sse?: true;
   headers: Record<string, string>;
-  /** For a sign-in service that does not register clients on request, or wants more said. */
+  /** For a sign-in service that does not register clients on request, or needs a scope or a fixed port. */
   oauth: { clientId?: string; clientSecret?: string; scope?: string; callbackPort?: number };
 }
 
@@ -135,7 +135,7 @@ function isDirectory(path: string): boolean {
   }
 }
 
-/** No shell stands between the entry and the program to do this. */
+/** Expands `~`, since the program is started without a shell. */
 function fromHome(path: string, home: string): string {
   return path === "~" || path.startsWith("~/") ? join(home, path.slice(1)) : path;
 }

@@ -9,10 +9,10 @@ import {
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
 import { codeOf, messageOf } from "#guards/errors.ts";
+import { unlessAborted } from "../unless-aborted.ts";
 import { serverFetch } from "./client-defaults.ts";
 import type { HttpAddress } from "./entry.ts";
 import { sessionAuth } from "./sign-in/session-auth.ts";
-import { unlessAborted } from "./unless-aborted.ts";
 
 const TERMINATE_MS = 500;
 const MOST_QUOTED = 200;

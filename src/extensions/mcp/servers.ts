@@ -3,11 +3,11 @@ import { messageOf } from "#guards/errors.ts";
 import { plainOutput } from "#text/printable.ts";
 import type { OutsideTool } from "../outside-tool.ts";
 import type { ExtensionPlace } from "../place.ts";
+import { unlessAborted } from "../unless-aborted.ts";
 import { type IdleServer, readServers, type ServerList } from "./config.ts";
 import type { Connection } from "./connection.ts";
 import type { ServerConfig } from "./entry.ts";
 import { type ListedTool, type Listing, readToolCache, writeToolCache } from "./tool-cache.ts";
-import { unlessAborted } from "./unless-aborted.ts";
 
 export type { ServerList };
 
@@ -19,7 +19,7 @@ export class McpServers {
   readonly #servers: McpServer[];
   readonly #idle: IdleServer[];
   readonly #listeners = new Set<() => void>();
-  #ready: Promise<void> | undefined;
+  #ready: Promise<unknown> | undefined;
 
   constructor(place: ExtensionPlace, extraConfigs: readonly ServerList[] = []) {
     const { servers, idle } = readServers(place, extraConfigs);
@@ -32,18 +32,13 @@ export class McpServers {
 
   /** Starts them in the background. A second call does nothing. */
   start(): void {
-    this.#ready ??= Promise.all(this.#servers.map((server) => server.start(WAIT_MS))).then(() => {});
+    this.#ready ??= Promise.all(this.#servers.map((server) => server.start(WAIT_MS)));
   }
 
-  /** Resolves when every server has a tool list, has failed or has had its time, or when `signal` aborts. */
-  async ready(signal?: AbortSignal): Promise<void> {
+  /** Resolves when every server has a tool list, has failed or has timed out, or when `signal` aborts. */
+  async ready(signal = new AbortController().signal): Promise<void> {
     this.start();
-    if (signal?.aborted) return;
-    const { promise: aborted, resolve } = Promise.withResolvers<void>();
-    const stop = (): void => resolve();
-    signal?.addEventListener("abort", stop);
-    await Promise.race([this.#ready, aborted]);
-    signal?.removeEventListener("abort", stop);
+    await unlessAborted(Promise.resolve(this.#ready), signal).catch(() => {});
   }
 
   tools(): OutsideTool[] {
@@ -80,7 +75,7 @@ export interface ServerStatus {
   error?: string;
 }
 
-/** A server whose tools are remembered starts this much later, so that loading the client never delays the first prompt. */
+/** A server whose tools are cached starts this much later, so that loading the client never delays the first prompt. */
 const LATER_MS = 1000;
 const STDERR_KEPT = 2000;
 
@@ -106,10 +101,10 @@ export class McpServer {
   /** Resolves when its tools are known, when it has failed, or after `waitMs`. */
   async start(waitMs: number): Promise<void> {
     if (this.#listed) {
-      setTimeout(() => this.#startUnasked(), LATER_MS).unref();
+      setTimeout(() => this.#startInBackground(), LATER_MS).unref();
       return;
     }
-    await unlessAborted(this.#startUnasked(), AbortSignal.timeout(waitMs)).catch(() => {
+    await unlessAborted(this.#startInBackground(), AbortSignal.timeout(waitMs)).catch(() => {
       this.#warn(`The MCP server ${this.#config.name} is slow to start. Its tools will join when it answers.`);
     });
   }
@@ -146,7 +141,7 @@ export class McpServer {
     };
   }
 
-  /** Where the server starts a relative path from, which is where the guards must. */
+  /** The folder that the server resolves relative paths against. The guards must use the same. */
   #pathBase(): string | undefined {
     const { address, roots } = this.#config;
     if (this.#listed?.usesRoots && roots.length > 0) return roots[0];
@@ -156,7 +151,7 @@ export class McpServer {
   async #call(tool: ListedTool, args: unknown, context: ToolContext): Promise<unknown> {
     context.signal.throwIfAborted();
     const connection = await unlessAborted(this.#connect(), context.signal);
-    // The guards may have judged a remembered tool, which the running server describes otherwise.
+    // The guards may have judged a cached tool, which the running server describes otherwise.
     const now = this.#listed?.tools.find(({ name }) => name === tool.name);
     const server = `The MCP server ${this.#config.name}`;
     if (!now) throw new Error(`${server} no longer has ${tool.name}. Use another tool.`);
@@ -165,7 +160,7 @@ export class McpServer {
     return connection.call(now, args, context);
   }
 
-  async #startUnasked(): Promise<void> {
+  async #startInBackground(): Promise<void> {
     if (this.#state === "idle") await this.#connect().catch((error) => this.#warn(messageOf(error)));
   }
 

@@ -36,10 +36,10 @@ export class StdioTransport implements Transport {
     if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`its cwd, ${cwd}, is not a folder`);
     try {
       const child = startProgram(argv, cwd, { ...env, PWD: cwd });
-      if (child.pid !== undefined) this.#attend(child, child.pid);
+      if (child.pid !== undefined) this.#watch(child, child.pid);
       await once(child, "spawn");
     } catch (error) {
-      throw new Error(refusal(program, error));
+      throw new Error(startFailure(program, error));
     }
   }
 
@@ -48,7 +48,7 @@ export class StdioTransport implements Transport {
     this.#child.stdin.write(serializeMessage(message));
   }
 
-  /** All of it happens before the promise is given, so it is safe in an exit handler. */
+  /** It does all its work synchronously, so it is safe in an exit handler. */
   async close(): Promise<void> {
     const child = this.#child;
     if (!child) return;
@@ -61,7 +61,7 @@ export class StdioTransport implements Transport {
     this.onclose?.();
   }
 
-  #attend(child: ChildProcessWithoutNullStreams, pid: number): void {
+  #watch(child: ChildProcessWithoutNullStreams, pid: number): void {
     this.#child = child;
     this.#endGroup = endWithParent(pid, new Promise((exited) => child.once("exit", exited)));
     // A broken pipe is followed by the exit, which says more.
@@ -97,7 +97,7 @@ export class StdioTransport implements Transport {
   }
 }
 
-function refusal(program: string, error: unknown): string {
+function startFailure(program: string, error: unknown): string {
   if (codeOf(error) === "EACCES") return `${program} is not executable`;
   if (codeOf(error) !== "ENOENT") return messageOf(error);
   return /\s/.test(program) ? `"${program}" is not found (arguments go in args)` : `${program} is not found`;

@@ -31,8 +31,8 @@ function fileOf(data: string, { name, address }: ServerConfig): string {
 export function readToolCache(data: string, config: ServerConfig): Listing | undefined {
   try {
     const { version, tools, usesRoots } = JSON.parse(readFileSync(fileOf(data, config), "utf8"));
-    const sound = version === VERSION && Array.isArray(tools) && tools.every(isListedTool);
-    return sound ? { tools, usesRoots: usesRoots === true } : undefined;
+    const valid = version === VERSION && Array.isArray(tools) && tools.every(isListedTool);
+    return valid ? { tools, usesRoots: usesRoots === true } : undefined;
   } catch {
     return undefined;
   }

@@ -27,7 +27,7 @@ export interface Plugin extends PluginLocation {
 export interface Unloaded extends PluginLocation {
   state: "untrusted" | "broken";
   problem: string;
-  /** What a broken one seems meant to do. Going on without that would be worse than stopping. */
+  /** The hooks and replacements that a broken plugin seems to declare. They fail, rather than being skipped. */
   suspected: (Part | "hook")[];
 }
 
@@ -56,7 +56,7 @@ function isAsTrusted(folder: string, digests: Record<string, string>): boolean {
       if (!unseen.delete(path) || digests[path] !== digest(readBytes(path) ?? "")) return false;
     }
   } catch {
-    // What cannot be read cannot be vouched for.
+    // A file that cannot be read counts as changed.
     return false;
   }
   return unseen.size === 0;
@@ -69,27 +69,32 @@ function pluginsIn({ path, holder }: ExtensionFolder, place: ExtensionPlace): (P
     return names
       .map((name) => ({ name, folder: join(parent, name), holder }))
       .filter(({ name, folder }) => !name.startsWith(".") && kindOf(folder) === "folder")
-      .map((home) => read(home, place));
+      .map((location) => read(location, place));
   } catch (error) {
     const problem = `The plugins in ${parent} are not loaded (${messageOf(error)}). Make that readable.`;
     return [{ name: parent, folder: parent, state: "broken", problem, suspected: holder ? [] : ["hook"] }];
   }
 }
 
-function read(home: PluginLocation, place: ExtensionPlace): Plugin | Unloaded {
-  const distrust = distrustOf(home, place);
-  if (distrust) return { ...home, state: "untrusted", problem: distrust, suspected: [] };
+function read(location: PluginLocation, place: ExtensionPlace): Plugin | Unloaded {
+  const distrust = distrustOf(location, place);
+  if (distrust) return { ...location, state: "untrusted", problem: distrust, suspected: [] };
   const broken = (why: string, suspected: Unloaded["suspected"]): Unloaded => {
-    return { ...home, state: "broken", problem: `The plugin ${home.name} is not loaded. ${why}`, suspected };
+    return { ...location, state: "broken", problem: `The plugin ${location.name} is not loaded. ${why}`, suspected };
   };
-  const path = join(home.folder, "plugin.json");
+  const path = join(location.folder, "plugin.json");
   let text: string | undefined;
   try {
     text = readTextFile(path);
     if (text === undefined) return broken(`${path} is missing. Write it, or remove the folder.`, []);
     const manifest = parseManifest(text, path, place.warn);
     const own = manifest.mcpServers === undefined ? [] : [{ origin: path, servers: manifest.mcpServers }];
-    return { ...home, state: "loaded", manifest, servers: [...own, ...serversIn(join(home.folder, "mcp.json"))] };
+    return {
+      ...location,
+      state: "loaded",
+      manifest,
+      servers: [...own, ...serversIn(join(location.folder, "mcp.json"))],
+    };
   } catch (error) {
     return broken(messageOf(error), suspicions(text));
   }

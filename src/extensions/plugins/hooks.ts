@@ -22,7 +22,7 @@ export function hooksOf(workers: readonly PluginWorker[], unloaded: readonly Unl
     return { before: async () => refusal(broken.name, reason), after: async () => [] };
   }
   if (!workers.some(({ entry }) => Object.keys(entry.hooks).length > 0)) return undefined;
-  const [before, after] = [listeners(workers, "before_tool"), listeners(workers, "after_tool")];
+  const [before, after] = [workersFor(workers, "before_tool"), workersFor(workers, "after_tool")];
   return {
     async before({ tool, args }, signal) {
       const form = decisionOf("allow", "deny");
@@ -54,7 +54,7 @@ export function hooksOf(workers: readonly PluginWorker[], unloaded: readonly Unl
   };
 }
 
-function listeners(workers: readonly PluginWorker[], hook: HookName): (tool: string) => PluginWorker[] {
+function workersFor(workers: readonly PluginWorker[], hook: HookName): (tool: string) => PluginWorker[] {
   const all = workers.map((worker) => ({ worker, tools: wildcards(worker.entry.hooks[hook] ?? []) }));
   return (tool) => all.filter(({ tools }) => tools.test(tool)).map(({ worker }) => worker);
 }

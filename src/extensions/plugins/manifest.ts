@@ -27,7 +27,7 @@ export interface ToolEntry {
 export interface WorkerEntry {
   command: string[];
   env: string[];
-  /** For each hook, the patterns of the tools that it hears of. */
+  /** For each hook, the patterns of the tools that it is called for. */
   hooks: Partial<Record<HookName, string[]>>;
   replaces: Part[];
 }
@@ -38,7 +38,7 @@ export interface Manifest {
   mcpServers?: unknown;
 }
 
-const FOR_PEOPLE = [
+const METADATA_KEYS = [
   "$schema",
   "name",
   "description",
@@ -52,7 +52,7 @@ const FOR_PEOPLE = [
 const COMMAND_SECONDS = 60;
 const MOST_SECONDS = 3600;
 
-/** A key of the file, so that a complaint can name it. */
+/** A key of the file, so that a problem can name it. */
 class Key {
   constructor(
     readonly path: string,
@@ -65,8 +65,8 @@ class Key {
     return new Key(this.path, this.warn, this.name ? `${this.name}.${step}` : step);
   }
 
-  error(complaint: string): ConfigError {
-    return new ConfigError(this.name ? `${this.path}: ${this.name} ${complaint}` : `${this.path} ${complaint}`);
+  error(problem: string): ConfigError {
+    return new ConfigError(this.name ? `${this.path}: ${this.name} ${problem}` : `${this.path} ${problem}`);
   }
 
   wanting(value: unknown, wanted: string): ConfigError {
@@ -76,7 +76,7 @@ class Key {
 
 export function parseManifest(text: string, path: string, warn: (text: string) => void): Manifest {
   const top = new Key(path, warn);
-  const file = fieldsOf(parseJsonc(text, path), top, ["tools", "worker", "mcpServers"], FOR_PEOPLE);
+  const file = fieldsOf(parseJsonc(text, path), top, ["tools", "worker", "mcpServers"], METADATA_KEYS);
   const worker = file.worker === undefined ? undefined : readWorker(file.worker, top.at("worker"));
   const tools = listOf(file.tools, top.at("tools"), "a list of tools", (tool, key) => readTool(tool, key, worker));
   const again = tools.findIndex(({ name }, at) => tools.findIndex((other) => other.name === name) < at);
@@ -110,7 +110,7 @@ function readWorker(value: unknown, key: Key): WorkerEntry {
   const { protocol = PROTOCOL_VERSION, hooks = {} } = worker;
   if (protocol !== PROTOCOL_VERSION)
     throw key.at("protocol").wanting(protocol, `${PROTOCOL_VERSION}, the only version that this cst-ptc speaks`);
-  const heard = Object.entries(fieldsOf(hooks, key.at("hooks"), HOOKS)).map(([hook, tools]) => [
+  const patterns = Object.entries(fieldsOf(hooks, key.at("hooks"), HOOKS)).map(([hook, tools]) => [
     hook,
     listOf(tools, key.at("hooks").at(hook), 'a list of tools, or ["*"] for all', nameOf),
   ]);
@@ -118,7 +118,7 @@ function readWorker(value: unknown, key: Key): WorkerEntry {
   return {
     command: commandOf(worker.command, key.at("command")),
     env: listOf(worker.env, key.at("env"), "a list of variables' names", nameOf),
-    hooks: Object.fromEntries(heard),
+    hooks: Object.fromEntries(patterns),
     replaces: listOf(worker.replaces, key.at("replaces"), `a list of any of ${PARTS.join(", ")}`, partOf),
   };
 }

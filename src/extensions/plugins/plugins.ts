@@ -31,8 +31,6 @@ export interface PluginStatus {
 
 export interface Plugins {
   tools(): OutsideTool[];
-  /** Resolves once `tools` is complete. */
-  ready(signal: AbortSignal): Promise<void>;
   hooks: Hooks | undefined;
   /** Each holds skills' folders. */
   skillFolders: string[];
@@ -48,12 +46,9 @@ export interface Plugins {
   close(): void;
 }
 
-/** Starts no process. */
+/** Starts no process: the manifests name every tool. */
 export function loadPlugins(place: ExtensionPlace): Plugins {
-  return assemble(discover(place), place);
-}
-
-function assemble(found: readonly (Plugin | Unloaded)[], place: ExtensionPlace): Plugins {
+  const found = discover(place);
   const plugins = found.filter((plugin) => plugin.state === "loaded");
   const unloaded = found.filter((plugin) => plugin.state !== "loaded");
   for (const { problem } of unloaded) place.warn(problem);
@@ -67,8 +62,6 @@ function assemble(found: readonly (Plugin | Unloaded)[], place: ExtensionPlace):
   return {
     ...replacements((part) => replacementOf(part, workers, unloaded, place), place),
     tools: () => tools,
-    // Manifests name every tool, so no process is waited for.
-    ready: async () => {},
     hooks: hooksOf(workers, unloaded),
     skillFolders: plugins.flatMap((plugin) => skillsOf(plugin) ?? []),
     mcpConfigs: loaded.flatMap(({ launcher }) => serversOf(launcher)),
@@ -104,9 +97,9 @@ function replacementOf(
   const failing = (name: string, why: string): Answerer => ({ name, ask: () => Promise.reject(new Error(why)) });
   const broken = unloaded.find(({ suspected }) => suspected.includes(part));
   if (broken) return failing(broken.name, `${broken.problem} It seems to replace the ${part}, so that cannot be used.`);
-  const [first, ...rivals] = workers.filter(({ entry }) => entry.replaces.includes(part));
-  if (!first || rivals.length === 0) return first;
-  const names = [first, ...rivals].map(({ name }) => name).join(" and ");
+  const [first, ...others] = workers.filter(({ entry }) => entry.replaces.includes(part));
+  if (!first || others.length === 0) return first;
+  const names = [first, ...others].map(({ name }) => name).join(" and ");
   const conflict = `The plugins ${names} each replace the ${part}. Leave it in the "replaces" of only one.`;
   place.warn(conflict);
   return failing(first.name, conflict);

@@ -24,27 +24,27 @@ export class WorkerProcess {
   readonly #frames = new Frames();
   #stderr = new BoundedText(MOST_STDERR);
   #waiting: (Exchange & { timer: NodeJS.Timeout; settle(outcome: Outcome): void }) | undefined;
-  #evicted = false;
+  #killed = false;
 
   constructor(running: Running) {
     this.#running = running;
     const { child, ended } = running;
     child.stdout?.on("data", (chunk: Uint8Array) => this.#read(chunk));
     child.stderr?.setEncoding("utf8").on("data", (text: string) => this.#stderr.add(text));
-    ended.then(({ how }) => this.evict(how));
+    ended.then(({ how }) => this.kill(how));
   }
 
   get isUsable(): boolean {
     const { exitCode, signalCode } = this.#running.child;
-    return !this.#evicted && exitCode === null && signalCode === null;
+    return !this.#killed && exitCode === null && signalCode === null;
   }
 
   /** The time runs from before the write, so a worker that does not read is caught too. */
   async exchange(exchange: Exchange): Promise<Outcome> {
     const { line, seconds, signal } = exchange;
     const { promise, resolve } = Promise.withResolvers<Outcome>();
-    const timer = setTimeout(() => this.evict(`did not answer in ${seconds} s`), seconds * 1000);
-    const cancel = (): void => this.evict("was cancelled");
+    const timer = setTimeout(() => this.kill(`did not answer in ${seconds} s`), seconds * 1000);
+    const cancel = (): void => this.kill("was cancelled");
     this.#waiting = { ...exchange, timer, settle: resolve };
     signal.addEventListener("abort", cancel);
     this.#running.child.stdin?.write(line);
@@ -55,9 +55,9 @@ export class WorkerProcess {
     return outcome;
   }
 
-  evict(fault: string): void {
-    if (this.#evicted) return;
-    this.#evicted = true;
+  kill(fault: string): void {
+    if (this.#killed) return;
+    this.#killed = true;
     this.#running.kill();
     this.#running.child.stdin?.destroy();
     this.#settle({ fault, stderr: this.#stderr.toString().trim() });
@@ -69,15 +69,15 @@ export class WorkerProcess {
   }
 
   #read(chunk: Uint8Array): void {
-    if (this.#evicted) return;
+    if (this.#killed) return;
     try {
-      for (const line of this.#frames.add(chunk)) this.#hear(line);
+      for (const line of this.#frames.add(chunk)) this.#readLine(line);
     } catch (error) {
-      this.evict(messageOf(error));
+      this.kill(messageOf(error));
     }
   }
 
-  #hear(line: string): void {
+  #readLine(line: string): void {
     const frame = frameOf(line);
     const waiting = this.#waiting;
     const isOwn = waiting && frame && frame.id === waiting.id;

@@ -1,5 +1,7 @@
 // A plugin's resident worker: started on first use, asked one thing at a time, and never asked the same thing twice.
+
 import { isFields } from "#guards/fields.ts";
+import { unlessAborted } from "../unless-aborted.ts";
 import type { Launcher } from "./launch.ts";
 import { PROTOCOL_VERSION, type WorkerEntry } from "./manifest.ts";
 import { bounded, excerpt, type Form } from "./protocol.ts";
@@ -13,7 +15,7 @@ export interface Request<Value> extends Pick<Exchange, "signal" | "onPiece"> {
   form: Form<Value>;
 }
 
-/** Whoever answers for a plugin. A rejection names the plugin and the cause. */
+/** A plugin's worker, or a stand-in that always fails. A rejection names the plugin and the cause. */
 export interface Answerer {
   name: string;
   ask<Value>(request: Request<Value>): Promise<Value>;
@@ -40,11 +42,12 @@ export class PluginWorker implements Answerer {
   ask<Value>(request: Request<Value>): Promise<Value> {
     const answer = this.#queue.then(() => this.#askNow(request));
     this.#queue = answer.catch(() => {});
+    // A caller that cancels does not wait for those before it in the queue.
     return unlessAborted(answer, request.signal);
   }
 
   close(): void {
-    this.#process?.evict("was closed");
+    this.#process?.kill("was closed");
   }
 
   async #askNow<Value>({ method, params, form, signal, onPiece }: Request<Value>): Promise<Value> {
@@ -67,7 +70,7 @@ export class PluginWorker implements Answerer {
     if (error !== undefined && error !== null) throw failure(bounded(wordsOf(error)));
     const value = form.read(result);
     if (value !== undefined) return value;
-    worker.evict("answered wrongly");
+    worker.kill("answered wrongly");
     throw failure(`it answered ${excerpt(JSON.stringify(result ?? null))}. Mend it to answer ${form.wanted}.`);
   }
 
@@ -81,13 +84,4 @@ export class PluginWorker implements Answerer {
 function wordsOf(error: unknown): string {
   const words = isFields(error) ? (error.message ?? error) : error;
   return typeof words === "string" ? words : JSON.stringify(words);
-}
-
-/** A caller that cancels does not wait for those before it in the queue. */
-function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  const { promise: aborted, reject } = Promise.withResolvers<never>();
-  const abort = (): void => reject(signal.reason);
-  if (signal.aborted) abort();
-  signal.addEventListener("abort", abort);
-  return Promise.race([aborted, work]).finally(() => signal.removeEventListener("abort", abort));
 }

@@ -15,7 +15,7 @@ export function readRole(file: string, content: string): Role {
   const name = (text("name") || basename(file).replace(/\.md$/i, "")).replace(/\s+/g, " ").trim();
   if (!name || name.length > LONGEST_NAME) throw new Error(`Give it a name of 1 to ${LONGEST_NAME} characters.`);
   const limits = toolLimits(fields.tools, fields.disallowedtools);
-  const readonly = yesOrNo(text("readonly", "read_only", "read-only")) ?? onlyLooks(limits.tools);
+  const readonly = yesOrNo(text("readonly", "read_only", "read-only")) ?? onlyReads(limits.tools);
   const replaced = BUILTIN_ROLES.find((role) => role.name === name.toLowerCase());
   return {
     name,
@@ -64,7 +64,7 @@ const OTHER_NAMES = new Map([
   ["skill", ["skill"]],
 ]);
 
-const ONLY_LOOK = toolsIn("looking");
+const READING_TOOLS = toolsIn("looking");
 
 /** A name alone, `Bash(git diff:*)`, or `write: false`. */
 const ITEM = /([\w*.-]+)(?:\(([^()]*)\)|\s*:\s*(true|false))?/gi;
@@ -86,8 +86,8 @@ function toolLimits(allowed: Field, disallowed: Field): Pick<Role, "tools" | "wi
   };
 }
 
-function onlyLooks(tools: Role["tools"]): boolean {
-  return tools?.every((tool) => ONLY_LOOK.includes(tool)) ?? false;
+function onlyReads(tools: Role["tools"]): boolean {
+  return tools?.every((tool) => READING_TOOLS.includes(tool)) ?? false;
 }
 
 function itemsOf(field: Field = ""): { tools: string[]; within?: string; on?: boolean }[] {

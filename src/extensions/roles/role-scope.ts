@@ -1,4 +1,4 @@
-// A role as the guards see it. It holds only refusals, so it can only tighten.
+// A role as a policy scope. It holds only deny rules, so it can never loosen the policy.
 import { toolsIn } from "#guards/builtin-tools.ts";
 import type { Rule, Scope } from "#guards/policy/policy.ts";
 import { wildcards } from "#guards/policy/wildcards.ts";

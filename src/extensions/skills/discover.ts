@@ -12,7 +12,7 @@ import type { ExtensionPlace } from "../place.ts";
 /** A folder of skills. */
 export interface SkillFolder {
   path: string;
-  /** Set for a workspace's shelf: no link may lead out of this folder. */
+  /** Set for a workspace's skills: no link may lead out of this folder. */
   repository?: string;
 }
 
@@ -69,7 +69,7 @@ function skillIn(given: string, workspace: string, repository: string | undefine
   return [{ name, description, folder, main, repository, astray, manual }];
 }
 
-/** So that no link opens the rest of the repository. */
+/** Whether its real path is in a folder of skills. If not, a link could expose the rest of the repository. */
 function isInSkillFolder(folder: string): boolean {
   return WORKSPACE_FOLDERS.some((parent) => dirname(folder).endsWith(join("/", parent)));
 }

@@ -82,7 +82,7 @@ export class CtlReader implements Reader {
   readonly #listener: Listener;
   readonly #prose: Prose;
   /** A line such as "call me later" opens a frame only if the next line belongs in one. */
-  #doubt: { line: string; next: string } | undefined;
+  #candidate: { line: string; next: string } | undefined;
   #frame: CtlFrame | undefined;
 
   constructor(listener: Listener) {
@@ -95,12 +95,12 @@ export class CtlReader implements Reader {
   }
 
   end(cut: boolean): number {
-    if (this.#doubt && !cut && this.#doubt.next.trim() === "end") this.#take("\n");
-    const waiting = this.#doubt ? this.#doubt.line + this.#doubt.next : this.#prose.release();
+    if (this.#candidate && !cut && this.#candidate.next.trim() === "end") this.#take("\n");
+    const waiting = this.#candidate ? this.#candidate.line + this.#candidate.next : this.#prose.release();
     if (this.#frame) this.#listener.call(this.#frame.end(cut));
     else if (cut && (LIKELY_CALL.test(waiting) || SURE_CALL.test(waiting))) this.#listener.call(faultyCall(CUT_OFF));
     else if (SURE_CALL.test(waiting)) this.#listener.call(this.#open(waiting).end(false));
-    else if (this.#doubt) this.#prose.say(waiting);
+    else if (this.#candidate) this.#prose.say(waiting);
     else if (waiting) this.#prose.take(waiting);
     this.#prose.end();
     if (this.#prose.invented > 0) this.#listener.call(faultyCall(INVENTED));
@@ -109,7 +109,7 @@ export class CtlReader implements Reader {
 
   #take(part: string): void {
     if (this.#frame) this.#takeFramed(this.#frame, part);
-    else if (this.#doubt) this.#settle(this.#doubt.line, this.#doubt.next + part);
+    else if (this.#candidate) this.#settle(this.#candidate.line, this.#candidate.next + part);
     else this.#takeProse(part);
   }
 
@@ -117,12 +117,12 @@ export class CtlReader implements Reader {
     const line = this.#prose.take(part);
     if (line === undefined) return;
     if (SURE_CALL.test(line)) this.#open(line);
-    else this.#doubt = { line, next: "" };
+    else this.#candidate = { line, next: "" };
   }
 
   #settle(line: string, next: string): void {
-    this.#doubt = FRAME_LINE_START.test(next) ? { line, next } : undefined;
-    if (this.#doubt) return;
+    this.#candidate = FRAME_LINE_START.test(next) ? { line, next } : undefined;
+    if (this.#candidate) return;
     if (FRAME_LINE.test(next)) this.#open(line);
     else this.#prose.say(line);
     this.#take(next);

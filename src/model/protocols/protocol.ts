@@ -13,13 +13,13 @@ export function withProtocol(protocol: Protocol, provider: Provider): Provider {
   if (protocol === "native-eos" || protocol === "native-inc") {
     return nativeProtocol(provider, protocol === "native-inc");
   }
-  let carrying: Provider | undefined;
+  let textual: Provider | undefined;
   return {
     async reply(request, onPiece, signal) {
       if (request.tools.length === 0) return provider.reply(request, onPiece, signal);
       const [{ textProtocol }, form] = await Promise.all([import("./text.ts"), loadForm(protocol)]);
-      carrying ??= textProtocol(form, provider);
-      return carrying.reply(request, onPiece, signal);
+      textual ??= textProtocol(form, provider);
+      return textual.reply(request, onPiece, signal);
     },
   };
 }
@@ -37,7 +37,7 @@ function nativeProtocol(provider: Provider, early: boolean): Provider {
       const said = { text: "", reasoning: "" };
       const calls: ModelCall[] = [];
       let midCall = false;
-      const hear = (piece: Piece): void => {
+      const watch = (piece: Piece): void => {
         if (piece.type === "text" || piece.type === "reasoning") said[piece.type] += piece.text;
         if (piece.type === "arguments" && piece.text.trim()) midCall = true;
         if (piece.type === "call") {
@@ -48,7 +48,7 @@ function nativeProtocol(provider: Provider, early: boolean): Provider {
         onPiece(piece);
       };
       try {
-        return await provider.reply(request, hear, signal);
+        return await provider.reply(request, watch, signal);
       } catch (error) {
         // A rejection would be retried, and a confirmed call may have run already.
         if (signal.aborted || calls.length === 0) throw error;

@@ -13,11 +13,11 @@ export function textProtocol(form: Form, provider: Provider): Provider {
       const stream = new TextStream(form, request, onPiece);
       let reply: Reply;
       try {
-        reply = await provider.reply(sent, (piece) => stream.hear(piece), signal);
+        reply = await provider.reply(sent, (piece) => stream.read(piece), signal);
       } catch (error) {
         // A rejection would be retried, and a confirmed call may have run already.
         if (signal.aborted || !stream.confirmed) throw error;
-        reply = stream.broken();
+        reply = stream.partialReply();
       }
       return stream.end(reply);
     },
@@ -55,7 +55,7 @@ class TextStream {
   }
 
   /** A native call waits for the end, where it follows the calls in the text. */
-  hear(piece: Piece): void {
+  read(piece: Piece): void {
     if (piece.type === "reasoning") this.#reasoning += piece.text;
     if (piece.type === "text") {
       this.#written += piece.text;
@@ -64,7 +64,7 @@ class TextStream {
   }
 
   /** What the wire had sent when it failed. */
-  broken(): Reply {
+  partialReply(): Reply {
     const reasoning = this.#reasoning || undefined;
     return { message: { type: "assistant", text: this.#written, reasoning, calls: [] }, cut: true };
   }
@@ -96,7 +96,7 @@ function historyWriter(form: Form): (messages: readonly Message[]) => Message[] 
   return (messages) => {
     const key = messages[0] ?? messages;
     const known = kept.get(key);
-    const history = known?.leadsTo(messages) ? known : new WrittenHistory(form);
+    const history = known?.isPrefixOf(messages) ? known : new WrittenHistory(form);
     kept.set(key, history);
     return history.extend(messages);
   };
@@ -112,7 +112,7 @@ class WrittenHistory {
     this.#form = form;
   }
 
-  leadsTo(messages: readonly Message[]): boolean {
+  isPrefixOf(messages: readonly Message[]): boolean {
     return this.#given.every((given, at) => given === messages[at]);
   }
 

@@ -1,4 +1,4 @@
-// Words each way that a request can fail.
+// Builds the error for each way that a request can fail.
 import { codeOf, messageOf } from "#guards/errors.ts";
 import { type Connection, ProviderError } from "./provider.ts";
 import { type Diagnosis, diagnose, impliedStatus, TOO_LONG } from "./refusals.ts";

@@ -1,6 +1,7 @@
 // A local server's context window is whatever it was started with, so the server is asked for it.
-import { loadFormat } from "./formats.ts";
+
 import { isFields } from "#guards/fields.ts";
+import { loadFormat } from "./formats.ts";
 import { authHeaders } from "./http.ts";
 import { type Connection, type Fetch, type LocalServer, type Provider, ProviderError } from "./provider.ts";
 import { shownAddress } from "./secrets.ts";

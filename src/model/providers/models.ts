@@ -1,5 +1,5 @@
-import { loadFormat } from "./formats.ts";
 import { brokeOff, detailOf, failure, serverOf } from "./failure.ts";
+import { loadFormat } from "./formats.ts";
 import { authHeaders, send } from "./http.ts";
 import type { Connection, Fetch } from "./provider.ts";
 
@@ -7,7 +7,12 @@ import type { Connection, Fetch } from "./provider.ts";
 export async function listModels(connection: Connection, fetch: Fetch, signal: AbortSignal): Promise<string[]> {
   const format = await loadFormat(connection);
   const headers = authHeaders(format, connection);
-  const response = await send(connection, fetch, { method: "GET", path: format.modelsPath ?? "/models", headers, signal });
+  const response = await send(connection, fetch, {
+    method: "GET",
+    path: format.modelsPath ?? "/models",
+    headers,
+    signal,
+  });
   const body = await response.text().catch((error) => {
     signal.throwIfAborted();
     throw brokeOff(connection, error);

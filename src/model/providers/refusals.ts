@@ -34,7 +34,7 @@ const OVERFLOW = anyOf(
 const THROTTLED = anyOf("rate[_ ]limit", "throttl", "too many requests");
 const OVERLOADED = anyOf("overloaded", "at capacity", "high demand");
 /** llama.cpp answers 500 to some requests that it will never take. */
-const LASTING_500 = anyOf("input is not supported", "requires --jinja", "jinja exception");
+const PERMANENT_500 = anyOf("input is not supported", "requires --jinja", "jinja exception");
 const SPENT = anyOf(
   "insufficient[_ ](quota|balance|credits|funds)",
   "exceeded[_ ](your )?current[_ ]quota",
@@ -46,7 +46,7 @@ const SPENT = anyOf(
   "余额不足",
 );
 /** Gemini words a limit on each minute as a spent quota. */
-const PASSING_QUOTA = /per[- ]?minute/i;
+const PER_MINUTE_QUOTA = /per[- ]?minute/i;
 /** Gemini and xAI answer a bad key with 400, Bedrock an expired one with 403, and MiniMax either with 200. */
 const BAD_KEY = anyOf(
   "(invalid|incorrect)[_ ](x-)?api.key",
@@ -157,20 +157,20 @@ const WAIT: Diagnosis = {
 export function diagnose(status: number, body: string): Diagnosis {
   if (status === 401 || (status < 429 && BAD_KEY.test(body)))
     return { kind: "final", reason: "key", cure: "Check the API key.", code: "api-key" };
-  if (status === 402 || (SPENT.test(body) && !PASSING_QUOTA.test(body)))
+  if (status === 402 || (SPENT.test(body) && !PER_MINUTE_QUOTA.test(body)))
     return { kind: "final", cure: "Add credit or quota to the account, or choose another provider.", code: "provider" };
   if (status === 413) return TOO_LONG;
   if (status === 429 || status === 529) return { ...WAIT, reason: "busy" };
   if (OVERFLOW.test(body) && !THROTTLED.test(body)) return TOO_LONG;
   if ([408, 409, 425].includes(status)) return WAIT;
-  if (status >= 500 && status !== 501 && !LASTING_500.test(body))
+  if (status >= 500 && status !== 501 && !PERMANENT_500.test(body))
     return OVERLOADED.test(body) || THROTTLED.test(body) ? { ...WAIT, reason: "busy" } : WAIT;
   const { cure, code, reason } =
     CURES.find(({ words }) => words.test(body)) ?? BY_STATUS[status] ?? (UNKNOWN as Diagnosis);
   return { kind: "final", cure, code, reason };
 }
 
-const LASTING = anyOf(
+const PERMANENT = anyOf(
   "invalid[_ ](request|prompt|api.key|params|image|encrypted)",
   "authentication|permission|not_found|policy|login fail",
 );
@@ -178,5 +178,5 @@ const LASTING = anyOf(
 /** For an error that came after a status of success. */
 export function impliedStatus(body: string): number {
   const quoted = /"(?:code|status)":\s*"?([45]\d\d)\b/.exec(body)?.[1];
-  return Number(quoted ?? (LASTING.test(body) ? 400 : 500));
+  return Number(quoted ?? (PERMANENT.test(body) ? 400 : 500));
 }

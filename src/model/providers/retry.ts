@@ -11,7 +11,7 @@ const RETRIES = 5;
 const RETRIES_WHEN_BUSY = 13;
 
 /**
- * Asks again after a passing failure or an empty reply, but never once a call has been passed on: it may have run.
+ * Asks again after a transient failure or an empty reply, but never once a call has been passed on: it may have run.
  * `retries` is the user's own limit, for every kind of failure.
  */
 export function withRetries(provider: Provider, retries?: number, clock: Clock = REAL_CLOCK): Provider {
@@ -26,7 +26,7 @@ export function withRetries(provider: Provider, retries?: number, clock: Clock =
       let deadline: number | undefined;
       for (let attempt = 1; ; attempt++) {
         try {
-          return filled(await provider.reply(request, watch, signal));
+          return nonEmpty(await provider.reply(request, watch, signal));
         } catch (error) {
           signal.throwIfAborted();
           if (called || !(error instanceof ProviderError) || error.kind !== "transient") throw error;
@@ -45,7 +45,7 @@ export function withRetries(provider: Provider, retries?: number, clock: Clock =
   };
 }
 
-function filled(reply: Reply): Reply {
+function nonEmpty(reply: Reply): Reply {
   if (reply.cut || reply.message.text.trim() || reply.message.calls.length > 0) return reply;
   const message = "The model sent an empty reply. Try again, or choose another model.";
   throw withCode(new ProviderError(message, "transient"), "model");

@@ -15,7 +15,7 @@ export function hideSecrets({ key, headers = {}, base, proxy = "" }: Connection,
     .reduce((hidden, secret) => hidden.replaceAll(secret, "[key]"), text);
 }
 
-/** For errors, where a word too many may go: a short key is taken out too, where it stands alone. */
+/** For errors, where hiding too much does no harm: a short key is hidden too, when it is a whole word. */
 export function hideQuotedSecrets(connection: Connection, text: string): string {
   const values = Object.values(connection.headers ?? {}).map((value) => value.replace(/^\w+ +/, ""));
   const short = [connection.key, ...values].filter((secret) => secret.length > 3);

@@ -1,5 +1,5 @@
 // Providers bind signed reasoning to the system prompt, tools and messages before it, and refuse it after any other.
-// So a signed reply is stored with a digest of that prefix, and its reasoning goes back only while the digest holds.
+// So a signed reply is stored with a digest of that prefix, and its reasoning goes back only while the digest matches.
 import type { AssistantMessage, Message } from "#log/entry.ts";
 import { digest } from "./digest.ts";
 import { isOwn } from "./history.ts";
@@ -10,7 +10,7 @@ export interface SigningFormat {
   unsigned(data: unknown): { data: unknown } | undefined;
 }
 
-/** Also asks once more, with no signed reasoning at all, if the provider refuses some that seemed to hold. */
+/** Also asks once more, with no signed reasoning at all, if the provider refuses some whose digest matched. */
 export function withSignedReasoning(provider: Provider, format: SigningFormat, connection: Connection): Provider {
   const history = new SignedHistory(format, connection);
 

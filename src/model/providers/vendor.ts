@@ -1,4 +1,4 @@
-// Tells whose server a connection reaches, for the servers that want something of their own whatever the model.
+// Tells whose server a connection reaches, since some need special handling for every model.
 import type { Connection } from "./provider.ts";
 
 const DOMAINS = {

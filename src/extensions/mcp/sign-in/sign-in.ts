@@ -1,8 +1,8 @@
 import { type AuthOptions, auth, extractWWWAuthenticateParams } from "@modelcontextprotocol/client";
+import { unlessAborted } from "#extensions/unless-aborted.ts";
 import { listenForCallback } from "#system/network/sign-in-callback.ts";
 import { signInFetch } from "../client-defaults.ts";
 import type { HttpAddress } from "../entry.ts";
-import { unlessAborted } from "../unless-aborted.ts";
 import { type Grant, oauthClient, saveGrant } from "./grants.ts";
 
 interface SignInOptions {

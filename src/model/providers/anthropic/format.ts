@@ -1,10 +1,11 @@
 // Anthropic's Messages API.
-import { bearerHeader } from "../http.ts";
+
 import type { Image, Message } from "#log/entry.ts";
 import type { ModelFacts } from "../catalogue/facts.ts";
 import { modelFacts } from "../catalogue/lookup.ts";
 import { cacheKey } from "../digest.ts";
 import { argumentsOf, NOTHING, type Part, partsOf, slotsIn } from "../history.ts";
+import { bearerHeader } from "../http.ts";
 import type { Connection, Effort, ModelRequest } from "../provider.ts";
 import type { WireFormat } from "../stream-reply.ts";
 import { vendorOf } from "../vendor.ts";

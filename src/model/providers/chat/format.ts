@@ -1,9 +1,9 @@
 // OpenAI's Chat Completions, with the departures from it that compatible servers make.
 
-import { bearerHeader } from "../http.ts";
 import type { AssistantMessage, Image, Message } from "#log/entry.ts";
 import { cacheKey } from "../digest.ts";
 import { dataUrl, isOwn, orNothing, textFor } from "../history.ts";
+import { bearerHeader } from "../http.ts";
 import type { Connection, ModelRequest } from "../provider.ts";
 import type { WireFormat } from "../stream-reply.ts";
 import { type ChatDialect, chatDialect } from "./dialect.ts";

@@ -1,8 +1,8 @@
-import { loadFormat } from "../formats.ts";
 import type { z } from "zod";
 import { messageOf } from "#guards/errors.ts";
 import type { Image } from "#log/entry.ts";
 import { detailOf, failure, rootOf, serverOf } from "../failure.ts";
+import { loadFormat } from "../formats.ts";
 import { authHeaders } from "../http.ts";
 import type { Connection, Fetch } from "../provider.ts";
 import { isDeepSeek } from "../vendor.ts";

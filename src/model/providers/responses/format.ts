@@ -1,9 +1,10 @@
 // OpenAI's Responses API. Nothing is stored there: each request carries the whole history.
-import { bearerHeader } from "../http.ts";
+
 import type { Image, Message } from "#log/entry.ts";
 import { modelFacts } from "../catalogue/lookup.ts";
 import { cacheKey } from "../digest.ts";
 import { dataUrl, orNothing, type Part, partsOf, slotsIn } from "../history.ts";
+import { bearerHeader } from "../http.ts";
 import type { Connection, ModelRequest } from "../provider.ts";
 import type { WireFormat } from "../stream-reply.ts";
 import { isDeepSeek } from "../vendor.ts";
