@@ -2,7 +2,7 @@ import { z } from "zod";
 import { argvOf } from "#guards/calls/argv.ts";
 import { codeOf } from "#guards/errors.ts";
 import type { Command, CommandResult } from "#system/process/shell.ts";
-import { startFailure } from "#system/process/start-failure.ts";
+import { startFailure } from "#system/process/shell.ts";
 import { defineTool, type ToolContext } from "./tool.ts";
 
 const DAY = 86_400;

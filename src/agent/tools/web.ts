@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Effect } from "#guards/effect.ts";
-import { webUrl } from "#system/network/url.ts";
+import { webUrl } from "#system/network/web.ts";
 import { defineTool } from "./tool.ts";
 
 export const webFetch = defineTool({

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { messageOf } from "#guards/errors.ts";
-import { entriesOf, statOf } from "#system/process/os-sandbox/places.ts";
+import { entriesOf, statOf } from "#system/process/os-sandbox/paths.ts";
 
 export interface TreeFile {
   /** For a link, these are its target. */

@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { within } from "#guards/paths.ts";
 import { applyChanges, sameBytes } from "#system/files/changes.ts";
-import { explained } from "#system/files/failure.ts";
-import { byPath } from "#system/files/file-system.ts";
+import { byPath, explained } from "#system/files/file-system.ts";
 import { MAX_BYTES, MEGABYTE } from "#system/files/limits.ts";
 import { ABSENT } from "#system/undo/change.ts";
 import { sizeOf } from "./contents.ts";

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { ConfigError } from "#guards/config/config-error.ts";
 import type { Image } from "#log/entry.ts";
-import { explained } from "#system/files/failure.ts";
+import { explained } from "#system/files/file-system.ts";
 import { imageFrom, requireImageSize } from "#system/files/image.ts";
 
 /** An image that the user names. Throws a `ConfigError`. */

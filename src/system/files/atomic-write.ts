@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { codeOf } from "#guards/errors.ts";
 import { draftBeside } from "./drafts.ts";
 
 /** The folder takes no new file, or the file is a mount point; the file itself may still be writable. */
@@ -27,7 +28,7 @@ export function writeAtomically(path: string, bytes: Uint8Array | string, { mode
   try {
     replace(target, content, mode ?? old.mode & 0o7777, old);
   } catch (error) {
-    if (!hasCode(error, CANNOT_REPLACE)) throw error;
+    if (!CANNOT_REPLACE.includes(codeOf(error))) throw error;
     overwrite(target, content, mode);
   }
 }
@@ -37,7 +38,7 @@ export function realPath(path: string): string {
   try {
     return fs.realpathSync.native(path);
   } catch (error) {
-    if (!hasCode(error, ["ENOENT"]) || dirname(path) === path) throw error;
+    if (codeOf(error) !== "ENOENT" || dirname(path) === path) throw error;
   }
   const folder = realPath(dirname(path));
   const place = join(folder, basename(path));
@@ -105,7 +106,7 @@ export function keepOwner(file: number, { uid, gid }: fs.Stats): void {
       fs.fchownSync(file, owner, gid);
       return;
     } catch (error) {
-      if (!hasCode(error, ["EPERM", "EINVAL", "ENOTSUP", "ENOSYS"])) throw error;
+      if (!["EPERM", "EINVAL", "ENOTSUP", "ENOSYS"].includes(codeOf(error))) throw error;
     }
   }
 }
@@ -113,10 +114,6 @@ export function keepOwner(file: number, { uid, gid }: fs.Stats): void {
 function setMode(file: number, mode: number): void {
   // Skipped when already right, since some file systems refuse every chmod.
   if ((fs.fstatSync(file).mode & 0o7777) !== mode) fs.fchmodSync(file, mode);
-}
-
-function hasCode(error: unknown, codes: string[]): boolean {
-  return error instanceof Error && "code" in error && codes.includes(String(error.code));
 }
 
 /** Within the length that both have. */

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { draftBeside } from "./drafts.ts";
-import { explained } from "./failure.ts";
 import type { FileSystem } from "./file-system.ts";
+import { explained } from "./file-system.ts";
 
 /** A write goes through links; a delete or a move acts on the link itself. A move's `to` must be free. */
 export type FileChange =

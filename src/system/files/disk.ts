@@ -12,7 +12,7 @@ export function openWorkspace({ root, home, journal }: { root: string; home: str
 }
 
 // Synchronous inside: most of these calls cost less than a trip to the thread pool would.
-export const disk: FileSystem = {
+const disk: FileSystem = {
   async entry(path) {
     const stats = fs.lstatSync(path, { throwIfNoEntry: false });
     if (!stats) return undefined;

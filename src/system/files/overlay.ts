@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import type { Entry, EntryKind, FileSystem } from "./file-system.ts";
 
 /** What the overlay holds at a path. `origin` is the file underneath that it began as, and has the content until written. */
-export interface Held {
+export interface OverlayEntry {
   entry: Entry;
   bytes?: Uint8Array;
   origin?: string;
@@ -13,15 +13,15 @@ const NEW_FILE_MODE = 0o644;
 /** Changes kept in memory, over a file system that is only read. */
 export class Overlay implements FileSystem {
   readonly #under: FileSystem;
-  readonly #log: [path: string, held: Held | undefined][] = [];
-  #held = new Map<string, Held | undefined>();
+  readonly #log: [path: string, held: OverlayEntry | undefined][] = [];
+  #held = new Map<string, OverlayEntry | undefined>();
 
   constructor(under: FileSystem) {
     this.#under = under;
   }
 
   /** By real path. Undefined stands for what has been removed. */
-  get held(): ReadonlyMap<string, Held | undefined> {
+  get held(): ReadonlyMap<string, OverlayEntry | undefined> {
     return this.#held;
   }
 
@@ -90,12 +90,12 @@ export class Overlay implements FileSystem {
     this.#set(path, undefined);
   }
 
-  #set(path: string, held: Held | undefined): void {
+  #set(path: string, held: OverlayEntry | undefined): void {
     this.#log.push([path, held]);
     this.#held.set(path, held);
   }
 
-  async #find(place: string): Promise<Held | undefined> {
+  async #find(place: string): Promise<OverlayEntry | undefined> {
     if (this.#hides(place)) return this.#held.get(place);
     const entry = await this.#under.entry(place);
     return entry && { entry, origin: place };

@@ -1,4 +1,4 @@
-import { contentDigest } from "./digest.ts";
+import { sha256 } from "@noble/hashes/sha2.js";
 import type { Entry, FileSystem } from "./file-system.ts";
 import { MAX_BYTES } from "./limits.ts";
 
@@ -24,4 +24,10 @@ export async function versionAt(files: FileSystem, path: string, known?: Version
   const readable = entry.kind === "file" && entry.size <= MAX_BYTES;
   const bytes = readable ? await files.read(path).catch(() => undefined) : undefined;
   return bytes ? versionOf(bytes, entry) : { digest: `${entry.kind} ${entry.size}`, stamp: entry.stamp };
+}
+
+/** Equal for equal content, on one platform. A browser has no quick hash that is also synchronous. */
+export function contentDigest(content: Uint8Array | string): string {
+  if (typeof Bun !== "undefined") return String(Bun.hash(content));
+  return sha256(typeof content === "string" ? new TextEncoder().encode(content) : content).toHex();
 }

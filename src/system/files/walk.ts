@@ -1,7 +1,6 @@
 import { child } from "#guards/links.ts";
 import { isDraft } from "./drafts.ts";
-import { explained } from "./failure.ts";
-import { byPath, type EntryKind } from "./file-system.ts";
+import { byPath, type EntryKind, explained } from "./file-system.ts";
 import { IgnoreFiles } from "./ignore-files.ts";
 import { SKIPPED_NAMES } from "./searcher.ts";
 import type { Workspace } from "./workspace.ts";
@@ -11,7 +10,7 @@ export interface WalkContext {
   signal: AbortSignal;
   /** Takes an absolute path. */
   mayRead(path: string, folder?: boolean): boolean;
-  /** When it is not, what has this name may be read if its folder may. */
+  /** Whether a rule could depend on this name. If not, an entry with it is readable whenever its folder is. */
   isSignificant?(name: string): boolean;
   notice(text: string): void;
 }
@@ -90,7 +89,7 @@ export async function countWithheld(
     return undefined;
   };
   const open: Visitor = (entry, ignored) => {
-    // The start may be open only by the user's answer, which does not hold for what is in it.
+    // The user may have approved the start folder alone, so its direct children are always checked.
     const doubtful = entry.name.length === entry.inside.length || (context.isSignificant?.(entry.name) ?? true);
     if (doubtful && !context.mayRead(entry.path, entry.type === "dir")) return closed(entry, ignored);
     return entry.type === "dir" && !ignored(entry) ? open : undefined;

@@ -2,14 +2,13 @@ import { dirname } from "node:path";
 import { absolutePath, within, withSlashes } from "#guards/paths.ts";
 import { applyChanges, type FileChange, pathsOf } from "./changes.ts";
 import { removeAbandonedDrafts } from "./drafts.ts";
-import { explained } from "./failure.ts";
 import type { Entry, FileSystem } from "./file-system.ts";
+import { explained } from "./file-system.ts";
 import type { Journal } from "./journal.ts";
 import { MAX_BYTES, MEGABYTE } from "./limits.ts";
 import { Overlay } from "./overlay.ts";
-import { PartialReads } from "./partial-reads.ts";
 import type { Searcher } from "./searcher.ts";
-import { SeenFiles } from "./seen-files.ts";
+import { PartialReads, SeenFiles } from "./seen-files.ts";
 import { Staging } from "./staging.ts";
 import { TextFile } from "./text-file.ts";
 import { ABSENT, versionOf } from "./version.ts";
@@ -117,7 +116,7 @@ export class Workspace {
   async apply(changes: readonly FileChange[]): Promise<void> {
     const resolved = changes.map((change) => this.#resolve(change));
     if (this.staging.isOpen) return this.staging.add(resolved);
-    // A rehearsal finds the real paths, which may depend on earlier changes in the list.
+    // A dry run finds the real paths, which may depend on earlier changes in the list.
     await this.#write(await applyChanges(new Overlay(this.#disk), resolved, this.#nameOf));
   }
 

@@ -71,7 +71,7 @@ function isElement(node: Node): node is ElementNode {
 function isHidden({ name, attributes }: ElementNode): boolean {
   if (UNSEEN.has(name) || attributes.role === "navigation") return true;
   if (name === "img" && !attributes.src && !attributes.alt) return true;
-  // A page that its script would unveil, and the tabs that are a click away, are content.
+  // A page that is hidden until its script runs, and inactive tab panels, still count as content.
   if (name === "html" || name === "body" || attributes.role === "tabpanel") return false;
   if (name === "dialog") return attributes.open === undefined;
   if (attributes.hidden !== undefined) return attributes.hidden !== "until-found";

@@ -1,12 +1,11 @@
-// Fetches a page, hop by hop. Only an address that has been cleared is dialled.
+// Fetches a page, hop by hop. Only an address that the guards have allowed is connected to.
 import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import { codeOf, messageOf } from "#guards/errors.ts";
-import { type Content, pageText, refuseBinaryType } from "./content.ts";
-import { exchange, type Limits, type Response, unlessAborted } from "./http.ts";
-import { TimeLimit } from "./time-limit.ts";
-import { webUrl } from "./url.ts";
+import { type Body, decodeBody } from "./body.ts";
+import { exchange, type Limits, type Response, TimeLimit, unlessAborted } from "./http.ts";
 import type { Page, Visit } from "./web.ts";
+import { webUrl } from "./web.ts";
 
 export type Resolver = (name: string) => Promise<string[]>;
 
@@ -67,4 +66,53 @@ async function answerOf({ status, header, read }: Response, url: URL, limits: Li
 /** A header arrives one character to a byte, and servers do put raw UTF-8 in a redirect. */
 function escapeBytes(location: string): string {
   return location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+}
+
+const BINARY_TYPE = /^(image|audio|video|font)\/|^application\/(pdf|zip|gzip|x-gzip|x-tar|wasm|msword|vnd\.openxml)/;
+/** Servers give TypeScript files the type of MPEG streams. */
+const TEXT_ALL_THE_SAME = /\+(xml|json)$|^video\/(mp2t|vnd\.dlna\.mpeg-tts)$/;
+const HTML_START = /^\s*<(!doctype html|html|head|body)\b/i;
+
+export interface Content {
+  url: URL;
+  status: number;
+  contentType: string;
+  body: Body;
+}
+
+/** Spares the download. Types that tell nothing, like application/octet-stream, are judged by their bytes. */
+function refuseBinaryType(contentType: string, url: URL): void {
+  const type = mediaType(contentType);
+  if (BINARY_TYPE.test(type) && !TEXT_ALL_THE_SAME.test(type)) throw notText(url, type);
+}
+
+async function pageText(content: Content, limit: number, signal: AbortSignal): Promise<string> {
+  const { url, status, contentType, body } = content;
+  const type = mediaType(contentType);
+  const text = decodeBody(body, contentType, type === "" || /(html|xml)$/.test(type));
+  if (looksBinary(text)) {
+    if (status < 300) throw notText(url, type);
+    return "[The body is binary, and is left out.]";
+  }
+  const html = type === "text/html" || type === "application/xhtml+xml" || (type === "" && HTML_START.test(text));
+  if (!html) return noted(text, body.cut);
+  const { htmlToMarkdown } = await import("./markdown.ts");
+  const markdown = await htmlToMarkdown(text, url, limit, signal);
+  return noted(markdown.text, markdown.cut ?? body.cut);
+}
+
+function mediaType(contentType: string): string {
+  return (contentType.split(";")[0] ?? "").trim().toLowerCase();
+}
+
+function looksBinary(text: string): boolean {
+  return text.startsWith("%PDF-") || text.slice(0, 8192).includes("\0");
+}
+
+function notText(url: URL, type: string): Error {
+  return new Error(`${url.href} is binary (${type || "of no stated type"}), not text. Download it with a command.`);
+}
+
+function noted(text: string, cut: string | undefined): string {
+  return cut ? `${text}\n\n[Truncated: ${cut}]` : text;
 }

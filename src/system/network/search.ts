@@ -2,9 +2,8 @@
 import { messageOf } from "#guards/errors.ts";
 import { isFields } from "#guards/fields.ts";
 import { decodeBody } from "./body.ts";
-import { exchange, type Limits, type Request } from "./http.ts";
+import { exchange, type Limits, type Request, TimeLimit } from "./http.ts";
 import { type SearchSettings, searchKeys } from "./search-settings.ts";
-import { TimeLimit } from "./time-limit.ts";
 import type { SearchResult } from "./web.ts";
 
 const LONGEST_DETAIL = 300;

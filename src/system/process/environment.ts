@@ -6,7 +6,7 @@ const MODEL_VENDORS = `CST MINIMAX DEEPSEEK OPENAI CODEX ANTHROPIC CLAUDE OPENRO
   TOGETHER FIREWORKS CEREBRAS MOONSHOT KIMI DASHSCOPE QWEN ZHIPUAI ZAI COHERE PERPLEXITY DEEPINFRA`.split(/\s+/);
 const MODEL_KEY = new RegExp(`(^|_)(${MODEL_VENDORS.join("|")})_(\\w+_)?(KEY|O?AUTH_TOKEN)$`, "i");
 
-/** Shorter ones are stand-ins such as "none", which other variables may well contain. */
+/** Shorter ones are placeholders such as "none", which other variables may well contain. */
 const SHORTEST_KEY = 8;
 
 /** What a command inherits: all but the `denied` names, and model keys, known by name or by holding one of `keys`. */

@@ -25,7 +25,7 @@ export class Groups {
       return end;
     }
     const send: SignalGroup = (signal) => void signalGroup(pid, signal);
-    // Forgotten as soon as it ends, since the system may then give its number to a stranger.
+    // Forgotten as soon as it ends, since the system may then give its number to another process.
     const watch = (): void => {
       if (signalGroup(pid, 0)) setTimeout(watch, WATCH_MS).unref();
       else this.#living.delete(send);

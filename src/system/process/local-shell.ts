@@ -4,7 +4,7 @@ import { BoundedText } from "./bounded-text.ts";
 import type { Launch } from "./confinement.ts";
 import { Groups } from "./group.ts";
 import { type Launcher, startFolder } from "./launcher.ts";
-import { drain, OutputPipes, type Pipe } from "./output-pipes.ts";
+import { Libc } from "./os-sandbox/libc.ts";
 import { limitedProgress, readText } from "./output-text.ts";
 import { apart } from "./platform.ts";
 import type { Command, CommandOutcome, Shell } from "./shell.ts";
@@ -17,7 +17,7 @@ const GRACE_MS = { timeout: 1000, cancel: 50 };
 /** How long to wait, after the shell's exit, for pipes that a background process may hold for ever. */
 const LINGER_MS = 150;
 
-export interface ShellSettings {
+interface ShellSettings {
   launcher: Launcher;
   timeoutSeconds: number;
 }
@@ -86,7 +86,7 @@ interface Child {
 }
 
 function spawn({ argv, env, verbatim }: Launch, cwd: string, pipes: [Pipe, Pipe] | undefined): Child {
-  // Apart, it leads its own group and has no terminal: it can be ended as a whole, and cannot prompt.
+  // Detached, it leads its own group and has no terminal: it can be ended as a whole, and cannot prompt.
   const options = { cwd, env, ...apart(), windowsVerbatimArguments: verbatim, stdin: "ignore" } as const;
   try {
     if (!pipes) return Bun.spawn(argv, { ...options, stdout: "pipe", stderr: "pipe" });
@@ -119,4 +119,44 @@ function atMost(ms: number, work: Promise<unknown>): Promise<unknown> {
   const { promise, resolve } = Promise.withResolvers<void>();
   const timer = setTimeout(resolve, ms);
   return Promise.race([work, promise]).finally(() => clearTimeout(timer));
+}
+
+const CLOSE_ON_EXEC = 0o2000000;
+
+interface Pipe {
+  read: number;
+  write: number;
+}
+
+/**
+ * Bun gives a child sockets in place of pipes. On Linux a socket cannot be opened by name, so a script's
+ * `echo failed > /dev/stderr` would itself fail.
+ */
+class OutputPipes {
+  #libc: Libc | undefined;
+
+  /** One for stdout and one for stderr, or nothing where Bun's own must do. */
+  open(): [Pipe, Pipe] | undefined {
+    if (process.platform !== "linux") return undefined;
+    try {
+      this.#libc ??= new Libc();
+    } catch {
+      return undefined;
+    }
+    return [pipe(this.#libc), pipe(this.#libc)];
+  }
+}
+
+function pipe(libc: Libc): Pipe {
+  const [read, write] = libc.pipe(CLOSE_ON_EXEC);
+  return { read, write };
+}
+
+/** All that is written to the pipe, which is closed at its end. */
+export async function* drain({ read }: Pipe): AsyncGenerator<Uint8Array> {
+  try {
+    yield* Bun.file(read).stream();
+  } finally {
+    closeSync(read);
+  }
 }

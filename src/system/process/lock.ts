@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { codeOf } from "#guards/errors.ts";
 
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 /** `ps` gives whole seconds, and a process learns its own start a little late. */
 const START_SLACK_MS = 3000;
 
@@ -23,7 +23,7 @@ export function tryLock(folder: string, prefix = ""): (() => void) | number {
   return () => remove(own);
 }
 
-/** Two processes that see each other both step back, so each waits for another time before it tries again. */
+/** Two processes that see each other both give up, so each waits a random time before it tries again. */
 export function retryDelayMs(): number {
   return 1 + Math.random() * 25;
 }
@@ -36,7 +36,7 @@ export async function whileLocked<T>(
   signal?: AbortSignal,
 ): Promise<T> {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await Bun.sleep(retryDelayMs())) {
+  for (const end = Date.now() + TIMEOUT_MS; Date.now() < end; await Bun.sleep(retryDelayMs())) {
     signal?.throwIfAborted();
     const unlock = tryLock(folder);
     if (typeof unlock === "number") continue;

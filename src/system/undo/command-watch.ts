@@ -2,12 +2,10 @@ import fs from "node:fs";
 import { messageOf } from "#guards/errors.ts";
 import { type Change, sameState } from "./change.ts";
 import type { Objects } from "./objects.ts";
-import { exclusively, type HistoryPlace, historyPath, ownedName, pathsIn } from "./place.ts";
+import { appendUpdates, readSnapshot, type SnapshotEntry, TooLarge } from "./scan.ts";
 import { Snapshot } from "./snapshot.ts";
-import { appendSightings, readSightings, type Sighting } from "./snapshot-file.ts";
-import { TooLarge } from "./survey.ts";
-import { ToolWrites } from "./tool-writes.ts";
-import { now } from "./turn-file.ts";
+import { exclusively, type HistoryPlace, historyPath, ownedName, pathsIn } from "./store.ts";
+import { now, ToolWrites } from "./turn-file.ts";
 
 /** File times come from a coarser clock. */
 const FILE_CLOCK_LAG_MS = 25;
@@ -25,13 +23,13 @@ export class CommandWatch {
   #lookedAt = 0;
   #queue: Promise<unknown> = Promise.resolve();
   /** Why this workspace can never be scanned. */
-  #hopeless: string | undefined;
+  #unscannable: string | undefined;
 
   constructor(place: HistoryPlace, objects: Objects) {
     this.#place = place;
     this.#objects = objects;
     this.#toolWrites = new ToolWrites(place);
-    if (!objects.git) this.#hopeless = "git is not installed";
+    if (!objects.git) this.#unscannable = "git is not installed";
   }
 
   follows(path: string): boolean {
@@ -40,7 +38,7 @@ export class CommandWatch {
 
   /** Hands `record` what has changed since the last scan. Gives the reason, if it could not. */
   look(record: (changes: Change[]) => void): Promise<string | undefined> {
-    const result = this.#queue.then(() => this.#hopeless ?? this.#look(record));
+    const result = this.#queue.then(() => this.#unscannable ?? this.#look(record));
     this.#queue = result;
     return result;
   }
@@ -55,25 +53,25 @@ export class CommandWatch {
       this.#snapshot ??= new Snapshot(this.#place, this.#objects);
       const since = this.#lookedAt;
       this.#lookedAt = now();
-      const { changes, sightings } = await this.#snapshot.look(this.#closing.signal, hints, this.#start);
+      const { changes, updates } = await this.#snapshot.look(this.#closing.signal, hints, this.#start);
       // In this order, so that a kill between the two loses nothing.
       record(withoutFileTools(this.#toolWrites, changes, since));
-      if (sightings.length > 0) appendSightings(this.file, sightings);
+      if (updates.length > 0) appendUpdates(this.file, updates);
       return undefined;
     } catch (error) {
       this.#snapshot = undefined;
-      if (error instanceof TooLarge) this.#hopeless = error.message;
+      if (error instanceof TooLarge) this.#unscannable = error.message;
       return messageOf(error);
     }
   }
 
   /** The new file tells pruning that the objects are in use. Gives the last snapshot that any session took. */
-  #begin(): Promise<Map<string, Sighting> | undefined> {
+  #begin(): Promise<Map<string, SnapshotEntry> | undefined> {
     return exclusively(this.#place, async () => {
       const latest = latestSnapshot(this.#place);
       this.file = historyPath(this.#place, "snapshots", ownedName());
-      appendSightings(this.file, []);
-      return latest ? readSightings(latest) : undefined;
+      appendUpdates(this.file, []);
+      return latest ? readSnapshot(latest) : undefined;
     });
   }
 }

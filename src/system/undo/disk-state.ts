@@ -1,14 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
+import { win32 } from "node:path";
 import { codeOf } from "#guards/errors.ts";
+import { isWindowsPath } from "#guards/windows/paths.ts";
 import { ABSENT, type State, UNREACHABLE } from "./change.ts";
-import { folderOf } from "./names.ts";
 
 export const MAX_FILE_MEGABYTES = 64;
 export const MAX_FILE_BYTES = MAX_FILE_MEGABYTES * 1024 * 1024;
 
 /** Stores a file's content, and gives its id. */
-export type Keep = (bytes: Buffer) => string;
+export type StoreContent = (bytes: Buffer) => string;
 
 const ESCAPE = 0xdc00;
 
@@ -44,7 +45,7 @@ export function statsOf(path: string): fs.Stats | undefined {
   }
 }
 
-export function stateFrom(path: string, stats: fs.Stats, keep: Keep): State {
+export function stateFrom(path: string, stats: fs.Stats, keep: StoreContent): State {
   const mode = stats.mode & 0o7777;
   if (stats.isDirectory()) return { kind: "folder", mode };
   const bytes = contentOf(path, stats);
@@ -71,10 +72,10 @@ function contentOf(path: string, stats: fs.Stats): Buffer | undefined {
 
 /** Looks at paths without following any link: what lies behind one is absent. For one moment only, as it caches. */
 export class DiskView {
-  readonly #keep: Keep;
+  readonly #keep: StoreContent;
   readonly #folders = new Map<string, boolean>();
 
-  constructor(keep: Keep) {
+  constructor(keep: StoreContent) {
     this.#keep = keep;
   }
 
@@ -94,4 +95,13 @@ export class DiskView {
     this.#folders.set(path, known);
     return known;
   }
+}
+
+// Bun's own `join` turns the lone surrogates that stand for bytes in a name that is not UTF-8 into U+FFFD.
+
+export { child as childOf } from "#guards/links.ts";
+
+/** Takes an absolute path. */
+export function folderOf(path: string): string {
+  return isWindowsPath(path) ? win32.dirname(path) : path.slice(0, path.lastIndexOf("/")) || "/";
 }

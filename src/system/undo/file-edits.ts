@@ -4,7 +4,7 @@ import { MEGABYTE } from "#system/files/limits.ts";
 import { decode } from "#text/decode.ts";
 import type { Change, State } from "./change.ts";
 import { Objects } from "./objects.ts";
-import type { HistoryPlace } from "./place.ts";
+import type { HistoryPlace } from "./store.ts";
 
 const MOST_FILES = 50;
 const MOST_BYTES = MEGABYTE;

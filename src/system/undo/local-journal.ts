@@ -1,8 +1,8 @@
 import type { Journal } from "#system/files/journal.ts";
 import { type Change, netChanges, onlyFolder } from "./change.ts";
 import type { FileEdit } from "./file-edits.ts";
-import type { HistoryPlace } from "./place.ts";
 import type { Recorder, Turn } from "./recorder.ts";
+import type { HistoryPlace } from "./store.ts";
 
 export interface JournalPlace extends HistoryPlace {
   session: string;

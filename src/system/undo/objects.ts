@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
 import { apart, bareEnvironment, findProgram } from "#system/process/platform.ts";
-import { type HistoryPlace, historyPath, makePrivateFolder, modifiedAt, ownedName, pathsIn } from "./place.ts";
+import { type HistoryPlace, historyPath, makePrivateFolder, modifiedAt, ownedName, pathsIn } from "./store.ts";
 
 /** Never one found through a relative PATH entry, which would be the workspace's own. */
 export function findGit(env: HistoryPlace["env"]): string | undefined {

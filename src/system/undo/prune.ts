@@ -2,8 +2,8 @@ import fs from "node:fs";
 import type { State } from "./change.ts";
 import { latestSnapshot } from "./command-watch.ts";
 import type { Objects } from "./objects.ts";
-import { exclusively, type HistoryPlace, historyPath, modifiedAt, ownerIsAlive, pathsIn, readLines } from "./place.ts";
-import { readSightings } from "./snapshot-file.ts";
+import { readSnapshot } from "./scan.ts";
+import { exclusively, type HistoryPlace, historyPath, modifiedAt, ownerIsAlive, pathsIn, readLines } from "./store.ts";
 import { readTurn, type TurnLine, turnFiles } from "./turn-file.ts";
 
 const HOUR = 3_600_000;
@@ -47,5 +47,5 @@ function statesInTurn(file: string): State[] {
 }
 
 function statesInSnapshot(file: string): (State | undefined)[] {
-  return [...readSightings(file).values()].map(({ state }) => state);
+  return [...readSnapshot(file).values()].map(({ state }) => state);
 }

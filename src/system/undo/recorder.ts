@@ -7,11 +7,10 @@ import { type Change, sameState } from "./change.ts";
 import { CommandWatch } from "./command-watch.ts";
 import { DiskView, MAX_FILE_MEGABYTES } from "./disk-state.ts";
 import { Objects } from "./objects.ts";
-import { type HistoryPlace, historyPath, makePrivateFolder, ownedName } from "./place.ts";
 import { pruneIfDue } from "./prune.ts";
-import { restore } from "./restore.ts";
-import { planReversal } from "./reversal.ts";
-import { appendToTurn, now, type Opening, type TurnLine } from "./turn-file.ts";
+import { planReversal, restore } from "./reversal.ts";
+import { type HistoryPlace, historyPath, makePrivateFolder, ownedName } from "./store.ts";
+import { appendToTurn, type CallStart, now, type TurnLine } from "./turn-file.ts";
 
 const LONGEST_WAIT_MS = 15_000;
 const HEARTBEAT_MS = 500;
@@ -48,7 +47,7 @@ export class Recorder {
     this.#changes = changes;
     this.#objects = new Objects(place);
     this.#watch = new CommandWatch(place, this.#objects);
-    // What could not be pruned today is pruned another day.
+    // A failed pruning is tried again by a later session.
     this.#pruned = pruneIfDue(place, this.#objects).catch(() => {});
   }
 
@@ -106,7 +105,7 @@ export class Recorder {
     for (const turn of this.#running.values()) this.#tryWriting(turn, { type: "closed" });
   }
 
-  #openFiles(turn: Turn, paths: readonly string[]): Opening {
+  #openFiles(turn: Turn, paths: readonly string[]): CallStart {
     try {
       const opening = this.#opening(paths.flatMap(withMissingFolders));
       this.#write(turn, opening);
@@ -117,10 +116,10 @@ export class Recorder {
     }
   }
 
-  async #openCommand(turn: Turn, notice: Notice, signal: AbortSignal): Promise<Opening | undefined> {
+  async #openCommand(turn: Turn, notice: Notice, signal: AbortSignal): Promise<CallStart | undefined> {
     let problem = await waitBriefly(this.#catchUp(), signal);
     signal.throwIfAborted();
-    let opening: Opening | undefined;
+    let opening: CallStart | undefined;
     try {
       const unwatched = [...(turn.written ?? [])].filter((path) => problem || !this.#watch.follows(path));
       opening = { ...this.#opening(unwatched), snapshot: problem ? undefined : this.#watch.file };
@@ -134,7 +133,7 @@ export class Recorder {
     return opening;
   }
 
-  async #endCommand(turn: Turn, opening: Opening, notice: Notice): Promise<void> {
+  async #endCommand(turn: Turn, opening: CallStart, notice: Notice): Promise<void> {
     const record = (seen: Change[]) => {
       this.#running.delete(opening.call);
       const changes = combined(seen, changesSince(opening, this.#objects));
@@ -161,7 +160,7 @@ export class Recorder {
     });
   }
 
-  #opening(paths: readonly string[]): Opening {
+  #opening(paths: readonly string[]): CallStart {
     const disk = new DiskView(this.#objects.keep);
     return { type: "open", call: ownedName(), states: [...new Set(paths)].map((path) => [path, disk.state(path)]) };
   }
@@ -202,7 +201,7 @@ export class Recorder {
 }
 
 /** How the paths recorded at the start of a call differ now. */
-export function changesSince({ states }: Opening, objects: Objects): Change[] {
+export function changesSince({ states }: CallStart, objects: Objects): Change[] {
   const disk = new DiskView(objects.keep);
   return states
     .map(([path, before]) => ({ path, before, after: disk.state(path) }))

@@ -1,9 +1,11 @@
 // A turn is a file of lines, each written as the thing happens.
+
+import fs from "node:fs";
 import type { Change, State } from "./change.ts";
-import { appendLine, type HistoryPlace, historyPath, pathsIn, readLines } from "./place.ts";
+import { appendLine, type HistoryPlace, historyPath, modifiedAt, parseLines, pathsIn, readLines } from "./store.ts";
 
 /** A call that is about to change something. If it never ends, this is enough to work out what it did. */
-export interface Opening {
+export interface CallStart {
   type: "open";
   call: string;
   states: [path: string, state: State][];
@@ -13,7 +15,7 @@ export interface Opening {
 
 export type TurnLine =
   | { type: "turn"; session: string; label: string }
-  | Opening
+  | CallStart
   | { type: "changed"; call?: string; by: "files" | "command"; at: number; changes: Change[] }
   /** A command ran with no snapshot. */
   | { type: "uncovered" }
@@ -32,7 +34,7 @@ export interface StoredTurn {
   undone: boolean;
   /** What the next undo takes back; once undone, what the next redo does. */
   changes: Change[];
-  open: Opening[];
+  open: CallStart[];
   closed: boolean;
   uncovered: boolean;
 }
@@ -89,4 +91,52 @@ function addChanges(turn: StoredTurn, { call, at, changes }: TurnLine & { type: 
   for (const change of changes) turn.changes.push(change);
   turn.undone = false;
   turn.at = at;
+}
+
+type Changed = Extract<TurnLine, { type: "changed" }>;
+
+/** The coarsest clock that a file system keeps times by. */
+const FILE_TIME_STEP_MS = 2000;
+
+/** What any session's file tools have written. Each turn's file is read only from where the last reading ended. */
+export class ToolWrites {
+  readonly #place: HistoryPlace;
+  readonly #offsets = new Map<string, number>();
+  #lines: Changed[] = [];
+
+  constructor(place: HistoryPlace) {
+    this.#place = place;
+  }
+
+  /** The state in which they left each path after `time`, which must not be earlier than it was the last time. */
+  since(time: number): Map<string, State> {
+    const fresh = turnFiles(this.#place)
+      .filter((file) => modifiedAt(file) > time - FILE_TIME_STEP_MS)
+      .flatMap((file) => this.#readOn(file))
+      .filter((line) => line.type === "changed");
+    this.#lines = [...this.#lines, ...fresh]
+      .filter(({ by, at }) => by === "files" && at > time)
+      .sort((a, b) => a.at - b.at);
+    return new Map(this.#lines.flatMap(({ changes }) => changes.map(({ path, after }) => [path, after])));
+  }
+
+  #readOn(file: string): TurnLine[] {
+    const from = this.#offsets.get(file) ?? 0;
+    const bytes = bytesFrom(file, from);
+    // The last line may be half written, so it is read again. To read a line twice does no harm.
+    this.#offsets.set(file, from + Math.max(bytes.lastIndexOf("\n"), 0));
+    return parseLines(bytes.toString());
+  }
+}
+
+function bytesFrom(path: string, offset: number): Buffer {
+  const size = fs.statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  const bytes = Buffer.alloc(Math.max(size - offset, 0));
+  if (bytes.length === 0) return bytes;
+  const file = fs.openSync(path, "r");
+  try {
+    return bytes.subarray(0, fs.readSync(file, bytes, 0, bytes.length, offset));
+  } finally {
+    fs.closeSync(file);
+  }
 }

@@ -1,12 +1,11 @@
 import { type Change, netChanges, onlyFolder } from "./change.ts";
 import { statsOf } from "./disk-state.ts";
 import { Objects } from "./objects.ts";
-import { exclusively, type HistoryPlace, modifiedAt, ownerIsAlive } from "./place.ts";
 import { changesSince, combined } from "./recorder.ts";
-import { restore } from "./restore.ts";
-import { planReversal } from "./reversal.ts";
+import { planReversal, restore } from "./reversal.ts";
+import { readSnapshot } from "./scan.ts";
 import { Snapshot } from "./snapshot.ts";
-import { readSightings } from "./snapshot-file.ts";
+import { exclusively, type HistoryPlace, modifiedAt, ownerIsAlive } from "./store.ts";
 import { appendToTurn, now, readTurn, type StoredTurn, turnFiles } from "./turn-file.ts";
 
 /** How long after a killed session's last record a change still counts as its own. */
@@ -90,7 +89,7 @@ async function completed(turn: StoredTurn, place: HistoryPlace, objects: Objects
     let seen: Change[] = [];
     if (opening.snapshot && !looked.has(opening.snapshot)) {
       looked.add(opening.snapshot);
-      const snapshot = new Snapshot(place, objects, readSightings(opening.snapshot));
+      const snapshot = new Snapshot(place, objects, readSnapshot(opening.snapshot));
       seen = (await snapshot.look(new AbortController().signal)).changes;
     }
     const changes = combined(seen, changesSince(opening, objects)).map((change) => ({

@@ -6,7 +6,7 @@ import { apart, bareEnvironment, findProgram } from "#system/process/platform.ts
 import { usersLine } from "#system/process/start-program.ts";
 import { programLaunch, windowsLaunch } from "#system/process/windows/launch.ts";
 import { holdTree } from "#system/process/windows/tree.ts";
-import { folderOf } from "#system/undo/names.ts";
+import { folderOf } from "#system/undo/disk-state.ts";
 
 const system = (platform, ...files) => ({
   platform,

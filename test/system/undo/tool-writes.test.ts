@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fs from "node:fs";
-import { historyPath, makePrivateFolder } from "#system/undo/place.ts";
-import { ToolWrites } from "#system/undo/tool-writes.ts";
+import { historyPath, makePrivateFolder } from "#system/undo/store.ts";
+import { ToolWrites } from "#system/undo/turn-file.ts";
 import { scratch } from "#test/support/scratch.ts";
 
 test("a turn's file is followed as it grows, through a line that was half written", () => {

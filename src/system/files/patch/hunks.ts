@@ -3,7 +3,7 @@ import { endOf, splitLines, usualEnd, withoutEnd } from "../lines.ts";
 import { nearestMatch } from "../nearest-match.ts";
 
 /** Where the search for a hunk starts, and where the patch says that it is. */
-interface Bearings {
+interface SearchPosition {
   cursor: number;
   expected: number | undefined;
 }
@@ -57,7 +57,7 @@ function newLines(hunk: Hunk, old: string[], endBefore: string): string[] {
   return lines;
 }
 
-function locate(lines: string[], hunk: Hunk, { cursor, expected }: Bearings, subject: string): number {
+function locate(lines: string[], hunk: Hunk, { cursor, expected }: SearchPosition, subject: string): number {
   const anchor = findAnchors(lines, hunk.anchors, cursor, subject);
   const sought = oldLines(hunk);
   if (sought.length === 0) {

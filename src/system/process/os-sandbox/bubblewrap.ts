@@ -1,13 +1,12 @@
 import { basename } from "node:path";
 import type { Confinement, Launch, OsSandbox } from "../confinement.ts";
-import { madeFolder } from "./caches.ts";
+import { confinedCommand, type Directive } from "./directives.ts";
 import { type GitMask, GitView, withGitSettings } from "./git-view.ts";
-import { Holder, SHUT_FOLDER, STORE } from "./holder.ts";
-import { type Layout, Planner } from "./layout.ts";
-import { type Order, orderedCommand } from "./orders.ts";
-import { ancestorsOf, isWithin, realPathOf, statOf } from "./places.ts";
+import { DENIED_FOLDER, NamespaceHolder, STORE } from "./holder.ts";
+import { type Layout, madeFolder, Planner } from "./layout.ts";
+import type { Mask } from "./masks.ts";
+import { ancestorsOf, isWithin, realPathOf, statOf } from "./paths.ts";
 import { hostSockets } from "./sockets.ts";
-import type { Mask } from "./survey.ts";
 
 export interface Programs {
   bwrap: string;
@@ -34,7 +33,7 @@ export class Bubblewrap implements OsSandbox {
   readonly #git = new GitView(async (argv, cwd) =>
     this.#command(await this.#readyHolder(), false, ["--chdir", cwd], argv),
   );
-  #holder: Holder | undefined;
+  #holder: NamespaceHolder | undefined;
 
   constructor(programs: Programs) {
     this.#programs = programs;
@@ -45,11 +44,11 @@ export class Bubblewrap implements OsSandbox {
     const layout = this.#planner.layOut(confinement, launch.env);
     const masks = await this.#masks(layout, launch, confinement);
     const excludes = await this.#git.excludes(masks, launch.env, confinement.paths);
-    const standsIn = masks.some((mask) => mask.tracked && !mask.folder);
+    const hasPlaceholders = masks.some((mask) => mask.tracked && !mask.folder);
     const env = withGitSettings(launch.env, {
       ...(excludes ? { "core.excludesFile": `${SHOWN_STORE}/${holder.keep(excludes)}` } : {}),
-      // Git then knows a file by its size and time alone, which its stand-in shares.
-      ...(standsIn ? { "core.checkStat": "minimal", "core.trustctime": "false" } : {}),
+      // Git then knows a file by its size and time alone, which its placeholder shares.
+      ...(hasPlaceholders ? { "core.checkStat": "minimal", "core.trustctime": "false" } : {}),
     });
 
     const flags = [...writableFlags(layout, confinement.frozen), "--ro-bind", STORE, SHOWN_STORE, "--chdir", cwd];
@@ -57,7 +56,7 @@ export class Bubblewrap implements OsSandbox {
     if (masks.length <= MOST_MASKS) flags.push(...masks.flatMap((mask) => maskFlags(mask, holder)));
     else {
       flags.push("--cap-add", "CAP_SYS_ADMIN");
-      argv = orderedCommand([...masks.flatMap((mask) => maskOrders(mask, holder)), ["cwd", cwd]], launch.argv);
+      argv = confinedCommand([...masks.flatMap((mask) => maskDirectives(mask, holder)), ["cwd", cwd]], launch.argv);
     }
     const command = this.#command(holder, confinement.network, flags, argv);
     return { argv: [this.#programs.env, `--ignore-signal=${SIGNALS}`, ...command], env };
@@ -67,14 +66,14 @@ export class Bubblewrap implements OsSandbox {
     this.#holder?.close();
   }
 
-  async #readyHolder(): Promise<Holder> {
-    if (!this.#holder || this.#holder.ended) this.#holder = new Holder(this.#programs.bwrap);
+  async #readyHolder(): Promise<NamespaceHolder> {
+    if (!this.#holder || this.#holder.ended) this.#holder = new NamespaceHolder(this.#programs.bwrap);
     const holder = this.#holder;
     await holder.ready;
     return holder;
   }
 
-  #command(holder: Holder, network: boolean, flags: string[], argv: string[]): string[] {
+  #command(holder: NamespaceHolder, network: boolean, flags: string[], argv: string[]): string[] {
     const { nsenter, bwrap } = this.#programs;
     return [nsenter, ...holder.entry(network), bwrap, ...COMMAND_FLAGS, ...flags, "--", ...argv];
   }
@@ -138,19 +137,19 @@ function inMountOrder(masks: GitMask[]): GitMask[] {
 }
 
 /** What is mounted over a hidden path. */
-function coverOf(mask: GitMask, holder: Holder, store: string): string {
-  if (mask.folder) return `${store}/${SHUT_FOLDER}`;
+function coverOf(mask: GitMask, holder: NamespaceHolder, store: string): string {
+  if (mask.folder) return `${store}/${DENIED_FOLDER}`;
   const stats = mask.tracked && statOf(mask.path);
-  return stats ? `${store}/${holder.standIn(stats)}` : "/dev/null";
+  return stats ? `${store}/${holder.placeholder(stats)}` : "/dev/null";
 }
 
-function maskFlags(mask: GitMask, holder: Holder): string[] {
+function maskFlags(mask: GitMask, holder: NamespaceHolder): string[] {
   const { level, path } = mask;
   if (level !== "hidden") return [level === "open" ? "--bind-try" : "--ro-bind-try", path, path];
   return statOf(path) ? ["--ro-bind", coverOf(mask, holder, STORE), path] : [];
 }
 
-function maskOrders(mask: GitMask, holder: Holder): Order[] {
+function maskDirectives(mask: GitMask, holder: NamespaceHolder): Directive[] {
   if (mask.level !== "hidden") return [[mask.level, mask.path]];
   return [
     ["source", coverOf(mask, holder, SHOWN_STORE)],

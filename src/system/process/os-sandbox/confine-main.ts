@@ -1,19 +1,19 @@
 import { messageOf } from "#guards/errors.ts";
+import type { Directive } from "./directives.ts";
+import { readDirectives } from "./directives.ts";
 import { enterLandlock } from "./landlock-rules.ts";
 import { Libc } from "./libc.ts";
-import { mountMasks } from "./mounts.ts";
-import { readOrders } from "./orders.ts";
 
 const CANNOT_RUN = 126;
 const NOT_FOUND = 127;
 
 /** Confines this process, then replaces it with the command. The command never runs unconfined. */
 export function confineAndRun(args: string[]): never {
-  const { orders, argv } = readOrders(args);
+  const { directives, argv } = readDirectives(args);
   try {
     const libc = new Libc();
-    if (orders[0]?.[0] === "landlock") enterLandlock(libc, orders);
-    else mountMasks(libc, orders);
+    if (directives[0]?.[0] === "landlock") enterLandlock(libc, directives);
+    else mountMasks(libc, directives);
     const failure = libc.exec(argv);
     const missing = failure === "ENOENT";
     console.error(`${argv[0]}: ${missing ? "command not found" : `cannot be run (${failure})`}`);
@@ -22,4 +22,27 @@ export function confineAndRun(args: string[]): never {
     console.error(`cst-ptc: the sandbox could not start: ${messageOf(error)}. See cst-ptc doctor.`);
     process.exit(CANNOT_RUN);
   }
+}
+
+const CLONE_NEWNS = 0x20000;
+const MS_BIND_RECURSIVELY = 0x1000 | 0x4000;
+const AT_FDCWD = -100;
+const MOUNT_ATTR = { readOnly: 1n, noDevices: 4n };
+
+/** Mounts masks from inside bubblewrap, whose own time grows with the square of their number. */
+function mountMasks(libc: Libc, directives: Directive[]): void {
+  libc.call("unshare", CLONE_NEWNS);
+  const seal = new BigUint64Array([MOUNT_ATTR.readOnly | MOUNT_ATTR.noDevices, 0n, 0n, 0n]);
+  const unseal = new BigUint64Array([0n, MOUNT_ATTR.readOnly, 0n, 0n]);
+  let source = "/dev/null";
+  for (const [verb, path] of directives) {
+    if (verb === "source") source = path;
+    else if (verb === "cwd") process.chdir(path);
+    else if (libc.attempt("mount", verb === "cover" ? source : path, path, 0, MS_BIND_RECURSIVELY) === 0) {
+      // One that cannot be opened again just stays read-only.
+      if (verb === "open") libc.attempt("mount_setattr", AT_FDCWD, path, 0, unseal, unseal.byteLength);
+      else libc.call("mount_setattr", AT_FDCWD, path, 0, seal, seal.byteLength);
+    } else if (libc.lastError() !== "ENOENT") throw new Error(`${path} could not be masked`);
+  }
+  libc.dropPrivileges(0);
 }

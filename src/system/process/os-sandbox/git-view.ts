@@ -1,13 +1,13 @@
 import { dirname, join, relative, resolve } from "node:path";
 import type { Launch, PathRules } from "../confinement.ts";
-import { ancestorsOf, entriesOf, isWithin, realPathOf, statOf, systemProgram, textOf } from "./places.ts";
+import type { Mask } from "./masks.ts";
+import { ancestorsOf, entriesOf, isWithin, realPathOf, statOf, systemProgram, textOf } from "./paths.ts";
 import { type Repository, repositoryOf } from "./repository.ts";
-import type { Mask } from "./survey.ts";
 
 const QUERY_MS = 10_000;
 
 /** Gives the command that runs `argv` in `cwd` with no writes and no network. */
-export type Sealed = (argv: string[], cwd: string) => string[] | Promise<string[]>;
+export type ReadOnlyCommand = (argv: string[], cwd: string) => string[] | Promise<string[]>;
 
 export interface GitMask extends Mask {
   /** The file is in the index, or the folder holds one that is. */
@@ -23,12 +23,12 @@ interface Index {
 
 /** What git knows of masked paths. Git is only ever asked inside a sandbox, as a repository's settings name programs. */
 export class GitView {
-  readonly #sealed: Sealed;
+  readonly #readOnlyCommand: ReadOnlyCommand;
   readonly #indexes = new Map<string, Index>();
   readonly #excludesFiles = new Map<string, string>();
 
-  constructor(sealed: Sealed) {
-    this.#sealed = sealed;
+  constructor(readOnlyCommand: ReadOnlyCommand) {
+    this.#readOnlyCommand = readOnlyCommand;
   }
 
   /** Marks the tracked masks. Of those, each that `lifts` picks gives way to masks on just its untracked parts. */
@@ -99,7 +99,7 @@ export class GitView {
   async #ask({ top }: Repository, env: Launch["env"], args: string[]): Promise<string> {
     const git = systemProgram("git", env);
     if (!git) return "";
-    const argv = await this.#sealed([git, "-c", "core.fsmonitor=false", ...args], top);
+    const argv = await this.#readOnlyCommand([git, "-c", "core.fsmonitor=false", ...args], top);
     const child = Bun.spawn(argv, { cwd: top, env, stderr: "ignore", timeout: QUERY_MS, killSignal: "SIGKILL" });
     const { promise: late, resolve: giveUp } = Promise.withResolvers<string>();
     const timer = setTimeout(giveUp, QUERY_MS, "");

@@ -1,5 +1,5 @@
 import { closeSync, ftruncateSync, futimesSync, mkdirSync, openSync, type Stats, writeFileSync } from "node:fs";
-import { statOf } from "./places.ts";
+import { statOf } from "./paths.ts";
 
 /** In the holder this is a private folder, which ends with it. */
 export const STORE = "/dev/shm";
@@ -8,13 +8,13 @@ export const HOLDER_FLAGS = [
   ...["--dev-bind", "/", "/", "--proc", "/proc", "--tmpfs", STORE],
 ];
 /** The name, in the store, of a folder that nobody may enter. */
-export const SHUT_FOLDER = "shut";
+export const DENIED_FOLDER = "shut";
 
 /**
  * An idle process whose namespaces every command of a session joins. So they share one loopback and one list of
  * processes, see none of the host's, and all end when the session does, even if it is killed.
  */
-export class Holder {
+export class NamespaceHolder {
   /** Settles once commands can join. */
   readonly ready: Promise<void>;
   readonly #child: Bun.Subprocess<"pipe", "pipe", "pipe">;
@@ -45,7 +45,7 @@ export class Holder {
   }
 
   /** The name of an unreadable, empty file that has the size, time and executable bit which git remembers. */
-  standIn({ size, mtimeMs, mode }: Stats): string {
+  placeholder({ size, mtimeMs, mode }: Stats): string {
     const [seconds, executable] = [Math.floor(mtimeMs / 1000), mode & 0o100];
     const name = `file-${size}-${seconds}-${executable}`;
     if (statOf(this.#stored(name))) return name;
@@ -76,6 +76,6 @@ export class Holder {
     }
     this.#pid = Number(pid);
     this.#child.unref();
-    mkdirSync(this.#stored(SHUT_FOLDER), { mode: 0 });
+    mkdirSync(this.#stored(DENIED_FOLDER), { mode: 0 });
   }
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import type { Directive } from "./directives.ts";
 import { CALLS, type Libc } from "./libc.ts";
-import type { Order } from "./orders.ts";
-import { ancestorsOf, entriesOf, statOf } from "./places.ts";
+import { ancestorsOf, entriesOf, statOf } from "./paths.ts";
 
 // The rights in linux/landlock.h.
 const WRITE_FILE = 1 << 1;
@@ -29,8 +29,8 @@ export function landlockAbi(libc: Libc): number {
   return libc.attempt("landlock_create_ruleset", 0, 0, 1);
 }
 
-export function enterLandlock(libc: Libc, orders: Order[]): void {
-  const named = (wanted: Order[0]) => orders.filter(([verb]) => verb === wanted).map(([, value]) => value);
+export function enterLandlock(libc: Libc, directives: Directive[]): void {
+  const named = (wanted: Directive[0]) => directives.filter(([verb]) => verb === wanted).map(([, value]) => value);
   const offline = named("landlock")[0] !== "online";
   const abi = landlockAbi(libc);
   const changes = WRITE_FILE | CHANGE_FOLDER | (abi >= 2 ? REFER : 0) | (abi >= 3 ? TRUNCATE : 0);

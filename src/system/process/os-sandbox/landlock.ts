@@ -1,21 +1,21 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Confinement, Launch, OsSandbox } from "../confinement.ts";
+import { confinedCommand, type Directive } from "./directives.ts";
 import { GitView } from "./git-view.ts";
 import { Planner } from "./layout.ts";
-import { type Order, orderedCommand } from "./orders.ts";
-import { isWithin, realPathOf, statOf } from "./places.ts";
+import { isWithin, realPathOf, statOf } from "./paths.ts";
 
 export class Landlock implements OsSandbox {
   readonly kind = "landlock";
   readonly #planner = new Planner();
-  readonly #git = new GitView((argv) => orderedCommand([["landlock", "offline"]], argv));
+  readonly #git = new GitView((argv) => confinedCommand([["landlock", "offline"]], argv));
   #ownTemp: string | undefined;
 
   async confine(launch: Launch, _cwd: string, confinement: Confinement): Promise<Launch> {
     const { network, frozen, readOnly, onlyGit } = confinement;
     const layout = this.#planner.layOut(confinement, launch.env);
-    // Hiding a file makes new files beside and above it unreadable, which only a read-only command can bear.
+    // Hiding a file makes new files beside and above it unreadable, which only a read-only command can tolerate.
     const found = readOnly ? layout.inside().filter((mask) => mask.level === "hidden") : [];
     const inside = onlyGit ? await this.#git.review(found, launch.env, () => true) : found;
     const hidden = [...layout.outside, ...inside].filter((mask) => mask.level === "hidden").map((mask) => mask.path);
@@ -29,15 +29,15 @@ export class Landlock implements OsSandbox {
       env.TMPDIR = this.#tempFolderIn(temp);
       scratch.push(env.TMPDIR);
     }
-    const each = (verb: Order[0], paths: string[]) => paths.map((path): Order => [verb, path]);
-    const orders: Order[] = [
+    const each = (verb: Directive[0], paths: string[]) => paths.map((path): Directive => [verb, path]);
+    const directives: Directive[] = [
       ["landlock", network ? "online" : "offline"],
       ...each("write", frozen ? [] : layout.work),
       ...each("scratch", scratch),
       ...each("bar", barred),
       ...each("hide", hidden),
     ];
-    return { argv: orderedCommand(orders, launch.argv), env };
+    return { argv: confinedCommand(directives, launch.argv), env };
   }
 
   close(): void {

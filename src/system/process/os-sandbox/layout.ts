@@ -1,10 +1,10 @@
-import { basename, join, resolve } from "node:path";
+import { mkdirSync } from "node:fs";
+import { basename, delimiter, isAbsolute, join, resolve } from "node:path";
 import type { Confinement } from "../confinement.ts";
 import type { Environment } from "../environment.ts";
-import { madeFolder, toolCaches } from "./caches.ts";
-import { entriesOf, isWithin, realPathOf, statOf } from "./places.ts";
+import { type Mask, MaskFinder } from "./masks.ts";
+import { entriesOf, isWithin, realPathOf, statOf } from "./paths.ts";
 import { controlPaths, repositoryOf } from "./repository.ts";
-import { type Mask, Survey } from "./survey.ts";
 
 /** What ssh needs to know a host. Keys stay hidden: it gets those from its agent. */
 const SSH_PUBLIC = /^(config|known_hosts2?|.*\.pub)$/;
@@ -25,7 +25,7 @@ export interface Layout {
 }
 
 export class Planner {
-  readonly #survey = new Survey();
+  readonly #maskFinder = new MaskFinder();
   #caches: string[] | undefined;
 
   layOut(confinement: Confinement, env: Environment): Layout {
@@ -38,7 +38,7 @@ export class Planner {
     const home = realPathOf(env.HOME ?? "/") ?? "/";
     const trees = onlyGit && !readOnly ? [...roots, ...tops.filter((top) => !isWithin(home, top))] : roots;
     const work = [...trees, ...repositories.flatMap(({ gitFolder, commonFolder }) => [commonFolder, gitFolder])];
-    const outside = this.#survey.outside(paths);
+    const outside = this.#maskFinder.outside(paths);
     return {
       scratch: [...new Set([...temps, ...this.#caches.filter((cache) => statOf(cache)?.isDirectory())])],
       work: [...new Set(work)],
@@ -47,7 +47,7 @@ export class Planner {
         ...new Set([...repositories.flatMap(controlPaths), ...[...roots, ...tops].map((top) => join(top, ".agent"))]),
       ],
       outside: confinement.network ? outside.flatMap(withPublicSshFiles) : outside,
-      inside: () => this.#survey.inside(trees, paths),
+      inside: () => this.#maskFinder.inside(trees, paths),
     };
   }
 }
@@ -56,7 +56,7 @@ export class Planner {
 function grantedPath(named: string, open: string[]): string | undefined {
   const path = resolve(named);
   const real = realPathOf(path);
-  // Where commands write, one of them may have put a link to somewhere better.
+  // Where commands write, one of them may have put a link to a protected path.
   if (open.some((folder) => isWithin(path, folder))) return real === path ? real : undefined;
   return real ?? (named.endsWith("/") ? madeFolder(path) : undefined);
 }
@@ -68,4 +68,51 @@ function withPublicSshFiles(mask: Mask): Mask[] {
     { ...mask, level: "read-only" },
     ...secrets.map((entry) => ({ ...mask, path: join(mask.path, entry.name), folder: entry.isDirectory() })),
   ];
+}
+
+/**
+ * By the program that fills them. Never a whole `~/.cache`, `~/.npm` or `~/.cargo`: those also hold settings,
+ * installed programs, git hooks and shell prompts, which run later with no sandbox.
+ */
+function cacheFolders(home: string, env: Environment): Record<string, string[]> {
+  const cache =
+    process.platform === "darwin" ? join(home, "Library/Caches") : env.XDG_CACHE_HOME || join(home, ".cache");
+  const npm = env.npm_config_cache || join(home, ".npm");
+  const cargo = env.CARGO_HOME || join(home, ".cargo");
+  const go = env.GOPATH?.split(delimiter)[0] || join(home, "go");
+  return {
+    npm: [join(npm, "_cacache"), join(npm, "_logs")],
+    yarn: [join(cache, "yarn"), join(home, ".yarn/berry/cache")],
+    pnpm: [join(cache, "pnpm"), join(env.XDG_DATA_HOME || join(home, ".local/share"), "pnpm/store")],
+    bun: [join(home, ".bun/install/cache")],
+    cargo: [join(cargo, "registry"), join(cargo, "git")],
+    go: [env.GOCACHE || join(cache, "go-build"), env.GOMODCACHE || join(go, "pkg/mod"), join(go, "pkg/sumdb")],
+    pip: [env.PIP_CACHE_DIR || join(cache, "pip")],
+    uv: [env.UV_CACHE_DIR || join(cache, "uv")],
+    ccache: [env.CCACHE_DIR || join(cache, "ccache")],
+    mvn: [join(home, ".m2/repository")],
+    composer: [join(cache, "composer")],
+  };
+}
+
+/** The caches of the tools that are installed. A missing one is made, since a command could not make it. */
+function toolCaches(env: Environment): string[] {
+  const { HOME: home, PATH = "" } = env;
+  if (!home) return [];
+  const onPath = PATH.split(delimiter).flatMap((folder) => realPathOf(folder) ?? []);
+  return Object.entries(cacheFolders(home, env))
+    .flatMap(([program, folders]) => (Bun.which(program, { PATH }) ? folders : []))
+    .filter((folder) => isAbsolute(folder))
+    .flatMap((folder) => madeFolder(folder) ?? [])
+    .filter((folder) => ![home, ...onPath].some((guarded) => isWithin(guarded, folder)));
+}
+
+/** Its real path, or undefined when it cannot be made. */
+export function madeFolder(folder: string): string | undefined {
+  try {
+    mkdirSync(folder, { recursive: true });
+  } catch {
+    // The command will report it, should it need the folder.
+  }
+  return realPathOf(folder);
 }

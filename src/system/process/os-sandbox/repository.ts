@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from "node:path";
-import { ancestorsOf, entriesOf, realPathOf, statOf, textOf } from "./places.ts";
+import { ancestorsOf, entriesOf, realPathOf, statOf, textOf } from "./paths.ts";
 
 export interface Repository {
   /** The top of the working tree. */

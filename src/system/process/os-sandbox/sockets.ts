@@ -1,5 +1,5 @@
 import type { Environment } from "../environment.ts";
-import { realPathOf, statOf, textOf } from "./places.ts";
+import { realPathOf, statOf, textOf } from "./paths.ts";
 
 /** A container is often handed these, and then does not list them. */
 const USUAL = ["/run/docker.sock", "/run/containerd/containerd.sock", "/run/podman/podman.sock"];

@@ -4,7 +4,7 @@ import { BoundedText } from "../bounded-text.ts";
 import type { Launch } from "../confinement.ts";
 import { startFolder } from "../launcher.ts";
 import { apart } from "../platform.ts";
-import { startFailure } from "../start-failure.ts";
+import { startFailure } from "../shell.ts";
 import type {
   Terminal,
   TerminalOutput,
@@ -14,10 +14,9 @@ import type {
   TypedCommands,
 } from "../terminals.ts";
 import { holdTree } from "../windows/tree.ts";
-import { Awaited, patternOf } from "./awaited.ts";
-import { sessionProcesses, signalEach } from "./processes.ts";
+import { OutputMatcher, patternOf } from "./output-matcher.ts";
+import { sessionProcesses, shellsAmong, signalEach, withoutWrappers } from "./processes.ts";
 import { Screen } from "./screen.ts";
-import { shellsAmong, withoutWrappers } from "./shells.ts";
 import { Typing } from "./typing.ts";
 
 const MOST_CHARACTERS = 2 ** 20;
@@ -50,7 +49,7 @@ export class LocalTerminal implements Terminal {
   #unread = new BoundedText(MOST_CHARACTERS);
   /** Output that came while nobody was reading, for the next read to stream. */
   #unstreamed = new BoundedText(MOST_CHARACTERS);
-  #reader?: { onOutput(text: string): void; awaited?: Awaited };
+  #reader?: { onOutput(text: string): void; matcher?: OutputMatcher };
   #lastOutputAt = 0;
   #everRead = false;
   #closing = false;
@@ -66,7 +65,7 @@ export class LocalTerminal implements Terminal {
     this.#settings = settings;
     this.#screen = new Screen({ cols: start.cols ?? 200, rows: start.rows ?? 50 }, (text) => {
       this.#unread.add(text);
-      this.#reader?.awaited?.scrolledOff(text);
+      this.#reader?.matcher?.scrolledOff(text);
     });
     const decoder = new TextDecoder();
     this.#child = spawn(launch, startFolder(start.cwd), {
@@ -103,15 +102,15 @@ export class LocalTerminal implements Terminal {
     // What came before the input cannot be its answer, unless the caller had no chance to wait for it.
     const answersOnly = input !== "" && this.#everRead;
     if (input) this.#unread.add(this.#screen.take());
-    const awaited = pattern && new Awaited(pattern, input, this.#echoes());
-    if (!answersOnly) awaited?.scrolledOff(this.#unread.toString());
-    const done = awaited ? this.#matched(awaited) : this.#fallenSilent(input);
-    this.#listen({ onOutput, awaited });
+    const matcher = pattern && new OutputMatcher(pattern, input, this.#echoes());
+    if (!answersOnly) matcher?.scrolledOff(this.#unread.toString());
+    const done = matcher ? this.#matched(matcher) : this.#fallenSilent(input);
+    this.#listen({ onOutput, matcher });
     try {
       if (input) this.#type(input);
       const inTime = await this.#waitFor(done, (timeoutSeconds ?? this.#settings.timeoutSeconds) * 1000, signal);
       // The rest of the matching line is usually just behind.
-      if (awaited && inTime) await Promise.race([this.#ended, Bun.sleep(2 * POLL_MS)]);
+      if (matcher && inTime) await Promise.race([this.#ended, Bun.sleep(2 * POLL_MS)]);
       return this.#report(!inTime && this.running);
     } finally {
       this.#reader = undefined;
@@ -173,7 +172,7 @@ export class LocalTerminal implements Terminal {
     else if (text) this.#reader.onOutput(text);
   }
 
-  #listen(reader: { onOutput(text: string): void; awaited?: Awaited }): void {
+  #listen(reader: { onOutput(text: string): void; matcher?: OutputMatcher }): void {
     const missed = this.#unstreamed.toString();
     this.#unstreamed = new BoundedText(MOST_CHARACTERS);
     if (missed) reader.onOutput(missed);
@@ -193,12 +192,12 @@ export class LocalTerminal implements Terminal {
     return (flags & (ECHO | LINE_MODE)) !== LINE_MODE;
   }
 
-  #matched(awaited: Awaited): () => boolean {
+  #matched(matcher: OutputMatcher): () => boolean {
     let lookedAt = -1;
     return () => {
       if (lookedAt === this.#lastOutputAt) return false;
       lookedAt = this.#lastOutputAt;
-      return awaited.found(this.#screen.text());
+      return matcher.found(this.#screen.text());
     };
   }
 

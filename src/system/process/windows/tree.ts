@@ -16,7 +16,7 @@ export function holdTree(pid: number, exited: Promise<unknown>, calls = WINDOWS)
     running = false;
   });
   return () => {
-    // For children that began before the job did. Once the process has ended, its number may be a stranger's.
+    // For children that began before the job did. Once the process has ended, its number may be another process's.
     if (running) calls.taskkill(pid);
     running = false;
     endJob?.();

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { seatbeltProfile } from "#system/process/os-sandbox/seatbelt-profile.ts";
+import { seatbeltProfile } from "#system/process/os-sandbox/seatbelt.ts";
 
 // These check the profile's text. Nothing here runs it.
 const USUAL = { scratch: ["/tmp"], work: ["/w"], granted: [], controls: ["/w/.agent"], masks: [] };

@@ -1,7 +1,7 @@
 import type { Dirent } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { PathRules } from "../confinement.ts";
-import { entriesOf, isWithin, realPathOf, statOf } from "./places.ts";
+import { entriesOf, isWithin, realPathOf, statOf } from "./paths.ts";
 
 /** "open" undoes "read-only" for something inside such a folder. */
 export type Level = "hidden" | "read-only" | "open";
@@ -24,7 +24,7 @@ interface Findings {
 }
 
 /** Finds the paths that rules restrict. A folder is judged again only when it changes, or the rules are new ones. */
-export class Survey {
+export class MaskFinder {
   readonly #remembered = new WeakMap<PathRules, Map<string, Findings>>();
 
   /** In the given folders. A folder's mask comes before those inside it. */

@@ -19,7 +19,7 @@ export async function patternOf(until: string): Promise<Pattern> {
 }
 
 /** Watches one read's output for a pattern, leaving out the terminal's echo of what was typed. */
-export class Awaited {
+export class OutputMatcher {
   readonly #pattern: Pattern;
   readonly #typed: string[];
   /** How many typed lines have been echoed in the text that scrolled off. */

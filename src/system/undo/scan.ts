@@ -1,11 +1,12 @@
 import type { Stats } from "node:fs";
+import { dirname } from "node:path";
 import { realPath } from "#system/files/atomic-write.ts";
-import { MAX_FILE_BYTES, namesIn, statsOf } from "./disk-state.ts";
+import type { State } from "./change.ts";
+import { childOf, folderOf, MAX_FILE_BYTES, namesIn, statsOf } from "./disk-state.ts";
 import { Exclusions } from "./exclusions.ts";
-import { childOf, folderOf } from "./names.ts";
 import type { Objects } from "./objects.ts";
-import type { HistoryPlace } from "./place.ts";
-import type { Sighting, Sightings } from "./snapshot-file.ts";
+import type { HistoryPlace } from "./store.ts";
+import { appendLine, makePrivateFolder, readLines } from "./store.ts";
 
 const IN_REPOSITORY = { paths: 300_000, megabytes: 2048 };
 const ELSEWHERE = { paths: 60_000, megabytes: 512 };
@@ -13,25 +14,25 @@ const PATHS_BETWEEN_PAUSES = 4000;
 
 export class TooLarge extends Error {}
 
-/** A path as of the last survey. Folders keep their listing, so that an unchanged one is not read again. */
+/** A path as of the last scan. Folders keep their listing, so that an unchanged one is not read again. */
 export interface Node {
   path: string;
-  sighting?: Sighting;
+  entry?: SnapshotEntry;
   children?: Map<string, Node>;
   listing?: { names: string[]; rules: string };
 }
 
-export interface Findings {
+export interface ScanResult {
   /** New or touched. `unseen` is one that may well have been there before, ignored or unreadable. */
   touched: { node: Node; stats: Stats; unseen: boolean; closed?: boolean }[];
   gone: Node[];
   /** Paths that are now ignored or unreadable. */
-  hidden: Sightings;
+  hidden: SnapshotUpdates;
 }
 
 /** One walk over the workspace that finds what was touched since the last. It opens no file but those of ignore rules. */
-export class Survey {
-  readonly #findings: Findings = { touched: [], gone: [], hidden: [] };
+export class Scan {
+  readonly #findings: ScanResult = { touched: [], gone: [], hidden: [] };
   /** Paths that were ignored, and no longer are. */
   readonly #revealed = new Set<Node>();
   readonly #place: HistoryPlace;
@@ -50,7 +51,7 @@ export class Survey {
     this.#data = realPath(place.data);
   }
 
-  async of(root: Node): Promise<Findings> {
+  async of(root: Node): Promise<ScanResult> {
     const { env } = this.#place;
     const rules = Exclusions.above(root.path, this.#objects);
     if (rules.repository || statsOf(childOf(root.path, ".git"))) this.#limits = IN_REPOSITORY;
@@ -68,7 +69,7 @@ export class Survey {
     const rules = inherited.enter(folder.path, names, this.#objects);
     if (folder.listing?.rules !== rules.text) await this.#list(folder, names, rules);
     for (const node of folder.children?.values() ?? []) {
-      if (node.sighting && !node.sighting.state && !this.#revealed.has(node)) continue;
+      if (node.entry && !node.entry.state && !this.#revealed.has(node)) continue;
       const stats = statsOf(node.path);
       if (!stats) {
         this.#drop(node);
@@ -77,7 +78,7 @@ export class Survey {
       }
       this.#paths++;
       if (stats.size <= MAX_FILE_BYTES) this.#bytes += stats.size;
-      const touched = !unchanged(node.sighting, stats);
+      const touched = !unchanged(node.entry, stats);
       if (!touched && !node.children) continue;
       const found = { node, stats, unseen: unseen || this.#revealed.has(node), closed: false };
       if (touched) node.listing = undefined;
@@ -91,7 +92,7 @@ export class Survey {
   /** False when the folder cannot be read. What is in it then counts as neither removed nor, later, new. */
   async #enter(folder: Node, rules: Exclusions, unseen: boolean): Promise<boolean> {
     try {
-      await this.#visit(folder, rules, unseen || folder.sighting?.closed === true);
+      await this.#visit(folder, rules, unseen || folder.entry?.closed === true);
       return true;
     } catch (error) {
       if (!(error instanceof Error && "syscall" in error)) throw error;
@@ -111,13 +112,13 @@ export class Survey {
       if (name === ".git" || name === ".agent" || path === this.#data) continue;
       const node = old.get(path) ?? { path };
       children.set(path, node);
-      if (node.sighting?.state) continue;
+      if (node.entry?.state) continue;
       const stats = rules.text === "" ? undefined : statsOf(path);
       const excluded = stats && (await rules.excludes(path, stats.isDirectory()));
-      if (!excluded && node.sighting) this.#revealed.add(node);
-      if (excluded && (node.sighting?.inode !== stats.ino || node.sighting.born !== stats.birthtimeMs)) {
-        node.sighting = { inode: stats.ino, born: stats.birthtimeMs, size: 0, changed: -1 };
-        this.#findings.hidden.push([path, node.sighting]);
+      if (!excluded && node.entry) this.#revealed.add(node);
+      if (excluded && (node.entry?.inode !== stats.ino || node.entry.born !== stats.birthtimeMs)) {
+        node.entry = { inode: stats.ino, born: stats.birthtimeMs, size: 0, changed: -1 };
+        this.#findings.hidden.push([path, node.entry]);
       }
     }
     for (const [path, node] of old) if (!children.has(path)) this.#drop(node);
@@ -147,8 +148,8 @@ export class Survey {
   }
 }
 
-export function unchanged(sighting: Sighting | undefined, stats: Stats): sighting is Sighting {
-  return sighting?.changed === stats.ctimeMs && sighting.size === stats.size && sighting.inode === stats.ino;
+export function unchanged(entry: SnapshotEntry | undefined, stats: Stats): entry is SnapshotEntry {
+  return entry?.changed === stats.ctimeMs && entry.size === stats.size && entry.inode === stats.ino;
 }
 
 export function* descendants(folder: Node): Generator<Node> {
@@ -156,4 +157,35 @@ export function* descendants(folder: Node): Generator<Node> {
     yield child;
     yield* descendants(child);
   }
+}
+
+/** What was last seen at a path. */
+export interface SnapshotEntry {
+  /** Missing for an ignored path, whose content is not known. */
+  state?: State;
+  /** A folder that could not be listed. */
+  closed?: boolean;
+  inode: number;
+  /** For an ignored path: when its inode was made, to know it by under another name. */
+  born?: number;
+  size: number;
+  /** When the inode last changed; -1 if that was too recent to tell a further change by. */
+  changed: number;
+}
+
+/** A line holds what one scan found to be different. Null is a path that has gone. */
+export type SnapshotUpdates = [path: string, entry: SnapshotEntry | null][];
+
+export function appendUpdates(file: string, updates: SnapshotUpdates): void {
+  makePrivateFolder(dirname(file));
+  appendLine(file, updates);
+}
+
+export function readSnapshot(file: string): Map<string, SnapshotEntry> {
+  const seen = new Map<string, SnapshotEntry>();
+  for (const [path, entry] of readLines<SnapshotUpdates>(file).flat()) {
+    if (entry) seen.set(path, entry);
+    else seen.delete(path);
+  }
+  return seen;
 }

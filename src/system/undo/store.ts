@@ -1,3 +1,4 @@
+// Where a workspace's undo history is stored, and the file operations that its parts share.
 import { createHash, randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";

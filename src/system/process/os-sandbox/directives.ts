@@ -1,0 +1,36 @@
+import { selfCommand } from "../self.ts";
+
+const END = "run";
+
+/**
+ * A restriction that `--internal-confine` applies to its own process before it runs the command. These are arguments,
+ * since another command could rewrite a file.
+ */
+export type Directive = [
+  verb: "landlock" | "cwd" | "write" | "scratch" | "bar" | "hide" | "source" | "cover" | "read-only" | "open",
+  value: string,
+];
+
+export function confinedCommand(directives: Directive[], argv: string[]): string[] {
+  const [program = "", ...entry] = selfCommand();
+  // From source, Bun would run the workspace's bunfig.toml preload and load its .env.
+  const flags = entry.length > 0 ? ["--no-env-file", "--config=/dev/null"] : [];
+  return [
+    program,
+    ...flags,
+    ...entry,
+    "--internal-confine",
+    ...directives.map((order) => order.join("=")),
+    END,
+    ...argv,
+  ];
+}
+
+export function readDirectives(args: string[]): { directives: Directive[]; argv: string[] } {
+  const end = args.indexOf(END);
+  const directives = args.slice(0, end).map((arg) => {
+    const split = arg.indexOf("=");
+    return [arg.slice(0, split), arg.slice(split + 1)] as Directive;
+  });
+  return { directives, argv: args.slice(end + 1) };
+}
