@@ -1,7 +1,7 @@
 import { kindOf } from "#guards/builtin-tools.ts";
 import { printable } from "./printable.ts";
 
-const TELLING_FIELDS = [
+const SUBJECT_FIELDS = [
   ...["command", "args", "pattern", "path", "paths", "from", "to", "action", "objective", "question"],
   ...["url", "query", "package", "agent", "description", "name", "file", "key"],
 ];
@@ -24,7 +24,7 @@ export function shortened(text: string, most: number): string {
 /** The arguments that say what a call is about, in one line that is safe to print. */
 export function subjectOf(args: unknown): string {
   const fields = new Map(typeof args === "object" && args !== null ? Object.entries(args) : []);
-  const values = TELLING_FIELDS.flatMap((name) => fields.get(name) ?? []).filter((value) => typeof value === "string");
+  const values = SUBJECT_FIELDS.flatMap((name) => fields.get(name) ?? []).filter((value) => typeof value === "string");
   return shortened(values.map((value) => value.slice(0, 500)).join(" "), 500);
 }
 

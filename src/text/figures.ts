@@ -4,7 +4,7 @@ export function duration(ms: number): string {
   return ms < 10_000 ? `${(ms / 1000).toFixed(1)}s` : wholeSeconds(ms);
 }
 
-/** For a clock that is running, which finer figures would make restless. */
+/** For a running timer, where fractions of a second would flicker. */
 export function wholeSeconds(ms: number): string {
   const seconds = Math.floor(ms / 1000);
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;

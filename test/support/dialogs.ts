@@ -1,6 +1,6 @@
 import { Input, TuiAltScreen } from "@earendil-works/pi-tui";
 import { Terminal } from "@xterm/headless";
-import { createDialogs } from "#ui/terminal/dialogs/create-dialogs.ts";
+import { createDialogs } from "#ui/terminal/dialogs/dialogs.ts";
 import { createLook } from "#ui/terminal/look.ts";
 
 export const KEY = {

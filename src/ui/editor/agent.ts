@@ -13,8 +13,7 @@ import {
 import { messageOf } from "#guards/errors.ts";
 import { version } from "#package.json";
 import { MEGABYTE } from "#system/files/limits.ts";
-import { failure } from "./failure.ts";
-import type { Editor } from "./outbox.ts";
+import { type Editor, failure } from "./outbox.ts";
 import { type Launch, Sessions } from "./sessions.ts";
 
 /** Room for as many images as a message takes, in base64. */
@@ -66,7 +65,7 @@ export function serveEditor(
   const app = agent({ name: "cst-ptc" })
     .onRequest("initialize", ({ params }) => {
       capabilities = params.clientCapabilities ?? {};
-      return introduction(capabilities);
+      return initializeResponse(capabilities);
     })
     .onRequest("authenticate", ({ params }) =>
       answer(() => {
@@ -116,7 +115,7 @@ export function serveEditor(
   return { ended, finish, close: () => sessions.closeAll() };
 }
 
-function introduction({ auth }: ClientCapabilities): InitializeResponse {
+function initializeResponse({ auth }: ClientCapabilities): InitializeResponse {
   return {
     protocolVersion: PROTOCOL_VERSION,
     agentInfo: { name: "cst-ptc", version },

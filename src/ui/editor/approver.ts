@@ -1,4 +1,4 @@
-// The user, as an editor presents them: approvals are permission requests, and questions are forms.
+// Asks the user through the editor: approvals are permission requests, and questions are forms.
 import type {
   ElicitationSchema,
   PermissionOption,
@@ -6,28 +6,27 @@ import type {
   ToolCallContent,
 } from "@agentclientprotocol/sdk";
 import type { ApprovalRequest, Approver } from "#agent/dispatch/approver.ts";
+import { offerOf } from "#conversation/approval-words.ts";
 import { isFields } from "#guards/fields.ts";
-import { describeAnswer } from "#guards/policy/answers.ts";
 import { REVIEW } from "#log/account.ts";
 import { printable } from "#text/printable.ts";
-import type { Call } from "./call-card.ts";
-import type { Cards } from "./cards.ts";
+import type { Call, Cards } from "./cards.ts";
 import { askedDiffs, stagedDiffs } from "./diffs.ts";
+import type { EditorPaths } from "./editor-paths.ts";
 import { block, prose, words } from "./markdown.ts";
 import type { Outbox } from "./outbox.ts";
-import type { Places } from "./places.ts";
 
 const NO_FORMS =
   "This editor cannot put a question in mid-turn. End your turn with the question, and the user replies.";
 const UNANSWERED = "The user gave no answer. Decide for yourself, and state the assumption in your answer.";
 const ONCE = { call: "Allow once", rerun: "Run it again outside the sandbox", changes: "Write these changes" };
 
-export function editorApprover(outbox: Outbox, cards: Cards, places: Places): Approver {
+export function editorApprover(outbox: Outbox, cards: Cards, editorPaths: EditorPaths): Approver {
   const { client, capabilities } = outbox.editor;
   return {
     async approve(request, signal) {
       const { sessionId } = outbox;
-      const toolCall = cards.ask(callOf(request), [...subjectOf(request, places), ...request.reasons.map(words)]);
+      const toolCall = cards.ask(callOf(request), [...subjectOf(request, editorPaths), ...request.reasons.map(words)]);
       const options = optionsOf(request);
       await outbox.flushed();
       signal.throwIfAborted();
@@ -60,15 +59,15 @@ function until(signal: AbortSignal) {
   return { cancellationSignal: signal, stopWaitingOnCancel: true };
 }
 
-/** As the call will be reported once it is over. */
+/** The call in the form that its later `call` event has, so that both update the same card. */
 function callOf({ tool, args, agent, diffs }: ApprovalRequest): Call {
   return diffs ? { tool: REVIEW, args: { paths: diffs.map(({ path }) => path) }, agent } : { tool, args, agent };
 }
 
 /** In full: nobody can approve what they are not shown. */
-function subjectOf({ tool, args, diffs }: ApprovalRequest, places: Places): ToolCallContent[] {
-  if (diffs) return stagedDiffs(diffs, places);
-  const changes = askedDiffs(tool, args, places, true);
+function subjectOf({ tool, args, diffs }: ApprovalRequest, editorPaths: EditorPaths): ToolCallContent[] {
+  if (diffs) return stagedDiffs(diffs, editorPaths);
+  const changes = askedDiffs(tool, args, editorPaths, true);
   if (changes.length > 0) return changes;
   if (!isFields(args) || typeof args.command !== "string") return [block(JSON.stringify(args ?? {}, null, 2), "json")];
   const { command, ...others } = args;
@@ -81,8 +80,8 @@ type Option = PermissionOption & { optionId: "once" | "prefix" | "tool" | "no" }
 /** The narrower "always" comes first, since some editors show one option of each kind. */
 function optionsOf({ kind, always }: ApprovalRequest): Option[] {
   const lasting = (["prefix", "tool"] as const).flatMap((optionId): Option[] => {
-    const saved = always[optionId]?.map(describeAnswer).join(", ");
-    return saved ? [{ optionId, kind: "allow_always", name: printable(`Always allow ${saved}`) }] : [];
+    const saved = always[optionId];
+    return saved?.length ? [{ optionId, kind: "allow_always", name: printable(offerOf(saved).en) }] : [];
   });
   return [
     { optionId: "once", kind: "allow_once", name: ONCE[kind] },

@@ -1,21 +1,29 @@
 // Programs and their SDK calls as the editor's tool calls.
-import type { SessionUpdate, ToolCall, ToolCallContent, ToolCallUpdate } from "@agentclientprotocol/sdk";
+import type {
+  SessionUpdate,
+  ToolCall,
+  ToolCallContent,
+  ToolCallLocation,
+  ToolCallUpdate,
+} from "@agentclientprotocol/sdk";
 import type { AgentEvent, CallEvent, ResultEvent } from "#agent/events.ts";
+import { kindOf } from "#guards/builtin-tools.ts";
+import { type Fields, isFields } from "#guards/fields.ts";
 import { REVIEW } from "#log/account.ts";
 import type { FileEdit } from "#system/undo/file-edits.ts";
-import { type Call, callCard, locationsAt, titleOf } from "./call-card.ts";
+import { callSummary, shortened } from "#text/call-summary.ts";
+import { plainOutput } from "#text/printable.ts";
 import { askedDiffs, madeDiffs } from "./diffs.ts";
-import { block, words } from "./markdown.ts";
+import type { EditorPaths } from "./editor-paths.ts";
+import { block, prose, words } from "./markdown.ts";
 import type { Outbox } from "./outbox.ts";
-import type { Places } from "./places.ts";
-import { ProgramCard } from "./program-card.ts";
 
 /** The program under which the host runs the goal's check. No `result` follows its call. */
 const CHECK = "check";
 
 interface CardParts {
   outbox: Outbox;
-  places: Places;
+  editorPaths: EditorPaths;
   /** Absent in a replay, where only a call's arguments tell what it changed. */
   takeEdits?(): Promise<FileEdit[]> | undefined;
 }
@@ -26,28 +34,25 @@ interface Subagent {
 }
 
 export class Cards {
-  readonly #parts: CardParts;
   readonly #programs = new Map<string, ProgramCard>();
   /** Calls that the user was asked about. Each one's outcome updates the card that showed the question. */
   #asked: (Call & { toolCallId: string; content: ToolCallContent[] })[] = [];
   /** Cards of changes that wait for a review. */
   #staged: string[] = [];
 
-  constructor(parts: CardParts) {
-    this.#parts = parts;
-  }
+  constructor(private readonly parts: CardParts) {}
 
   show(event: AgentEvent, subagent?: Subagent): void {
     const key = (program: string): string => `${subagent?.id ?? ""}/${program}`;
     switch (event.type) {
       case "program": {
         const heading = { title: titleOf(event.description || "Run a program", subagent?.agent), name: "run_code" };
-        this.#programs.set(key(event.id), new ProgramCard(this.#parts.outbox, heading, block(event.code, "ts")));
+        this.#programs.set(key(event.id), new ProgramCard(this.parts.outbox, heading, block(event.code, "ts")));
         break;
       }
       case "check": {
         const heading = { title: "Check the goal", name: CHECK };
-        this.#programs.set(key(CHECK), new ProgramCard(this.#parts.outbox, heading, block(event.command, "sh")));
+        this.#programs.set(key(CHECK), new ProgramCard(this.parts.outbox, heading, block(event.command, "sh")));
         break;
       }
       case "progress":
@@ -75,9 +80,9 @@ export class Cards {
     // A call can raise a second question.
     const earlier = this.#takeAsked(call);
     const toolCallId = earlier?.toolCallId ?? crypto.randomUUID();
-    const card: ToolCall = { toolCallId, ...callCard(call, this.#parts.places), status: "pending", content };
+    const card: ToolCall = { toolCallId, ...callCard(call, this.parts.editorPaths), status: "pending", content };
     this.#asked.push({ ...call, toolCallId, content });
-    this.#parts.outbox.send(shown(card, !earlier));
+    this.parts.outbox.send(shown(card, !earlier));
     return card;
   }
 
@@ -90,7 +95,7 @@ export class Cards {
   }
 
   #call(call: CallEvent, program: ProgramCard | undefined, agent: string | undefined): void {
-    const { outbox, places, takeEdits } = this.#parts;
+    const { outbox, editorPaths, takeEdits } = this.parts;
     const { tool, args, staged } = call;
     const ok = succeeded(call);
     const edits = takeEdits?.();
@@ -103,8 +108,8 @@ export class Cards {
     if (waits) this.#staged.push(toolCallId);
     const status = waits ? "pending" : ok ? "completed" : "failed";
     const subject = call.decision === "deny" ? (asked?.content ?? []) : [];
-    const content = [...remarksOn(call), ...(ok && !takeEdits ? askedDiffs(tool, args, places) : subject)];
-    const card: ToolCall = { toolCallId, ...callCard({ tool, args, agent }, places), status, content };
+    const content = [...remarksOn(call), ...(ok && !takeEdits ? askedDiffs(tool, args, editorPaths) : subject)];
+    const card: ToolCall = { toolCallId, ...callCard({ tool, args, agent }, editorPaths), status, content };
     outbox.send(edits?.then((made) => shown(this.#withEdits(card, made), !asked)) ?? shown(card, !asked));
   }
 
@@ -113,17 +118,17 @@ export class Cards {
     // These staged changes were never reviewed: they changed nothing, or were dropped.
     this.#settle(this.#staged.splice(0), ok, [words("Nothing was written.")]);
     const card: ToolCall = { toolCallId: crypto.randomUUID(), title: "Files changed as the program ended" };
-    const update = this.#parts
+    const update = this.parts
       .takeEdits?.()
       ?.then((edits) => shown(this.#withEdits({ ...card, kind: "edit", status: "completed" }, edits), true));
-    if (update) this.#parts.outbox.send(update);
+    if (update) this.parts.outbox.send(update);
   }
 
   #withEdits(card: ToolCall, edits: readonly FileEdit[]): ToolCall {
-    const { places } = this.#parts;
+    const { editorPaths } = this.parts;
     const paths = edits.map(({ path }) => path);
-    const content = [...(card.content ?? []), ...madeDiffs(edits, places)];
-    return { ...card, locations: locationsAt(paths, places), content };
+    const content = [...(card.content ?? []), ...madeDiffs(edits, editorPaths)];
+    return { ...card, locations: locationsAt(paths, editorPaths), content };
   }
 
   #takeAsked({ tool, args }: Call): { toolCallId: string; content: ToolCallContent[] } | undefined {
@@ -139,7 +144,7 @@ export class Cards {
   #settle(ids: readonly string[], ok: boolean, content?: ToolCallContent[]): void {
     const status = ok ? "completed" : "failed";
     for (const toolCallId of ids)
-      this.#parts.outbox.send({ sessionUpdate: "tool_call_update", toolCallId, status, content });
+      this.parts.outbox.send({ sessionUpdate: "tool_call_update", toolCallId, status, content });
   }
 }
 
@@ -155,4 +160,123 @@ function remarksOn({ decision, rule, origin, reason, error, exitCode }: CallEven
   if (decision === "deny") return [words(`Refused by the rule "${rule}"${origin ? ` of ${origin}` : ""}: ${reason}`)];
   if (error) return [block(error)];
   return exitCode ? [words(`Exit code ${exitCode}.`)] : [];
+}
+
+const LONGEST_TITLE = 160;
+const LONGEST_RAW_INPUT = 64_000;
+const MOST_LOCATIONS = 50;
+
+export interface Call {
+  tool: string;
+  args: unknown;
+  /** The role of the subagent that makes it. */
+  agent?: string;
+}
+
+function callCard({ tool, args, agent }: Call, editorPaths: EditorPaths): Omit<ToolCall, "toolCallId"> {
+  const kind = tool === REVIEW ? "edit" : kindOf(tool);
+  // An outside tool's arguments may have these names and another meaning.
+  const fields = kind !== "other" && isFields(args) ? args : {};
+  const subject = [fields.url, fields.query, fields.description, fields.args, fields.paths].flat().filter(isText);
+  return {
+    title: titleOf([callSummary(tool, args), ...subject].join(" "), agent),
+    name: tool,
+    kind,
+    locations: locationsOf(fields, editorPaths),
+    rawInput: JSON.stringify(args ?? null).length > LONGEST_RAW_INPUT ? undefined : args,
+  };
+}
+
+function titleOf(text: string, agent?: string): string {
+  return prose(shortened(agent ? `[${agent}] ${text}` : text, LONGEST_TITLE));
+}
+
+function locationsAt(paths: readonly string[], editorPaths: EditorPaths): ToolCallLocation[] {
+  return paths.slice(0, MOST_LOCATIONS).map((path) => ({ path: editorPaths.absolute(path) }));
+}
+
+function locationsOf({ path, from, to, paths, offset }: Fields, editorPaths: EditorPaths): ToolCallLocation[] {
+  const locations = locationsAt([path, from, to, paths].flat().filter(isText), editorPaths);
+  const isLine = typeof offset === "number" && Number.isInteger(offset) && offset > 0 && offset < 2 ** 31;
+  return isLine ? locations.map((location) => ({ ...location, line: offset })) : locations;
+}
+
+function isText(value: unknown): value is string {
+  return typeof value === "string" && value !== "";
+}
+
+const LONGEST_OUTPUT = 8000;
+const REDRAW_MS = 200;
+/** A program can make 100,000 calls, and each card costs the editor a view. */
+const MOST_CALLS = 100;
+const MOST_NOTABLE_CALLS = 1000;
+
+type Outcome = Pick<ResultEvent, "ok"> & Partial<Pick<ResultEvent, "output" | "value" | "error">>;
+
+/** A running program: its code, the end of its commands' output, and how it ended. */
+class ProgramCard {
+  readonly #id = crypto.randomUUID();
+  readonly #notices: ToolCallContent[] = [];
+  #output = "";
+  #calls = { plain: 0, notable: 0, hidden: 0 };
+  #redraw: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    private readonly outbox: Outbox,
+    heading: { title: string; name: string },
+    private readonly source: ToolCallContent,
+  ) {
+    // Not "execute": an editor may offer to allow all calls of a kind, and takes that one for a shell command.
+    const call = { toolCallId: this.#id, ...heading, kind: "other", status: "in_progress" } as const;
+    outbox.send({ sessionUpdate: "tool_call", ...call, content: [source] });
+  }
+
+  /** Whether one more call gets a card. A `notable` one changed something, or did not succeed. */
+  admits(notable: boolean): boolean {
+    const admitted = notable ? ++this.#calls.notable <= MOST_NOTABLE_CALLS : ++this.#calls.plain <= MOST_CALLS;
+    if (!admitted) this.#calls.hidden++;
+    return admitted;
+  }
+
+  progress(text: string): void {
+    this.#output = (this.#output + text).slice(-LONGEST_OUTPUT - 1);
+    this.#changed();
+  }
+
+  notice(text: string): void {
+    this.#notices.push(words(text));
+    this.#changed();
+  }
+
+  end({ ok, output = "", value, error }: Outcome): void {
+    clearTimeout(this.#redraw);
+    const { hidden } = this.#calls;
+    const returned = value === undefined ? "" : typeof value === "string" ? value : JSON.stringify(value, null, 2);
+    const content = [
+      ...this.#content(),
+      ...section("Result", output + returned),
+      ...section("Error", error?.message ?? ""),
+      ...(hidden > 0 ? [words(`${hidden} more calls are not shown. The session's log has them all.`)] : []),
+    ];
+    const status = ok ? "completed" : "failed";
+    this.outbox.send({ sessionUpdate: "tool_call_update", toolCallId: this.#id, status, content });
+  }
+
+  /** An update replaces the whole content, so it is not sent for every piece of output. */
+  #changed(): void {
+    this.#redraw ??= setTimeout(() => {
+      this.#redraw = undefined;
+      this.outbox.send({ sessionUpdate: "tool_call_update", toolCallId: this.#id, content: this.#content() });
+    }, REDRAW_MS);
+  }
+
+  #content(): ToolCallContent[] {
+    return [this.source, ...section("Command output", this.#output), ...this.#notices];
+  }
+}
+
+function section(heading: string, text: string): ToolCallContent[] {
+  if (!text.trim()) return [];
+  const cut = text.length > LONGEST_OUTPUT ? `, its last ${LONGEST_OUTPUT} characters` : "";
+  return [words(`${heading}${cut}:`), block(plainOutput(text.slice(-LONGEST_OUTPUT).toWellFormed()))];
 }

@@ -7,7 +7,7 @@ import { APPROVAL_MODES, type ApprovalMode } from "#guards/mode.ts";
 import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
 import { lockedBy } from "#guards/policy/settings.ts";
 import { EFFORTS } from "#model/providers/provider.ts";
-import { failure } from "./failure.ts";
+import { failure } from "./outbox.ts";
 
 const APPROVALS: Record<ApprovalMode, string> = {
   ask: "Ask before every change",
@@ -19,13 +19,14 @@ const OTHER_MODELS = "/model NAME takes one that is not listed.";
 const LISTING_MS = 10_000;
 
 export class Choices {
-  readonly #conversation: Required<Conversation>;
   readonly #modes: SessionMode[];
-  /** Those that were named to this process, used in it, or listed by the provider. */
+  /** The models that CST_MODELS names, that this session has used, or that the provider lists. */
   readonly #models: Set<string>;
 
-  constructor(conversation: Required<Conversation>, presets: readonly PresetListing[]) {
-    this.#conversation = conversation;
+  constructor(
+    private readonly conversation: Required<Conversation>,
+    presets: readonly PresetListing[],
+  ) {
     this.#models = new Set(conversation.config.setup.env.CST_MODELS?.match(/[^\s,]+/g));
     const modes = presets.map(modeOf);
     const id = this.#mode;
@@ -38,14 +39,11 @@ export class Choices {
   }
 
   get configOptions(): SessionConfigOption[] {
-    const {
-      status,
-      config: { setup },
-    } = this.#conversation;
+    const { status, config } = this.conversation;
     const presets = this.#modes.map(({ id, ...mode }) => ({ value: id, ...mode }));
-    const approvals = APPROVAL_MODES.filter((mode) => mode !== "yolo" || !lockedBy(setup.scopes, "approval")).map(
-      (mode) => ({ value: mode, name: mode, description: APPROVALS[mode] }),
-    );
+    const approvals = APPROVAL_MODES.filter(
+      (mode) => mode !== "yolo" || !lockedBy(config.setup.scopes, "approval"),
+    ).map((mode) => ({ value: mode, name: mode, description: APPROVALS[mode] }));
     const efforts = EFFORTS.map((effort) => ({ value: effort, name: effort }));
     const models = [...this.#models.add(status.model)].map((model) => ({ value: model, name: model }));
     const type = "select";
@@ -67,14 +65,14 @@ export class Choices {
 
   /** Asks the provider for its models. False when it adds none, as when it has no such list. */
   async findModels(): Promise<boolean> {
-    const listed = await this.#conversation.model.list(AbortSignal.timeout(LISTING_MS)).catch(() => []);
+    const listed = await this.conversation.model.list(AbortSignal.timeout(LISTING_MS)).catch(() => []);
     const before = this.#models.size;
     for (const model of listed) this.#models.add(model);
     return this.#models.size > before;
   }
 
   async set(id: string, value: unknown): Promise<void> {
-    const conversation = this.#conversation;
+    const conversation = this.conversation;
     const modes = this.#modes.map((mode) => mode.id);
     try {
       if (id === "mode") await conversation.config.switchPresets(oneOf("mode", value, modes).split(","));
@@ -89,7 +87,7 @@ export class Choices {
   }
 
   get #mode(): string {
-    return this.#conversation.status.presets.map((name) => name.trim().toLowerCase()).join(",");
+    return this.conversation.status.presets.map((name) => name.trim().toLowerCase()).join(",");
   }
 }
 

@@ -7,42 +7,47 @@ import type { FileDiff } from "#system/files/file-diff.ts";
 import { MEGABYTE } from "#system/files/limits.ts";
 import type { FileEdit } from "#system/undo/file-edits.ts";
 import { decode } from "#text/decode.ts";
+import type { EditorPaths } from "./editor-paths.ts";
 import { block, words } from "./markdown.ts";
-import type { Places } from "./places.ts";
 
 const MOST_NAMED = 20;
 
 /** What was written. */
-export function madeDiffs(edits: readonly FileEdit[], places: Places): ToolCallContent[] {
+export function madeDiffs(edits: readonly FileEdit[], editorPaths: EditorPaths): ToolCallContent[] {
   const diffs = edits.flatMap(({ path, texts }) =>
-    texts ? diff(places.absolute(path), texts.before, texts.after ?? "") : [],
+    texts ? diff(editorPaths.absolute(path), texts.before, texts.after ?? "") : [],
   );
-  const unshown = edits.filter(({ texts }) => !texts).map(({ path }) => places.name(path));
+  const unshown = edits.filter(({ texts }) => !texts).map(({ path }) => editorPaths.name(path));
   if (unshown.length === 0) return diffs;
   const more = unshown.length > MOST_NAMED ? ` and ${unshown.length - MOST_NAMED} more` : "";
   return [...diffs, words(`Changed, with no diff shown: ${unshown.slice(0, MOST_NAMED).join(", ")}${more}.`)];
 }
 
 /** What waits for review. The disk still has the old text, and the hunks lead from it to the new. */
-export function stagedDiffs(diffs: readonly FileDiff[], places: Places): ToolCallContent[] {
+export function stagedDiffs(diffs: readonly FileDiff[], editorPaths: EditorPaths): ToolCallContent[] {
   return diffs.flatMap(({ kind, path, from, patch }) => {
     const start = patch.search(/^@@ /m);
     const [remarks, hunks] = start < 0 ? [patch, ""] : [patch.slice(0, start), patch.slice(start)];
     const headings = { create: `Create ${path}.`, modify: `Change ${path}.`, delete: `Delete ${path}.` };
     const heading = words(`${kind === "move" ? `Move ${from} to ${path}.` : headings[kind]} ${remarks}`.trim());
     if (!hunks) return heading;
-    const old = kind === "create" ? null : textOnDisk(places.absolute(from ?? path));
+    const old = kind === "create" ? null : textOnDisk(editorPaths.absolute(from ?? path));
     const fresh = old !== undefined && applyPatch(old ?? "", hunks, { autoConvertLineEndings: false });
-    return [heading, fresh === false ? block(hunks, "diff") : diff(places.absolute(path), old ?? null, fresh)];
+    return [heading, fresh === false ? block(hunks, "diff") : diff(editorPaths.absolute(path), old ?? null, fresh)];
   });
 }
 
 /** What a file tool's arguments say. With `beforeCall`, the disk has what a write would replace. */
-export function askedDiffs(tool: string, args: unknown, places: Places, beforeCall = false): ToolCallContent[] {
+export function askedDiffs(
+  tool: string,
+  args: unknown,
+  editorPaths: EditorPaths,
+  beforeCall = false,
+): ToolCallContent[] {
   if (!isFields(args)) return [];
   if (tool === "apply_patch" && typeof args.patch === "string") return [block(args.patch, "diff")];
   if (typeof args.path !== "string") return [];
-  const path = places.absolute(args.path);
+  const path = editorPaths.absolute(args.path);
   if (tool === "write_file" && typeof args.content === "string")
     return [diff(path, (beforeCall ? textOnDisk(path) : undefined) ?? null, args.content)];
   if (tool !== "edit_file") return [];

@@ -7,19 +7,19 @@ import { type Image, MOST_IMAGES } from "#log/entry.ts";
 import { imageFrom, imageTypeOf } from "#system/files/image.ts";
 import { MEGABYTE } from "#system/files/limits.ts";
 import { decode } from "#text/decode.ts";
+import type { EditorPaths } from "./editor-paths.ts";
 import { fenced } from "./markdown.ts";
-import type { Places } from "./places.ts";
 
 const MOST_TEXT_MB = 16;
 
 /** Throws, with the cure, on what cannot be sent. A link is only named: the model reads it through the guards. */
-export function draftOf(prompt: readonly ContentBlock[], places: Places): Draft {
+export function draftOf(prompt: readonly ContentBlock[], editorPaths: EditorPaths): Draft {
   const parts: string[] = [];
   const attached: string[] = [];
   const images: Image[] = [];
 
   function embed({ resource }: EmbeddedResource): void {
-    const name = nameOf(resource.uri, places);
+    const name = nameOf(resource.uri, editorPaths);
     parts.push(name);
     const content = "text" in resource ? resource.text : contentOf(name, resource.blob);
     if (typeof content === "string") attached.push(`\n\nAttached, ${name}:\n${fenced(content)}`);
@@ -28,10 +28,10 @@ export function draftOf(prompt: readonly ContentBlock[], places: Places): Draft 
 
   for (const block of prompt) {
     if (block.type === "text") parts.push(block.text);
-    else if (block.type === "resource_link") parts.push(nameOf(block.uri, places));
+    else if (block.type === "resource_link") parts.push(nameOf(block.uri, editorPaths));
     else if (block.type === "resource") embed(block);
     else if (block.type === "image") {
-      const name = block.uri ? basename(nameOf(block.uri, places)) : `image ${images.length + 1}`;
+      const name = block.uri ? basename(nameOf(block.uri, editorPaths)) : `image ${images.length + 1}`;
       images.push(imageFrom(name, Buffer.from(block.data, "base64")));
     } else throw new Error(`A prompt cannot hold ${block.type}. Send text, images or files.`);
     if (images.length > MOST_IMAGES)
@@ -62,10 +62,10 @@ function contentOf(name: string, blob: string): Image | string {
 }
 
 /** A file's path, with any lines that follow a #. Any other address stays as it is. */
-function nameOf(uri: string, places: Places): string {
-  if (uri.startsWith("/")) return places.name(uri);
+function nameOf(uri: string, editorPaths: EditorPaths): string {
+  if (uri.startsWith("/")) return editorPaths.name(uri);
   try {
-    return places.name(fileURLToPath(uri)) + new URL(uri).hash;
+    return editorPaths.name(fileURLToPath(uri)) + new URL(uri).hash;
   } catch {
     return uri;
   }

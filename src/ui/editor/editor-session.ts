@@ -1,17 +1,19 @@
 // One conversation, as an editor drives it.
-import type { ContentBlock, LoadSessionResponse, StopReason } from "@agentclientprotocol/sdk";
+import type { AvailableCommand, ContentBlock, LoadSessionResponse, StopReason } from "@agentclientprotocol/sdk";
 import type { DoneEvent } from "#agent/events.ts";
+import { asText } from "#conversation/commands/result.ts";
+import { CommandTable } from "#conversation/commands/table.ts";
 import type { Conversation, ConversationEvent, Draft } from "#conversation/conversation.ts";
 import { messageOf } from "#guards/errors.ts";
 import { type LocalStart, openLocalConversation } from "#platform/local/conversation.ts";
+import { printable } from "#text/printable.ts";
 import { editorApprover } from "./approver.ts";
 import { Cards } from "./cards.ts";
 import { Choices, presetsOf } from "./choices.ts";
-import { EditorCommands } from "./commands.ts";
 import { draftOf } from "./draft.ts";
-import { failure } from "./failure.ts";
-import { type Editor, Outbox } from "./outbox.ts";
-import { Places } from "./places.ts";
+import { EditorPaths } from "./editor-paths.ts";
+import { fenced } from "./markdown.ts";
+import { type Editor, failure, Outbox } from "./outbox.ts";
 import { View } from "./view.ts";
 
 export type SessionStart = Omit<LocalStart, "approver">;
@@ -19,15 +21,13 @@ export type SessionStart = Omit<LocalStart, "approver">;
 interface Parts {
   conversation: Required<Conversation>;
   outbox: Outbox;
-  places: Places;
+  editorPaths: EditorPaths;
   view: View;
   choices: Choices;
 }
 
 export class EditorSession {
   readonly id: string;
-  readonly cwd: string;
-  readonly #parts: Parts;
   readonly #commands: EditorCommands;
   /** A prompt that comes while another runs waits for it. */
   #prompts: Promise<unknown> = Promise.resolve();
@@ -35,33 +35,35 @@ export class EditorSession {
   #done: DoneEvent | undefined;
   #listening = false;
   #closed = false;
-  #told: { title: string; used: number; cost?: number; options?: string } = { title: "", used: 0 };
+  #reported: { title: string; used: number; cost?: number; options?: string } = { title: "", used: 0 };
 
   /** With `replay`, the editor has been sent the history by the time this resolves. */
   static async open(editor: Editor, cwd: string, start: SessionStart, replay: boolean): Promise<EditorSession> {
     const outbox = new Outbox(editor);
-    const places = new Places(cwd, start.setup.folders);
-    const cards = new Cards({ outbox, places, takeEdits: () => conversation.workspace.takeEdits() });
+    const editorPaths = new EditorPaths(cwd, start.setup.folders);
+    const cards = new Cards({ outbox, editorPaths, takeEdits: () => conversation.workspace.takeEdits() });
     const conversation: Required<Conversation> = await openLocalConversation({
       ...start,
-      approver: editorApprover(outbox, cards, places),
+      approver: editorApprover(outbox, cards, editorPaths),
     });
     outbox.sessionId = conversation.status.id;
-    if (replay) conversation.subscribe((event) => event.type === "opened" && View.replay(event.past, outbox, places));
+    if (replay)
+      conversation.subscribe((event) => event.type === "opened" && View.replay(event.past, outbox, editorPaths));
     const choices = new Choices(conversation, await presetsOf(conversation));
     await outbox.flushed();
-    return new EditorSession(cwd, { conversation, outbox, places, view: new View(outbox, cards), choices });
+    return new EditorSession(cwd, { conversation, outbox, editorPaths, view: new View(outbox, cards), choices });
   }
 
-  private constructor(cwd: string, parts: Parts) {
+  private constructor(
+    readonly cwd: string,
+    private readonly parts: Parts,
+  ) {
     this.id = parts.outbox.sessionId;
-    this.cwd = cwd;
-    this.#parts = parts;
     this.#commands = new EditorCommands(parts.conversation, parts.outbox);
   }
 
   get choices(): Required<Pick<LoadSessionResponse, "modes">> & Pick<Choices, "configOptions"> {
-    const { modes, configOptions } = this.#parts.choices;
+    const { modes, configOptions } = this.parts.choices;
     return { modes, configOptions };
   }
 
@@ -69,37 +71,37 @@ export class EditorSession {
   listen(): void {
     if (this.#listening || this.#closed) return;
     this.#listening = true;
-    const { conversation, outbox } = this.#parts;
+    const { conversation, outbox } = this.parts;
     outbox.send({ sessionUpdate: "available_commands_update", availableCommands: this.#commands.available });
-    conversation.subscribe((event) => this.#hear(event));
+    conversation.subscribe((event) => this.#onEvent(event));
     const { untrusted, extensions } = conversation.config.setup;
     for (const file of untrusted)
       extensions.place.warn(
         `${file} is not trusted as it stands, so it only tightens. Review it, then run cst-ptc trust.`,
       );
-    this.#tellStatus();
-    void this.#parts.choices.findModels().then((found) => found && !this.#closed && this.#tellOptions());
+    this.#reportStatus();
+    void this.parts.choices.findModels().then((found) => found && !this.#closed && this.#reportOptions());
   }
 
   /** `withdrawn` aborts when the editor cancels this very request. */
   prompt(blocks: readonly ContentBlock[], withdrawn: AbortSignal): Promise<StopReason> {
     let draft: Draft;
     try {
-      draft = draftOf(blocks, this.#parts.places);
+      draft = draftOf(blocks, this.parts.editorPaths);
     } catch (error) {
       throw failure("invalid", messageOf(error));
     }
     const signal = AbortSignal.any([withdrawn, this.#cancelled.signal]);
-    const interrupts = this.#parts.conversation.status.busy && this.#commands.table.worksWhileBusy(draft.text);
+    const interrupts = this.parts.conversation.status.busy && this.#commands.table.worksWhileBusy(draft.text);
     if (!interrupts) return this.#enqueue(() => this.#commands.run(draft), signal);
     return this.#commands.run(draft).then(async (message) => {
-      await this.#parts.outbox.flushed();
+      await this.parts.outbox.flushed();
       return message ? this.#enqueue(async () => message, signal) : "end_turn";
     });
   }
 
   async choose(id: string, value: unknown): Promise<void> {
-    const { choices, outbox } = this.#parts;
+    const { choices, outbox } = this.parts;
     this.listen();
     await choices.set(id, value);
     if (id === "mode")
@@ -117,7 +119,7 @@ export class EditorSession {
   /** Synchronous, so that it can run as the process exits. */
   close(): void {
     this.#closed = true;
-    this.#parts.conversation.close();
+    this.parts.conversation.close();
   }
 
   /** `prepare` runs when the prompt's turn has come, and gives the message to send, if any. */
@@ -128,7 +130,7 @@ export class EditorSession {
   }
 
   async #answer(prepare: () => Promise<Draft | undefined>, signal: AbortSignal): Promise<StopReason> {
-    const { conversation, outbox, view } = this.#parts;
+    const { conversation, outbox, view } = this.parts;
     const stop = (): void => void conversation.cancel();
     signal.addEventListener("abort", stop);
     this.listen();
@@ -148,7 +150,7 @@ export class EditorSession {
   }
 
   async #turn(draft: Draft): Promise<StopReason> {
-    const { conversation } = this.#parts;
+    const { conversation } = this.parts;
     conversation.send(draft);
     await conversation.idle();
     const { status, limit, error = "The turn failed." } = this.#done ?? {};
@@ -157,30 +159,68 @@ export class EditorSession {
     return status === "interrupted" ? "cancelled" : "end_turn";
   }
 
-  #hear(event: ConversationEvent): void {
-    const { view } = this.#parts;
+  #onEvent(event: ConversationEvent): void {
+    const { view } = this.parts;
     if (event.type === "done") this.#done = event;
-    if (event.type === "status") this.#tellStatus();
+    if (event.type === "status") this.#reportStatus();
     else view.show(event);
   }
 
-  #tellOptions(): void {
-    const { choices, outbox } = this.#parts;
+  #reportOptions(): void {
+    const { choices, outbox } = this.parts;
     outbox.send({ sessionUpdate: "config_option_update", configOptions: choices.configOptions });
   }
 
-  #tellStatus(): void {
-    const { conversation, outbox } = this.#parts;
+  #reportStatus(): void {
+    const { conversation, outbox } = this.parts;
     const { title, context, presets, approval, effort, model, usage } = conversation.status;
     const options = JSON.stringify([presets, approval, effort, model]);
-    if (options !== (this.#told.options ?? options)) this.#tellOptions();
+    if (options !== (this.#reported.options ?? options)) this.#reportOptions();
     const used = Math.round(context.used);
-    if (title !== this.#told.title) outbox.send({ sessionUpdate: "session_info_update", title });
+    if (title !== this.#reported.title) outbox.send({ sessionUpdate: "session_info_update", title });
     const { cost } = usage;
-    if ((used !== this.#told.used || cost !== this.#told.cost) && context.window) {
+    if ((used !== this.#reported.used || cost !== this.#reported.cost) && context.window) {
       const money = cost === undefined ? undefined : { amount: cost, currency: "USD" };
       outbox.send({ sessionUpdate: "usage_update", used, size: context.window, cost: money });
     }
-    this.#told = { title, used, cost, options };
+    this.#reported = { title, used, cost, options };
+  }
+}
+
+/** An editor sends a slash command as the text of a prompt, and shows its result as a message. */
+class EditorCommands {
+  readonly table: CommandTable;
+
+  constructor(
+    private readonly conversation: Conversation,
+    private readonly outbox: Outbox,
+  ) {
+    // The editor decides which session is open.
+    this.table = new CommandTable(conversation, { groups: ["model", "config", "workspace", "extensions"] });
+  }
+
+  get available(): AvailableCommand[] {
+    const commands = this.table.list();
+    return commands.map(({ name, help, usage }) => ({
+      name,
+      description: help,
+      input: usage ? { hint: usage } : undefined,
+    }));
+  }
+
+  /** Gives the message to send, if there is one: the prompt itself when it is no command. */
+  async run(prompt: Draft): Promise<Draft | undefined> {
+    if (!prompt.text.startsWith("/")) return prompt;
+    const result = await this.table.run(prompt.text);
+    const text = asText(result);
+    if (result.type === "text" || result.type === "error" || result.type === "send") {
+      this.outbox.say(text.split("\n").flatMap((line) => line.trim() || []));
+    } else if (text) {
+      this.outbox.sayMarkdown(fenced(printable(text), result.type === "diff" ? "diff" : ""));
+    }
+    if (result.type !== "send") return undefined;
+    if (!result.steering) return { ...prompt, ...result.draft };
+    this.conversation.steer(result.draft.text);
+    return undefined;
   }
 }

@@ -1,5 +1,5 @@
-// All that one session sends to the editor, in order, although some of it is read from disk first.
-import type { AgentContext, ClientCapabilities, SessionUpdate } from "@agentclientprotocol/sdk";
+// All that is sent to the editor: errors, and a session's updates, in order although some are read from disk first.
+import { type AgentContext, type ClientCapabilities, RequestError, type SessionUpdate } from "@agentclientprotocol/sdk";
 import { prose } from "./markdown.ts";
 
 export interface Editor {
@@ -8,15 +8,12 @@ export interface Editor {
 }
 
 export class Outbox {
-  readonly editor: Editor;
   sessionId = "";
   #sent: Promise<unknown> = Promise.resolve();
   #messageId = "";
   #speaker = "";
 
-  constructor(editor: Editor) {
-    this.editor = editor;
-  }
+  constructor(readonly editor: Editor) {}
 
   send(update: SessionUpdate | Promise<SessionUpdate>): void {
     const notify = async () =>
@@ -36,7 +33,7 @@ export class Outbox {
     this.#speaker = "";
   }
 
-  /** The host's own words. The blank lines are for editors that join one message to the next. */
+  /** A message from cst-ptc itself, not from the model. The blank lines are for editors that join one message to the next. */
   say(lines: readonly string[]): void {
     if (lines.length > 0) this.sayMarkdown(lines.map(prose).join("\n\n"));
   }
@@ -50,4 +47,11 @@ export class Outbox {
   async flushed(): Promise<void> {
     await this.#sent;
   }
+}
+
+const CODES = { invalid: -32602, failed: -32603, auth: -32000, missing: -32002 };
+
+/** The SDK's own errors keep the cause in `data`, which not every editor shows. */
+export function failure(kind: keyof typeof CODES, message: string): RequestError {
+  return new RequestError(CODES[kind], message);
 }

@@ -11,14 +11,13 @@ import type { Connection } from "#model/providers/provider.ts";
 import type { Setup } from "#platform/local/setup.ts";
 import { SharedResources } from "#platform/local/shared/resources.ts";
 import { EditorSession, type SessionStart } from "./editor-session.ts";
-import { failure } from "./failure.ts";
-import type { Editor } from "./outbox.ts";
+import { type Editor, failure } from "./outbox.ts";
 
 const PAGE = 100;
 /** Most sessions of one workspace that run a program at once. */
 const RUNNERS = 8;
 
-/** What the command line gives. */
+/** What `cst-ptc acp` was started with. */
 export interface Launch {
   flags: NonNullable<SessionStart["flags"]>;
   /** For requests that name no folder. */
@@ -35,7 +34,6 @@ interface Wanted {
 }
 
 export class Sessions {
-  readonly #launch: Launch;
   readonly #open = new Map<string, EditorSession>();
   readonly #folders: Set<string>;
   /** By workspace. Its sessions take turns to change it. */
@@ -43,8 +41,7 @@ export class Sessions {
   /** Stored sessions are opened one at a time, since an editor may ask twice for the same one. */
   #reopened: Promise<unknown> = Promise.resolve();
 
-  constructor(launch: Launch) {
-    this.#launch = launch;
+  constructor(private readonly launch: Launch) {
     this.#folders = new Set([launch.workspace]);
   }
 
@@ -66,11 +63,11 @@ export class Sessions {
     const workspace = folderAt(cwd);
     if (id !== undefined && !storedIds(workspace).includes(id))
       throw failure("missing", `${cwd} has no session ${id}. Choose one from its list, or start a new one.`);
-    const { flags, loadSetup } = this.#launch;
+    const { flags, loadSetup } = this.launch;
     const setup = await loadSetup(workspace, serverLists(mcpServers, workspace), id);
     try {
       const connection = this.#connect(setup);
-      // Its log has one writer.
+      // A session's log can have only one writer.
       if (id !== undefined && this.#open.has(id)) await this.close(id);
       const resume = id === undefined ? undefined : { id };
       const shared = this.#shared.get(workspace) ?? new SharedResources(RUNNERS, setup.tuning.limits);
@@ -78,7 +75,7 @@ export class Sessions {
       const session = await EditorSession.open(editor, cwd, { setup, connection, flags, resume, shared }, replay);
       this.#open.set(session.id, session);
       this.#folders.add(cwd);
-      // After the answer to this request.
+      // Updates must start after the response to this request.
       setTimeout(() => session.listen());
       return session;
     } catch (error) {
@@ -89,7 +86,7 @@ export class Sessions {
 
   /** Throws when there is still no key. */
   async authenticate(): Promise<void> {
-    const setup = await this.#launch.loadSetup(this.#launch.workspace, []);
+    const setup = await this.launch.loadSetup(this.launch.workspace, []);
     setup.extensions.close();
     this.#connect(setup);
   }
@@ -134,7 +131,7 @@ export class Sessions {
   }
 
   #connect({ env, settings, folders }: Setup): Connection {
-    const endpoint = findEndpoint(this.#launch.flags, env, settings, folders.config);
+    const endpoint = findEndpoint(this.launch.flags, env, settings, folders.config);
     try {
       return withKey(endpoint, env);
     } catch (error) {

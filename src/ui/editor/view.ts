@@ -7,24 +7,22 @@ import { summaryOf, undoWords } from "#conversation/transcript/wording.ts";
 import type { Todo } from "#guards/guard.ts";
 import { printable } from "#text/printable.ts";
 import { Cards } from "./cards.ts";
+import type { EditorPaths } from "./editor-paths.ts";
 import type { Outbox } from "./outbox.ts";
-import type { Places } from "./places.ts";
 
 export class View {
-  readonly #outbox: Outbox;
-  readonly #cards: Cards;
   /** Notices that wait for a turn, since an editor may drop a message that comes outside one. */
   #held: string[] | undefined = [];
   #hasText = false;
 
-  constructor(outbox: Outbox, cards: Cards) {
-    this.#outbox = outbox;
-    this.#cards = cards;
-  }
+  constructor(
+    private readonly outbox: Outbox,
+    private readonly cards: Cards,
+  ) {}
 
   /** Shows a stored session. The notices of this process are left to the `opened` event. */
-  static replay(past: readonly ConversationEvent[], outbox: Outbox, places: Places): void {
-    const cards = new Cards({ outbox, places });
+  static replay(past: readonly ConversationEvent[], outbox: Outbox, editorPaths: EditorPaths): void {
+    const cards = new Cards({ outbox, editorPaths });
     const view = new View(outbox, cards);
     view.beginPrompt();
     for (const event of past.slice(0, past.length - openingNotices(past).length)) {
@@ -39,7 +37,7 @@ export class View {
   }
 
   beginPrompt(): void {
-    this.#outbox.say(this.#held ?? []);
+    this.outbox.say(this.#held ?? []);
     this.#held = undefined;
   }
 
@@ -48,7 +46,7 @@ export class View {
   }
 
   show(event: ConversationEvent): void {
-    const outbox = this.#outbox;
+    const outbox = this.outbox;
     switch (event.type) {
       case "opened":
         for (const notice of openingNotices(event.past)) this.show(notice);
@@ -73,7 +71,7 @@ export class View {
         this.#notice(`The history was summarised, from about ${event.before} tokens to ${event.after}.`, "info");
         break;
       case "notice":
-        if (event.program) this.#cards.show(event);
+        if (event.program) this.cards.show(event);
         else this.#notice(event.text, "warning");
         break;
       case "subagent":
@@ -92,7 +90,7 @@ export class View {
       case "call":
       case "result":
       case "subagent_event":
-        this.#cards.show(event);
+        this.cards.show(event);
         break;
       case "undo":
       case "redo":
@@ -112,20 +110,20 @@ export class View {
   }
 
   #done(done: DoneEvent): void {
-    this.#cards.close();
+    this.cards.close();
     // Any other error is sent as the response to the editor's prompt request.
-    this.#outbox.say([...(done.limit && done.error ? [done.error] : []), ...summaryOf(done)]);
+    this.outbox.say([...(done.limit && done.error ? [done.error] : []), ...summaryOf(done)]);
   }
 
   #notice(text: string, severity: "info" | "warning"): void {
-    if (this.#outbox.editor.capabilities.session?.notices)
-      this.#outbox.send({ sessionUpdate: "notice", severity, title: printable(text) });
+    if (this.outbox.editor.capabilities.session?.notices)
+      this.outbox.send({ sessionUpdate: "notice", severity, title: printable(text) });
     else this.#say([text]);
   }
 
   #say(lines: readonly string[]): void {
     if (this.#held) this.#held.push(...lines);
-    else this.#outbox.say(lines);
+    else this.outbox.say(lines);
   }
 }
 

@@ -65,7 +65,7 @@ const limitBody: MiddlewareHandler = (context, next) => {
   return bodyLimit({ maxSize: megabytes * 2 ** 20, onError })(context, next);
 };
 
-/** Clients mark JSON as text or as a form, and an empty body as JSON. The token keeps other sites out, and not the type. */
+/** Clients mark JSON as text or as a form, and an empty body as JSON. Ignoring the type is safe: the token keeps other sites out. */
 const takeAsJson: MiddlewareHandler = async (context, next) => {
   const { raw } = context.req;
   if (raw.method === "GET" || raw.method === "HEAD") return next();

@@ -8,7 +8,7 @@ export function failure(status: ContentfulStatusCode, message: string): HTTPExce
   return new HTTPException(status, { message });
 }
 
-/** For work whose errors are the caller's to mend. */
+/** Reports any error of `work` with this status, and not as a 500. */
 export async function failingAs<Result>(
   status: ContentfulStatusCode,
   work: () => Result | Promise<Result>,

@@ -3,15 +3,14 @@ import type { DoneEvent } from "#agent/events.ts";
 import type { Conversation, Draft } from "#conversation/conversation.ts";
 import type { RemoteEvent } from "#conversation/remote/backend.ts";
 import type { RemoteConversation } from "#conversation/remote/remote-conversation.ts";
-import { eventStream, type Source, type Span, UNKNOWN } from "./event-stream.ts";
+import { eventStream, Feed, type FeedSource, type Span, UNKNOWN } from "./event-stream.ts";
 import { failure } from "./failure.ts";
-import { Feed } from "./feed.ts";
 
 const MOST_WAITING = 32;
-/** For a cancelled turn to end in good order. */
-const PATIENCE_MS = 10_000;
+/** How long a cancelled turn has to end before the session closes. */
+const GRACE_MS = 10_000;
 
-export class LiveSession implements Source {
+export class LiveSession implements FeedSource {
   readonly feed = new Feed();
   readonly remote: RemoteConversation;
   readonly conversation: Required<Conversation>;
@@ -29,7 +28,7 @@ export class LiveSession implements Source {
     remote.listen((event) => this.#publish(event));
   }
 
-  /** Closing it would cut off nobody, and stop nothing. */
+  /** No turn is running and no client is reading its events. */
   get unused(): boolean {
     return !this.conversation.status.busy && this.feed.readers.size === 0;
   }
@@ -49,7 +48,7 @@ export class LiveSession implements Source {
     });
   }
 
-  /** Gives the span of the turn that it will be. Without `prompts`, that turn has nobody to ask. */
+  /** Queues a turn, and returns the span that its events will fill. Without `prompts`, the turn runs unattended. */
   enqueue(kind: "send" | "runProgram", draft: Draft, prompts: boolean): Span {
     this.#requireRoom();
     const span: Span = {};
@@ -76,13 +75,13 @@ export class LiveSession implements Source {
     return drafts;
   }
 
-  /** Cancels what runs, lets it end, and closes. What waits comes back with the session. */
+  /** Cancels what runs, lets it end, and closes. Queued messages are restored when the session is reopened. */
   async stop(): Promise<void> {
     this.#stopping = true;
     const stopped = this.conversation.stop();
     this.#endWaiting();
     const { promise: late, resolve } = Promise.withResolvers<void>();
-    const timer = setTimeout(resolve, PATIENCE_MS);
+    const timer = setTimeout(resolve, GRACE_MS);
     await Promise.race([stopped, late]);
     clearTimeout(timer);
     this.close();

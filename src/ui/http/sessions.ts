@@ -1,4 +1,4 @@
-// The workspace's sessions. One is opened when it is asked for, and put away again when nobody uses it.
+// The workspace's sessions. One is opened when it is asked for, and closed again when nobody uses it.
 
 import type { Approver } from "#agent/dispatch/approver.ts";
 import type { Conversation, Status } from "#conversation/conversation.ts";
@@ -10,9 +10,9 @@ import { listSessions } from "#log/stored-sessions.ts";
 import { failingAs, failure } from "./failure.ts";
 import { LiveSession } from "./live-session.ts";
 
-interface SessionsSetting {
+interface SessionsOptions {
   place: SessionPlace;
-  /** An empty conversation. */
+  /** Opens an empty conversation. */
   open(approver: Approver): Promise<Required<Conversation>>;
   idleMs: number;
 }
@@ -20,24 +20,22 @@ interface SessionsSetting {
 const MOST_OPEN = 256;
 
 export class Sessions {
-  readonly #setting: SessionsSetting;
-  /** Those that are still opening too. */
+  /** Unlike `#byId`, this includes the sessions that are still opening. */
   readonly #live = new Set<LiveSession>();
   readonly #byId = new Map<string, LiveSession>();
-  /** What is opening or deleting a session. Whoever else wants it waits for that. */
+  /** The opening or deletion in progress, by session id. Other requests for that session wait for it. */
   readonly #pending = new Map<string, Promise<unknown>>();
-  /** The approval modes of sessions that were put away. The log would bring back only a stricter one. */
+  /** The approval modes of sessions that were closed as idle. Reopening from the log restores a mode only if it is stricter. */
   readonly #modes = new Map<string, Status["approval"]>();
   readonly #sweeper: ReturnType<typeof setInterval>;
 
-  constructor(setting: SessionsSetting) {
-    this.#setting = setting;
-    this.#sweeper = setInterval(() => this.#sweep(), setting.idleMs / 4).unref();
+  constructor(private readonly options: SessionsOptions) {
+    this.#sweeper = setInterval(() => this.#sweep(), options.idleMs / 4).unref();
   }
 
   /** Newest first. */
   list(): SessionListing[] {
-    const stored = new Map(listSessions(this.#setting.place.workspace).map((summary) => [summary.id, summary]));
+    const stored = new Map(listSessions(this.options.place.workspace).map((summary) => [summary.id, summary]));
     const closed = [...stored.values()]
       .filter(({ id }) => !this.#byId.has(id))
       .map((summary) => ({ ...summary, busy: false, asking: false }));
@@ -79,7 +77,7 @@ export class Sessions {
   }
 
   async #open(id: string | undefined): Promise<LiveSession> {
-    const live = new LiveSession(await RemoteConversation.open(this.#setting.open));
+    const live = new LiveSession(await RemoteConversation.open(this.options.open));
     const { conversation } = live;
     try {
       this.#makeRoom();
@@ -104,7 +102,7 @@ export class Sessions {
     await live?.stop();
     if (live) this.#drop(live);
     this.#modes.delete(id);
-    if (this.#isStored(id)) await failingAs(409, () => deleteSession(this.#setting.place, id));
+    if (this.#isStored(id)) await failingAs(409, () => deleteSession(this.options.place, id));
   }
 
   #holding<Result>(id: string, work: Promise<Result>): Promise<Result> {
@@ -114,7 +112,7 @@ export class Sessions {
   }
 
   #isStored(id: string): boolean {
-    return storedIds(this.#setting.place.workspace).includes(id);
+    return storedIds(this.options.place.workspace).includes(id);
   }
 
   #requireStored(id: string): string {
@@ -125,22 +123,22 @@ export class Sessions {
   #makeRoom(): void {
     if (this.#live.size < MOST_OPEN) return;
     // One that has no log yet could not come back, and its first message may be on its way.
-    const stored = new Set(storedIds(this.#setting.place.workspace));
+    const stored = new Set(storedIds(this.options.place.workspace));
     const [oldest] = [...this.#byId.values()]
       .filter(({ unused, conversation }) => unused && stored.has(conversation.status.id))
       .sort((a, b) => a.usedAt - b.usedAt);
     if (!oldest) throw failure(503, `${MOST_OPEN} sessions are in use or new. Let one finish a turn, or delete one.`);
-    this.#putAway(oldest);
+    this.#closeIdle(oldest);
   }
 
   #sweep(): void {
     for (const live of this.#byId.values()) {
       if (!live.unused) live.usedAt = Date.now();
-      else if (Date.now() - live.usedAt > this.#setting.idleMs) this.#putAway(live);
+      else if (Date.now() - live.usedAt > this.options.idleMs) this.#closeIdle(live);
     }
   }
 
-  #putAway(live: LiveSession): void {
+  #closeIdle(live: LiveSession): void {
     const { id, approval } = live.conversation.status;
     this.#drop(live);
     if (this.#isStored(id)) this.#modes.set(id, approval);

@@ -99,7 +99,7 @@ export function addTurnRoutes(app: OpenAPIHono, sessions: Sessions): void {
   });
 }
 
-/** Gives the turn's stream, if it is wanted. A client that only reads one to its end would wait on a prompt for good. */
+/** Returns the turn's stream, if it is wanted. A streamed turn asks nothing by default, since its client may only read. */
 function begin(
   live: LiveSession,
   kind: "send" | "runProgram",

@@ -1,13 +1,10 @@
-// The layout of the screen.
 import { type Component, HStack, MouseRegion, ScrollView, VStack } from "@earendil-works/pi-tui";
 import type { Status } from "#conversation/conversation.ts";
 import type { Dialogs } from "./dialogs/dialogs.ts";
 import type { Look } from "./look.ts";
-import { PlanLine } from "./panels/plan-line.ts";
-import type { ServerCount } from "./panels/server-count.ts";
-import { Sidebar } from "./panels/sidebar.ts";
+import { PlanLine, TodoPanel } from "./panels/plan.ts";
+import { type ServerCount, Sidebar } from "./panels/sidebar.ts";
 import { StatusLine } from "./panels/status-line.ts";
-import { TodoPanel } from "./panels/todo-panel.ts";
 import { WaitingLine } from "./panels/waiting-line.ts";
 
 const SIDEBAR_FROM = 120;
@@ -55,11 +52,7 @@ export function layOut(parts: Parts): { root: Component; scroll: ScrollView } {
   const dialogRoom: Component = { render: () => Array(dialogs.rows).fill(""), invalidate() {} };
   const root = new VStack([
     { component: upper, basis: 0, grow: 1, minSize: 1 },
-    {
-      component: new PlanLine(look, status),
-      shrink: 0,
-      visible: (view) => !hasSidebar(view),
-    },
+    { component: new PlanLine(look, status), shrink: 0, visible: (view) => !hasSidebar(view) },
     { component: lower, visible: () => !dialogs.isOpen },
     { component: dialogRoom, visible: () => dialogs.isOpen },
   ]);

@@ -1,14 +1,16 @@
-// What each of the screen's own keys does.
+// What each of the screen's own keys does, and the palette that lists them beside the commands.
 import type { ScrollView } from "@earendil-works/pi-tui";
+import type { CommandListing } from "#conversation/commands/result.ts";
 import type { Conversation } from "#conversation/conversation.ts";
 import { messageOf } from "#guards/errors.ts";
 import { APPROVAL_MODES } from "#guards/mode.ts";
+import type { Choice } from "./dialogs/picker.ts";
 import type { Display } from "./display.ts";
 import type { Composer } from "./editor/composer.ts";
-import type { ScreenAction } from "./keys/actions.ts";
+import { COMMAND_ACTIONS, namesOf, SCREEN_ACTIONS, type ScreenAction } from "./keys/actions.ts";
 import type { Keymap } from "./keys/keymap.ts";
 import type { Look } from "./look.ts";
-import type { Screen } from "./screen.ts";
+import type { Screen } from "./terminal.ts";
 import type { TranscriptView } from "./transcript/transcript-view.ts";
 
 const TWICE_MS = 2000;
@@ -88,4 +90,28 @@ export function screenActions(parts: Parts): ScreenActions {
     scroll_top: () => tui.scrollToTop(),
     scroll_bottom: () => tui.scrollToBottom(),
   };
+}
+
+/** These make sense only as keys. */
+const LEFT_OUT: ScreenAction[] = ["palette", "clear", "exit", "page_up", "page_down", "line_up", "line_down"];
+
+export function paletteChoices(
+  commands: readonly CommandListing[],
+  keymap: Keymap,
+  look: Look,
+): Choice<CommandListing | ScreenAction>[] {
+  const described = (help: string, [key]: string[]) => (key ? `${key} ${look.glyph.dot} ${help}` : help);
+  const ofCommands = commands.map((command) => {
+    const action = namesOf(COMMAND_ACTIONS).find((name) => COMMAND_ACTIONS[name].command === command.name);
+    const detail = described(command.help, action ? keymap.labels(action) : []);
+    return { value: command, label: `/${command.name}`, detail };
+  });
+  const ofActions = namesOf(SCREEN_ACTIONS)
+    .filter((action) => !LEFT_OUT.includes(action))
+    .map((action) => ({
+      value: action,
+      label: action.replaceAll("_", " "),
+      detail: described(look.say(SCREEN_ACTIONS[action].help), keymap.labels(action)),
+    }));
+  return [...ofCommands, ...ofActions];
 }

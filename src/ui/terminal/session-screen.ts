@@ -5,21 +5,16 @@ import type { Conversation, ConversationEvent, Draft } from "#conversation/conve
 import { messageOf } from "#guards/errors.ts";
 import type { TerminalCommands } from "./commands/commands.ts";
 import { editorBorders } from "./editor/borders.ts";
-import { Completion } from "./editor/completion.ts";
+import { Completion, FileNames } from "./editor/completion.ts";
 import { Composer } from "./editor/composer.ts";
 import { editElsewhere } from "./editor/external-editor.ts";
-import { FileNames } from "./editor/file-names.ts";
-import { PromptEditor } from "./editor/prompt-editor.ts";
-import { outOfEditor } from "./editor/shown-text.ts";
+import { outOfEditor, PromptEditor } from "./editor/prompt-editor.ts";
 import { type Action, COMMAND_ACTIONS, isIn, SCREEN_ACTIONS } from "./keys/actions.ts";
-import { Keyboard } from "./keys/keyboard.ts";
-import { LeaderMenu } from "./keys/leader-menu.ts";
-import { paletteChoices } from "./keys/palette.ts";
+import { Keyboard, LeaderMenu } from "./keys/keyboard.ts";
 import { layOut } from "./layout.ts";
-import { serverCount, watchServerCount } from "./panels/server-count.ts";
-import type { Screen } from "./screen.ts";
-import { type ScreenActions, screenActions } from "./screen-actions.ts";
-import type { Terminal } from "./terminal.ts";
+import { serverCount, watchServerCount } from "./panels/sidebar.ts";
+import { paletteChoices, type ScreenActions, screenActions } from "./screen-actions.ts";
+import type { Screen, Terminal } from "./terminal.ts";
 import { TranscriptView } from "./transcript/transcript-view.ts";
 
 const LONG_TURN_MS = 20_000;
@@ -74,17 +69,16 @@ export class SessionScreen implements Screen {
     tui.setFocus(editor);
   }
 
-  /** Resolves when the user leaves. An opening without text waits in the editor. */
+  /** Resolves when the user leaves. If `opening` has no text, its images and check wait in the editor. */
   run(opening: Draft, warnings: readonly string[]): Promise<void> {
     this.conversation.subscribe((event) => this.#show(event));
     for (const warning of [...warnings, ...this.terminal.faults]) this.#transcript.note(warning, "warn");
     this.#composer.recall();
     this.#composer.putBack([{ ...opening, text: "" }]);
-    this.terminal.display.tui.renderNow();
+    const { tui } = this.terminal.display;
+    tui.renderNow();
     this.#submit(opening.text, opening.text);
-    const watch = watchServerCount(this.conversation.config.setup.extensions, () =>
-      this.terminal.display.tui.requestRender(),
-    );
+    const watch = watchServerCount(this.conversation.config.setup.extensions, () => tui.requestRender());
     return this.#left.promise.finally(() => clearInterval(watch));
   }
 

@@ -4,8 +4,8 @@ import { marked } from "marked";
 import { unifiedHunks } from "#system/files/unified-hunks.ts";
 import { scratch } from "#test/support/scratch.ts";
 import { stagedDiffs } from "#ui/editor/diffs.ts";
+import { EditorPaths } from "#ui/editor/editor-paths.ts";
 import { fenced, prose } from "#ui/editor/markdown.ts";
-import { Places } from "#ui/editor/places.ts";
 
 const SEEDED = { seed: 9, numRuns: 300 };
 const madeOf = (...pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 30 }).map((parts) => parts.join(""));
@@ -31,7 +31,7 @@ test("no quoted text becomes an image, a link or HTML", () => {
 
 test("a review shows exactly the text that would be written", () => {
   const place = scratch();
-  const places = new Places(place.root, { workspace: place.root, home: place.home });
+  const places = new EditorPaths(place.root, { workspace: place.root, home: place.home });
   const content = madeOf("a\n", "b\n", "\n", "c", "@@ -1 +1 @@\n", "--- a\n", "++ b\n", "\\ d\n", "e\rf");
   fc.assert(
     fc.property(content, content, (oldText, newText) => {

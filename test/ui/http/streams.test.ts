@@ -3,8 +3,7 @@ import fc from "fast-check";
 import { httpBackend } from "#conversation/remote/http-backend.ts";
 import { chunk } from "#test/support/model.ts";
 import { until } from "#test/support/product.ts";
-import { eventStream } from "#ui/http/event-stream.ts";
-import { Feed } from "#ui/http/feed.ts";
+import { eventStream, Feed } from "#ui/http/event-stream.ts";
 import { ASK, heldReply, ran, served, write } from "./served.ts";
 
 const MEGABYTE = 2 ** 20;

@@ -6,7 +6,7 @@ import { KEY } from "#test/support/model.ts";
 import { until } from "#test/support/product.ts";
 import { scratch } from "#test/support/scratch.ts";
 import { KEYS, openScreen } from "#test/support/screen.ts";
-import { PromptHistory } from "#ui/terminal/editor/history.ts";
+import { PromptHistory } from "#ui/terminal/editor/composer.ts";
 
 const { ctrl, enter } = KEYS;
 const never = () => new Promise(() => {});

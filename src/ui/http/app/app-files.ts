@@ -12,7 +12,7 @@ export function embeddedApp(): AppFiles {
   return new Map(Object.entries(unzipSync(readFileSync(archive))));
 }
 
-/** It deletes nothing, and unless forced goes over only an earlier copy of the app. */
+/** Deletes nothing. Without `force`, it overwrites only an earlier copy of the app. */
 export function writeAppTo(folder: string, files: AppFiles, force: boolean): void {
   try {
     mkdirSync(folder, { recursive: true });

@@ -23,12 +23,12 @@ export type AppFiles = ReadonlyMap<string, Uint8Array<ArrayBuffer>>;
 
 export async function answer(request: Request, files: AppFiles, options: RelayOptions): Promise<Response> {
   const host = request.headers.get("host") ?? "";
-  // Any other name is a site that has pointed its own at this machine.
+  // Any other host name means DNS rebinding: a site has pointed its name at this machine.
   if (!/^(127\.0\.0\.1|localhost)(:\d+)?$/i.test(host)) return refusal(403, "Open the app at 127.0.0.1 or localhost.");
   const path = new URL(request.url).pathname.slice(1);
   if (!path.startsWith("relay/")) return staticFile(request, path || "index.html", files);
   if (!isFromOwnPage(request, host)) return refusal(403, "The relay serves only the app's own page.");
-  return guarded(await relay(request, path.slice("relay/".length), options), RELAY_POLICY, "no-store");
+  return withSecurityHeaders(await relay(request, path.slice("relay/".length), options), RELAY_POLICY, "no-store");
 }
 
 function isFromOwnPage({ headers }: Request, host: string): boolean {
@@ -43,10 +43,10 @@ function staticFile({ method }: Request, name: string, files: AppFiles): Respons
   const response = new Response(content, {
     headers: { "content-type": TYPES[extname(name)] ?? "application/octet-stream" },
   });
-  return guarded(response, name.endsWith(".html") ? PAGE_POLICY : WORKER_POLICY, "no-cache");
+  return withSecurityHeaders(response, name.endsWith(".html") ? PAGE_POLICY : WORKER_POLICY, "no-cache");
 }
 
-function guarded(response: Response, policy: string, caching: string): Response {
+function withSecurityHeaders(response: Response, policy: string, caching: string): Response {
   response.headers.set("content-security-policy", policy);
   response.headers.set("cache-control", caching);
   response.headers.set("x-content-type-options", "nosniff");

@@ -6,8 +6,7 @@ import { CommandTable } from "#conversation/commands/table.ts";
 import type { Conversation } from "#conversation/conversation.ts";
 import { absolutePath } from "#guards/paths.ts";
 import { partsText } from "#text/parts-text.ts";
-import type { Screen } from "../screen.ts";
-import type { Terminal } from "../terminal.ts";
+import type { Screen, Terminal } from "../terminal.ts";
 import { providerCommands } from "./provider.ts";
 import { keyParts, viewCommands } from "./view.ts";
 

@@ -5,7 +5,7 @@ import type { Wizard } from "#config/wizard/questions.ts";
 import { runWizard } from "#config/wizard/wizard.ts";
 import type { Command, CommandContext, Outcome } from "#conversation/commands/command.ts";
 import { modelInUse } from "#conversation/commands/models.ts";
-import { type Asking, withWizard } from "./dialog-questions.ts";
+import { type WizardContext, withWizard } from "./wizard.ts";
 
 type Context = CommandContext<"model">;
 
@@ -18,11 +18,11 @@ const KEY_STATES = {
   "not needed": { en: "needs no key", zh: "无需密钥" },
 };
 
-export function providerCommands(asking: Asking): Command[] {
+export function providerCommands(setup: WizardContext): Command[] {
   async function connect(steps: (wizard: Wizard) => Promise<Endpoint>, context: Context): Promise<Outcome> {
-    const endpoint = await withWizard(asking, steps);
+    const endpoint = await withWizard(setup, steps);
     if (!endpoint) return undefined;
-    context.model.setConnection(withKey(endpoint, asking.env));
+    context.model.setConnection(withKey(endpoint, setup.env));
     return modelInUse(context);
   }
   return [
@@ -32,7 +32,7 @@ export function providerCommands(asking: Asking): Command[] {
       help: { en: "Choose the provider", zh: "切换服务商" },
       needs: "model",
       async run(rest, context) {
-        const name = rest ? providerNamed(rest, context) : await pickProvider(asking, context);
+        const name = rest ? providerNamed(rest, context) : await pickProvider(setup, context);
         if (!name) return undefined;
         const endpoint = name === SET_UP ? undefined : context.model.endpoint(name);
         if (!endpoint || isIncomplete(endpoint))
@@ -61,7 +61,10 @@ function providerNamed(typed: string, { model, say }: Context): string {
   throw new Error(say(unknown));
 }
 
-function pickProvider({ dialogs }: Asking, { conversation, model, say, glyph }: Context): Promise<string | undefined> {
+function pickProvider(
+  { dialogs }: WizardContext,
+  { conversation, model, say, glyph }: Context,
+): Promise<string | undefined> {
   const choices = model.listProviders().map(({ name, model, key }) => ({
     value: name,
     label: name,

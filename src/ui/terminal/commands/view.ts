@@ -3,8 +3,7 @@ import { type Command, oneOf } from "#conversation/commands/command.ts";
 import type { Part } from "#conversation/commands/result.ts";
 import { ACTIONS, namesOf } from "../keys/actions.ts";
 import type { Words } from "../look.ts";
-import type { Screen } from "../screen.ts";
-import type { Terminal } from "../terminal.ts";
+import type { Screen, Terminal } from "../terminal.ts";
 
 const ON_OFF = ["on", "off"] as const;
 

@@ -5,8 +5,15 @@ import {
   type TuiAltScreen,
   type TuiMouseEvent,
 } from "@earendil-works/pi-tui";
-import type { Dialog } from "./dialog.ts";
-import { type Clock, TypingGuard } from "./typing-guard.ts";
+import { type Clock, type KeyHandler, TypingGuard } from "./typing-guard.ts";
+
+/** A dialog, as `DialogQueue` shows it. */
+export interface Dialog extends KeyHandler {
+  /** At most `height` rows, each `width` wide. `diverted` says that the user's last typing was passed to the editor instead. */
+  render(width: number, height: number, diverted: boolean): string[];
+  /** A click or a turn of the wheel. */
+  mouse?(event: TuiMouseEvent): void;
+}
 
 /** A dialog takes this share of a tall screen at most, which leaves the transcript in sight above it. */
 const SHARE = 0.7;
@@ -22,14 +29,15 @@ type Create<Result> = (done: (result: Result) => void) => Dialog;
 
 /** Shows one dialog at a time, at the foot of the screen. The agent's questions go first; the others wait unchanged. */
 export class DialogQueue implements Component {
-  readonly #tui: TuiAltScreen;
   readonly #guard: TypingGuard;
   #entries: Entry[] = [];
   #overlay?: OverlayHandle;
   #editor: Component | null = null;
 
-  constructor(tui: TuiAltScreen, clock: Clock) {
-    this.#tui = tui;
+  constructor(
+    private readonly tui: TuiAltScreen,
+    clock: Clock,
+  ) {
     // The library redraws only after input, so a key that acts from a timer needs a redraw of its own.
     const after: Clock["after"] = (ms, act) =>
       clock.after(ms, () => {
@@ -47,17 +55,8 @@ export class DialogQueue implements Component {
     return this.#entries.length > 0;
   }
 
-  /** For a dialog that the user opened. */
-  open<Result>(create: Create<Result>): Promise<Result> {
-    return this.#show(create);
-  }
-
-  interrupt<Result>(create: Create<Result>, signal: AbortSignal): Promise<Result> {
-    return this.#show(create, signal);
-  }
-
   render(width: number): string[] {
-    const { rows } = this.#tui.terminal;
+    const { rows } = this.tui.terminal;
     const height = Math.min(rows, Math.max(LEAST_ROWS, Math.floor(rows * SHARE)));
     const lines = this.#current?.dialog.render(width, height, this.#guard.hasDiverted) ?? [];
     this.#guard.drawn();
@@ -82,7 +81,8 @@ export class DialogQueue implements Component {
     return this.#entries.find(({ interrupts }) => interrupts) ?? this.#entries[0];
   }
 
-  #show<Result>(create: Create<Result>, signal?: AbortSignal): Promise<Result> {
+  /** With a `signal`, the dialog is the agent's: it goes first, and the signal withdraws it. */
+  open<Result>(create: Create<Result>, signal?: AbortSignal): Promise<Result> {
     const { promise, resolve, reject } = Promise.withResolvers<Result>();
     const close = () => {
       signal?.removeEventListener("abort", abort);
@@ -110,10 +110,10 @@ export class DialogQueue implements Component {
       this.#overlay?.hide();
       this.#overlay = undefined;
     } else if (!this.#overlay) {
-      this.#editor = this.#tui.getFocusedComponent();
-      this.#overlay = this.#tui.showOverlay(this, { width: "100%", anchor: "bottom-left" });
+      this.#editor = this.tui.getFocusedComponent();
+      this.#overlay = this.tui.showOverlay(this, { width: "100%", anchor: "bottom-left" });
     }
-    this.#tui.requestRender();
+    this.tui.requestRender();
   }
 
   /** Passes typing that was not meant for a prompt to the dialog or editor under it. */

@@ -2,7 +2,6 @@ import { matchesKey, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-t
 import { shown } from "#text/printable.ts";
 import type { Look, Paint } from "../look.ts";
 import { stepOf } from "./keystroke.ts";
-import { hardWrap } from "./shown-text.ts";
 
 export interface Line {
   /** Raw text. Control characters are escaped when it is drawn. */
@@ -14,7 +13,7 @@ export interface Line {
   prose?: boolean;
 }
 
-interface Place {
+interface Position {
   line: number;
   row: number;
 }
@@ -27,16 +26,13 @@ export function proseLines(text: string, paint?: Paint): Line[] {
 export class Scroller {
   /** Lines shown after the text. They may differ from one frame to the next. */
   footnotes: readonly Line[] = [];
-  readonly #lines: readonly Line[];
   #wrapped = new WeakMap<Line, string[]>();
-  #top: Place = { line: 0, row: 0 };
+  #top: Position = { line: 0, row: 0 };
   #width = 80;
   #height = 1;
   #below = 0;
 
-  constructor(lines: readonly Line[]) {
-    this.#lines = lines;
-  }
+  constructor(private readonly lines: readonly Line[]) {}
 
   get topLine(): number {
     return this.#top.line;
@@ -63,7 +59,7 @@ export class Scroller {
   }
 
   /** How much was scrolled out of sight in the last frame. */
-  whereabouts({ glyph, paint, say }: Look): string {
+  scrollNote({ glyph, paint, say }: Look): string {
     const count = this.#below;
     const more = say({ en: `${count} more ${count === 1 ? "line" : "lines"}`, zh: `还有 ${count} 行` });
     if (this.hasMore) return paint.bold(paint.warn(`${glyph.down} ${more}`));
@@ -94,7 +90,7 @@ export class Scroller {
   }
 
   get #last(): number {
-    return Math.max(0, this.#lines.length + this.footnotes.length - 1);
+    return Math.max(0, this.lines.length + this.footnotes.length - 1);
   }
 
   /** Keeps the window within the text, and full. */
@@ -123,7 +119,7 @@ export class Scroller {
   }
 
   #at(index: number): Line {
-    return this.#lines[index] ?? this.footnotes[index - this.#lines.length] ?? { text: "" };
+    return this.lines[index] ?? this.footnotes[index - this.lines.length] ?? { text: "" };
   }
 
   #rowsOf(index: number): string[] {
@@ -133,4 +129,39 @@ export class Scroller {
     this.#wrapped.set(line, rows);
     return rows;
   }
+}
+
+const GRAPHEMES = new Intl.Segmenter();
+
+/** Breaks a line at the edge and drops nothing, since every space of a command counts. */
+function hardWrap(line: string, width: number): string[] {
+  if (/^[ -~]*$/.test(line)) return line.match(new RegExp(`.{1,${Math.max(1, width)}}`, "g")) ?? [""];
+  const rows: string[] = [];
+  let row = "";
+  let used = 0;
+  for (const { segment } of GRAPHEMES.segment(line)) {
+    const cells = visibleWidth(segment);
+    if (used + cells > width && row) {
+      rows.push(row);
+      row = "";
+      used = 0;
+    }
+    row += segment;
+    used += cells;
+  }
+  return [...rows, row];
+}
+
+/** The hunks of a patch, coloured. A changed line keeps its carriage return, which may be all that changed. */
+export function patchLines({ paint }: Look, patch: string): Line[] {
+  if (!patch) return [];
+  return patch
+    .replace(/\n$/, "")
+    .split("\n")
+    .map((text): Line => {
+      if (text.startsWith("+")) return { gutter: "+", text: text.slice(1), paint: paint.good };
+      if (text.startsWith("-")) return { gutter: "-", text: text.slice(1), paint: paint.bad };
+      if (text.startsWith(" ")) return { gutter: " ", text: text.slice(1).replace(/\r$/, "") };
+      return { text, paint: text.startsWith("@@") ? paint.muted : paint.bold };
+    });
 }

@@ -1,7 +1,7 @@
 import { Input } from "@earendil-works/pi-tui";
 import type { Look } from "../look.ts";
+import { oneLine } from "./frame.ts";
 import { asPaste, pastedText } from "./keystroke.ts";
-import { oneLine } from "./shown-text.ts";
 
 /** One line to type or paste into. */
 export class TextField {

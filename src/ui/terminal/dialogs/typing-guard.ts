@@ -26,26 +26,24 @@ export interface KeyHandler {
 /** Separates the keys that answer a prompt from typing that was meant for the editor or another dialog. */
 export class TypingGuard {
   hasDiverted = false;
-  readonly #clock: Clock;
-  readonly #forward: (data: string) => void;
   #shownAt = Infinity;
   #wroteAt = -Infinity;
   #held?: { data: string; cancel(): void };
 
-  constructor(clock: Clock, forward: (data: string) => void) {
-    this.#clock = clock;
-    this.#forward = forward;
-  }
+  constructor(
+    private readonly clock: Clock,
+    private readonly forward: (data: string) => void,
+  ) {}
 
   /** Records a key that was pressed with no prompt on the screen. */
   recordKey(data: string): void {
-    if (isWriting(data)) this.#wroteAt = this.#clock.now();
+    if (isWriting(data)) this.#wroteAt = this.clock.now();
     else if (matchesKey(data, "enter")) this.#wroteAt = -Infinity;
   }
 
   /** The time for reading starts with the first frame, however late that is drawn. */
   drawn(): void {
-    this.#shownAt = Math.min(this.#shownAt, this.#clock.now());
+    this.#shownAt = Math.min(this.#shownAt, this.clock.now());
   }
 
   /** A letter that was held back for one prompt must not answer the next. */
@@ -61,9 +59,9 @@ export class TypingGuard {
     else if (!this.#isUnread() && (!busy || isDismissal(data))) this.#give(data, prompt);
   }
 
-  #passWriting(data: string, prompt: KeyHandler, goesOn: boolean): void {
+  #passWriting(data: string, prompt: KeyHandler, continues: boolean): void {
     const letter = typedText(data)?.toLowerCase();
-    if (goesOn) this.#divert(data);
+    if (continues) this.#divert(data);
     else if (prompt.letters === undefined) this.#give(data, prompt);
     else if (letter?.length === 1 && prompt.letters.includes(letter))
       this.#hold(data, () => this.#give(letter, prompt));
@@ -76,7 +74,7 @@ export class TypingGuard {
   }
 
   #hold(data: string, act: () => void): void {
-    const cancel = this.#clock.after(this.#wroteWithin(SENTENCE_MS) ? HOLD_MS.midSentence : HOLD_MS.idle, () => {
+    const cancel = this.clock.after(this.#wroteWithin(SENTENCE_MS) ? HOLD_MS.midSentence : HOLD_MS.idle, () => {
       this.#held = undefined;
       this.#wroteAt = -Infinity;
       act();
@@ -86,23 +84,23 @@ export class TypingGuard {
 
   #divert(data: string): void {
     this.#release();
-    this.#wroteAt = this.#clock.now();
+    this.#wroteAt = this.clock.now();
     this.hasDiverted = true;
-    this.#forward(data);
+    this.forward(data);
   }
 
   #release(): void {
     const held = this.#held;
     this.#held = undefined;
     held?.cancel();
-    if (held) this.#forward(held.data);
+    if (held) this.forward(held.data);
   }
 
   #isUnread(): boolean {
-    return this.#clock.now() - this.#shownAt < READING_MS;
+    return this.clock.now() - this.#shownAt < READING_MS;
   }
 
   #wroteWithin(ms: number): boolean {
-    return this.#clock.now() - this.#wroteAt < ms;
+    return this.clock.now() - this.#wroteAt < ms;
   }
 }

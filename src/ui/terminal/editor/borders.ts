@@ -1,9 +1,11 @@
-// What the editor's borders say: the mode and attachments above, the keys that matter now below.
+// The labels in the editor's borders: the mode and attachments above, key hints below.
+
 import type { Status } from "#conversation/conversation.ts";
 import { printable } from "#text/printable.ts";
 import type { Action } from "../keys/actions.ts";
 import type { Keymap } from "../keys/keymap.ts";
 import type { Look, Words } from "../look.ts";
+import { dotted } from "../transcript/lines.ts";
 import type { Composer } from "./composer.ts";
 import type { Borders } from "./prompt-editor.ts";
 
@@ -18,8 +20,7 @@ const BUSY: [Action, Words][] = [
 ];
 
 export function editorBorders(composer: Composer, status: () => Status, keymap: Keymap, look: Look): Borders {
-  const { paint, glyph, say } = look;
-  const between = paint.muted(` ${glyph.dot} `);
+  const { paint, say } = look;
   function mode(): string {
     if (composer.editor.getLines()[0]?.startsWith("!"))
       return paint.warn(say({ en: "Your own command", zh: "你的命令" }));
@@ -31,7 +32,7 @@ export function editorBorders(composer: Composer, status: () => Status, keymap: 
     return key ? [paint.muted(`${key} ${say(words)}`)] : [];
   }
   return {
-    top: () => [mode(), ...composer.images.map(({ name }) => image(name))].filter(Boolean).join(between),
-    bottom: () => (status().busy ? BUSY : IDLE).flatMap(hint).join(between),
+    top: () => dotted(look, [mode(), ...composer.images.map(({ name }) => image(name))]),
+    bottom: () => dotted(look, (status().busy ? BUSY : IDLE).flatMap(hint)),
   };
 }

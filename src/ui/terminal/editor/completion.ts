@@ -1,8 +1,17 @@
 // What the editor offers after a / or an @.
-import type { AutocompleteItem, AutocompleteProvider, AutocompleteSuggestions } from "@earendil-works/pi-tui";
+
+import { readdir } from "node:fs/promises";
+import {
+  type AutocompleteItem,
+  type AutocompleteProvider,
+  type AutocompleteSuggestions,
+  fuzzyFilter,
+} from "@earendil-works/pi-tui";
 import { synopsis } from "#conversation/commands/result.ts";
 import type { CommandTable } from "#conversation/commands/table.ts";
-import type { FileNames } from "./file-names.ts";
+import { SKIPPED_NAMES } from "#system/files/searcher.ts";
+import { printable } from "#text/printable.ts";
+import { locate, type PathRoots } from "./paths.ts";
 
 const MOST_OFFERS = 50;
 const COMMAND_NAME = /^\/[\w-]*$/;
@@ -41,8 +50,8 @@ export class Completion implements AutocompleteProvider {
 
   applyCompletion(lines: string[], cursorLine: number, column: number, { value }: AutocompleteItem, prefix: string) {
     const line = lines[cursorLine] ?? "";
-    const goesOn = value.endsWith("/") || line[column] === " ";
-    const before = line.slice(0, column - prefix.length) + value + (goesOn ? "" : " ");
+    const continues = value.endsWith("/") || line[column] === " ";
+    const before = line.slice(0, column - prefix.length) + value + (continues ? "" : " ");
     return { lines: lines.with(cursorLine, before + line.slice(column)), cursorLine, cursorCol: before.length };
   }
 
@@ -77,4 +86,42 @@ function commandParts(table: CommandTable, before: string, asked = false): Autoc
 function mentionOf(path: string): string {
   if (!path.includes(" ")) return `@${path}`;
   return path.endsWith("/") ? `@"${path}` : `@"${path}"`;
+}
+
+const MOST_RANKED = 2000;
+const LISTING_MS = 3000;
+
+/** The paths that an @ can be completed to. */
+export class FileNames {
+  constructor(
+    private readonly roots: PathRoots,
+    private readonly list: (signal: AbortSignal) => Promise<readonly string[]>,
+  ) {}
+
+  /** Prefix matches in the typed folder, then fuzzy matches anywhere in the workspace. */
+  async matching(typed: string): Promise<string[]> {
+    const near = await this.#inFolder(typed);
+    const browsing = typed === "" || /^(\/|~\/|\.\.?\/)|\/$/.test(typed);
+    // When the listing fails, every file is still reached folder by folder.
+    const all = browsing ? [] : await this.list(AbortSignal.timeout(LISTING_MS)).catch(() => []);
+    const far = ranked(all, typed);
+    return [...new Set([...near, ...far])].filter((path) => printable(path) === path && !/[\n\t"]/.test(path));
+  }
+
+  async #inFolder(typed: string): Promise<string[]> {
+    const folder = typed.slice(0, typed.lastIndexOf("/") + 1);
+    const start = typed.slice(folder.length).toLowerCase();
+    const entries = await readdir(locate(folder, this.roots), { withFileTypes: true }).catch(() => []);
+    return entries
+      .filter(({ name }) => name.toLowerCase().startsWith(start) && !SKIPPED_NAMES.includes(name))
+      .filter(({ name }) => start !== "" || !name.startsWith("."))
+      .map((entry) => folder + entry.name + (entry.isDirectory() ? "/" : ""))
+      .sort();
+  }
+}
+
+function ranked(paths: readonly string[], typed: string): string[] {
+  const wanted = typed.toLowerCase();
+  const containing = paths.filter((path) => path.toLowerCase().includes(wanted));
+  return fuzzyFilter(containing.length > 0 ? containing.slice(0, MOST_RANKED) : [...paths], typed, (path) => path);
 }

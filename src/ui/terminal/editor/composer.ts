@@ -1,15 +1,17 @@
 // The message being written: its text, its images, and the history behind it.
+
+import { createHash } from "node:crypto";
+import { join } from "node:path";
 import { matchesKey } from "@earendil-works/pi-tui";
+import { readStored, updateStored } from "#config/stored.ts";
 import type { Draft } from "#conversation/conversation.ts";
 import type { Folders } from "#guards/config/folders.ts";
 import { messageOf } from "#guards/errors.ts";
 import { type Image, MOST_IMAGES } from "#log/entry.ts";
 import { readImage } from "#platform/local/images.ts";
 import type { Look } from "../look.ts";
-import { PromptHistory } from "./history.ts";
 import { droppedImages, locate, mentionedImages } from "./paths.ts";
-import type { PromptEditor } from "./prompt-editor.ts";
-import { intoEditor, outOfEditor } from "./shown-text.ts";
+import { intoEditor, outOfEditor, type PromptEditor } from "./prompt-editor.ts";
 
 /** The editor lays out all of its text for every key, so a longer one stays folded. */
 const LONGEST_SHOWN = 20_000;
@@ -23,7 +25,7 @@ export class Composer {
     readonly editor: PromptEditor,
     private readonly folders: Folders,
     private readonly look: Look,
-    private readonly complain: (text: string) => void,
+    private readonly showError: (text: string) => void,
   ) {
     this.#history = new PromptHistory(folders);
     editor.takePaste = (text) => this.#takeDrop(text);
@@ -114,7 +116,7 @@ export class Composer {
       if (paths.length > 0) this.images = this.#withImages(paths);
       return paths.length > 0;
     } catch (error) {
-      this.complain(messageOf(error));
+      this.showError(messageOf(error));
       return false;
     }
   }
@@ -125,7 +127,37 @@ export class Composer {
       if (this.#history) use(this.#history);
     } catch (error) {
       this.#history = undefined;
-      this.complain(messageOf(error));
+      this.showError(messageOf(error));
     }
   }
+}
+
+const MOST_MESSAGES = 100;
+const MOST_CHARACTERS = 20_000;
+
+/** The messages that the arrow keys bring back, stored for each workspace. Only their owner can read the file. */
+export class PromptHistory {
+  readonly #path: string;
+
+  constructor({ data, workspace }: Pick<Folders, "data" | "workspace">) {
+    const name = createHash("sha256").update(workspace).digest("hex").slice(0, 16);
+    this.#path = join(data, "prompts", `${name}.json`);
+  }
+
+  /** The oldest first. */
+  read(): string[] {
+    return textsIn(readStored(this.#path).messages);
+  }
+
+  /** The file is read afresh, since another session may have added to it. */
+  add(text: string): void {
+    if (text.length > MOST_CHARACTERS) return;
+    updateStored(this.#path, ({ messages }) => ({
+      messages: [...textsIn(messages).filter((earlier) => earlier !== text), text].slice(-MOST_MESSAGES),
+    }));
+  }
+}
+
+function textsIn(stored: unknown): string[] {
+  return Array.isArray(stored) ? stored.filter((item) => typeof item === "string") : [];
 }

@@ -3,31 +3,31 @@ import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Folders } from "#guards/config/folders.ts";
 
-export type Places = Pick<Folders, "workspace" | "home">;
+export type PathRoots = Pick<Folders, "workspace" | "home">;
 
 const IMAGE = /\.(png|jpe?g|gif|webp)$/i;
 const MENTION = /(?<![\w@])@(?:"([^"\n]+)"|([^\s，。；：！？、）]+))/g;
 const SHELL_WORD = /(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\])+/g;
 const LONGEST_DROP = 8192;
 
-export function locate(path: string, { workspace, home }: Places): string {
+export function locate(path: string, { workspace, home }: PathRoots): string {
   return path.startsWith("~/") ? join(home, path.slice(2)) : resolve(workspace, path);
 }
 
-export function mentionedImages(text: string, places: Places): string[] {
+export function mentionedImages(text: string, roots: PathRoots): string[] {
   const named = [...text.matchAll(MENTION)].map(
     ([, quoted, bare = ""]) => quoted ?? bare.replace(/[.,;:!?)]{1,4}$/, ""),
   );
-  return [...new Set(named.map((path) => locate(path, places)))].filter(isImageFile);
+  return [...new Set(named.map((path) => locate(path, roots)))].filter(isImageFile);
 }
 
 /** Empty unless the paste is nothing but whole paths of images, in one of the ways that terminals quote them. */
-export function droppedImages(pasted: string, places: Places): string[] {
+export function droppedImages(pasted: string, roots: PathRoots): string[] {
   const text = pasted.trim();
   if (text.length > LONGEST_DROP) return [];
   for (const words of [[text], (text.match(SHELL_WORD) ?? []).map(unquoted)]) {
     const paths = words.map(fromUrl);
-    const found = paths.filter((path) => /^~?\//.test(path)).map((path) => locate(path, places));
+    const found = paths.filter((path) => /^~?\//.test(path)).map((path) => locate(path, roots));
     if (found.length === paths.length && found.every(isImageFile)) return found;
   }
   return [];

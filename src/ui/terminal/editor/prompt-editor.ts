@@ -1,4 +1,5 @@
 // The library's editor, with labels in its borders, and hooks for keys and pastes.
+
 import {
   CURSOR_MARKER,
   Editor,
@@ -10,12 +11,11 @@ import {
   truncateToWidth,
   visibleWidth,
 } from "@earendil-works/pi-tui";
+import { printable } from "#text/printable.ts";
+import { asPaste, pastedText } from "../dialogs/keystroke.ts";
 import type { Look } from "../look.ts";
 import type { Completion } from "./completion.ts";
-import { intoEditor } from "./shown-text.ts";
 
-const PASTE_START = "\x1b[200~";
-const PASTE_END = "\x1b[201~";
 const ESCAPE = "\x1b";
 const PLACEHOLDER = { en: "Write a message", zh: "输入消息" };
 
@@ -64,8 +64,8 @@ export class PromptEditor extends Editor {
   override handleInput(input: string): void {
     this.hint = "";
     this.firstLine = this.getLines()[0] ?? "";
-    if (input.startsWith(PASTE_START)) {
-      const text = input.slice(PASTE_START.length, input.lastIndexOf(PASTE_END));
+    const text = pastedText(input);
+    if (text !== undefined) {
       if (!this.takePaste(text)) this.paste(text);
     } else if (!this.takeKey(input)) {
       this.#closeStaleMenu(input);
@@ -77,7 +77,7 @@ export class PromptEditor extends Editor {
 
   /** A long text is folded to a marker. */
   paste(text: string): void {
-    super.handleInput(PASTE_START + intoEditor(text) + PASTE_END);
+    super.handleInput(asPaste(intoEditor(text)));
   }
 
   override render(width: number): string[] {
@@ -129,4 +129,15 @@ export class PromptEditor extends Editor {
     const left = label && `${rule(2)} ${truncateToWidth(label, room, glyph.ellipsis)} `;
     return left + rule(width - visibleWidth(left + right)) + right;
   }
+}
+
+/** The library's editor turns a tab into spaces, which would spoil a pasted Makefile. */
+const TAB = "⇥";
+
+export function intoEditor(text: string): string {
+  return printable(text.replace(/\r\n?/g, "\n")).replaceAll("\t", TAB);
+}
+
+export function outOfEditor(text: string): string {
+  return text.replaceAll(TAB, "\t");
 }

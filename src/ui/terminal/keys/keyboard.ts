@@ -1,8 +1,8 @@
 // Turns the keys that reach the editor into actions. A key that it leaves alone edits the message.
-import { matchesKey } from "@earendil-works/pi-tui";
+import { type Component, matchesKey, truncateToWidth } from "@earendil-works/pi-tui";
 import type { PromptEditor } from "../editor/prompt-editor.ts";
 import type { Look } from "../look.ts";
-import { type Action, EDITING_ACTIONS, isIn } from "./actions.ts";
+import { ACTIONS, type Action, EDITING_ACTIONS, isIn } from "./actions.ts";
 import { keyLabel } from "./chord.ts";
 import type { Keymap } from "./keymap.ts";
 
@@ -47,4 +47,29 @@ export class Keyboard {
       editor.hint = look.say({ en: "That key does nothing; /keys lists them", zh: "该按键未绑定，见 /keys" });
     }
   }
+}
+
+const CELL_COLUMNS = 36;
+
+/** The keys that can follow the leader, for as long as one is awaited. */
+export class LeaderMenu implements Component {
+  constructor(
+    private readonly keyboard: Keyboard,
+    private readonly keymap: Keymap,
+    private readonly look: Look,
+  ) {}
+
+  render(width: number): string[] {
+    if (!this.keyboard.afterLeader) return [];
+    const { paint, say, glyph } = this.look;
+    const across = Math.max(2, Math.floor(width / CELL_COLUMNS));
+    const cells = this.keymap.followers().map(({ key, action }) => {
+      const text = ` ${paint.accent(key)}  ${say(ACTIONS[action].help)}`;
+      return truncateToWidth(text, Math.floor(width / across), glyph.ellipsis, true);
+    });
+    const rows = Math.ceil(cells.length / across);
+    return Array.from({ length: rows }, (_, row) => cells.slice(row * across, (row + 1) * across).join(""));
+  }
+
+  invalidate(): void {}
 }

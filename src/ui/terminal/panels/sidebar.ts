@@ -1,11 +1,11 @@
 import type { Status } from "#conversation/conversation.ts";
+import type { Extensions } from "#extensions/extensions.ts";
 import type { Todo } from "#guards/guard.ts";
 import type { Goal } from "#log/plan.ts";
 import type { Look } from "../look.ts";
 import { dotted, firstLines, oneLine, wrap } from "../transcript/lines.ts";
 import { Panel } from "./panel.ts";
-import { goalState, todoHeading, todoLines } from "./plan-parts.ts";
-import type { ServerCount } from "./server-count.ts";
+import { goalState, todoHeading, todoLines } from "./plan.ts";
 
 const MOST_LINES = 6;
 /** How many finished todos at the top of the list are shown, so that the current one stays visible. */
@@ -84,4 +84,29 @@ export class Sidebar extends Panel {
   #paragraph(text: string, width: number): string[] {
     return firstLines(this.look, wrap(oneLine(text), width), MOST_LINES);
   }
+}
+
+const POLL_MS = 500;
+
+export interface ServerCount {
+  connected: number;
+  failed: number;
+  all: number;
+}
+
+export function serverCount({ mcp }: Extensions): ServerCount {
+  const states = (mcp?.status() ?? []).map(({ state }) => state).filter((state) => state !== "disabled");
+  const count = (wanted: string) => states.filter((state) => state === wanted).length;
+  return { connected: count("connected"), failed: count("failed"), all: states.length };
+}
+
+/** Servers connect and crash in the background, and no event of the conversation reports that, so this polls. */
+export function watchServerCount(extensions: Extensions, changed: () => void): Timer {
+  let last = serverCount(extensions);
+  const poll = (): void => {
+    const now = serverCount(extensions);
+    if (!Bun.deepEquals(now, last)) changed();
+    last = now;
+  };
+  return setInterval(poll, POLL_MS).unref();
 }

@@ -8,35 +8,45 @@ import { Panel } from "./panel.ts";
 
 const READS_OUTSIDE: Words = { en: "can read outside the workspace", zh: "可读取工作区之外" };
 
-const CHIEF_GAP: Record<SandboxKind | "none", Words> = {
+const MAIN_LIMIT: Record<SandboxKind | "none", Words> = {
   bwrap: READS_OUTSIDE,
   seatbelt: READS_OUTSIDE,
   landlock: { en: "no path rules inside scripts", zh: "路径规则管不到脚本内部" },
   none: { en: "rules do not see inside scripts", zh: "规则看不到脚本内部" },
 };
 
-/** What goes when the line is too long, the least important first. */
-const SHED = ["unknownCost", "gap", "tokens", "cache", "preset", "longName", "cost", "context", "sandbox"] as const;
-type Shed = ReadonlySet<(typeof SHED)[number]>;
+/** What is left out when the line is too long, the least important first. */
+const OMIT_ORDER = [
+  "unknownCost",
+  "gap",
+  "tokens",
+  "cache",
+  "preset",
+  "longName",
+  "cost",
+  "context",
+  "sandbox",
+] as const;
+type Omitted = ReadonlySet<(typeof OMIT_ORDER)[number]>;
 
 const SHORT_NAME = 16;
 const NEARLY_FULL = 0.8;
 
-/** Who works and under which guards on the left, and what it has used on the right. */
+/** The model and the guard settings on the left; context, tokens and cost on the right. */
 export class StatusLine extends Panel {
   protected draw(status: Status, width: number): string[] {
     for (let count = 0; ; count++) {
-      const shed = new Set(SHED.slice(0, count));
-      const left = setting(this.look, status, shed);
-      const right = use(this.look, status, shed);
+      const omitted = new Set(OMIT_ORDER.slice(0, count));
+      const left = setting(this.look, status, omitted);
+      const right = use(this.look, status, omitted);
       const room = width - visibleWidth(left) - visibleWidth(right);
       if (room >= (right ? 2 : 0)) return [left + " ".repeat(room) + right];
-      if (count === SHED.length) return [left];
+      if (count === OMIT_ORDER.length) return [left];
     }
   }
 }
 
-function setting(look: Look, status: Status, shed: Shed): string {
+function setting(look: Look, status: Status, omitted: Omitted): string {
   const { paint, say } = look;
   const mode = status.planning
     ? paint.warn(say({ en: "Plan", zh: "规划" }))
@@ -44,33 +54,33 @@ function setting(look: Look, status: Status, shed: Shed): string {
   const model = oneLine(status.model);
   return dotted(look, [
     paint.bold(mode),
-    shed.has("longName") ? cut(look, model.slice(model.lastIndexOf("/") + 1), SHORT_NAME) : model,
-    !shed.has("preset") && status.presets.length > 0 && paint.muted(oneLine(status.presets.join("+"))),
+    omitted.has("longName") ? cut(look, model.slice(model.lastIndexOf("/") + 1), SHORT_NAME) : model,
+    !omitted.has("preset") && status.presets.length > 0 && paint.muted(oneLine(status.presets.join("+"))),
     (status.approval === "yolo" ? paint.bad : paint.muted)(status.approval),
-    !shed.has("sandbox") && sandbox(look, status, shed),
+    !omitted.has("sandbox") && sandbox(look, status, omitted),
   ]);
 }
 
-function sandbox({ paint, say }: Look, { sandbox: kind }: Status, shed: Shed): string | undefined {
+function sandbox({ paint, say }: Look, { sandbox: kind }: Status, omitted: Omitted): string | undefined {
   if (!kind) return undefined;
   const name = kind === "none" ? paint.warn(say({ en: "no sandbox", zh: "无沙箱" })) : paint.muted(kind);
-  return shed.has("gap") ? name : `${name} ${paint.muted(`(${say(CHIEF_GAP[kind])})`)}`;
+  return omitted.has("gap") ? name : `${name} ${paint.muted(`(${say(MAIN_LIMIT[kind])})`)}`;
 }
 
-function use(look: Look, status: Status, shed: Shed): string {
+function use(look: Look, status: Status, omitted: Omitted): string {
   const { paint, glyph } = look;
   const { input, output } = status.usage;
   const used = input + output > 0;
   return dotted(look, [
-    !shed.has("context") && context(look, status),
-    used && !shed.has("tokens") && paint.muted(`${glyph.up}${tokenCount(input)} ${glyph.down}${tokenCount(output)}`),
-    used && !shed.has("cache") && paint.muted(cache(look, status)),
-    used && !shed.has("cost") && cost(look, status, shed),
+    !omitted.has("context") && context(look, status),
+    used && !omitted.has("tokens") && paint.muted(`${glyph.up}${tokenCount(input)} ${glyph.down}${tokenCount(output)}`),
+    used && !omitted.has("cache") && paint.muted(cache(look, status)),
+    used && !omitted.has("cost") && cost(look, status, omitted),
   ]);
 }
 
-function cost({ paint, say }: Look, { usage }: Status, shed: Shed): string | undefined {
-  const unknown = shed.has("unknownCost") ? undefined : say({ en: "cost unknown", zh: "费用未知" });
+function cost({ paint, say }: Look, { usage }: Status, omitted: Omitted): string | undefined {
+  const unknown = omitted.has("unknownCost") ? undefined : say({ en: "cost unknown", zh: "费用未知" });
   const text = costFigure(usage) ?? unknown;
   return text && paint.muted(text);
 }

@@ -1,15 +1,18 @@
+// The rows inside a program's card: its calls, their output, and its subagents.
 import { type CallRow, type Calls, faultOf, isLarge, MOST_LISTED } from "#conversation/transcript/calls.ts";
+import type { Subagent } from "#conversation/transcript/items.ts";
+import type { OutputTail } from "#conversation/transcript/output.ts";
 import { runsCommand } from "#text/call-summary.ts";
-import { duration } from "#text/figures.ts";
+import { duration, wholeSeconds } from "#text/figures.ts";
+import { plainOutput } from "#text/printable.ts";
 import type { Look } from "../look.ts";
-import { cutBefore, firstLines, hang, oneLine, safe, wrap } from "./lines.ts";
-import { drawOutput } from "./output.ts";
+import { cut, cutBefore, dotted, firstLines, hang, oneLine, safe, spinner, wrap } from "./lines.ts";
 
 const LONGEST_REASON = 2000;
 const FOLDED_ERROR_LINES = 4;
 const FOLDED_OUTPUT_LINES = 6;
 
-export interface RowView {
+interface RowView {
   look: Look;
   width: number;
   open: boolean;
@@ -86,4 +89,69 @@ function explanation(row: CallRow, { look, width, open }: RowView): string[] {
   const named = paint.warn(`${say({ en: "rule", zh: "规则" })} ${oneLine(rule)}`);
   const source = origin ? paint.muted(` (${oneLine(origin)})`) : "";
   return [...wrap(named + source, width - 2), ...hang(paint.warn(`${glyph.arrow} `), text, width - 2)];
+}
+
+const LONGEST_FOLDED_LINE = 500;
+
+/** The last `most` lines of a command's output or, without `most`, all that is kept. */
+export function drawOutput(output: OutputTail | undefined, look: Look, width: number, most?: number): string[] {
+  const { paint, glyph, say } = look;
+  const { text = "", skippedLines } = output?.read() ?? {};
+  if (!text.trim()) return [];
+  const all = `${skippedLines === undefined ? "" : glyph.ellipsis}${text.trimEnd()}`.split("\n");
+  const shown = most === undefined || all.length <= most + 1 ? all : all.slice(-most);
+  const rows = shown.map(asLastWritten).flatMap((line) => {
+    return most === undefined ? wrap(line, width) : cut(look, line.slice(0, LONGEST_FOLDED_LINE), width);
+  });
+  const hidden = (skippedLines ?? 0) + all.length - shown.length;
+  const earlier = `${glyph.ellipsis} ${say({ en: `${hidden} earlier lines`, zh: `前面还有 ${hidden} 行` })}`;
+  return (hidden > 0 ? [earlier, ...rows] : rows).map(paint.muted);
+}
+
+/** A progress bar rewrites its line after each carriage return. */
+function asLastWritten(line: string): string {
+  const versions = plainOutput(line).split("\n");
+  return safe(versions.findLast((version) => version !== "") ?? "");
+}
+
+/** How many finished subagents a folded card lists. */
+const MOST_ENDED = 8;
+const FOLDED_CALL_LINES = 3;
+
+/** The subagents that one program started, each under its role's name. */
+export function drawSubagents(all: readonly Subagent[], view: RowView): string[] {
+  const { paint, glyph, say } = view.look;
+  const hidden = new Set(view.open ? [] : all.filter(({ status }) => status !== "running").slice(0, -MOST_ENDED));
+  const lines = all.flatMap((subagent) => (hidden.has(subagent) ? [] : drawSubagent(subagent, view)));
+  const earlier = say({ en: `${hidden.size} more subagents have ended`, zh: `另有 ${hidden.size} 个子 agent 已结束` });
+  return hidden.size > 0 ? [paint.muted(`${glyph.ellipsis} ${earlier}`), ...lines] : lines;
+}
+
+function drawSubagent(subagent: Subagent, view: RowView): string[] {
+  const { calls, status } = subagent;
+  const rows = view.open || status === "running" ? drawCalls(calls, { ...view, width: view.width - 2 }) : [];
+  const shown = view.open ? rows : rows.slice(-FOLDED_CALL_LINES);
+  return [subagentHeading(subagent, view), ...shown.map((line) => `  ${line}`)];
+}
+
+function subagentHeading({ agent, description, status, clock, calls }: Subagent, view: RowView): string {
+  const { look, width } = view;
+  const { paint, say } = look;
+  const { count, refused } = calls;
+  const figures = dotted(look, [
+    count > 0 && paint.muted(say({ en: `${count} ${count === 1 ? "call" : "calls"}`, zh: `${count} 次调用` })),
+    refused > 0 && paint.warn(say({ en: `${refused} refused`, zh: `${refused} 次被拒绝` })),
+    status === "interrupted" && paint.warn(say({ en: "stopped", zh: "已停止" })),
+    status === "running" && paint.muted(wholeSeconds(Date.now() - clock.began)),
+    clock.ms !== undefined && paint.muted(duration(clock.ms)),
+  ]);
+  const title = `${subagentMark(status, look)} ${paint.keyword(`[${oneLine(agent)}]`)} ${oneLine(description)}`;
+  return cutBefore(look, title, `  ${figures}`, width);
+}
+
+function subagentMark(status: Subagent["status"], look: Look): string {
+  const { paint, glyph } = look;
+  if (status === "running") return spinner(look);
+  if (status === "ok") return paint.good(glyph.ok);
+  return (status === "error" ? paint.bad : paint.warn)(glyph.failed);
 }

@@ -73,3 +73,9 @@ export function changedFiles(look: Look, paths: readonly string[], width: number
   const rest = more > 0 ? paint.muted(say({ en: ` and ${more} more`, zh: " 等" })) : "";
   return hang(paint.muted(label), paths.slice(0, most).map(oneLine).join(", ") + rest, width);
 }
+
+export const SPINNER_MS = 120;
+
+export function spinner({ glyph, paint }: Look): string {
+  return paint.accent(glyph.spinner.charAt(Math.floor(Date.now() / SPINNER_MS) % glyph.spinner.length));
+}

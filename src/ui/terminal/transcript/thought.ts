@@ -2,8 +2,7 @@ import type { StreamItem } from "#conversation/transcript/items.ts";
 import { duration, wholeSeconds } from "#text/figures.ts";
 import type { Look } from "../look.ts";
 import { FoldingBlock } from "./block.ts";
-import { dotted, oneLine, safe, wrap } from "./lines.ts";
-import { spinner } from "./spinner.ts";
+import { dotted, oneLine, safe, spinner, wrap } from "./lines.ts";
 
 /** A thought that came all at once has no time worth showing. */
 const SHORTEST_TIMED_MS = 100;

@@ -4,15 +4,13 @@ import type { Item, Tone } from "#conversation/transcript/items.ts";
 import { Transcript } from "#conversation/transcript/transcript.ts";
 import type { Keymap } from "../keys/keymap.ts";
 import type { Look } from "../look.ts";
-import { type Block, FoldingBlock, SimpleBlock } from "./block.ts";
-import { BlockStack } from "./block-stack.ts";
+import { type Block, BlockStack, FoldingBlock, SimpleBlock } from "./block.ts";
 import { Card } from "./card.ts";
 import { Highlighter } from "./highlighter.ts";
-import { drawActivity, drawMessage, drawNote, drawTurnEnd } from "./remarks.ts";
+import { SPINNER_MS } from "./lines.ts";
 import { Reply } from "./reply.ts";
-import { SPINNER_MS } from "./spinner.ts";
+import { drawActivity, drawMessage, drawNote, drawTurnEnd, drawWelcome } from "./short-items.ts";
 import { Thought } from "./thought.ts";
-import { drawWelcome } from "./welcome.ts";
 
 /** Draws a transcript's items, as a component to scroll through. */
 export class TranscriptView implements Component {

@@ -2,10 +2,9 @@ import { expect, test } from "bun:test";
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { plain } from "#test/support/transcript.ts";
 import { createLook } from "#ui/terminal/look.ts";
-import { PlanLine } from "#ui/terminal/panels/plan-line.ts";
+import { PlanLine, TodoPanel } from "#ui/terminal/panels/plan.ts";
 import { Sidebar } from "#ui/terminal/panels/sidebar.ts";
 import { StatusLine } from "#ui/terminal/panels/status-line.ts";
-import { TodoPanel } from "#ui/terminal/panels/todo-panel.ts";
 import { WaitingLine } from "#ui/terminal/panels/waiting-line.ts";
 
 const STATUS = {
