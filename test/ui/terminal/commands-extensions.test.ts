@@ -13,6 +13,16 @@ async function answer(ui, line, shown) {
   return ui.shows(shown);
 }
 
+/** An approval ignores keys at first. Tab, which opens its note field, shows when that time is over. */
+async function untilApprovalTakesKeys(ui) {
+  await until(() => {
+    ui.type(KEYS.tab);
+    return ui.text().includes("refuse with this note");
+  });
+  ui.type(KEYS.escape);
+  await ui.shows("Yes, once");
+}
+
 describe("skills", () => {
   test("Ctrl+X k browses them, and reload finds a new one for the next request", async () => {
     const ui = await openScreen([], { files: SKILL });
@@ -70,8 +80,7 @@ describe("plugins and servers", () => {
     ui.type(KEYS.escape);
     await ui.shows("Nothing was trusted.");
     expect(ui.exists("../config/trust.json")).toBe(false);
-    await answer(ui, "/plugins trust", "Trust these files?");
-    await Bun.sleep(600);
+    await answer(ui, "/plugins trust", /Trust these files\?[\s\S]*y yes/);
     ui.type("y");
     await ui.shows("Trusted as they stand.");
     expect(await runs("First")).toBe(true);
@@ -112,7 +121,7 @@ describe("subagents", () => {
     ];
     const ui = await openScreen(replies, { flags: ["--approval", "ask"], rows: 50 });
     await answer(ui, "Go", "[general] Write these changes?");
-    await Bun.sleep(600);
+    await untilApprovalTakesKeys(ui);
     ui.type("y");
     await ui.shows("All over.");
     await ui.shows(/✓ \[general\] Add a file +\d calls?/);
