@@ -26,7 +26,7 @@ async function guessedEffects(tool: string, args: unknown): Promise<Effect[]> {
   return foreignEffects(tool, args);
 }
 
-/** The host applies its own approval mode, so ours confirms nothing. A rule may use our name for the tool or the host's. */
+/** The host has its own approval mode, so ours confirms nothing. A rule may use either name of the tool. */
 export function judge(chain: GuardChain, call: HostCall, state: GuardState): Judgement {
   const patterns = chain.rules.all.flatMap(({ source }) => source.tools ?? []).filter((pattern) => pattern !== "*");
   const named = [...new Set([call.tool, call.name])].filter((name) => wildcards(patterns).test(name));

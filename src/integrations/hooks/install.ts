@@ -114,7 +114,7 @@ function withValue(text: string, keys: Keys, value: unknown): string {
   return applyEdits(text, modify(text, keys, value, { formattingOptions, getInsertionIndex: () => 0 }));
 }
 
-/** Removes a value by hand, since jsonc-parser also removes the comments beside it. It is used only when a comment precedes the comma. */
+/** jsonc-parser removes a value's comments with it, so it is used only when a comment precedes the comma. */
 function without(text: string, keys: Keys): string {
   const tree = parseTree(text);
   const value = tree && findNodeAtLocation(tree, keys);

@@ -49,7 +49,7 @@ async function decide(call: HostCall, chain: GuardChain, context: HookContext): 
   return findings.some(({ warning }) => warning) ? { rule, reason } : {};
 }
 
-/** Finding out whether passed checks still hold scans every file, so it is done only for a call not allowed without them. */
+/** Validating passed checks scans every file, so it is done only for a call that is not allowed without them. */
 async function judgeWithPasses(call: HostCall, chain: GuardChain, context: HookContext): Promise<Judgement> {
   const { goal, todos, evidence } = context.state;
   const { read, made } = evidence;

@@ -174,7 +174,7 @@ interface Item {
 const ENVELOPE_KEYS = ["method", "params"];
 const PARAMS_KEYS = ["name", "arguments", "uri"];
 
-/** Reads a client's line so that no server can parse it differently from what was judged. Throws when it is not JSON. */
+/** Reads a client's line so that no server can parse it differently than we judged it. Throws if it is not JSON. */
 export function readLine(given: string): { items: Item[]; isBatch: boolean } {
   JSON.parse(given);
   const line = withoutLineBreaks(given);

@@ -36,7 +36,7 @@ const MCP_RESOURCE: tools.HostTool = {
   effects: ({ uri }) => argumentEffects({ name: "read", access: "read" }, { uri }),
 };
 
-/** Claude Code also reports success for a background command, and for a non-zero exit code that it interprets. Neither counts. */
+/** Claude Code also reports success for background commands and some non-zero exit codes. Neither counts here. */
 function succeeded(event: Fields): boolean {
   const result = fieldsOf(event.tool_response);
   const doubtful = result.interrupted || result.backgroundTaskId || result.returnCodeInterpretation;
