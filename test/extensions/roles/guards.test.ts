@@ -61,17 +61,17 @@ test("the parent's staged changes are reviewed first, and a subagent's question 
 });
 
 test("subagents side by side ask one question at a time", async () => {
-  const place = product({ a: "1" });
+  const place = product({ a: "1", unguarded: "2" });
   place.policy([{ id: "careful", decision: "ask", paths: ["a"] }]);
-  const inner = { code: 'await tools.read_file({ path: "a" })' };
+  // Reads start in order, so once the second is shown, the first is waiting for approval.
+  const inner = { code: 'await Promise.all(["a", "unguarded"].map((path) => tools.read_file({ path })))' };
   const { flags, requests } = model([
     { code: `await Promise.all([1, 2].map(() => ${task({ agent: "explore" })}))` },
     inner,
     inner,
   ]);
   const terminal = place.terminal([...flags, "Go."]);
-  await terminal.shows(/(\[explore \d\] \* a step[\s\S]*){2}Allow\?/);
-  await Bun.sleep(300);
+  await terminal.shows(/(\[explore \d\].*read_file.*unguarded[\s\S]*){2}Allow\?/);
   expect(terminal.screen().match(/needs your approval/g)).toHaveLength(1);
   terminal.type("y\r");
   await terminal.shows(/(\[explore\] read_file needs your approval[\s\S]*){2}Allow\?/);

@@ -31,12 +31,13 @@ test.each([
   const child = async () => {
     most = Math.max(most, ++open);
     await until(() => most >= wanted);
-    await Bun.sleep(40);
     open--;
     return { text: "ok" };
   };
   const code = `return await Promise.all([1, 2, 3, 4, 5, 6].map(() => ${task({ agent })}))`;
-  const { result } = await product().agent([{ code }, ...Array(6).fill(child)], BASIC);
+  const { result, all } = await product().agent([{ code }, ...Array(6).fill(child)], BASIC);
+  // One too many would be announced before any has ended, even if its request came late.
+  expect(all("subagent").findIndex(({ status }) => status !== "running")).toBe(wanted);
   expect([result.value.length, most]).toEqual([6, wanted]);
 });
 
