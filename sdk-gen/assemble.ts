@@ -40,7 +40,7 @@ export function joinSdks(first: Sdk, second: Sdk): Sdk {
 
 const TOKEN = /"(?:[^"\\\n]|\\.)*"|\/\/.*|=>|[:,;|&=]/g;
 
-/** The same declarations with the spaces that people expect, and that the prompt saves. */
+/** The same declarations with the usual spaces, for people to read. The prompt leaves them out to save tokens. */
 export function spaced(declarations: string): string {
   return declarations.replace(TOKEN, (token) => {
     if (token.startsWith('"')) return token;

@@ -6,7 +6,7 @@ export function comment(description: string, notes: Iterable<string>): string {
   const last = parts.findLastIndex(Boolean);
   if (last < 0) return "";
   const ended = parts.map((part, index) => (!part || index === last || /[.!?;]$/.test(part) ? part : `${part};`));
-  // A comment that starts so would give the compiler orders.
+  // A comment that starts with "@ts-" would be a compiler directive.
   return `// ${oneLine(ended.join(" "), LONGEST.comment).replace(/^@+(?=ts-)/, "")}`;
 }
 

@@ -2,7 +2,7 @@
 import { descriptionOf, objectOf } from "#guards/calls/json-schema.ts";
 import type { DeclaredTool, Sdk } from "./assemble.ts";
 import { comment } from "./comment.ts";
-import { isIdentifier, memberName, type Style, TypeWriter, type Written } from "./type-text.ts";
+import { isIdentifier, memberName, type Style, type TypeText, TypeWriter } from "./type-text.ts";
 
 export interface ToolSchemas {
   name: string;
@@ -15,7 +15,7 @@ export interface ToolSchemas {
 type NamedTypes = Map<string, string>;
 
 /** The type of a root schema, and all that it needs declared. */
-interface RootType extends Written {
+interface RootType extends TypeText {
   types: NamedTypes;
   notes: Set<string>;
 }
@@ -87,7 +87,7 @@ export function declareOutside(tools: readonly ToolSchemas[], open = false): Sdk
   return { globals: [], types: Object.fromEntries(types), tools: declared };
 }
 
-/** Equal types of one name are declared once. If any differs from its namesake, all of this schema's are marked. */
+/** Equal types of one name are declared once. If one differs from an earlier type of its name, all of this schema's get a suffix. */
 function sharingTypes(schema: unknown, shared: NamedTypes, open: boolean): RootType {
   const plain = rootType(schema, { name: namer(""), open });
   const clashes = [...plain.types].some(([name, text]) => (shared.get(name) ?? text) !== text);

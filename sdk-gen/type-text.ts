@@ -22,7 +22,7 @@ export interface Style {
 }
 
 /** Where a type stands. */
-interface Spot {
+interface Position {
   /** Descriptions of fields, for the comment that ends the line. */
   notes: Set<string>;
   depth: number;
@@ -46,7 +46,7 @@ export class TypeWriter {
     this.#style = style;
   }
 
-  root(notes: Set<string>): Written {
+  root(notes: Set<string>): TypeText {
     return this.#write(this.#root, { notes, depth: 0, within: [] });
   }
 
@@ -59,7 +59,7 @@ export class TypeWriter {
     return this.#fields(objectOf(this.#root), { notes, depth: 0, within: [] }).texts;
   }
 
-  #write(schema: unknown, outer: Spot): Written {
+  #write(schema: unknown, outer: Position): TypeText {
     if (typeof schema === "boolean") return schema ? ANY : NEVER;
     if (!isObject(schema) || outer.depth > MOST.depth || ++this.#written > MOST.schemas) return UNKNOWN;
     if (Object.keys(schema).every((keyword) => ANNOTATIONS.includes(keyword))) return ANY;
@@ -68,31 +68,31 @@ export class TypeWriter {
   }
 
   /** All that the schema's keywords ask for at once. */
-  #combine(schema: Keywords, spot: Spot): Written {
+  #combine(schema: Keywords, position: Position): TypeText {
     const reference = schema.$ref ?? schema.$dynamicRef;
     const kinds = kindsOf(schema);
     const alternatives = [listOf(schema.anyOf), listOf(schema.oneOf)].filter((choices) => choices.length > 0);
     const all = listOf(schema.allOf);
     const count = Number(reference !== undefined) + Math.min(kinds.length, 1) + alternatives.length + all.length;
-    const inner = { ...spot, nameless: spot.nameless || count > 1 };
+    const inner = { ...position, nameless: position.nameless || count > 1 };
 
-    const parts: Written[] = [];
+    const parts: TypeText[] = [];
     if (typeof reference === "string") parts.push(this.#refer(reference, inner));
     if (kinds.length > 0) parts.push(union(kinds.map((kind) => this.#kind(kind, schema, inner))));
     for (const part of all) parts.push(this.#write(part, inner));
     for (const choices of alternatives) parts.push(union(choices.map((choice) => this.#write(choice, inner))));
-    const telling = parts.filter(({ text }) => text !== "object");
-    return intersection(telling.some(({ text }) => text.includes("{")) ? telling : parts);
+    const specific = parts.filter(({ text }) => text !== "object");
+    return intersection(specific.some(({ text }) => text.includes("{")) ? specific : parts);
   }
 
-  #refer(reference: string, spot: Spot): Written {
+  #refer(reference: string, position: Position): TypeText {
     const schema = referredTo(reference, this.#root);
-    if (!isObject(schema)) return this.#write(schema, spot);
-    const name = spot.nameless ? undefined : (this.named.get(schema) ?? this.#style.name(reference));
+    if (!isObject(schema)) return this.#write(schema, position);
+    const name = position.nameless ? undefined : (this.named.get(schema) ?? this.#style.name(reference));
     if (name === undefined) {
-      return spot.within.includes(schema)
+      return position.within.includes(schema)
         ? UNKNOWN
-        : this.#write(schema, { ...spot, within: [...spot.within, schema] });
+        : this.#write(schema, { ...position, within: [...position.within, schema] });
     }
     if (!this.named.has(schema) && this.named.size >= MOST.names) return UNKNOWN;
     this.named.set(schema, name);
@@ -100,8 +100,8 @@ export class TypeWriter {
     return { text: name, needsField: requiredOf(schema).length > 0 };
   }
 
-  #kind(kind: unknown, schema: Keywords, spot: Spot): Written {
-    const inside = { ...spot, nameless: false };
+  #kind(kind: unknown, schema: Keywords, position: Position): TypeText {
+    const inside = { ...position, nameless: false };
     if (kind === "object") return this.#object(schema, inside);
     if (kind === "array") return { text: this.#array(schema, inside) };
     if (kind === "integer") return { text: "number" };
@@ -109,8 +109,8 @@ export class TypeWriter {
     return typeof kind === "string" && PRIMITIVES.includes(kind) ? { text: kind } : UNKNOWN;
   }
 
-  #object(schema: Keywords, spot: Spot): Written {
-    const { texts, whole } = this.#fields(schema, spot);
+  #object(schema: Keywords, position: Position): TypeText {
+    const { texts, whole } = this.#fields(schema, position);
     const others = [...Object.values(objectOf(schema.patternProperties)), schema.additionalProperties].filter(Boolean);
     if (texts.length > 0) {
       const open = !whole || others.length > 0 || (this.#style.open && schema.additionalProperties !== false);
@@ -119,34 +119,34 @@ export class TypeWriter {
     }
     if (others.length === 0) return { text: "object" };
     const before = this.#mentions;
-    const { text } = union(others.map((other) => this.#write(other, spot)));
+    const { text } = union(others.map((other) => this.#write(other, position)));
     // A type cannot refer to itself through `Record`.
     return { text: this.#mentions === before ? `Record<string,${text}>` : `{[key:string]:${text}}` };
   }
 
-  #fields(schema: Keywords, spot: Spot): { texts: string[]; whole: boolean } {
+  #fields(schema: Keywords, position: Position): { texts: string[]; whole: boolean } {
     const fields = new Map(Object.entries(objectOf(schema.properties)));
     const required = new Set(requiredOf(schema));
     for (const name of required) if (!fields.has(name)) fields.set(name, true);
     const room = this.#written > MOST.schemas ? 0 : MOST.fields;
     const kept = [...fields].filter(([name]) => name.length <= MOST.letters).slice(0, room);
     const texts = kept.map(([name, field]) => {
-      if (descriptionOf(field)) spot.notes.add(`${name}: ${descriptionOf(field)}`);
-      return `${memberName(name)}${required.has(name) ? "" : "?"}:${this.#write(field, spot).text}`;
+      if (descriptionOf(field)) position.notes.add(`${name}: ${descriptionOf(field)}`);
+      return `${memberName(name)}${required.has(name) ? "" : "?"}:${this.#write(field, position).text}`;
     });
     return { texts, whole: kept.length === fields.size };
   }
 
-  #array({ items, prefixItems, additionalItems }: Keywords, spot: Spot): string {
+  #array({ items, prefixItems, additionalItems }: Keywords, position: Position): string {
     const leading = Array.isArray(items) ? items : listOf(prefixItems);
     const rest = Array.isArray(items) ? additionalItems : items;
-    if (leading.length === 0) return arrayOf(this.#write(rest ?? true, spot));
+    if (leading.length === 0) return arrayOf(this.#write(rest ?? true, position));
     if (leading.length > MOST.fields) return arrayOf(UNKNOWN);
-    const members = leading.map((item) => this.#write(item, spot).text);
+    const members = leading.map((item) => this.#write(item, position).text);
     if (!rest) return `[${members.join(",")}]`;
     const before = this.#mentions;
-    const further = this.#write(rest, spot);
-    // Nor through the rest of a tuple.
+    const further = this.#write(rest, position);
+    // A type cannot refer to itself through the rest element of a tuple.
     return `[${members.join(",")},...${arrayOf(this.#mentions === before ? further : UNKNOWN)}]`;
   }
 }
@@ -161,19 +161,19 @@ function kindsOf(schema: Keywords): unknown[] {
   return items || prefixItems ? ["array"] : [];
 }
 
-function valuesType(schema: Keywords): Written | undefined {
+function valuesType(schema: Keywords): TypeText | undefined {
   const values = schema.const === undefined ? schema.enum : [schema.const];
   if (!Array.isArray(values)) return undefined;
   return union(values.map((value) => valueType(value, values.length <= MOST.values)));
 }
 
-function valueType(value: unknown, exact: boolean): Written {
+function valueType(value: unknown, exact: boolean): TypeText {
   if (value === null || typeof value === "boolean") return { text: literal(value) };
   if (typeof value !== "string" && typeof value !== "number") return UNKNOWN;
   return { text: exact && String(value).length <= MOST.letters ? literal(value) : typeof value };
 }
 
-export interface Written {
+export interface TypeText {
   text: string;
   /** The loosest operator at its top, which decides where it needs parentheses. */
   operator?: "|" | "&";
@@ -183,16 +183,16 @@ export interface Written {
   needsField?: boolean;
 }
 
-const ANY: Written = { text: "any" };
-const UNKNOWN: Written = { text: "unknown" };
-const NEVER: Written = { text: "never" };
+const ANY: TypeText = { text: "any" };
+const UNKNOWN: TypeText = { text: "unknown" };
+const NEVER: TypeText = { text: "never" };
 
 /** The compiler multiplies out an intersection of unions. Parts that would take it past this are left out. */
 const WIDEST = 256;
 
-const fitsAll = ({ text }: Written): boolean => text === ANY.text || text === UNKNOWN.text;
+const fitsAll = ({ text }: TypeText): boolean => text === ANY.text || text === UNKNOWN.text;
 
-function union(given: readonly Written[]): Written {
+function union(given: readonly TypeText[]): TypeText {
   const choices = distinct(given);
   if (choices.length <= 1) return choices[0] ?? NEVER;
   return (
@@ -205,8 +205,8 @@ function union(given: readonly Written[]): Written {
   );
 }
 
-function intersection(given: readonly Written[]): Written {
-  const parts: Written[] = [];
+function intersection(given: readonly TypeText[]): TypeText {
+  const parts: TypeText[] = [];
   let width = 1;
   for (const part of distinct(given)) {
     const widened = width * (part.width ?? 1);
@@ -219,7 +219,7 @@ function intersection(given: readonly Written[]): Written {
   return { text, operator: "&", width, needsField: parts.some(({ needsField }) => needsField) };
 }
 
-function arrayOf({ text, operator }: Written): string {
+function arrayOf({ text, operator }: TypeText): string {
   return operator ? `(${text})[]` : `${text}[]`;
 }
 
@@ -237,6 +237,6 @@ function literal(value: string | number | boolean | null): string {
   return JSON.stringify(value).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
 }
 
-function distinct(all: readonly Written[]): Written[] {
+function distinct(all: readonly TypeText[]): TypeText[] {
   return [...new Map(all.map((one) => [one.text, one])).values()];
 }

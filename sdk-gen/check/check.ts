@@ -3,7 +3,7 @@ import { unfence } from "../unfence.ts";
 import { argumentMistakes } from "./arguments.ts";
 import { createCompiler } from "./compiler.ts";
 import { nameMistakes } from "./names.ts";
-import { readSubject, type Subject } from "./program.ts";
+import { analyse, type CheckedProgram } from "./program.ts";
 import { resultMistakes } from "./results.ts";
 import { isCaught } from "./usage.ts";
 
@@ -21,17 +21,17 @@ export function createProgramCheck(sdk: string): (code: string) => Finding[] {
     const text = code.replace(/\r\n?/g, "\n");
     // Fenced code can parse, as templates, so the fence goes first.
     const program = compile(unfence(text));
-    return program ? findings(readSubject(program)) : [];
+    return program ? findings(analyse(program)) : [];
   };
 }
 
-function findings(subject: Subject): Finding[] {
+function findings(checked: CheckedProgram): Finding[] {
   const lines = new Map<string, number>();
-  for (const node of subject.nodes) {
-    for (const { at, message, throws } of RULES.flatMap((rule) => rule(node, subject))) {
-      if (lines.has(message) || (throws && isCaught(node, subject.habits))) continue;
+  for (const node of checked.nodes) {
+    for (const { at, message, throws } of RULES.flatMap((rule) => rule(node, checked))) {
+      if (lines.has(message) || (throws && isCaught(node, checked.usage))) continue;
       // TypeScript's own line numbers also count U+2028 in a string.
-      lines.set(message, subject.file.text.slice(0, at.getStart()).split("\n").length);
+      lines.set(message, checked.file.text.slice(0, at.getStart()).split("\n").length);
     }
   }
   return [...lines].map(([message, line]) => ({ line, message })).sort((a, b) => a.line - b.line);

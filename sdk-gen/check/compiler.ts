@@ -49,7 +49,7 @@ export function createCompiler(sdkText: string): (code: string) => TypedProgram 
   };
 }
 
-/** Each tool's declaration. Its camelCase twin, if it has one, comes after all the real ones. */
+/** Each tool's declaration. Its camelCase alias, if it has one, comes after all the real ones. */
 export function toolDeclarations(sdk: ts.SourceFile): ts.MethodSignature[] {
   const variables = sdk.statements.filter(ts.isVariableStatement).flatMap((it) => [...it.declarationList.declarations]);
   const type = variables.find(({ name }) => ts.isIdentifier(name) && name.text === "tools")?.type;
@@ -63,14 +63,14 @@ export function toolName({ name }: ts.MethodSignature): string {
 function withCamelCaseTools(text: string): string {
   const tools = toolDeclarations(parse(SDK_FILE, text));
   const taken = new Set(tools.map(toolName));
-  let twins = "";
+  let aliases = "";
   for (const tool of tools) {
     const name = toolName(tool).replace(/[_-]+(.)/g, (_, letter: string) => letter.toUpperCase());
-    if (!taken.has(name)) twins += `\n${JSON.stringify(name)}${text.slice(tool.name.end, tool.end)}`;
+    if (!taken.has(name)) aliases += `\n${JSON.stringify(name)}${text.slice(tool.name.end, tool.end)}`;
     taken.add(name);
   }
   const end = tools.at(-1)?.end ?? 0;
-  return text.slice(0, end) + twins + text.slice(end);
+  return text.slice(0, end) + aliases + text.slice(end);
 }
 
 function parse(name: string, text: string): ts.SourceFile {

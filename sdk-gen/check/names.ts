@@ -1,7 +1,7 @@
-// Names that the sandbox does not have: unknown variables, unknown tools, and habits from Node.
+// Names that the sandbox does not have: unknown variables, unknown tools, and Node's globals.
 import { ts } from "ts-morph";
 import { editDistance, nearest } from "#guards/nearest.ts";
-import { isTools, type Mistake, type Subject, symbolOf } from "./program.ts";
+import { type CheckedProgram, isTools, type Mistake, symbolOf } from "./program.ts";
 import { bare, member } from "./syntax.ts";
 
 /** In the sandbox, though neither the language's library nor the SDK declares them. */
@@ -22,17 +22,17 @@ const ADVICE = new Map([
   ["Buffer", "tools.read_file and tools.write_file use strings. For bytes, use TextEncoder, atob and btoa."],
 ]);
 
-export function nameMistakes(node: ts.Node, subject: Subject): Mistake[] {
-  const message = nameFault(node, subject);
+export function nameMistakes(node: ts.Node, checked: CheckedProgram): Mistake[] {
+  const message = nameFault(node, checked);
   return message ? [{ at: node, message, throws: true }] : [];
 }
 
-function nameFault(node: ts.Node, subject: Subject): string | undefined {
-  if (ts.isIdentifier(node)) return isVariableUse(node) ? variableFault(node, subject) : undefined;
+function nameFault(node: ts.Node, checked: CheckedProgram): string | undefined {
+  if (ts.isIdentifier(node)) return isVariableUse(node) ? variableFault(node, checked) : undefined;
   if (!ts.isCallExpression(node)) return undefined;
   if (node.expression.kind === ts.SyntaxKind.ImportKeyword) return `import does not work: ${NO_MODULES}`;
   const method = member(bare(node.expression));
-  return method && isTools(method.owner, subject) ? toolFault(method.name, subject) : undefined;
+  return method && isTools(method.owner, checked) ? toolFault(method.name, checked) : undefined;
 }
 
 function isVariableUse(node: ts.Identifier): boolean {
@@ -42,20 +42,20 @@ function isVariableUse(node: ts.Identifier): boolean {
   return !["name", "propertyName", "label"].some((role) => Reflect.get(parent, role) === node);
 }
 
-function variableFault(node: ts.Identifier, subject: Subject): string | undefined {
+function variableFault(node: ts.Identifier, checked: CheckedProgram): string | undefined {
   const name = node.text;
-  const { habits, checker } = subject;
-  if (GUEST_GLOBALS.includes(name) || name === "tools" || habits.probed.has(name)) return undefined;
-  const symbol = symbolOf(node, subject);
+  const { usage, checker } = checked;
+  if (GUEST_GLOBALS.includes(name) || name === "tools" || usage.probed.has(name)) return undefined;
+  const symbol = symbolOf(node, checked);
   if (symbol) {
     const isImported = ts.findAncestor(symbol.declarations?.[0], ts.isImportDeclaration);
     return isImported ? `${name} cannot be imported: ${NO_MODULES}` : undefined;
   }
-  if (habits.reassigned.has(name) || subject.nodes.some((other) => definesGlobal(other, name, subject))) {
+  if (usage.reassigned.has(name) || checked.nodes.some((other) => definesGlobal(other, name, checked))) {
     return undefined;
   }
   if (ADVICE.has(name)) return `${name} is not defined: ${ADVICE.get(name)}`;
-  if (subject.tools.has(name)) return `${name} is not defined. Write tools.${name}.`;
+  if (checked.tools.has(name)) return `${name} is not defined. Write tools.${name}.`;
   const inScope = checker.getSymbolsInScope(node, ts.SymbolFlags.Value).map((known) => known.name);
   const near = nearest(name, [...inScope, ...GUEST_GLOBALS]);
   const cure = near ? `Did you mean ${near}?` : "Declare it: only state lasts from one program to the next.";
@@ -63,16 +63,16 @@ function variableFault(node: ts.Identifier, subject: Subject): string | undefine
 }
 
 /** Outside strict mode, a function outlives its block; and `eval` or `with` can define anything. */
-function definesGlobal(node: ts.Node, name: string, { habits }: Subject): boolean {
+function definesGlobal(node: ts.Node, name: string, { usage }: CheckedProgram): boolean {
   if (ts.isFunctionDeclaration(node)) return node.name?.text === name;
   if (ts.isWithStatement(node)) return true;
   if (!ts.isIdentifier(node)) return false;
-  if (node.text === "globalThis") return habits.added.has(name) || habits.extended.includes(node);
+  if (node.text === "globalThis") return usage.added.has(name) || usage.extended.includes(node);
   return node.text === "eval";
 }
 
-function toolFault(name: string, { tools, habits }: Subject): string | undefined {
-  if (name in Object.prototype || habits.tested.has(name) || habits.added.has(name)) return undefined;
+function toolFault(name: string, { tools, usage }: CheckedProgram): string | undefined {
+  if (name in Object.prototype || usage.tested.has(name) || usage.added.has(name)) return undefined;
   const ranked = [...tools.keys()].map((real) => ({ real, distance: toolDistance(name, real) }));
   const closest = ranked.sort((a, b) => a.distance - b.distance)[0];
   if (closest?.distance === 0) return undefined;

@@ -1,6 +1,6 @@
 // TypeScript's guess at a loose variable may be wrong. A type is sure only if its value can be followed back to a tool.
 import { ts } from "ts-morph";
-import { calledTool, fixedDeclaration, type Subject } from "./program.ts";
+import { type CheckedProgram, calledTool, fixedDeclaration } from "./program.ts";
 import { bare, calleeName, hasModifier, isCallback, member, returnedValues } from "./syntax.ts";
 
 /** Methods whose result is made by their callback, and methods that mix in values from elsewhere. */
@@ -11,34 +11,34 @@ const VISITING = /^(then|map|flatMap|forEach|filter|find\w*|some|every|sort|toSo
 const GATHERING = ["Promise.all", "Promise.allSettled"];
 
 /** `path` holds the nodes on the way here, which ends a recursion. */
-export function isFromTool(written: ts.Node, subject: Subject, path: ts.Node[] = []): boolean {
+export function isFromTool(written: ts.Node, checked: CheckedProgram, path: ts.Node[] = []): boolean {
   const node = bare(written);
   if (path.includes(node)) return false;
-  const follow = (source: ts.Node) => isFromTool(source, subject, [...path, node]);
-  const sources = sourcesOf(node, subject);
+  const follow = (source: ts.Node) => isFromTool(source, checked, [...path, node]);
+  const sources = sourcesOf(node, checked);
   if (sources === "tool") return true;
   return sources.length > 0 && sources.every(follow);
 }
 
 /** Whether `written` is surely a promise: one that a tool or an async function gave. */
-export function isPromise(written: ts.Node, subject: Subject): boolean {
+export function isPromise(written: ts.Node, checked: CheckedProgram): boolean {
   const node = bare(written);
-  if (subject.checker.getTypeAtLocation(node).getSymbol()?.name !== "Promise") return false;
-  if (isFromTool(node, subject)) return true;
-  const declaration = fixedDeclaration(node, subject);
+  if (checked.checker.getTypeAtLocation(node).getSymbol()?.name !== "Promise") return false;
+  if (isFromTool(node, checked)) return true;
+  const declaration = fixedDeclaration(node, checked);
   const value = declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : node;
-  const callee = value && ts.isCallExpression(value) ? localFunction(value.expression, subject) : undefined;
+  const callee = value && ts.isCallExpression(value) ? localFunction(value.expression, checked) : undefined;
   return callee !== undefined && hasModifier(callee, ts.SyntaxKind.AsyncKeyword);
 }
 
 /** What a value, or the value of a declaration, is taken from. Empty if that is unknown. */
-function sourcesOf(node: ts.Node, subject: Subject): readonly ts.Node[] | "tool" {
+function sourcesOf(node: ts.Node, checked: CheckedProgram): readonly ts.Node[] | "tool" {
   if (ts.isAwaitExpression(node) || ts.isSpreadElement(node) || ts.isElementAccessExpression(node)) {
     return [node.expression];
   }
-  if (ts.isPropertyAccessExpression(node)) return subject.habits.added.has(node.name.text) ? [] : [node.expression];
+  if (ts.isPropertyAccessExpression(node)) return checked.usage.added.has(node.name.text) ? [] : [node.expression];
   if (ts.isArrayLiteralExpression(node)) return node.elements;
-  if (ts.isCallExpression(node)) return calledTool(node, subject) ? "tool" : callSources(node, subject);
+  if (ts.isCallExpression(node)) return calledTool(node, checked) ? "tool" : callSources(node, checked);
   if (ts.isBindingElement(node)) return node.initializer || node.dotDotDotToken ? [] : [node.parent.parent];
   if (ts.isParameter(node)) return node.type || node.initializer ? [] : parameterSources(node);
   if (ts.isVariableDeclaration(node)) {
@@ -47,17 +47,17 @@ function sourcesOf(node: ts.Node, subject: Subject): readonly ts.Node[] | "tool"
     if (ts.isForOfStatement(loop)) return [loop.expression];
     return node.initializer ? [node.initializer] : [];
   }
-  const declaration = fixedDeclaration(node, subject);
+  const declaration = fixedDeclaration(node, checked);
   return declaration ? [declaration] : [];
 }
 
-function callSources(call: ts.CallExpression, subject: Subject): readonly ts.Node[] {
+function callSources(call: ts.CallExpression, checked: CheckedProgram): readonly ts.Node[] {
   if (call.typeArguments) return [];
   if (GATHERING.includes(calleeName(call))) return call.arguments;
   const method = member(call.expression);
   if (method && !MAPPING.includes(method.name)) return MIXING.includes(method.name) ? [] : [method.owner];
   if (method && call.arguments.length !== 1) return [];
-  const maker = localFunction((method && call.arguments[0]) ?? call.expression, subject);
+  const maker = localFunction((method && call.arguments[0]) ?? call.expression, checked);
   return maker && !maker.type ? returnedValues(maker) : [];
 }
 
@@ -72,10 +72,10 @@ function parameterSources(parameter: ts.ParameterDeclaration): ts.Node[] {
   return isItem ? [method.owner] : [];
 }
 
-function localFunction(written: ts.Node, subject: Subject) {
+function localFunction(written: ts.Node, checked: CheckedProgram) {
   const node = bare(written);
   if (isCallback(node)) return node;
-  const declaration = fixedDeclaration(node, subject);
+  const declaration = fixedDeclaration(node, checked);
   if (!declaration || ts.isFunctionDeclaration(declaration)) return declaration;
   const value = ts.isVariableDeclaration(declaration) && !declaration.type ? declaration.initializer : undefined;
   return value && isCallback(value) ? value : undefined;

@@ -1,7 +1,7 @@
 // Mistakes in the use of a result: a field that it does not have, and a missing `await`.
 import { ts } from "ts-morph";
 import { isFromTool, isPromise } from "./origin.ts";
-import type { Mistake, Subject } from "./program.ts";
+import type { CheckedProgram, Mistake } from "./program.ts";
 import { calleeName, keyName, member } from "./syntax.ts";
 import { fieldList, missingAwait, nearestField, quote } from "./wording.ts";
 
@@ -16,16 +16,16 @@ interface Read {
   throws: boolean;
 }
 
-export function resultMistakes(node: ts.Node, subject: Subject): Mistake[] {
-  const read = readAt(node, subject);
-  const message = read && readFault(read, subject);
+export function resultMistakes(node: ts.Node, checked: CheckedProgram): Mistake[] {
+  const read = readAt(node, checked);
+  const message = read && readFault(read, checked);
   if (read && message) return [{ at: read.at, message, throws: read.throws }];
   return neededValues(node)
-    .filter((value) => isPromise(value, subject))
+    .filter((value) => isPromise(value, checked))
     .map((value) => ({ at: value, message: missingAwait(value), throws: false }));
 }
 
-function readAt(node: ts.Node, { habits }: Subject): Read | undefined {
+function readAt(node: ts.Node, { usage }: CheckedProgram): Read | undefined {
   const field = member(node);
   if (field) {
     const isUsed = ts.isCallExpression(node.parent) ? node.parent.expression === node : !!member(node.parent);
@@ -33,23 +33,23 @@ function readAt(node: ts.Node, { habits }: Subject): Read | undefined {
   }
   if (!ts.isBindingElement(node) || !ts.isObjectBindingPattern(node.parent)) return undefined;
   const name = keyName(node.propertyName ?? node.name);
-  const isSpare = node.initializer || node.dotDotDotToken || habits.tested.has(keyName(node.name) ?? "");
+  const isSpare = node.initializer || node.dotDotDotToken || usage.tested.has(keyName(node.name) ?? "");
   if (name === undefined || isSpare) return undefined;
   const declaration = node.parent.parent;
   const value = ts.isVariableDeclaration(declaration) && !declaration.type ? declaration.initializer : undefined;
   return { at: node, owner: value ?? declaration, name, throws: false };
 }
 
-function readFault({ at, owner, name }: Read, subject: Subject): string | undefined {
-  const { checker, habits } = subject;
-  if (habits.added.has(name) || /^(__|\d)/.test(name)) return undefined;
+function readFault({ at, owner, name }: Read, checked: CheckedProgram): string | undefined {
+  const { checker, usage } = checked;
+  if (usage.added.has(name) || /^(__|\d)/.test(name)) return undefined;
   const isExpression = ts.isExpression(owner);
   const type = checker.getTypeAtLocation(isExpression ? owner : at.parent);
   if (mayHave(type, name, checker)) return undefined;
-  if (isExpression && isPromise(owner, subject)) return missingAwait(owner);
-  if (habits.tested.has(name) || !isFromTool(owner, subject)) return undefined;
-  const shape = describe(type, subject);
-  if (!shape || isExtended(type, subject)) return undefined;
+  if (isExpression && isPromise(owner, checked)) return missingAwait(owner);
+  if (usage.tested.has(name) || !isFromTool(owner, checked)) return undefined;
+  const shape = describe(type, checked);
+  if (!shape || isExtended(type, checked)) return undefined;
   const label = isExpression ? quote(owner) : "The value";
   return `${label} has no field ${name}: it is ${shape}.${nearestField(name, type)}`;
 }
@@ -61,13 +61,13 @@ function mayHave(type: ts.Type, name: string, checker: ts.TypeChecker): boolean 
   return checker.getPropertyOfType(apparent, name) !== undefined || apparent.getStringIndexType() !== undefined;
 }
 
-function isExtended(type: ts.Type, { habits, checker }: Subject): boolean {
-  return habits.extended.some((target) => checker.getTypeAtLocation(target) === type);
+function isExtended(type: ts.Type, { usage, checker }: CheckedProgram): boolean {
+  return usage.extended.some((target) => checker.getTypeAtLocation(target) === type);
 }
 
 /** Nothing for a type whose fields are not all known. */
-function describe(type: ts.Type, subject: Subject): string | undefined {
-  const { checker } = subject;
+function describe(type: ts.Type, checked: CheckedProgram): string | undefined {
+  const { checker } = checked;
   if (type.flags & ts.TypeFlags.StringLike) return "a string, so use it as it is";
   if (type.flags & ts.TypeFlags.NumberLike) return "a number";
   if (type.flags & ts.TypeFlags.BooleanLike) return "a boolean";
@@ -75,11 +75,11 @@ function describe(type: ts.Type, subject: Subject): string | undefined {
   if (type.getSymbol()?.name === "Promise") return "a promise, so await it first";
   const item = checker.isArrayType(type) ? type.getNumberIndexType() : undefined;
   if (item?.getSymbol()?.name === "Promise") return "an array of promises, so use await Promise.all(…)";
-  if (item) return `itself an array of ${isSdkObject(item, subject) ? fieldList(item) : checker.typeToString(item)}`;
-  return isSdkObject(type, subject) ? fieldList(type) : undefined;
+  if (item) return `itself an array of ${isSdkObject(item, checked) ? fieldList(item) : checker.typeToString(item)}`;
+  return isSdkObject(type, checked) ? fieldList(type) : undefined;
 }
 
-function isSdkObject(type: ts.Type, { sdk }: Subject): boolean {
+function isSdkObject(type: ts.Type, { sdk }: CheckedProgram): boolean {
   return type.getSymbol()?.declarations?.[0]?.getSourceFile() === sdk && type.getProperties().length > 0;
 }
 

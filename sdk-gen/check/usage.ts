@@ -1,4 +1,5 @@
-// The loose things a program does, which make its inferred types unsure. Kept by name, which errs towards silence.
+// What a program does that makes its inferred types unreliable. It is recorded by name and not by symbol, so a
+// clash of names can hide a mistake but never invent one.
 import { ts } from "ts-morph";
 import { bare, calleeName, isNullish, keyName, lastName, member, runningNodes, uncast } from "./syntax.ts";
 
@@ -8,7 +9,7 @@ const INSERTING = ["push", "unshift", "splice", "fill"];
 const EXTENDING = /^(Object|Reflect)\.(assign|set|defineProperty|defineProperties|setPrototypeOf)$/;
 const PROBING = /^(Array\.isArray|Boolean|Object\.hasOwn|Reflect\.has|.*\.hasOwnProperty)$/;
 
-export interface Habits {
+export interface Usage {
   /** Variables that are given a new value. */
   reassigned: Set<string>;
   /** Fields that are put on some object. */
@@ -24,8 +25,8 @@ export interface Habits {
   tried: Set<string>;
 }
 
-export function readHabits(nodes: ts.Node[]): Habits {
-  const habits: Habits = {
+export function readUsage(nodes: ts.Node[]): Usage {
+  const usage: Usage = {
     reassigned: new Set(),
     added: new Set(),
     extended: [],
@@ -35,68 +36,68 @@ export function readHabits(nodes: ts.Node[]): Habits {
     tried: new Set(),
   };
   for (const node of nodes) {
-    noteWrites(node, habits);
-    noteTests(node, habits);
-    noteCatching(node, habits);
+    noteWrites(node, usage);
+    noteTests(node, usage);
+    noteCatching(node, usage);
   }
-  return habits;
+  return usage;
 }
 
 /** Whether an error thrown at `node` looks to be caught on purpose. */
-export function isCaught(node: ts.Node, habits: Habits): boolean {
+export function isCaught(node: ts.Node, usage: Usage): boolean {
   const catches = (inner: ts.Node) => {
     const { parent } = inner;
     if (!parent) return false;
-    if (isTryBlock(inner) || habits.tried.has(functionName(inner) ?? "")) return true;
+    if (isTryBlock(inner) || usage.tried.has(functionName(inner) ?? "")) return true;
     if (!ts.isCallExpression(parent)) return false;
     if (parent.expression === inner) return handlesRejection(parent);
-    return habits.catching.has(calleeName(parent)) || calleeName(parent) === "Promise.allSettled";
+    return usage.catching.has(calleeName(parent)) || calleeName(parent) === "Promise.allSettled";
   };
   return ts.findAncestor(node, catches) !== undefined;
 }
 
-function noteWrites(node: ts.Node, habits: Habits): void {
+function noteWrites(node: ts.Node, usage: Usage): void {
   if (ts.isBinaryExpression(node) && isAssignment(node.operatorToken.kind)) {
-    noteTarget(node.left, habits);
-    if (!ts.isIdentifier(node.left)) noteKeys(node.right, habits);
+    noteTarget(node.left, usage);
+    if (!ts.isIdentifier(node.left)) noteKeys(node.right, usage);
   } else if (ts.isForOfStatement(node) || ts.isForInStatement(node)) {
-    if (!ts.isVariableDeclarationList(node.initializer)) noteTarget(node.initializer, habits);
+    if (!ts.isVariableDeclarationList(node.initializer)) noteTarget(node.initializer, usage);
   } else if (ts.isDeleteExpression(node)) {
-    noteTarget(node.expression, habits);
+    noteTarget(node.expression, usage);
   } else if (ts.isCallExpression(node)) {
     if (INSERTING.includes(lastName(node.expression) ?? "")) {
-      for (const argument of node.arguments) noteKeys(argument, habits);
+      for (const argument of node.arguments) noteKeys(argument, usage);
     }
     if (EXTENDING.test(calleeName(node)) && node.arguments[0]) {
-      habits.extended.push(uncast(node.arguments[0]));
-      for (const argument of node.arguments.slice(1)) noteKeys(argument, habits);
+      usage.extended.push(uncast(node.arguments[0]));
+      for (const argument of node.arguments.slice(1)) noteKeys(argument, usage);
     }
   }
 }
 
-function noteTarget(written: ts.Node, habits: Habits): void {
+function noteTarget(written: ts.Node, usage: Usage): void {
   const target = uncast(written);
   const field = member(target);
-  if (field) habits.added.add(field.name);
-  else if (ts.isIdentifier(target)) habits.reassigned.add(target.text);
-  else if (ts.isElementAccessExpression(target)) habits.extended.push(uncast(target.expression));
-  else ts.forEachChild(target, (part) => noteTarget(part, habits));
+  if (field) usage.added.add(field.name);
+  else if (ts.isIdentifier(target)) usage.reassigned.add(target.text);
+  else if (ts.isElementAccessExpression(target)) usage.extended.push(uncast(target.expression));
+  else ts.forEachChild(target, (part) => noteTarget(part, usage));
 }
 
-function noteKeys(written: ts.Node, habits: Habits): void {
+function noteKeys(written: ts.Node, usage: Usage): void {
   const value = uncast(written);
-  if (ts.isStringLiteralLike(value)) habits.added.add(value.text);
+  if (ts.isStringLiteralLike(value)) usage.added.add(value.text);
   if (!ts.isObjectLiteralExpression(value)) return;
-  for (const { name } of value.properties) habits.added.add(keyName(name) ?? "");
+  for (const { name } of value.properties) usage.added.add(keyName(name) ?? "");
 }
 
-function noteTests(node: ts.Node, habits: Habits): void {
+function noteTests(node: ts.Node, usage: Usage): void {
   for (const operand of testedOperands(node)) {
     const value = uncast(operand);
     const name = ts.isStringLiteralLike(value) ? value.text : lastName(value);
     if (name === undefined) continue;
-    habits.tested.add(name);
-    if (ts.isTypeOfExpression(node) || !ts.isIdentifier(value)) habits.probed.add(name);
+    usage.tested.add(name);
+    if (ts.isTypeOfExpression(node) || !ts.isIdentifier(value)) usage.probed.add(name);
   }
 }
 
@@ -112,15 +113,15 @@ function testedOperands(node: ts.Node): readonly ts.Node[] {
   return [SyntaxKind.InKeyword, SyntaxKind.InstanceOfKeyword].includes(operatorToken.kind) ? [left] : [];
 }
 
-function noteCatching(node: ts.Node, habits: Habits): void {
+function noteCatching(node: ts.Node, usage: Usage): void {
   if (isTryBlock(node)) {
-    for (const call of runningNodes(node).filter(ts.isCallExpression)) habits.tried.add(calleeName(call));
-    habits.tried.delete("");
+    for (const call of runningNodes(node).filter(ts.isCallExpression)) usage.tried.add(calleeName(call));
+    usage.tried.delete("");
   }
   if (isTryBlock(node) || (ts.isCallExpression(node) && handlesRejection(node))) {
     const owner = ts.findAncestor(node, (outer) => functionName(outer) !== undefined);
     const name = owner && functionName(owner);
-    if (name) habits.catching.add(name);
+    if (name) usage.catching.add(name);
   }
 }
 

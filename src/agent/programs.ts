@@ -1,4 +1,4 @@
-// Runs a session's programs: sandbox on one side, dispatcher on the other.
+// Runs a session's programs in the sandbox, and passes their calls to a dispatcher.
 
 import { Account } from "#log/account.ts";
 import { type Entry, type Image, MOST_IMAGES, millisecondsSince, type Report } from "#log/entry.ts";
@@ -79,7 +79,7 @@ export class Programs {
     runner.warm();
     const commands = NAMES_A_COMMAND.test(text);
     if (typecheck === "always" || (typecheck === "changes" && (commands || NAMES_A_WRITE.test(text)))) checker.warm();
-    // With no change in sight, the commands may only read, and a turn that only reads must pay nothing.
+    // Setting a goal or todos suggests that changes follow. Commands alone may only read, and need no snapshot.
     if (commands && /create_?goal|todo_?write/i.test(text)) dispatchContext.services.workspace.journal.warm();
   }
 
@@ -104,15 +104,9 @@ export class Programs {
 
     const changed = workspace.changedSince(mark);
     const output = record.printed.map((values) => `${values.join(" ")}\n`).join("");
-    const result: ResultEvent = {
-      type: "result",
-      program: id,
-      ...outcome,
-      output,
-      changed,
-      ms: millisecondsSince(began),
-    };
-    log.append({ type: "result", program: id, ok: result.ok, changed, ms: result.ms });
+    const ms = millisecondsSince(began);
+    const result: ResultEvent = { type: "result", program: id, ...outcome, output, changed, ms };
+    log.append({ type: "result", program: id, ok: result.ok, changed, ms });
     emit(result);
     const { printed, refusals } = record;
     const facts = log.conceal({ printed, refusals, notices: [...record.notices], code, outcome, changed });

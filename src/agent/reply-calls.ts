@@ -2,12 +2,12 @@ import { messageOf } from "#guards/errors.ts";
 import type { AssistantMessage, ModelCall, Report } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
 import type { Model } from "#model/providers/provider.ts";
-import type { Context } from "./context/context.ts";
+import type { SessionContext } from "./context/session-context.ts";
 import type { Emit } from "./events.ts";
 import type { Programs } from "./programs.ts";
-import { type Misfire, mendCall, type ProgramRequest, readCall } from "./run-code.ts";
+import { type InvalidCall, type ProgramRequest, readCall, repairCall } from "./run-code.ts";
 
-/** Enough to hold a tool's name that two pieces share. */
+/** Characters kept from the previous piece, so that a tool's name is found when it is split over two. */
 const OVERLAP = 24;
 
 /** Points in a reply that are worth timing, and that no front end shows. */
@@ -18,7 +18,7 @@ export type TimedEmit = Emit & { mark?(moment: Moment): void };
 export interface StepContext {
   model: Model;
   log: SessionLog;
-  context: Context;
+  context: SessionContext;
   emit: Emit;
   /** The names in the SDK. */
   tools: readonly string[];
@@ -44,7 +44,7 @@ export class ReplyCalls {
     this.#emit = loop.emit;
   }
 
-  /** What a program needs starts while the rest of it streams. A failure here is met again by the run. */
+  /** What a program needs starts while the rest of it streams. A failure is ignored here: the run reports it. */
   warm(piece: string): void {
     this.#emit.mark?.("first_token");
     const text = this.#recent + piece;
@@ -72,7 +72,7 @@ export class ReplyCalls {
 
   #admit(call: ModelCall): string {
     const taken = this.#calls.map(({ id }) => id);
-    const mended = mendCall(call, taken, `call_${this.#loop.log.length}_${taken.length}`);
+    const mended = repairCall(call, taken, `call_${this.#loop.log.length}_${taken.length}`);
     this.#calls.push(mended);
     return mended.id;
   }
@@ -88,7 +88,7 @@ export class ReplyCalls {
     );
   }
 
-  async #report(request: ProgramRequest | Misfire, waiting: number): Promise<Report> {
+  async #report(request: ProgramRequest | InvalidCall, waiting: number): Promise<Report> {
     const { model, context, outputCap, programs } = this.#loop;
     const unrun = (text: string): Report => ({ type: "report", id: request.id, ok: false, text });
     if (this.#signal.aborted) return unrun("Not run: the turn was interrupted.");

@@ -22,7 +22,7 @@ export function writeReport(facts: ProgramFacts, cap: number, keep: (text: strin
   const whole = wholeText([...output, ...account]);
   if (byteLength(whole) <= cap) return whole || "The program returned nothing and printed nothing.";
 
-  // What happened must get through however much was printed, so it is served first.
+  // Errors, changes and refusals get their room first, however much was printed.
   const notice = cutNotice(whole, keep);
   const room = Math.max(0, cap - byteLength(notice) - 2);
   const told = fit(account, Math.max(room >> 1, room - byteLength(wholeText(output))));

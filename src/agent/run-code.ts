@@ -30,13 +30,13 @@ export interface ProgramRequest {
 }
 
 /** A call that cannot run, and what to tell the model. */
-export interface Misfire {
+export interface InvalidCall {
   id: string;
   advice: string;
 }
 
 /** Providers reject a history with a nameless call, a missing or repeated id, or arguments that are not JSON. */
-export function mendCall(call: ModelCall, takenIds: readonly string[], spareId: string): ModelCall {
+export function repairCall(call: ModelCall, takenIds: readonly string[], spareId: string): ModelCall {
   const id = call.id && !takenIds.includes(call.id) ? call.id : spareId;
   return { id, name: call.name || RUN_CODE.name, arguments: parseObject(call.arguments) ? call.arguments : "{}" };
 }
@@ -46,7 +46,7 @@ export function readCall(
   { id, name, arguments: text, fault }: CarriedCall,
   cut: boolean,
   tools: readonly string[],
-): ProgramRequest | Misfire {
+): ProgramRequest | InvalidCall {
   if (fault) return { id, advice: fault };
   const args = parseObject(text.trim() || (cut ? "" : "{}"));
   const tool = [RUN_CODE.name, ...tools].find((tool) => plainName(tool) === plainName(name || RUN_CODE.name));

@@ -3,7 +3,7 @@
 import type { SessionLog } from "#log/log.ts";
 import type { Plan } from "#log/plan.ts";
 import type { Model } from "#model/providers/provider.ts";
-import type { Context } from "./context/context.ts";
+import type { SessionContext } from "./context/session-context.ts";
 import type { DoneEvent } from "./events.ts";
 import type { Programs } from "./programs.ts";
 import { Turn, type TurnParts, type TurnRequest } from "./turn.ts";
@@ -17,7 +17,7 @@ export class Session {
   readonly id: string;
   readonly plan: Plan;
   readonly log: SessionLog;
-  readonly context: Context;
+  readonly context: SessionContext;
   readonly #parts: SessionParts;
   #loading: Promise<Programs> | undefined;
   #programs: Programs | undefined;
@@ -49,7 +49,7 @@ export class Session {
   /** Synchronous, so that it can run as the process exits. */
   close(): void {
     this.#programs?.close();
-    this.#parts.log.store.close();
+    this.log.store.close();
   }
 
   /** Loaded on first use. */

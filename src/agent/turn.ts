@@ -1,4 +1,4 @@
-// One turn: the model works until it answers, and the host holds that answer to the goal's check.
+// One turn: the model works until it answers, and then the goal's check is run.
 
 import type { Image } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
@@ -7,7 +7,7 @@ import { countCost } from "#log/usage.ts";
 import type { Model } from "#model/providers/provider.ts";
 import { type Hints, hinted, withCode } from "#text/error-codes.ts";
 import type { AnswerSchema } from "./context/answer-schema.ts";
-import type { Context } from "./context/context.ts";
+import type { SessionContext } from "./context/session-context.ts";
 import type { DoneEvent, Emit } from "./events.ts";
 import { converse, LimitReached, type Loop } from "./loop.ts";
 import type { Programs } from "./programs.ts";
@@ -17,7 +17,7 @@ export interface TurnParts {
   plan: Plan;
   emit: Emit;
   tools(): readonly string[];
-  context: Context;
+  context: SessionContext;
   maxSteps(): number;
   outputCap: number;
   hints?: Hints;
@@ -36,7 +36,7 @@ export interface TurnRequest {
   check?: string;
   /** The answer must be JSON that fits it. */
   answerSchema?: AnswerSchema;
-  /** Called before each request, when messages can be added to the log without parting a call from its report. */
+  /** Called before each request, when messages can be added to the log without coming between a call and its report. */
   beforeStep?(): void;
   signal: AbortSignal;
 }
@@ -44,7 +44,7 @@ export interface TurnRequest {
 type Ending = Pick<DoneEvent, "status" | "text" | "error" | "limit">;
 
 /** How often a failed check, or an answer that does not fit its schema, goes back to the model. */
-const MOST_RETURNS = 3;
+const MOST_RETRIES = 3;
 const LONGEST_OBJECTIVE = 200;
 
 export class Turn {
@@ -77,11 +77,11 @@ export class Turn {
       const loop = { ...this.#parts, model, tools: tools(), programs: () => this.#load(), steps, beforeStep };
       await context.beginTurn(model);
       log.append({ type: "user", text: withTerms(this.#request), images: images?.length ? images : undefined });
-      for (let returns = 0; ; returns++) {
+      for (let retries = 0; ; retries++) {
         const answer = await this.#answer(loop);
         const failure = await this.#failedCheck();
         if (!failure) return { status: this.#blocked() ? "blocked" : "ok", text: answer };
-        if (failure.final || returns === MOST_RETURNS) return { status: "unproven", text: answer };
+        if (failure.final || retries === MOST_RETRIES) return { status: "unproven", text: answer };
         const advice = 'You are not done. Mend the cause, or call update_goal with the action "blocked" and say why.';
         log.append({ type: "user", from: "host", text: `${failure.report}\n\n${advice}` });
       }
@@ -104,13 +104,13 @@ export class Turn {
 
   async #answer(loop: Loop): Promise<string> {
     const { answerSchema, signal } = this.#request;
-    for (let returns = 0; ; returns++) {
+    for (let retries = 0; ; retries++) {
       const answer = await converse(loop, signal);
       if (!answerSchema) return answer;
       const reading = answerSchema.read(answer);
       if ("json" in reading) return reading.json;
-      if (returns === MOST_RETURNS) {
-        const cause = `The answer did not fit the output schema in ${returns + 1} tries (${reading.errors.join(" ")}).`;
+      if (retries === MOST_RETRIES) {
+        const cause = `The answer did not fit the output schema in ${retries + 1} tries (${reading.errors.join(" ")}).`;
         throw withCode(new Error(`${cause} Simplify the schema, or choose another model.`), "model");
       }
       const text = `Your answer does not fit the schema:\n${reading.errors.join("\n")}\n\nAnswer again, with JSON alone.`;
@@ -156,16 +156,16 @@ export class Turn {
     const spent = countCost(log);
     const ending = await work().catch(stopped);
     const programs = await this.#programs?.catch(() => undefined);
-    const stock = programs?.turnSoFar() ?? { changed: [] };
+    const soFar = programs?.turnSoFar() ?? { changed: [] };
     await programs?.endTurn().catch(() => {});
-    const done: DoneEvent = { type: "done", ...ending, goal: plan.goal, ...stock, ...spent() };
+    const done: DoneEvent = { type: "done", ...ending, goal: plan.goal, ...soFar, ...spent() };
     log.append({ type: "done", status: done.status, error: done.error });
     emit(done);
     return done;
   }
 }
 
-/** The terms are part of the user's message, so that a compaction keeps them with it. */
+/** The check and the schema are part of the user's message, so that a compaction keeps them with it. */
 function withTerms({ text, check, answerSchema }: TurnRequest): string {
   const onCheck =
     check && `You are done when \`${check}\` exits 0. It is the goal's check, and is run after your answer.`;

@@ -29,7 +29,7 @@ export class TypeGate {
     };
   }
 
-  /** A mistake in types is often the cause of a failure, or the next one in waiting. */
+  /** Adds type errors to a failure: they often caused it, or would cause the next one. */
   async explain(outcome: ProgramOutcome): Promise<ProgramOutcome> {
     if (outcome.ok || (outcome.error.kind !== "runtime" && outcome.error.kind !== "tool")) return outcome;
     const { message } = outcome.error;

@@ -6,7 +6,7 @@ import { looseName } from "#sdk-gen/bindings.ts";
 type Tools = readonly string[];
 
 /** Modules and globals of other runtimes: their names, the tools that do their work, and what else helps. */
-const HABITS: [names: string, tools: string, hint?: string][] = [
+const FOREIGN_NAMES: [names: string, tools: string, hint?: string][] = [
   ["fs fs-extra", "read_file write_file edit_file list_dir glob"],
   ["child_process execa shelljs zx", "run_shell run_command"],
   ["http https net axios node-fetch undici", "web_fetch"],
@@ -26,14 +26,14 @@ const HABITS: [names: string, tools: string, hint?: string][] = [
 
 export function moduleAdvice(specifier: string, tools: Tools): string {
   const name = specifier.replace(/^node:/, "").split("/")[0] ?? "";
-  const advice = habitAdvice(name, tools) ?? use("read_file run_shell", tools);
+  const advice = foreignAdvice(name, tools) ?? use("read_file run_shell", tools);
   return `A program cannot import or require ${JSON.stringify(specifier)}. ${advice}`;
 }
 
 /** For an undefined variable, if anything is known of its name. */
 export function globalAdvice(name: string, tools: Tools): string | undefined {
   const tool = tools.find((real) => looseName(real) === looseName(name)) ?? misnamed(name, tools);
-  return habitAdvice(name, tools) ?? (tool && use(tool, tools));
+  return foreignAdvice(name, tools) ?? (tool && use(tool, tools));
 }
 
 export function toolAdvice(name: string, tools: Tools): string {
@@ -42,9 +42,9 @@ export function toolAdvice(name: string, tools: Tools): string {
   return `tools.${name} does not exist. The nearest is tools.${meant}.`;
 }
 
-function habitAdvice(name: string, tools: Tools): string | undefined {
-  const habit = HABITS.find(([names]) => names.split(" ").includes(name));
-  return habit && `${habit[2] ?? ""} ${use(habit[1], tools)}`.trim();
+function foreignAdvice(name: string, tools: Tools): string | undefined {
+  const foreign = FOREIGN_NAMES.find(([names]) => names.split(" ").includes(name));
+  return foreign && `${foreign[2] ?? ""} ${use(foreign[1], tools)}`.trim();
 }
 
 function use(wanted: string, tools: Tools): string {

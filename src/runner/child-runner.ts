@@ -52,7 +52,7 @@ export function createChildRunner(limits: Limits, spawnChild: (limits: Limits) =
       try {
         liveChild();
       } catch {
-        // `run` tries again, and has somebody to tell.
+        // `run` tries again, and reports the error.
       }
     },
     close() {

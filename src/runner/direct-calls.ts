@@ -1,4 +1,4 @@
-// The way into QuickJS that every call takes three times. The library's own methods build several typed arrays and
+// Calls into QuickJS, which happen three times per tool call. The library's own methods build several typed arrays and
 // handles each time, so this uses the C interface beneath them. That is not public API: check it when upgrading.
 import type {
   JSContextPointerPointer,
@@ -10,15 +10,15 @@ import type {
 
 const MOST_ARGUMENTS = 2;
 
-export interface Crossing {
+export interface DirectCalls {
   /** Gives the function's result as a string. */
   call(target: QuickJSHandle, ...args: QuickJSHandle[]): string;
   /** Runs promise jobs until none is left. */
   runJobs(): void;
 }
 
-/** It holds a little of QuickJS's memory, so make it before that memory's image. */
-export function crossingInto(context: QuickJSContext): Crossing {
+/** It holds a little of QuickJS's memory, so make it before that memory's snapshot is taken. */
+export function directCallsInto(context: QuickJSContext): DirectCalls {
   // biome-ignore lint/complexity/useLiteralKeys: brackets are how TypeScript lets protected members be read
   const [ffi, module, ctx, rt] = [context["ffi"], context["module"], context["ctx"].value, context["rt"].value];
   const pointers = module._malloc(MOST_ARGUMENTS * Int32Array.BYTES_PER_ELEMENT);

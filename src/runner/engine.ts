@@ -8,7 +8,7 @@ import {
   type QuickJSWASMModule,
 } from "quickjs-emscripten-core";
 import { type Compiled, compile } from "./compile.ts";
-import { type Crossing, crossingInto } from "./direct-calls.ts";
+import { type DirectCalls, directCallsInto } from "./direct-calls.ts";
 import { GUEST_PARTS, PRELUDE } from "./generated/guest.ts";
 import type { Guest, Settings } from "./guest/port.ts";
 import type { Seed } from "./guest/random.ts";
@@ -31,7 +31,7 @@ const PAGES_PER_MB = 16;
 /** A runtime with the prelude loaded. Its handles are never disposed: the memory is put back after each program. */
 interface Realm {
   context: QuickJSContext;
-  crossing: Crossing;
+  direct: DirectCalls;
   guest: Record<keyof Guest, QuickJSHandle>;
 }
 
@@ -85,7 +85,7 @@ function createRealm(quickjs: QuickJSWASMModule, channel: Channel): Realm {
   const method = (name: keyof Guest) => context.getProp(guest, name);
   return {
     context,
-    crossing: crossingInto(context),
+    direct: directCallsInto(context),
     guest: { start: method("start"), answer: method("answer"), collect: method("collect") },
   };
 }
@@ -133,15 +133,15 @@ function loadProgram({ context }: Realm, compiled: Compiled, channel: Channel): 
 
 function tell(realm: Realm, method: "start" | "answer", json: string, ...rest: QuickJSHandle[]): void {
   const text = realm.context.newString(json);
-  realm.crossing.call(realm.guest[method], text, ...rest);
+  realm.direct.call(realm.guest[method], text, ...rest);
   text.dispose();
 }
 
 /** Gives the lines of the new calls, or nothing if the program has ended. */
-function runUntilIdle({ crossing, guest }: Realm): string | undefined {
+function runUntilIdle({ direct, guest }: Realm): string | undefined {
   for (;;) {
-    crossing.runJobs();
-    const lines = crossing.call(guest.collect);
+    direct.runJobs();
+    const lines = direct.call(guest.collect);
     if (lines !== "again") return lines === "ended" ? undefined : lines;
   }
 }

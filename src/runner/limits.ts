@@ -47,7 +47,7 @@ export function createClock(seconds: number, onExpiry: () => void) {
   let remainingMs = seconds * 1000;
   let timer: ReturnType<typeof setTimeout> | undefined;
 
-  // If this process was busy, the runner's word that it paused long ago may still be waiting to be read.
+  // If this process was busy, the runner's message that it paused long ago may still be waiting to be read.
   function expireSoon(): void {
     timer = setTimeout(onExpiry, GRACE_MS);
   }

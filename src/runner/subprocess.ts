@@ -15,16 +15,16 @@ export function createProcessRunner(limits: Limits): Runner {
   return createChildRunner(limits, () => spawnSelf(["--internal-runner", String(limits.memoryMb)]));
 }
 
-export function createTypeChecker(sdk: string, patienceMs?: number): TypeChecker {
-  return createChildChecker(sdk, () => spawnSelf(["--internal-typecheck"]), patienceMs);
+export function createTypeChecker(sdk: string, timeoutMs?: number): TypeChecker {
+  return createChildChecker(sdk, () => spawnSelf(["--internal-typecheck"]), timeoutMs);
 }
 
-/** This executable again, in the hidden role that `args` name. It speaks in lines, and dies with us. */
+/** This executable again, in the hidden role that `args` name. It exchanges lines with this process, and ends with it. */
 function spawnSelf(args: readonly string[]): Child {
   const subprocess = Bun.spawn([...selfCommand(), ...args], {
     env: bareEnvironment(),
     cwd: parse(process.execPath).root,
-    // The fourth is the watchdog's lifeline.
+    // The child's watchdog kills it when the fourth pipe closes.
     stdio: ["pipe", "pipe", "ignore", process.platform === "win32" ? "ignore" : "pipe"],
     ...apart(),
   });
@@ -36,8 +36,8 @@ function spawnSelf(args: readonly string[]): Child {
     killed = true;
     subprocess.kill("SIGKILL");
   };
-  const lifeline = subprocess.stdio[3];
-  void subprocess.exited.then(() => typeof lifeline === "number" && closeSync(lifeline));
+  const parentPipe = subprocess.stdio[3];
+  void subprocess.exited.then(() => typeof parentPipe === "number" && closeSync(parentPipe));
   return {
     kill,
     alive: () => !killed && subprocess.exitCode === null && subprocess.signalCode === null,

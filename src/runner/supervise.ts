@@ -1,10 +1,10 @@
-// The parent's side of one program: serves its calls, keeps its clock, and holds it to its limits.
+// The parent's side of one program: serves its calls, keeps its clock, and enforces its limits.
 import { createClock, limitError } from "./limits.ts";
 import type { Line } from "./lines.ts";
 import type { CallOutcome, ProgramError, ProgramHost, ProgramOutcome } from "./program.ts";
 import { type Answer, type LimitName, MB, PROGRAM_FILE, type Report, type Start } from "./protocol.ts";
 
-/** The way to a runner, wherever it is. */
+/** A connection to a runner in a process or a worker. */
 export interface Link {
   send(line: string): void;
   /** The next lines from the runner, or nothing once it is gone and all it said has been read. */
@@ -57,7 +57,7 @@ export class Supervisor {
       while (!this.outcome || this.killed) {
         const lines = await this.link.receive();
         if (!lines) break;
-        for (const line of lines) this.hear(line);
+        for (const line of lines) this.onLine(line);
       }
     } catch (error) {
       this.stop(broken(String(error)));
@@ -69,7 +69,7 @@ export class Supervisor {
     return this.state === undefined ? outcome : { ...outcome, state: this.state };
   }
 
-  private hear({ text, bytes }: Line): void {
+  private onLine({ text, bytes }: Line): void {
     const report: Report = JSON.parse(text);
     if (report.type === "print") this.print(report.values, bytes - '{"type":"print","values":}'.length);
     else if (!this.outcome) this.follow(report, bytes > this.maxBytes + ENVELOPE_BYTES);
@@ -148,7 +148,7 @@ export class Supervisor {
   private async answerLater(call: Call, outcome: Promise<CallOutcome>): Promise<void> {
     this.running++;
     this.answer(call, await outcome);
-    // While other calls run, a moment's wait lets those that end together travel together.
+    // While other calls run, a short wait puts the answers that are ready together into one batch.
     if (--this.running === 0) this.flush();
     else this.flushTimer ??= setTimeout(() => this.flush(), 0);
   }

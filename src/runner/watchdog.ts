@@ -2,12 +2,12 @@
 import { readSync } from "node:fs";
 
 /** A pipe that the parent holds open and never writes to. It closes when the parent dies, however it dies. */
-const LIFELINE = 3;
+const PARENT_PIPE = 3;
 
 // On Windows the parent's runtime keeps its children in a job, which ends with it.
 if (process.platform !== "win32") {
   try {
-    readSync(LIFELINE, new Uint8Array(1));
+    readSync(PARENT_PIPE, new Uint8Array(1));
   } finally {
     process.kill(process.pid, "SIGKILL");
   }

@@ -1,10 +1,10 @@
-// Holds a turn's answer to a JSON Schema.
+// Checks a turn's answer against a JSON Schema.
 import type { Validator } from "@cfworker/json-schema";
 import { messageOf } from "#guards/errors.ts";
 import { validatorFor } from "./schema-check.ts";
 
 /** `json` is on one line, with its numbers as the model wrote them. */
-export type Reading = { json: string } | { errors: string[] };
+export type ParsedAnswer = { json: string } | { errors: string[] };
 
 const MOST_ERRORS = 20;
 const LONGEST_ERROR = 400;
@@ -21,7 +21,7 @@ export class AnswerSchema {
     this.terms = `Your final answer must be JSON alone, with no other words, and must fit this JSON Schema:\n${JSON.stringify(schema)}`;
   }
 
-  read(answer: string): Reading {
+  read(answer: string): ParsedAnswer {
     const text = unfenced(answer.trim());
     let errors: string[];
     try {

@@ -1,4 +1,4 @@
-// Replaces the older part of a history with a summary. Nothing changes until a whole, shorter one is in hand.
+// Replaces the older part of a history with a summary. Nothing changes until the summary is complete, and shorter.
 import { type Image, type Message, MOST_IMAGES, type UserMessage } from "#log/entry.ts";
 import type { Goal, Plan } from "#log/plan.ts";
 import { ProviderError } from "#model/providers/provider.ts";
@@ -15,7 +15,7 @@ export interface Compaction extends Summariser {
   window: number;
   meter: Meter;
   plan: Plan;
-  /** The latest last. */
+  /** The files changed in the session, the latest last. */
   changed: readonly string[];
 }
 
@@ -63,7 +63,7 @@ function summaryOf(job: Compaction, messages: readonly Message[], window: number
 /** Sizes here are estimates, so the window is made smaller by as much as the provider counts more. */
 function windowByEstimate({ window, meter }: Compaction): number {
   const estimated = meter.estimated();
-  // What is not known to be too long is taken to fit.
+  // With no known window, assume that the history fits.
   if (!Number.isFinite(window)) return estimated * 2;
   return window / Math.min(Math.max(meter.used() / estimated, 1), MOST_SCALE);
 }
@@ -145,7 +145,7 @@ function splitHistory(
   const last = messages.findLast((message) => message.type === "user" && !message.from);
   const request = last && (inTurn || messageTokens(last) <= room * LONGEST_REQUEST) ? last : undefined;
   const isNew = (message: Message): boolean =>
-    message !== request && !(message.type === "user" && message.from && isCarried(message));
+    message !== request && !(message.type === "user" && message.from && isNoteOrSummary(message));
   const all = historyTokens(messages.filter(isNew));
   if (all === 0) return undefined;
   const recent = recentStart(messages, room, keepRatio);
@@ -160,11 +160,11 @@ function splitHistory(
   };
 }
 
-function isCarried(message: Message): boolean {
+function isNoteOrSummary(message: Message): boolean {
   return noteName(message) !== undefined || message.text.startsWith(SUMMARY_HEADING);
 }
 
-/** Never at a report, which would part it from its call. */
+/** Where the messages that are kept word for word begin. Never at a report, which must stay with its call. */
 function recentStart(messages: readonly Message[], room: number, keepRatio: number): number {
   // A history that is compacted early keeps less: with the usual ratio, a third of itself.
   const allowance = Math.min(room, (historyTokens(messages) * 4) / 3) * keepRatio;

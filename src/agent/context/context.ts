@@ -1,26 +1,10 @@
+// What settings and plugins can choose about compaction and budgets.
 import type { Message } from "#log/entry.ts";
-import type { Model, ProviderError } from "#model/providers/provider.ts";
 
 /** The window is nearly full, the provider refused the history, or the user asked. */
 export type CompactionCause = "full" | "overflow" | "user";
 
-/** Keeps a session's history within its model's window, and up to date with the project's notes. */
-export interface Context {
-  /** Before the user's words are logged, so that notes come ahead of them. */
-  beginTurn(model: Model): Promise<void>;
-  /** Before each request. It may add to the log, or compact it. Throws when the token budget is spent. */
-  prepare(model: Model, signal: AbortSignal): Promise<void>;
-  /** Summarises the older part of the history. False when it cannot be made shorter. */
-  compact(model: Model, cause: CompactionCause, signal: AbortSignal): Promise<boolean>;
-  /** Makes room after the provider refused a request as too long, or throws with the cure. */
-  recover(model: Model, overflow: ProviderError, signal: AbortSignal): Promise<void>;
-  /** The bytes that a report may have, given those wanted and the calls that still await theirs. */
-  reportBytes(model: Model, wanted: number, waiting: number): number;
-  /** The tokens that the next request would hold. */
-  used(): number;
-}
-
-/** Writes the summary of a history's older part, in the model's place. When it rejects, the turn fails. */
+/** Writes the summary of a history's older part, instead of the model. When it rejects, the turn fails. */
 export type Compactor = (
   job: { cause: CompactionCause; messages: readonly Message[]; window?: number },
   signal: AbortSignal,
@@ -36,7 +20,7 @@ export interface Spending {
   model: string;
 }
 
-/** Decides on each request, in the token budget's place. It rejects, saying why, to end the turn. */
+/** Replaces the token budget, and is asked before each request. It rejects, saying why, to end the turn. */
 export type Budget = (spending: Spending, signal: AbortSignal) => Promise<void>;
 
 export const IMAGE_POLICIES = ["keep", "describe", "omit"] as const;

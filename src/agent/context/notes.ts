@@ -1,4 +1,4 @@
-// AGENTS.md files, told to the model as messages, so that nothing earlier in a request changes.
+// Notes are AGENTS.md files. They are appended as messages, so that the cached start of a request never changes.
 import type { Entry, Message, UserMessage } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
 import { headOf, textTokens } from "./tokens.ts";
@@ -62,10 +62,10 @@ export class Notes {
   constructor(log: SessionLog, files: NoteFiles) {
     this.#log = log;
     this.#files = files;
-    log.follow((entry) => this.#hear(entry));
+    log.follow((entry) => this.#onEntry(entry));
   }
 
-  /** Since the last turn, the user may have edited any of them, or taken back the turn that told of one. */
+  /** Checks every note: since the last turn, the user may have edited one, or undone the turn that sent it. */
   tellAll(window: number): Promise<void> {
     this.#told = undefined;
     return this.#tell([...this.#files.standing(), ...this.#known().keys(), ...this.#takeReached()], window);
@@ -90,30 +90,30 @@ export class Notes {
     const untold: string[] = [];
     let room = notesAllowance(window);
     for (const name of new Set(names)) {
-      const news = await this.#news(name, Math.min(ONE_FILE.tokens, window * ONE_FILE.share));
-      if (!news) continue;
-      const tokens = textTokens(news.text);
+      const update = await this.#update(name, Math.min(ONE_FILE.tokens, window * ONE_FILE.share));
+      if (!update) continue;
+      const tokens = textTokens(update.text);
       if (tokens > room) {
         untold.push(name);
         continue;
       }
       room -= tokens;
-      this.#log.append(news);
-      this.#known().set(name, news);
+      this.#log.append(update);
+      this.#known().set(name, update);
     }
     if (untold.length > 0) this.#log.append({ type: "user", from: "host", text: leftOut(untold) });
   }
 
-  async #news(name: string, most: number): Promise<UserMessage | undefined> {
+  async #update(name: string, most: number): Promise<UserMessage | undefined> {
     const before = this.#known().get(name);
-    // Concealed before it is cut, and before it is compared with what the log holds.
+    // Secrets are hidden before it is cut, and before it is compared with what the log holds.
     const text = this.#log.conceal((await this.#files.read(name)) ?? "").trim();
     if (!text && !before) return undefined;
     const message = noteMessage(name, text ? bounded(text, most) : WITHDRAWN);
     return message.text === before?.text ? undefined : message;
   }
 
-  #hear(entry: Entry): void {
+  #onEntry(entry: Entry): void {
     if (entry.type === "compaction") this.#told = undefined;
     if (entry.type === "request") this.#reached.clear();
     if (entry.type === "result") for (const path of entry.changed) this.#reached.add(path);

@@ -1,4 +1,4 @@
-// The validator meets a schema's mistakes only when an answer reaches them. These checks find them at once.
+// The validator reports a mistake in a schema only when a value reaches it. These checks find such mistakes up front.
 import {
   dereference,
   type Schema,

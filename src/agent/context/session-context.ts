@@ -3,7 +3,7 @@ import type { Plan } from "#log/plan.ts";
 import type { Model, ProviderError } from "#model/providers/provider.ts";
 import { withCode } from "#text/error-codes.ts";
 import type { Emit } from "../events.ts";
-import { type CompactionCause, type CompactionSettings, type Compactor, type Context, RATIOS } from "./context.ts";
+import { type CompactionCause, type CompactionSettings, type Compactor, RATIOS } from "./context.ts";
 import { type NoteFiles, Notes } from "./notes.ts";
 import { chargeReplies, type SpendingTally } from "./tally.ts";
 import { Meter, messageTokens } from "./tokens.ts";
@@ -28,16 +28,17 @@ const GROWTH = 0.1;
 const REPORT_BYTES_PER_TOKEN = 3;
 const SMALLEST_REPORT = 1024;
 
-export class SessionContext implements Context {
+/** Keeps a session's history within its model's window, and up to date with the project's notes. */
+export class SessionContext {
   readonly #parts: ContextParts;
   readonly #meter: Meter;
   readonly #notes: Notes | undefined;
   readonly #windows = new Windows();
-  /** Over the whole session, the latest last. */
+  /** The files changed in the whole session, the latest last. */
   readonly #changed = new Set<string>();
-  /** In tokens. */
+  /** No automatic compaction happens until the history has this many tokens. */
   #notBefore = 0;
-  /** Of the model that is being asked. */
+  /** The price of the model that is being asked. */
   #price: Model["price"];
 
   constructor(parts: ContextParts) {
@@ -55,15 +56,18 @@ export class SessionContext implements Context {
     });
   }
 
+  /** The tokens that the next request would hold. */
   used(): number {
     return this.#meter.used();
   }
 
+  /** Call it before the user's message is logged, so that notes come first. */
   async beginTurn(model: Model): Promise<void> {
     this.#notBefore = 0;
     await this.#notes?.tellAll(this.#windows.of(model));
   }
 
+  /** Before each request. It may add to the log, or compact it. Throws when the token budget is spent. */
   async prepare(model: Model, signal: AbortSignal): Promise<void> {
     const { tally, compaction } = this.#parts;
     const window = this.#windows.of(model);
@@ -76,6 +80,7 @@ export class SessionContext implements Context {
     await tally.requireRoom(model, this.used(), signal);
   }
 
+  /** Summarises the older part of the history. False when it cannot be made shorter. */
   async compact(model: Model, cause: CompactionCause, signal: AbortSignal): Promise<boolean> {
     const { compact } = await import("./compaction.ts");
     const window = this.#windows.of(model);
@@ -86,6 +91,7 @@ export class SessionContext implements Context {
     return shrank;
   }
 
+  /** Makes room after the provider refused a request as too long, or throws an error that says what to do. */
   async recover(model: Model, overflow: ProviderError, signal: AbortSignal): Promise<void> {
     const { tally, compaction } = this.#parts;
     this.#windows.learn(model, overflow.message, Math.max(this.used(), this.#meter.estimated()));
@@ -95,6 +101,7 @@ export class SessionContext implements Context {
     await tally.requireRoom(model, this.used(), signal);
   }
 
+  /** The bytes that a report may have, given the bytes wanted and the number of calls still to be reported. */
   reportBytes(model: Model, wanted: number, waiting: number): number {
     const { safetyRatio = RATIOS.safety, toolOutputRatio = 1 } = this.#parts.compaction;
     const window = this.#windows.of(model);

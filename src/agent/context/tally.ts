@@ -1,4 +1,4 @@
-// Holds a run to its budgets, in tokens and in money.
+// Keeps a run within its budgets, in tokens and in money.
 
 import type { Message, Usage } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";

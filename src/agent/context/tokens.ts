@@ -46,16 +46,16 @@ export function historyTokens(messages: readonly Message[]): number {
 /** The size of the next request: the provider's last figure, plus an estimate of the messages since. */
 export class Meter {
   readonly #log: SessionLog;
-  /** The tokens up to and including a message, so that none is estimated twice. Void once that has left the history. */
+  /** The tokens up to and including a message, so that none is estimated twice. Unused once that message is compacted. */
   #counted: { tokens: number; last: Message } | undefined;
-  /** As of the entry being heard, which in a replay is not the log's last. */
+  /** The last message that `#onEntry` has seen. While a log is replayed, that is not the log's last. */
   #last: Message | undefined;
   #model = "";
   #summarising = false;
 
   constructor(log: SessionLog) {
     this.#log = log;
-    log.follow((entry) => this.#hear(entry));
+    log.follow((entry) => this.#onEntry(entry));
   }
 
   used(): number {
@@ -78,7 +78,7 @@ export class Meter {
     return this.fixed() + historyTokens(this.#log.messages);
   }
 
-  #hear(entry: Entry): void {
+  #onEntry(entry: Entry): void {
     switch (entry.type) {
       case "user":
       case "assistant":

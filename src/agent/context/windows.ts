@@ -9,7 +9,7 @@ const STATED = [
 ];
 /** A smaller figure in a refusal is something else, such as an error's number. */
 const SMALLEST_STATED = 2048;
-/** A refusal of less than this, with no figure, says too little to go by. */
+/** A refusal of less than this, with no figure, is not trusted to give the size of the window. */
 const SMALLEST_GUESS = 8000;
 
 /** Each model's window: as configured, or smaller once its provider has refused a request. */

@@ -13,10 +13,10 @@ import type { Scheduler } from "./scheduler.ts";
 
 const MOST_REASONS = 8;
 
-export interface Asking {
+export interface ApprovalContext {
   guarding: Guarding;
   approver?: Approver;
-  /** One question at a time, however many calls and subagents wait. */
+  /** Shared with subagents, so that the user is asked one question at a time. */
   questions: Scheduler;
 }
 
@@ -25,12 +25,12 @@ export class Approvals {
   readonly #guarding: Guarding;
   readonly #approver: Approver | undefined;
   readonly #signal: AbortSignal;
-  readonly #line: Scheduler;
-  /** No question is put twice. */
+  readonly #questions: Scheduler;
+  /** Answers by `keyOf`, so that no question is asked twice. */
   readonly #answered = new Map<string, Approval>();
 
-  constructor({ guarding, approver, questions }: Asking, signal: AbortSignal) {
-    this.#line = questions;
+  constructor({ guarding, approver, questions }: ApprovalContext, signal: AbortSignal) {
+    this.#questions = questions;
     this.#guarding = guarding;
     this.#approver = approver;
     this.#signal = signal;
@@ -46,12 +46,12 @@ export class Approvals {
         `${asking.reason} It needs approval, and nobody is here to ask. To permit it the user can ${cure}.`,
       );
     }
-    return this.#line
+    return this.#questions
       .add(true, () => this.#settleWith(approver, call))
       .catch(() => refuse("It needs approval, and the question was left unanswered."));
   }
 
-  /** For effects that came to light in mid-call. Throws unless they are allowed. */
+  /** Guards the effects that a tool finds while it runs. Throws unless they are allowed. */
   async clear(call: Call): Promise<void> {
     const first = this.#guarding.judge(call);
     const verdict = first.decision === "ask" ? await this.settle(call, first) : first;
@@ -71,7 +71,9 @@ export class Approvals {
     const approver = this.#approver;
     const approval: Approval =
       approver && diffs.length > 0
-        ? await this.#line.add(true, () => this.#ask(approver, request, [], signal)).catch(() => ({ answer: "no" }))
+        ? await this.#questions
+            .add(true, () => this.#ask(approver, request, [], signal))
+            .catch(() => ({ answer: "no" }))
         : { answer: "once" };
     if (approval.answer !== "no")
       return { decision: "allow", rule: "mode", reason: `${whoGave([approval])} approved it.` };
@@ -102,7 +104,7 @@ export class Approvals {
       always: { prefix: prefixAnswers(active, { sandbox: false }) },
     };
     const key = `rerun ${JSON.stringify(args)}`;
-    const approval = await this.#line.add(
+    const approval = await this.#questions.add(
       true,
       async () => this.#answered.get(key) ?? this.#ask(approver, request, [key]),
     );
@@ -140,11 +142,8 @@ export class Approvals {
         origin: judgement.origin,
         always,
       };
-      await this.#ask(
-        approver,
-        request,
-        open.map(({ key }) => key),
-      );
+      const keys = open.map(({ key }) => key);
+      await this.#ask(approver, request, keys);
     }
   }
 
@@ -168,7 +167,7 @@ function questionsOf({ findings }: Judgement): Finding[] {
   return findings.filter(({ decision }) => decision === "ask");
 }
 
-/** Reading a file, or reaching a host, is one question whichever call does it. Anything else depends on the arguments. */
+/** Identifies a question. Reading a file or reaching a host is the same one in any call; others depend on the arguments. */
 function keyOf({ rule, effect }: Finding, { tool, args }: Call): string {
   if (effect?.kind === "host") return `${rule} ${effect.host}`;
   if (effect?.kind === "path" && effect.access === "read" && !effect.deep) return `${rule} ${effect.real}`;
@@ -206,13 +205,14 @@ function prefixAnswers(commands: readonly (CommandEffect | undefined)[], grant: 
   return prefixes.map((command) => ({ command, ...grant }));
 }
 
+/** The answers that "always" could save. Only questions that come from the approval mode have any. */
 function alwaysOffers(tool: string, questions: readonly Finding[]): ApprovalRequest["always"] {
   if (questions.some(({ layer }) => layer !== "mode")) return {};
   const network = questions.some(({ effect }) => effect?.kind === "network");
   return { tool: [{ tool }], prefix: prefixAnswers(questions.map(commandOf), network ? { network } : {}) };
 }
 
-/** For a refusal that only the absence of a person caused. */
+/** How to permit a call that was refused only because nobody could be asked. */
 function cureFor(questions: readonly Finding[], yoloLocked: boolean): string {
   const firm = questions.find(({ layer }) => layer === "rule");
   if (firm) return `change the rule "${firm.rule}" (${firm.origin ?? "a guard"})`;

@@ -3,13 +3,13 @@ import type { Call, Judgement } from "#guards/chain.ts";
 import type { AtomicStep } from "#runner/program.ts";
 import type { Workspace } from "#system/files/workspace.ts";
 
-/** Where an open `atomic` began. */
-interface Bracket {
+/** The journal's mark and the number of staged changes when an open `atomic` began. */
+interface AtomicBlock {
   mark: number;
   staged: number;
 }
 
-/** Whether all that the guards ask is the mode's question about a file tool's writes, which a review can answer later. */
+/** True when the call only touches files and only the approval mode asks about it, so its changes can be staged. */
 export function canWaitForReview({ effects }: Call, { findings }: Judgement): boolean {
   const onFiles = effects.every(({ kind }) => kind === "read" || kind === "write" || kind === "delete");
   return onFiles && findings.every(({ decision, layer }) => decision === "allow" || layer === "mode");
@@ -20,7 +20,7 @@ export class ProgramChanges {
   readonly tools = new Set<string>();
   readonly #workspace: Workspace;
   readonly #notice: (text: string) => void;
-  readonly #brackets: Bracket[] = [];
+  readonly #openBlocks: AtomicBlock[] = [];
 
   constructor(workspace: Workspace, notice: (text: string) => void) {
     this.#workspace = workspace;
@@ -36,14 +36,14 @@ export class ProgramChanges {
     this.tools.add(tool);
   }
 
-  /** Piece by piece, so that each open `atomic` can still take back its own part and no more. */
+  /** Writes each open `atomic`'s changes separately, so that it can still undo exactly its own. */
   async commit(): Promise<void> {
     try {
       let written = 0;
-      for (const bracket of this.#brackets) {
-        if (bracket.staged > written) await this.staging.commit(bracket.staged - written);
-        written = bracket.staged;
-        if (written > 0) bracket.mark = this.#workspace.journal.mark();
+      for (const block of this.#openBlocks) {
+        if (block.staged > written) await this.staging.commit(block.staged - written);
+        written = block.staged;
+        if (written > 0) block.mark = this.#workspace.journal.mark();
       }
       if (this.staging.isOpen) await this.staging.commit();
     } finally {
@@ -54,25 +54,25 @@ export class ProgramChanges {
   discard(): void {
     this.staging.discard();
     this.tools.clear();
-    for (const bracket of this.#brackets) bracket.staged = 0;
+    for (const block of this.#openBlocks) block.staged = 0;
   }
 
   async step(step: AtomicStep): Promise<void> {
     if (step === "begin") {
-      this.#brackets.push({ mark: this.#workspace.journal.mark(), staged: this.staging.size });
+      this.#openBlocks.push({ mark: this.#workspace.journal.mark(), staged: this.staging.size });
       return;
     }
-    const bracket = this.#brackets.pop();
-    if (bracket && step === "undo") await this.#undo(bracket);
+    const block = this.#openBlocks.pop();
+    if (block && step === "undo") await this.#undo(block);
   }
 
-  /** A program that was stopped inside `atomic` did not finish that work. */
-  async undoOpenBrackets(): Promise<void> {
-    const [outermost] = this.#brackets.splice(0);
+  /** For a program that was stopped inside `atomic`. */
+  async undoOpenBlocks(): Promise<void> {
+    const [outermost] = this.#openBlocks.splice(0);
     if (outermost) await this.#undo(outermost);
   }
 
-  async #undo({ mark, staged }: Bracket): Promise<void> {
+  async #undo({ mark, staged }: AtomicBlock): Promise<void> {
     const workspace = this.#workspace;
     if (this.staging.isOpen) this.staging.truncate(staged);
     const changed = workspace.changedSince(mark);

@@ -1,4 +1,4 @@
-// From a call's judgement to what the OS sandbox holds its commands to.
+// Turns a call's judgement into the OS sandbox's restrictions for its commands.
 
 import { dirname } from "node:path";
 import type { GuardChain, Judgement } from "#guards/chain.ts";
@@ -10,12 +10,12 @@ import { openFolders, readOnlyBy } from "#guards/policy/settings.ts";
 import { type GuardContext, RuleEvaluation } from "#guards/rule-evaluation.ts";
 import type { Confinement, PathRules } from "#system/process/confinement.ts";
 
-/** Beside git, these may be in a line for which the sandbox lifts its masks from tracked files. */
+/** The sandbox shows tracked files that it would otherwise hide only to a command line made of these programs. */
 const READS_NO_FILE = ["git", "cd", "pwd", "echo", "printf", "true", ":"];
 
 export class Confiner {
   readonly #chain: GuardChain;
-  /** The sandbox remembers what a `PathRules` has said, so the same object is handed out for as long as it holds. */
+  /** The sandbox caches results per `PathRules` object, so the same one is reused while its inputs are unchanged. */
   readonly #pathRules = new Map<string, PathRules>();
 
   constructor(chain: GuardChain) {
@@ -47,7 +47,7 @@ export class Confiner {
     };
   }
 
-  /** Making or removing a name takes its folder. That is opened only if the user agreed, or a rule opens all of it. */
+  /** Creating or deleting a file needs a writable folder. It is granted only if the user agreed, or a rule allows all of it. */
   #grantFor(effect: PathEffect, approved: boolean, tool: string, context: GuardContext): string {
     const { layout, rules } = this.#chain;
     let folder = dirname(effect.real);
@@ -92,7 +92,7 @@ function isGitOrHarmless({ gist: [program], obscure }: CommandEffect): boolean {
   return typeof program === "string" && READS_NO_FILE.includes(program) && !obscure;
 }
 
-/** A folder comes just before its contents. */
+/** Drops the paths inside an earlier one. In `effects`, a folder comes just before its contents. */
 function outermost(effects: readonly PathEffect[]): PathEffect[] {
   const kept: PathEffect[] = [];
   for (const effect of effects) {

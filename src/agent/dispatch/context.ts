@@ -1,32 +1,30 @@
-// What a dispatcher works with, and whom it tells.
-
 import type { CallProgress, CallRecord, CallTrace, Image, StartEntry } from "#log/entry.ts";
 import type { CallFailure } from "#runner/program.ts";
 import type { Services, Tool } from "../tools/tool.ts";
-import type { Asking } from "./approvals.ts";
+import type { ApprovalContext } from "./approvals.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Prover } from "./proof.ts";
 
 /** What all the programs of a session share. */
-export interface DispatchContext extends Asking {
+export interface DispatchContext extends ApprovalContext {
   tools: ReadonlyMap<string, Tool>;
   prover: Prover;
   hooks?: Hooks;
   services: Services;
-  /** Where other sessions work in the same workspace. */
+  /** Set when other sessions work in the same workspace. */
   workspaceLock?: WorkspaceLock;
 }
 
 /** The right to change the workspace, which one session has at a time. */
 export interface WorkspaceLock {
   readonly held: boolean;
-  /** Once held, it is kept until the function that this gives is called, except while a person is asked. */
+  /** Requests the lock, and returns the function that releases it. It is also given up while the user is being asked. */
   claim(): () => void;
   /** After a claim. Rejects when `signal` aborts first. */
   wait(signal: AbortSignal): Promise<void>;
 }
 
-/** Hears what one program's calls do. */
+/** Is told what one program's calls do. */
 export interface CallObserver {
   /** Before anything is changed, or asked about. By rejecting, it keeps the change from happening. */
   beforeChange(): Promise<void>;

@@ -13,7 +13,7 @@ import { canWaitForReview, ProgramChanges } from "./changes.ts";
 import type { CallObserver, DispatchContext } from "./context.ts";
 import { CANCELLED, type Ending, failed, invalid, Refusal, recordOf, refused } from "./ending.ts";
 import { type GuardedCall, runsCommands } from "./guarding.ts";
-import { heardAfter, hooked } from "./hooks.ts";
+import { withAfterHooks, withHooks } from "./hooks.ts";
 import { CHECK_SECONDS, type CheckResult } from "./proof.ts";
 import { Scheduler } from "./scheduler.ts";
 import { validate } from "./validate.ts";
@@ -21,7 +21,7 @@ import { validate } from "./validate.ts";
 const NO_COMMANDS = "No command can run here, so the goal stays unproven. Leave the check for the user to run.";
 const CHANGING: readonly Effect["kind"][] = ["write", "delete", "unknown", "delegate"];
 
-/** Carries the calls of one program. */
+/** Runs the calls of one program. */
 export class Dispatcher {
   readonly #dispatchContext: DispatchContext;
   readonly #program: string;
@@ -34,7 +34,7 @@ export class Dispatcher {
   readonly #approvals: Approvals;
   readonly #changes: ProgramChanges;
   #steps = 0;
-  /** It holds the workspace lock from its first change to its end, so that no other session's changes come between. */
+  /** A program holds the lock from its first change to its end, so that no other session's changes come between. */
   #unlockWorkspace: (() => void) | undefined;
 
   constructor(dispatchContext: DispatchContext, program: string, observer: CallObserver, cancel: AbortSignal) {
@@ -60,17 +60,17 @@ export class Dispatcher {
     }
     return this.#scheduler.add(
       () => this.#runsAlone(tool, call),
-      () => this.#carry(tool, call),
+      () => this.#dispatch(tool, call),
     );
   }
 
-  /** Runs the goal's check, past the gate and through every other guard. The caller must have the turn to itself. */
+  /** Runs the goal's check through every guard except the discipline gate. No other call may be running. */
   prove(goal: Goal): Promise<CheckResult> {
     const { tools, prover } = this.#dispatchContext;
     const run = async (command: string): Promise<CallOutcome> => {
       const shell = tools.get("run_shell");
       if (!shell) return { ok: false, failure: { code: "denied", message: NO_COMMANDS } };
-      return this.#carry(shell, {
+      return this.#dispatch(shell, {
         tool: shell.name,
         ...validate(shell, { command, timeout: CHECK_SECONDS }),
         checkBy: goal.checkBy,
@@ -88,7 +88,7 @@ export class Dispatcher {
   async finish(): Promise<void> {
     try {
       await this.#scheduler.drained();
-      await this.#changes.undoOpenBrackets().catch((error) => this.#observer.notice(`atomic could not undo: ${error}`));
+      await this.#changes.undoOpenBlocks().catch((error) => this.#observer.notice(`atomic could not undo: ${error}`));
       if (this.#cancel.aborted) this.#changes.discard();
       else await this.#review(this.#cancel);
     } finally {
@@ -103,12 +103,12 @@ export class Dispatcher {
       const effects = tool.effectsNow?.(call.args, this.#dispatchContext.services) ?? call.effects;
       return effects.some(({ kind }) => CHANGING.includes(kind));
     } catch {
-      // It is found invalid when its turn comes.
+      // `#dispatch` reports the error when the call runs.
       return false;
     }
   }
 
-  /** The guards judge the disk too, so a link that has moved only in the staging would mislead them. */
+  /** Whether staged changes must be written first. Guards read the disk, so a staged move of a link would mislead them. */
   #awaitsReview(tool: Tool, call: Call): boolean {
     const { isOpen, movesLink } = this.#changes.staging;
     return (
@@ -117,8 +117,8 @@ export class Dispatcher {
     );
   }
 
-  /** The call's turn has come. Only now is it judged, since the calls before it may have changed the answer. */
-  async #carry(tool: Tool, issued: GuardedCall): Promise<CallOutcome> {
+  /** A call is judged only when the scheduler starts it, since the calls before it may have changed the verdict. */
+  async #dispatch(tool: Tool, issued: GuardedCall): Promise<CallOutcome> {
     if (this.#awaitsReview(tool, issued)) await this.#review(this.#signal);
     if (this.#signal.aborted) return CANCELLED;
     const began = performance.now();
@@ -134,7 +134,7 @@ export class Dispatcher {
     if (workspaceLock && judgement.decision !== "deny" && judgement.effects.some(isChange)) {
       this.#unlockWorkspace ??= workspaceLock.claim();
       // Judged anew after a wait, since the session that went first may have changed the answer.
-      const again = (): Promise<CallOutcome> => this.#carry(tool, issued);
+      const again = (): Promise<CallOutcome> => this.#dispatch(tool, issued);
       if (!workspaceLock.held) return workspaceLock.wait(this.#signal).then(again, () => CANCELLED);
     }
     const trace = guarding.trace(call, judgement);
@@ -155,7 +155,7 @@ export class Dispatcher {
       if (first.decision === "ask") judgement = await this.#approve(call, first);
       if (judgement.decision !== "allow") return refused(judgement);
       this.#signal.throwIfAborted();
-      const value = await hooked(this.#dispatchContext, call, this.#observer.notice, this.#signal, () => {
+      const value = await withHooks(this.#dispatchContext, call, this.#observer.notice, this.#signal, () => {
         if (judgement.effects.some(isChange)) this.#start(call, step);
         return this.#execute(tool, call, judgement);
       });
@@ -203,14 +203,14 @@ export class Dispatcher {
     const began = performance.now();
     const diffs = await changes.staging.diff();
     const verdict = await this.#approvals.review(diffs, [...changes.tools], signal);
-    // A program that failed meanwhile has not been answered for: `finish` asks again.
+    // The program failed while the user was being asked, which cancelled the question. `finish` asks again.
     if (signal.aborted && !this.#cancel.aborted) return;
     const written: Ending = { verdict, outcome: { ok: true, value: undefined } };
     const review = { tool: REVIEW, args: { paths: diffs.map(({ path }) => path) } };
     const step = ++this.#steps;
     const commit = async (): Promise<void> => {
       if (diffs.length > 0) this.#start(review, step);
-      await heardAfter(this.#dispatchContext, review, this.#observer.notice, signal, () => changes.commit());
+      await withAfterHooks(this.#dispatchContext, review, this.#observer.notice, signal, () => changes.commit());
     };
     const ending =
       verdict.decision === "allow"

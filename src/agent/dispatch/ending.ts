@@ -12,7 +12,7 @@ export interface Ending {
   exitCode?: number;
 }
 
-/** Carries a refusal out of work that met it in mid-call. */
+/** Thrown when something is refused after its call has started. */
 export class Refusal extends Error {
   constructor(readonly verdict: Verdict) {
     super(verdict.reason);

@@ -29,9 +29,9 @@ export interface GuardingParts {
 }
 
 export interface GuardedCall extends Call {
-  /** Set when the call is a goal's check. The gate does not hold one up. */
+  /** Set when the call is a goal's check. The discipline gate does not apply to it. */
   checkBy?: "user" | "model";
-  /** The user lets its tool run unasked. That answers the mode's questions, and no rule's. */
+  /** The user lets its tool run unasked. The approval mode then asks nothing, but rules still do. */
   approved?: boolean;
 }
 
@@ -40,7 +40,7 @@ export function runsCommands({ effects }: Call): boolean {
 }
 
 /** What a session and its subagents have in common, so that an answer or a new policy holds for all at once. */
-interface Standing {
+interface SharedPolicy {
   scopes: readonly Scope[];
   answered: Scope[];
   chain: GuardChain;
@@ -49,13 +49,13 @@ interface Standing {
 export class Guarding {
   readonly evidence: Evidence;
   readonly #parts: GuardingParts;
-  readonly #standing: Standing;
+  readonly #shared: SharedPolicy;
   readonly #role: Scope | undefined;
   #built: { from: GuardChain; chain: GuardChain; confiner: Confiner } | undefined;
 
-  constructor(parts: GuardingParts, subagent?: { standing: Standing; role: Scope }) {
+  constructor(parts: GuardingParts, subagent?: { shared: SharedPolicy; role: Scope }) {
     this.#parts = parts;
-    this.#standing = subagent?.standing ?? { scopes: parts.chain.scopes, answered: [], chain: parts.chain };
+    this.#shared = subagent?.shared ?? { scopes: parts.chain.scopes, answered: [], chain: parts.chain };
     this.#role = subagent?.role;
     this.evidence = parts.evidence;
   }
@@ -64,9 +64,9 @@ export class Guarding {
     return this.#current().chain;
   }
 
-  /** The same guards and evidence, less the gate, and with `role` as the nearest scope. */
+  /** The same guards and evidence, without the discipline gate, and with `role` as the nearest scope. */
   forSubagent(role: Scope): Guarding {
-    return new Guarding(this.#parts, { standing: this.#standing, role });
+    return new Guarding(this.#parts, { shared: this.#shared, role });
   }
 
   judge(call: GuardedCall): Judgement {
@@ -135,25 +135,25 @@ export class Guarding {
 
   remember(answers: readonly Answer[]): void {
     const scope = answersScope(answers, "an answer in this session");
-    this.#standing.answered.push(scope);
-    this.#standing.chain = this.#standing.chain.with(scope);
+    this.#shared.answered.push(scope);
+    this.#shared.chain = this.#shared.chain.with(scope);
     this.#parts.save(answers);
   }
 
   forget(): void {
-    this.#standing.answered = [];
-    this.rescope(this.#standing.scopes);
+    this.#shared.answered = [];
+    this.rescope(this.#shared.scopes);
   }
 
   /** Judges by these from now on. The answers given in this session stay. */
   rescope(scopes: readonly Scope[]): void {
-    const standing = this.#standing;
-    standing.scopes = scopes;
-    standing.chain = new GuardChain([...scopes, ...standing.answered], standing.chain.layout);
+    const shared = this.#shared;
+    shared.scopes = scopes;
+    shared.chain = new GuardChain([...scopes, ...shared.answered], shared.chain.layout);
   }
 
   #current(): { chain: GuardChain; confiner: Confiner } {
-    const from = this.#standing.chain;
+    const from = this.#shared.chain;
     if (this.#built?.from === from) return this.#built;
     const chain = this.#role ? from.with(this.#role) : from;
     this.#built = { from, chain, confiner: new Confiner(chain) };

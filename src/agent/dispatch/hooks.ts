@@ -8,7 +8,7 @@ export interface HookedCall {
   args: unknown;
 }
 
-/** Plugins' say on calls. They hear only of calls that the guards have let through, so they can lift no refusal. */
+/** Hooks see only the calls that the guards have allowed, so they cannot lift a refusal. */
 export interface Hooks {
   /** Gives a refusal, or nothing. Never rejects: a hook that fails refuses. */
   before(call: HookedCall, signal: AbortSignal): Promise<{ rule: string; reason: string } | undefined>;
@@ -24,7 +24,7 @@ type Notice = (text: string) => void;
 type HookContext = { hooks?: Hooks; services: Services };
 
 /** Throws a `Refusal`, with nothing done, when a hook refuses. */
-export function hooked<Value>(
+export function withHooks<Value>(
   context: HookContext,
   { tool, args }: HookedCall,
   notice: Notice,
@@ -35,12 +35,12 @@ export function hooked<Value>(
   return context.hooks.before({ tool, args }, signal).then((refusal) => {
     signal.throwIfAborted();
     if (refusal) throw new Refusal({ decision: "deny", rule: refusal.rule, reason: refusal.reason });
-    return heardAfter(context, { tool, args }, notice, signal, work);
+    return withAfterHooks(context, { tool, args }, notice, signal, work);
   });
 }
 
 /** Tells the hooks how `work` ended, and passes their notes on. */
-export async function heardAfter<Value>(
+export async function withAfterHooks<Value>(
   { hooks, services: { workspace } }: HookContext,
   call: HookedCall,
   notice: Notice,

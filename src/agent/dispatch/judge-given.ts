@@ -28,17 +28,13 @@ function effectsOf(name: string, args: unknown): Effect[] {
     return validate(tool, args).effects;
   } catch (error) {
     // Someone who asks about a write need not send its content. Only what the effects are made of must be there.
-    const effects = attempt(() => tool.effects(args ?? {}));
-    if (effects?.every(isWhole)) return effects;
+    try {
+      const effects = tool.effects(args ?? {});
+      if (effects.every(isWhole)) return effects;
+    } catch {
+      // The error from validation names the wrong field.
+    }
     throw error;
-  }
-}
-
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
   }
 }
 

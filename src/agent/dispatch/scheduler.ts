@@ -14,7 +14,7 @@ export class Scheduler {
 
   constructor(private readonly atOnce = READS_AT_ONCE) {}
 
-  /** `alone` may be a question, put once every change before this work is over. */
+  /** `alone` may be a function. It is called once the earlier work that runs alone has finished. */
   add<T>(alone: Job["alone"], work: (alone: boolean) => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       const start = (isAlone: boolean): void => {

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { isObject } from "#guards/calls/json-schema.ts";
 import type { Effect } from "#guards/effect.ts";
 import type { Tool } from "../tools/tool.ts";
 
@@ -21,8 +22,7 @@ function parse(tool: Tool, given: unknown): unknown {
 
 /** Models write `limit: null` for "no limit". */
 function withoutNulls(args: unknown): unknown {
-  if (typeof args !== "object" || args === null || Array.isArray(args)) return args;
-  if (!Object.values(args).includes(null)) return args;
+  if (!isObject(args) || !Object.values(args).includes(null)) return args;
   return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
 }
 

@@ -119,7 +119,7 @@ async function start(request: Request, context: ToolContext): Promise<Reply> {
   const terminal = await terminals.open({
     run: runOf(request),
     cwd: workspace.absolute(request.cwd ?? "."),
-    // What is typed later is not the line that was judged, so the session gets none of that line's favours.
+    // What is typed later is not the line that was judged, so the session gets none of that line's exceptions.
     confinement: confinement && { ...confinement, onlyGit: false, readOnly: false },
     network: request.network === true || confinement?.network === true,
     cols: request.cols,

@@ -27,11 +27,11 @@ export interface Services {
 /** All that a tool may use beside its arguments. */
 export interface ToolContext extends Services, ReadGuards {
   signal: AbortSignal;
-  /** Whether `mayRead` could say something else of a file or folder by this name than of the folder that holds it. */
+  /** Whether `mayRead` could judge a file or folder of this name differently from its parent folder. */
   isSignificant?(name: string): boolean;
-  /** Passes effects that came to light in mid-call through the guards and any approval. Throws when they are refused. */
+  /** Passes effects that the tool finds while it runs through the guards and any approval. Throws when they are refused. */
   clear(effects: readonly Effect[]): Promise<void>;
-  /** What the OS sandbox holds this call's commands to. Absent when they run without one. */
+  /** The OS sandbox's restrictions for this call's commands. Absent when they run without one. */
   confinement?: Confinement;
   /** Whether a command that the sandbox `blocked` may run again outside it. If not, the model is told. */
   mayLeaveSandbox(blocked: string): Promise<boolean>;
@@ -54,13 +54,13 @@ export interface Tool<Input = unknown, Output = unknown> {
   input: z.ZodType<Input>;
   /** Takes the place of `input`, where a JSON Schema describes the arguments. Throws when they do not fit. */
   readArguments?(given: unknown): Input;
-  /** The user lets it run unasked. That answers the mode's question, and no rule's. */
+  /** The user lets it run unasked. The approval mode then asks nothing, but rules still do. */
   approved?: boolean;
   /** Left out by a tool that gives nothing back. */
   output?: z.ZodType<Output>;
   /** Runs alone and in order although it declares no change: it changes the session, or takes the user's attention. */
   alone?: boolean;
-  /** It reads the disk behind the workspace's back, so staged changes must be reviewed and written first. */
+  /** It reads the disk directly, so staged changes must be reviewed and written first. */
   needsDisk?: boolean;
   /** It reads files that the host found above the workspace, so `mayRead` does not refuse a path just for lying there. */
   readsAbove?: boolean;

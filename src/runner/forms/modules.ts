@@ -8,7 +8,7 @@ export const SDK_GLOBALS = ["tools", "inputs", "state", "atomic", "ToolError"];
 const DEFAULT = "__default";
 const NAMESPACE = "__namespace_";
 
-/** Sucrase drops a namespace with all its code, so each passes through it as a function with a telling name. */
+/** Sucrase drops a namespace with all its code, so each passes through it as a function with a marked name. */
 export function markNamespaces(text: string): string {
   if (!/\b(?:namespace|module)[ \t]+[\w$.]+\s*\{/.test(text)) return text;
   const tokens = tokensOf(text);

@@ -1,28 +1,35 @@
 import type { Child } from "../child-runner.ts";
 import type { TypeChecker, TypeFinding } from "../type-checker.ts";
 
-const PATIENCE_MS = 5000;
-const REMEMBERED = 32;
+const TIMEOUT_MS = 5000;
+const CACHE_SIZE = 32;
 
-/** Checks programs in a child process or a worker, which starts on first use. A check is given up after `patienceMs`. */
-export function createChildChecker(sdk: string, spawnChild: () => Child, patienceMs = PATIENCE_MS): TypeChecker {
+/** Checks programs in a child process or a worker, which starts on first use. A check is given up after `timeoutMs`. */
+export function createChildChecker(sdk: string, spawnChild: () => Child, timeoutMs = TIMEOUT_MS): TypeChecker {
   const answers = new Map<string, Promise<TypeFinding[]>>();
   let queue: Promise<unknown> = Promise.resolve();
-  let child: CheckerProcess | undefined;
+  let child: Child | undefined;
   let closed = false;
 
-  function liveChild(): CheckerProcess {
-    if (!child?.alive()) child = checkerIn(spawnChild(), sdk);
+  function liveChild(): Child {
+    if (child?.alive()) return child;
+    child = spawnChild();
+    child.send(JSON.stringify(sdk));
     return child;
   }
 
   async function ask(code: string): Promise<TypeFinding[]> {
     if (closed) return [];
     const asked = liveChild();
-    const deadline = setTimeout(asked.kill, patienceMs);
+    const deadline = setTimeout(asked.kill, timeoutMs);
     deadline.unref?.();
     try {
-      return (await asked.ask(code)) ?? [];
+      asked.send(JSON.stringify(code));
+      for (let lines = await asked.receive(); lines; lines = await asked.receive()) {
+        if (lines[0]) return JSON.parse(lines[0].text);
+      }
+      asked.kill();
+      return [];
     } finally {
       clearTimeout(deadline);
     }
@@ -35,7 +42,7 @@ export function createChildChecker(sdk: string, spawnChild: () => Child, patienc
     queue = answer;
     answers.set(code, answer);
     const [oldest] = answers.keys();
-    if (answers.size > REMEMBERED && oldest !== undefined) answers.delete(oldest);
+    if (answers.size > CACHE_SIZE && oldest !== undefined) answers.delete(oldest);
     return answer;
   }
 
@@ -58,7 +65,7 @@ export function createChildChecker(sdk: string, spawnChild: () => Child, patienc
 function waitFor(answer: Promise<TypeFinding[]>, signal: AbortSignal): Promise<TypeFinding[]> {
   return new Promise((resolve) => {
     // The child never keeps this process alive, so somebody who waits for it has to.
-    const hold = setInterval(() => {}, PATIENCE_MS);
+    const hold = setInterval(() => {}, TIMEOUT_MS);
     const finish = (findings: TypeFinding[]) => {
       clearInterval(hold);
       signal.removeEventListener("abort", cancel);
@@ -68,25 +75,4 @@ function waitFor(answer: Promise<TypeFinding[]>, signal: AbortSignal): Promise<T
     signal.addEventListener("abort", cancel);
     void answer.then(finish);
   });
-}
-
-interface CheckerProcess {
-  alive(): boolean;
-  /** One program at a time. Gives nothing if the process ends first. */
-  ask(code: string): Promise<TypeFinding[] | undefined>;
-  kill(): void;
-}
-
-function checkerIn({ send, receive, kill, alive }: Child, sdk: string): CheckerProcess {
-  async function ask(code: string): Promise<TypeFinding[] | undefined> {
-    send(JSON.stringify(code));
-    for (let lines = await receive(); lines; lines = await receive()) {
-      if (lines[0]) return JSON.parse(lines[0].text);
-    }
-    kill();
-    return undefined;
-  }
-
-  send(JSON.stringify(sdk));
-  return { ask, kill, alive };
 }

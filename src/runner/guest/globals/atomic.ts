@@ -2,7 +2,7 @@ import { ATOMIC, type AtomicStep } from "#runner/program.ts";
 import type { Runtime } from "../port.ts";
 
 /** What is left of a failed `work` is waited for this long, and a timer of its own only if it is this short. */
-const STRAGGLERS_MS = 5000;
+const PENDING_WORK_MS = 5000;
 const SHORT_TIMER_MS = 250;
 const STILL_RUNNING =
   "Note: part of a failed atomic was still waiting when it was undone. What it changes later stays.";
@@ -27,13 +27,13 @@ export default function install(runtime: Runtime): void {
     level.last = ended.promise;
     try {
       await before;
-      return await bracket(() => work());
+      return await runBlock(() => work());
     } finally {
       ended.resolve();
     }
   }
 
-  async function bracket(work: () => unknown): Promise<unknown> {
+  async function runBlock(work: () => unknown): Promise<unknown> {
     await step("begin");
     const since = runtime.now();
     const level: Level = { last: Promise.resolve() };
@@ -43,7 +43,7 @@ export default function install(runtime: Runtime): void {
       value = await work();
     } catch (error) {
       await nested(level);
-      await stragglers(since);
+      await pendingWork(since);
       await leave(level, "undo");
       throw error;
     }
@@ -66,8 +66,8 @@ export default function install(runtime: Runtime): void {
   }
 
   /** Lets the other branches of a failed `Promise.all` run out, so that the undo covers what they write. */
-  function stragglers(since: number): Promise<void> {
-    const deadline = runtime.now() + STRAGGLERS_MS;
+  function pendingWork(since: number): Promise<void> {
+    const deadline = runtime.now() + PENDING_WORK_MS;
     const { promise, resolve } = Promise.withResolvers<void>();
     const outer = runtime.onIdle;
     runtime.onIdle = () => {

@@ -11,7 +11,7 @@ interface Timer {
   due: number;
   /** The delay of an interval. */
   every?: number;
-  /** How much of the grace is used once it has run. */
+  /** How much of `GRACE_MS` is used once it has run. */
   grace: number;
   /** It was pending all through a `Promise.race`, so it is most likely that race's time-out. */
   lost?: boolean;
@@ -26,7 +26,7 @@ export default function install(runtime: Runtime): void {
   let returned = false;
   let graceUsed = 0;
   let dropped = 0;
-  /** Only timers due by this time run before the host is heard again, so that timers cannot starve calls. */
+  /** Only timers due by this time run before the next answers from the host are read, so that timers cannot starve calls. */
   let turn: number | undefined;
 
   function enqueue(timer: Timer): void {
