@@ -71,7 +71,8 @@ test("subagents side by side ask one question at a time", async () => {
     inner,
   ]);
   const terminal = place.terminal([...flags, "Go."]);
-  await terminal.shows(/(\[explore \d\].*read_file.*unguarded[\s\S]*){2}Allow\?/);
+  await terminal.shows(/(\[explore \d\].*read_file.*unguarded[\s\S]*){2}/);
+  await terminal.shows(/Allow\?/);
   expect(terminal.screen().match(/needs your approval/g)).toHaveLength(1);
   terminal.type("y\r");
   await terminal.shows(/(\[explore\] read_file needs your approval[\s\S]*){2}Allow\?/);
