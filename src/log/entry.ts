@@ -242,8 +242,11 @@ export type Entry =
   | StartEntry
   | (CallRecord & CallProgress & { trace?: CallTrace })
   | EvidenceEntry
-  /** Files as the agent last read or left them, in place of what earlier entries say of the same files. */
-  | { type: "seen"; files: [name: string, digest: string][] }
+  /**
+   * Files as the agent last read or left them, in place of what earlier entries say of the same files.
+   * Each of `reads` has the digests of a file's text and of the part of it that the agent was given.
+   */
+  | { type: "seen"; files: [name: string, digest: string][]; reads?: [name: string, text: string, given: string][] }
   | { type: "result"; program: string; ok: boolean; changed: string[]; ms: number }
   | PlanChange
   | { type: "goal_cleared" }

@@ -58,6 +58,8 @@ const isText = (value: unknown): boolean => typeof value === "string";
 const isCount = (value: unknown): boolean => Number.isInteger(value) && Number(value) >= 0;
 const isList = (value: unknown, isItem: (item: unknown) => boolean): boolean =>
   Array.isArray(value) && value.every(isItem);
+const isTable = (value: unknown, width: number): boolean =>
+  isList(value, (row) => isList(row, isText) && (row as string[]).length === width);
 const hasTexts = (value: unknown, ...names: string[]): boolean =>
   isFields(value) && names.every((name) => isText(value[name]));
 const isMessage = (value: unknown): boolean =>
@@ -95,7 +97,7 @@ function isSound(entry: unknown): boolean {
     case "evidence":
       return [entry.passed, entry.read, entry.made].every((paths) => isList(paths, isText));
     case "seen":
-      return isList(entry.files, (file) => isList(file, isText) && (file as string[]).length === 2);
+      return isTable(entry.files, 2) && isTable(entry.reads ?? [], 3);
     case "subagent":
       return hasTexts(entry, "agent", "description", "created");
     case "event":

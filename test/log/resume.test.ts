@@ -32,6 +32,16 @@ test("a file that the user saved after the agent read it is not overwritten when
   expect(p.read("a.txt")).toBe("a");
 });
 
+test("an excerpt is not written back as the whole file when the session goes on, unless all of it was read", async () => {
+  const p = product({ "a.txt": "1\n2\n", "b.txt": "1\n2\n" });
+  const excerpt = (path) => `await tools.read_file({ path: "${path}", limit: 1 });`;
+  await p.agent([{ code: `${excerpt("a.txt")} await tools.read_file({ path: "b.txt" })` }], BASIC);
+  const write = (path) => `await tools.write_file({ path: "${path}", content: "1\\n" })`;
+  const { results } = await p.agent([{ code: write("a.txt") }, { code: excerpt("b.txt") + write("b.txt") }], ["-c"]);
+  expect(results[0].error.message).toContain("only the part of a.txt that you read");
+  expect([p.read("a.txt"), p.read("b.txt")]).toEqual(["1\n2\n", "1\n"]);
+});
+
 test("with nothing to continue a new session begins and says so, and a wrong id is refused", async () => {
   const p = product();
   const run = await p.run("return 1");

@@ -164,14 +164,19 @@ export async function sessionPrograms(assembly: Assembly): Promise<SessionProgra
   };
 }
 
-/** So that a session that goes on still refuses to overwrite a file that changed after the agent read it. */
+/** So that a resumed session still refuses to overwrite a file that has changed since it was read, or with an excerpt of itself. */
 function logSeenFiles(workspace: Workspace, log: SessionLog, past: readonly Entry[]): void {
-  for (const [name, digest] of past.flatMap((entry) => (entry.type === "seen" ? entry.files : [])))
-    workspace.seen.restore(workspace.absolute(name), digest);
+  const { seen, partialReads } = workspace;
+  for (const { files, reads = [] } of past.filter((entry) => entry.type === "seen")) {
+    for (const [name, digest] of files) seen.restore(workspace.absolute(name), digest);
+    for (const [name, text, given] of reads) partialReads.add(workspace.absolute(name), text, given);
+  }
+  const named = <Rest extends string[]>(rows: [string, ...Rest][]): [string, ...Rest][] =>
+    rows.map(([path, ...rest]) => [workspace.name(path), ...rest]);
   log.listen(({ type }) => {
-    const files = type === "result" || type === "done" ? workspace.seen.takeNew() : [];
-    if (files.length > 0)
-      log.append({ type: "seen", files: files.map(([path, digest]) => [workspace.name(path), digest]) });
+    if (type !== "result" && type !== "done") return;
+    const [files, reads] = [named(seen.takeNew()), named(partialReads.takeNew())];
+    if (files.length + reads.length > 0) log.append({ type: "seen", files, reads });
   });
 }
 

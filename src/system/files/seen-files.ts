@@ -95,13 +95,27 @@ export class SeenFiles {
 /** The excerpts that read_file gave of each file, by real path: written back as the whole file, one would lose the rest. */
 export class PartialReads {
   readonly #reads = new Map<string, { text: string; given: Set<string> }>();
+  readonly #untaken: [path: string, text: string, given: string][] = [];
 
   note(path: string, text: string, given: string): void {
     const digest = contentDigest(text);
+    const part = given === text ? digest : contentDigest(given);
+    if (this.add(path, digest, part)) this.#untaken.push([path, digest, part]);
+  }
+
+  /** The reads that are new since this was last called, as `add` takes them. */
+  takeNew(): [path: string, text: string, given: string][] {
+    return this.#untaken.splice(0);
+  }
+
+  /** Takes the digests of a file's text and of what was given of it. False when that read is known already. */
+  add(path: string, text: string, given: string): boolean {
     const earlier = this.#reads.get(path);
-    const reads = earlier?.text === digest ? earlier : { text: digest, given: new Set<string>() };
-    reads.given.add(given === text ? digest : contentDigest(given));
+    const reads = earlier?.text === text ? earlier : { text, given: new Set<string>() };
+    if (reads.given.has(given)) return false;
+    reads.given.add(given);
     this.#reads.set(path, reads);
+    return true;
   }
 
   /** Whether `content` is an excerpt of a file that holds `text` and was never read whole. */
