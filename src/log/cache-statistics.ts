@@ -2,7 +2,6 @@
 // A session has one file, and its lock lets only one process write there. The file's lines add up.
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { digest } from "#guards/config/trust.ts";
 import { COUNTS, cacheUseByModel, type ModelCounts, requestsIn } from "./cache-use.ts";
 import type { Entry } from "./entry.ts";
 import type { SessionPlace } from "./folder.ts";
@@ -18,7 +17,7 @@ export class CacheStatistics {
   }
 
   get folder(): string {
-    return join(this.#place.data, "cache-statistics", digest(this.#place.workspace).slice(0, 24));
+    return join(this.#place.data, "cache-statistics", Bun.SHA256.hash(this.#place.workspace, "hex").slice(0, 24));
   }
 
   add(id: string, entries: readonly Entry[]): void {

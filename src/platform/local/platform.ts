@@ -6,6 +6,7 @@ import { forgetAnswers, readAnswers, saveAnswers } from "#config/permissions.ts"
 import { loadScopes, type PolicyFlags } from "#config/scopes.ts";
 import { readSettings, rememberSettings, type SettingsChange } from "#config/settings.ts";
 import { TOOL_NAMES } from "#config/tools.ts";
+import type { ConversationOptions } from "#conversation/conversation.ts";
 import type { Commands, Files, Platform, Policies, UndoRequest } from "#conversation/platform.ts";
 import { agentHolders } from "#guards/config/folders.ts";
 import { messageOf } from "#guards/errors.ts";
@@ -24,7 +25,7 @@ import { localSessions } from "./sessions.ts";
 import { requireSoundExamples, type Setup } from "./setup.ts";
 import type { SharedResources } from "./shared/resources.ts";
 
-export interface LocalOptions {
+export interface LocalOptions extends Pick<ConversationOptions, "oneTurn"> {
   /** Those of the command line. They are read again when the provider or the presets change. */
   flags?: ConnectionFlags & PolicyFlags;
   /** Without one, it is looked for when a subagent first needs a model, and the model cannot be chosen. */
@@ -75,7 +76,9 @@ export function localPlatform(setup: Setup, options: LocalOptions = {}): Platfor
     settings: { scopes, untrusted, presets, guards, tuning },
     secrets,
     sessions: localSessions(folders, notice, () => {
-      addSecrets(otherKeys(readSettings(folders.config), folders.config, env));
+      // A conversation of one turn opens its log at the start, when the settings have just been read.
+      const settings = options.oneTurn ? setup.settings : readSettings(folders.config);
+      addSecrets(otherKeys(settings, folders.config, env));
       return secrets;
     }),
     files: localFiles(setup, notice, shared),

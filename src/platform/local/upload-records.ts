@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { readStored, updateStored } from "#config/stored.ts";
@@ -84,7 +83,7 @@ export class UploadRecords implements KnownIds {
 }
 
 function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 32);
+  return Bun.SHA256.hash(text, "hex").slice(0, 32);
 }
 
 interface Cleanup {
