@@ -1,4 +1,5 @@
 // A command that the user typed. It passes no guard, and it is journalled like any other.
+import { serviceOf } from "./tools/tool.ts";
 import { messageOf } from "#guards/errors.ts";
 import { type CallRecord, millisecondsSince } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
@@ -50,7 +51,8 @@ async function execute(
   line: string,
   signal: AbortSignal,
 ): Promise<{ output: string; fault?: string }> {
-  const { workspace, shell } = dispatchContext.services;
+  const { workspace } = dispatchContext.services;
+  const shell = serviceOf(dispatchContext.services, "shell");
   const onOutput = (text: string): void => emit({ type: "progress", program, text });
   const run = () => shell.run({ run: line, cwd: workspace.root, timeoutSeconds: SECONDS, signal, onOutput });
   try {

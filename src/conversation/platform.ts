@@ -215,7 +215,7 @@ export interface RuntimeRequest {
 export interface Runtime {
   environment: GuardEnvironment;
   workspace: Workspace;
-  services?: Partial<Pick<Services, "shell" | "terminals" | "web">>;
+  services?: Pick<Services, "shell" | "terminals" | "web">;
   newRunner(): Runner;
   newChecker(sdk: string): TypeChecker;
   /** Absent where no command can run. */

@@ -3,7 +3,7 @@ import { argvOf } from "#guards/calls/argv.ts";
 import { codeOf } from "#guards/errors.ts";
 import type { Command, CommandResult } from "#system/process/shell.ts";
 import { startFailure } from "#system/process/shell.ts";
-import { defineTool, type ToolContext } from "./tool.ts";
+import { defineTool, serviceOf, type ToolContext } from "./tool.ts";
 
 const DAY = 86_400;
 
@@ -30,7 +30,8 @@ async function execute(
   { cwd = ".", timeout }: { cwd?: string; timeout?: number },
   context: ToolContext,
 ): Promise<CommandResult> {
-  const { shell, workspace, confinement, signal, progress } = context;
+  const shell = serviceOf(context, "shell");
+  const { workspace, confinement, signal, progress } = context;
   const command = { run, cwd: workspace.absolute(cwd), timeoutSeconds: timeout, signal, onOutput: progress };
   const { blocked, ...result } = await shell.run({ ...command, confinement });
   if (confinement && blocked !== undefined && (await context.mayLeaveSandbox(blocked))) return shell.run(command);

@@ -1,6 +1,6 @@
 // The tools for skills, memory and finding outside tools. A session's extensions do the work.
 import { z } from "zod";
-import { defineTool } from "./tool.ts";
+import { serviceOf, defineTool } from "./tool.ts";
 
 export const skill = defineTool({
   name: "skill",
@@ -12,7 +12,7 @@ export const skill = defineTool({
   output: z.string(),
   readsAbove: true,
   effects: [],
-  run: ({ name, file }, context) => context.skills.read(name, file, context),
+  run: ({ name, file }, context) => serviceOf(context, "skills").read(name, file, context),
 });
 
 const MOST_KEY_CHARACTERS = 128;

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { codeOf } from "#guards/errors.ts";
 import type { CommandResult } from "#system/process/shell.ts";
-import { defineTool, type ToolContext } from "./tool.ts";
+import { serviceOf, defineTool, type ToolContext } from "./tool.ts";
 
 interface PackageDatabase {
   name: string;
@@ -83,7 +83,8 @@ export const packageQuery = defineTool({
 
 /** The fields of each package with that name. Undefined when the database's program is not installed. */
 async function query(database: PackageDatabase, name: string, context: ToolContext): Promise<string[][] | undefined> {
-  const { shell, workspace, signal } = context;
+  const shell = serviceOf(context, "shell");
+  const { workspace, signal } = context;
   const isName = NAME.test(name);
   if (!isName) context.notice(`package_query takes one exact name, and ${JSON.stringify(name)} cannot be one.`);
   const run = [database.program, ...(isName ? database.arguments(name) : ["--version"])];

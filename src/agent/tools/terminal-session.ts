@@ -5,7 +5,7 @@ import { limitedProgress } from "#system/process/output-text.ts";
 import type { Command } from "#system/process/shell.ts";
 import type { Terminal, TerminalOutput } from "#system/process/terminals.ts";
 import { commandText, launchArguments } from "./commands.ts";
-import { defineTool, type ToolContext } from "./tool.ts";
+import { serviceOf, defineTool, type ToolContext } from "./tool.ts";
 
 const size = z.int().min(1).max(1000).optional();
 
@@ -49,13 +49,13 @@ export const terminalSession = defineTool({
     if (request.action !== "exec" || !request.input) return effects;
     return [...effects, { kind: "command", line: request.input.replaceAll("\r", "\n"), cwd: request.cwd }];
   },
-  effectsNow(request, { terminals }) {
+  effectsNow(request, services) {
     const effects = launchEffects(request);
     if (request.action !== "exec" || !request.session_id || !request.input) return effects;
-    return typingEffects(terminals.get(request.session_id), request.input);
+    return typingEffects(serviceOf(services, "terminals").get(request.session_id), request.input);
   },
   async run(request, context): Promise<Reply> {
-    const { terminals } = context;
+    const terminals = serviceOf(context, "terminals");
     if (request.action === "list") return { sessions: terminals.list().map(summary) };
     const terminal = request.session_id ? terminals.get(request.session_id) : undefined;
     if (!terminal) return start(request, context);
@@ -114,9 +114,9 @@ function typingEffects(terminal: Terminal, text: string): Effect[] {
 }
 
 async function start(request: Request, context: ToolContext): Promise<Reply> {
-  const { terminals, workspace, confinement, signal } = context;
+  const { workspace, confinement, signal } = context;
   signal.throwIfAborted();
-  const terminal = await terminals.open({
+  const terminal = await serviceOf(context, "terminals").open({
     run: runOf(request),
     cwd: workspace.absolute(request.cwd ?? "."),
     // What is typed later is not the line that was judged, so the session gets none of that line's exceptions.

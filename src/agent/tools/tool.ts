@@ -10,18 +10,25 @@ import type { Shell } from "#system/process/shell.ts";
 import type { Terminals } from "#system/process/terminals.ts";
 import type { Memory, ReadGuards, Skills, Subagents, ToolSearch } from "./services.ts";
 
-/** What lasts for a session. */
+/** What lasts for a session. An optional one is absent where the platform lacks it. */
 export interface Services {
   workspace: Workspace;
-  shell: Shell;
-  terminals: Terminals;
-  web: Web;
+  shell?: Shell;
+  terminals?: Terminals;
+  web?: Web;
   plan: Plan;
-  skills: Skills;
+  skills?: Skills;
   memory: Memory;
   toolSearch: ToolSearch;
   /** Absent in a subagent. */
   subagents?: Subagents;
+}
+
+/** For a tool that cannot work without this service. A platform that lacks it does not offer the tool. */
+export function serviceOf<Name extends keyof Services>(services: Services, name: Name): NonNullable<Services[Name]> {
+  const service = services[name];
+  if (!service) throw new Error(`This session has no ${name} service. Do the work another way.`);
+  return service;
 }
 
 /** All that a tool may use beside its arguments. */

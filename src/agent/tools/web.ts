@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Effect } from "#guards/effect.ts";
 import { webUrl } from "#system/network/web.ts";
-import { defineTool } from "./tool.ts";
+import { defineTool, serviceOf } from "./tool.ts";
 
 export const webFetch = defineTool({
   name: "web_fetch",
@@ -15,7 +15,7 @@ export const webFetch = defineTool({
   effects: ({ url }) => fetchEffects(webUrl(url).href),
   run({ url }, context) {
     const clear = (hop: string, addresses?: readonly string[]) => context.clear(fetchEffects(hop, addresses));
-    return context.web.fetch(url, { signal: context.signal, clear });
+    return serviceOf(context, "web").fetch(url, { signal: context.signal, clear });
   },
 });
 
@@ -39,5 +39,5 @@ export const webSearch = defineTool({
   }),
   output: z.array(z.object({ title: z.string(), url: z.string(), snippet: z.string() })),
   effects: () => [{ kind: "network", what: "a web search" }],
-  run: ({ query }, { web, signal }) => web.search(query, signal),
+  run: ({ query }, context) => serviceOf(context, "web").search(query, context.signal),
 });

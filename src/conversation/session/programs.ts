@@ -73,29 +73,20 @@ export async function sessionPrograms(assembly: Assembly): Promise<SessionProgra
     };
   }
 
-  /** For an agent with these tools. A platform offers no tool whose service it lacks. */
+  /** For an agent with these tools. The getters follow a reload of the extensions. */
   function servicesFor(tools: () => readonly string[]): Services {
-    const services: Partial<Services> = {
+    return {
       ...runtime.services,
       workspace,
       plan,
-      memory: {
-        get: (...args) => platform.memory.get(...args),
-        set: (...args) => platform.memory.set(...args),
-        delete: (...args) => platform.memory.delete(...args),
+      get memory() {
+        return platform.memory;
       },
-      skills: extensions && {
-        get list() {
-          return extensions.skills.list;
-        },
-        get prompt() {
-          return extensions.skills.prompt;
-        },
-        read: (...args) => extensions.skills.read(...args),
+      get skills() {
+        return extensions?.skills;
       },
       toolSearch: (query) => extensions?.catalog?.search(query, tools()) ?? "There are no outside tools.",
     };
-    return services as Services;
   }
 
   const subagents = new SessionSubagents({
@@ -118,7 +109,7 @@ export async function sessionPrograms(assembly: Assembly): Promise<SessionProgra
       guarding,
       prover: new Prover(plan, workspace, protectedFiles(runtime, guarding)),
       questions: new Scheduler(),
-      services: { ...servicesFor(names), subagents },
+      services: Object.assign(servicesFor(names), { subagents }),
     },
     runner: runtime.newRunner(),
     checker: runtime.newChecker(sdk),
