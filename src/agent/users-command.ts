@@ -1,5 +1,5 @@
 // A command that the user typed. It passes no guard, and it is journalled like any other.
-import { serviceOf } from "./tools/tool.ts";
+
 import { messageOf } from "#guards/errors.ts";
 import { type CallRecord, millisecondsSince } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
@@ -7,6 +7,7 @@ import type { ProgramOutcome } from "#runner/program.ts";
 import type { DispatchContext } from "./dispatch/context.ts";
 import type { Emit } from "./events.ts";
 import { writeReport } from "./report.ts";
+import { serviceOf } from "./tools/tool.ts";
 
 /** The user is watching, and can stop it. */
 const SECONDS = 86_400;

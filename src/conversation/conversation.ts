@@ -24,7 +24,7 @@ import type { Configuration, ModelChoice, PresetListing, SessionSettings } from 
 export interface ConversationOptions {
   /** A stored session to go on with. */
   resume?: Resume;
-  /** What the command line says comes before that session's modes: Plan on or off, and whether it names an approval mode. */
+  /** The command line overrides that session's modes: Plan on or off, and whether it names an approval mode. */
   modes?: { planning?: boolean; approval?: boolean };
   /** A new session gets its log at once, and keeps it even if nothing is said. */
   storedAtOnce?: boolean;
@@ -32,7 +32,7 @@ export interface ConversationOptions {
   approver?: Approver;
   /** A `run` has programs and no model, and is not listed among the sessions. */
   kind?: "chat" | "run";
-  /** What waits goes on after a failed turn, since nobody may be there to set it going. */
+  /** Waiting messages run even after a failed turn, since nobody may be there to restart them. */
   unattended?: boolean;
   /** For a command that runs one turn and ends: hears every event, and no history. Waiting messages stay in the log. */
   oneTurn?(event: ConversationEvent): void;
@@ -60,17 +60,7 @@ export type ConversationEvent =
   /** `status` differs. */
   | { type: "status" };
 
-/** The types of the events after which the status differs. */
-export const STATUS_EVENTS: ReadonlySet<string> = new Set([
-  "request",
-  "usage",
-  "goal",
-  "todos",
-  "compaction",
-  "done",
-  "undo",
-  "redo",
-]);
+export type EventOf<Type> = Extract<ConversationEvent, { type: Type }>;
 
 export interface Status {
   id: string;
@@ -84,7 +74,7 @@ export interface Status {
   effort: Effort;
   protocol: Protocol;
   presets: readonly string[];
-  /** The Plan mode: `readonly` stands in the gate's place. */
+  /** Plan mode: the `readonly` preset applies, and no goal or todo is required. */
   planning: boolean;
   approval: ApprovalMode;
   /** Undefined while it is still being looked for, and where no command can run. */

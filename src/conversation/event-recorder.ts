@@ -3,10 +3,8 @@ import type { AgentEvent } from "#agent/events.ts";
 import type { Entry, EventEntry } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
 import { runsCommand, subjectOf } from "#text/call-summary.ts";
-import type { ConversationEvent } from "./conversation.ts";
+import type { ConversationEvent, EventOf } from "./conversation.ts";
 import { bounded, boundedResult, LONGEST_OUTPUT, OutputTail } from "./transcript/output.ts";
-
-type EventOf<Type> = Extract<ConversationEvent, { type: Type }>;
 
 /** In characters. Once a program's commands have filled this, only a short end of each further output is logged. */
 const OUTPUT_PER_PROGRAM = 16 * LONGEST_OUTPUT;

@@ -6,20 +6,21 @@ import { dropLastReply, turnsOf } from "#log/turns.ts";
 import type { UndoResult } from "#system/undo/undo.ts";
 import { hinted } from "#text/error-codes.ts";
 import type { HistoryActions, SessionActions } from "./conversation.ts";
-import type { State } from "./state.ts";
+import type { ConversationState } from "./state.ts";
 
-export function historyActions(state: State): HistoryActions {
+export function historyActions(state: ConversationState): HistoryActions {
   return {
     past() {
       state.logOutsideUndos();
-      return state.held.past();
+      return state.current.past();
     },
     turns: () =>
-      turnsOf(state.held.stored?.entries() ?? []).map(({ question }, at) => ({ turn: at + 1, text: question.text })),
+      turnsOf(state.current.stored?.entries() ?? []).map(({ question }, at) => ({ turn: at + 1, text: question.text })),
     lastAnswer: () =>
-      state.held.opened?.log.messages.findLast((message) => message.type === "assistant" && message.text.trim())?.text,
+      state.current.opened?.log.messages.findLast((message) => message.type === "assistant" && message.text.trim())
+        ?.text,
     rename(title) {
-      state.held.rename(title);
+      state.current.rename(title);
       state.changed();
       void state.save();
     },
@@ -48,11 +49,16 @@ export function undoEntry(
   };
 }
 
-function reverse(state: State, type: UndoEntry["type"], force?: boolean, turn?: number): Promise<UndoResult> {
+function reverse(
+  state: ConversationState,
+  type: UndoEntry["type"],
+  force?: boolean,
+  turn?: number,
+): Promise<UndoResult> {
   return state.queue.alone(async (signal) => {
     state.logOutsideUndos();
     if (turn !== undefined && turn !== state.status[`${type}Turn`]) return { status: "nothing" };
-    const result = await state.platform.files[type]({ session: state.held.id, force, signal });
+    const result = await state.platform.files[type]({ session: state.current.id, force, signal });
     if (result.status !== "done") return result;
     state.logUndo(undoEntry(type, result, state.platform.workspace));
     await state.save();
@@ -60,22 +66,22 @@ function reverse(state: State, type: UndoEntry["type"], force?: boolean, turn?: 
   });
 }
 
-function retry(state: State): void {
+function retry(state: ConversationState): void {
   state.queue.requireIdle();
-  const log = state.held.opened?.log;
+  const log = state.current.opened?.log;
   const since =
     log?.messages.slice(log.messages.findLastIndex(isQuestion)).filter((message) => message.type === "user") ?? [];
   const question = log && dropLastReply(log);
   if (!question) throw new Error("There is no message to ask again. Send one first.");
-  // What the user said or did since is theirs, and not part of the reply.
+  // Notes of what the user did since are not part of the reply, so the model is told them again.
   for (const { text, program, note } of since) if (program || note) state.tell(text);
   state.showAnew();
   state.queue.add({ kind: "message", draft: { text: question.text, images: question.images } });
   for (const { text, steering } of since) if (steering) state.queue.add({ kind: "steer", draft: { text } });
 }
 
-async function compact(state: State, signal: AbortSignal): ReturnType<HistoryActions["compact"]> {
-  const context = state.held.opened?.context;
+async function compact(state: ConversationState, signal: AbortSignal): ReturnType<HistoryActions["compact"]> {
+  const context = state.current.opened?.context;
   if (!context) return undefined;
   const before = context.used();
   try {
@@ -89,7 +95,7 @@ async function compact(state: State, signal: AbortSignal): ReturnType<HistoryAct
   }
 }
 
-export function sessionActions(state: State): SessionActions | undefined {
+export function sessionActions(state: ConversationState): SessionActions | undefined {
   const { queue } = state;
   const { sessions } = state.platform;
   const { fork, exportTo } = sessions;
@@ -97,29 +103,29 @@ export function sessionActions(state: State): SessionActions | undefined {
 
   /** The present session may not be stored yet. */
   const fullId = async (id: string): Promise<string> =>
-    id === state.held.id ? id : ((await sessions.find({ id })) ?? id);
+    id === state.current.id ? id : ((await sessions.find({ id })) ?? id);
   function storedId(action: string): string {
-    if (!state.held.isStored) throw new Error(`There is nothing to ${action} yet. Send a message first.`);
-    state.held.stored?.store.flush();
-    return state.held.id;
+    if (!state.current.isStored) throw new Error(`There is nothing to ${action} yet. Send a message first.`);
+    state.current.stored?.store.flush();
+    return state.current.id;
   }
   return {
     async list() {
-      state.held.stored?.store.flush();
+      state.current.stored?.store.flush();
       return (await sessions.list()).filter(({ messages }) => messages > 0);
     },
     create: () => queue.alone(() => state.moveTo()),
     open: (start) =>
       queue.alone(async () => {
         const id = await fullId(start);
-        if (id !== state.held.id) await state.moveTo(id);
+        if (id !== state.current.id) await state.moveTo(id);
       }),
-    delete: (start = state.held.id) =>
+    delete: (start = state.current.id) =>
       queue.alone(async () => {
         const id = await fullId(start);
-        const { held } = state;
-        if (id === held.id) await state.moveTo();
-        if (id !== held.id || held.isStored) await sessions.delete(id);
+        const { current } = state;
+        if (id === current.id) await state.moveTo();
+        if (id !== current.id || current.isStored) await sessions.delete(id);
         return id;
       }),
     fork: (turn) =>

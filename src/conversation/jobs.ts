@@ -3,20 +3,24 @@
 import type { DoneEvent } from "#agent/events.ts";
 import { hinted } from "#text/error-codes.ts";
 import type { Draft } from "./conversation.ts";
-import { listed, tellPlanMode } from "./pending-notes.ts";
+import { listed, tellPlanMode } from "./model-notes.ts";
 import { userEvent } from "./replay.ts";
-import type { State } from "./state.ts";
+import type { ConversationState } from "./state.ts";
 import type { Job } from "./turn-queue.ts";
 
 /** Never rejects. False when it failed. */
-export async function runJob(state: State, { kind, draft, onBegin }: Job, signal: AbortSignal): Promise<boolean> {
-  const { held } = state;
+export async function runJob(
+  state: ConversationState,
+  { kind, draft, onBegin }: Job,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { current } = state;
   try {
     onBegin?.();
     state.logOutsideUndos();
     state.inTurn = true;
     if (kind === "message" || kind === "steer") state.emit(userEvent(draft));
-    const { session } = held;
+    const { session } = current;
     state.logModes();
     if (state.platform.policies.loadsEachTurn) state.revise(await state.withPresets(state.settings.presets));
     if (kind !== "command")
@@ -31,19 +35,19 @@ export async function runJob(state: State, { kind, draft, onBegin }: Job, signal
     return false;
   } finally {
     state.inTurn = false;
-    if (held.opened) held.notes.deliver(held.opened.log);
+    if (current.opened) current.deliverNotes();
     await state.save();
   }
 }
 
-/** Before each step, the model hears what the user has said and done since the last. */
-async function converse(state: State, draft: Draft, signal: AbortSignal): Promise<DoneEvent> {
-  const { session, notes } = state.held;
+/** Before each step, the model is told what the user has said and done since the last. */
+async function converse(state: ConversationState, draft: Draft, signal: AbortSignal): Promise<DoneEvent> {
+  const { session } = state.current;
   const { log } = session;
   const model = await state.platform.models.connect(state.settings.tuning);
   const beforeStep = (): void => {
     state.logOutsideUndos();
-    notes.deliver(log);
+    state.current.deliverNotes();
     tellPlanMode(log, state.planning);
     for (const text of state.queue.takeSteers()) {
       log.append({ type: "user", from: "host", steering: true, text });
@@ -54,11 +58,15 @@ async function converse(state: State, draft: Draft, signal: AbortSignal): Promis
   return session.turn({ ...draft, signal, beforeStep }, model);
 }
 
-async function runProgram(state: State, { text, check, name }: Draft, signal: AbortSignal): Promise<DoneEvent> {
-  const { held } = state;
-  const { session } = held;
+async function runProgram(
+  state: ConversationState,
+  { text, check, name }: Draft,
+  signal: AbortSignal,
+): Promise<DoneEvent> {
+  const { current } = state;
+  const { session } = current;
   // Its changes are undone by the session's id.
-  held.kept = true;
+  current.kept = true;
   const request = { text: name ?? "A program of the user's", check, signal };
   if (state.options.kind === "run") return session.runProgram(request, text);
   const done = await session.runProgram(request, text, `program_${session.log.length}`);

@@ -1,17 +1,18 @@
 import type { Conversation, ConversationOptions, WorkspaceActions } from "./conversation.ts";
-import { goalActions } from "./goal-actions.ts";
 import { historyActions, sessionActions } from "./history-actions.ts";
 import { runJob } from "./jobs.ts";
 import type { Platform } from "./platform.ts";
-import { configActions, guardActions, modelActions } from "./setting-actions.ts";
-import { asTyped, State } from "./state.ts";
+import { configActions, goalActions, guardActions, modelActions } from "./setting-actions.ts";
+import { asTyped, ConversationState } from "./state.ts";
 
 /** Long enough for one name to be typed. */
 const NAMES_FRESH_MS = 3000;
 
 /** It closes `platform`. Rejects with a `LogError` when the session to go on with is not found, or is in use. */
 export async function openConversation(platform: Platform, options: ConversationOptions = {}): Promise<Conversation> {
-  const state: State = new State(platform, options, (job, signal) => runJob(state, job, signal));
+  const state: ConversationState = new ConversationState(platform, options, (job, signal) =>
+    runJob(state, job, signal),
+  );
   const { queue } = state;
   await begin(state).catch((error) => {
     state.close();
@@ -22,7 +23,7 @@ export async function openConversation(platform: Platform, options: Conversation
       return state.status;
     },
     subscribe(listener) {
-      listener({ type: "opened", past: state.held.past() });
+      listener({ type: "opened", past: state.current.past() });
       state.listeners.push(listener);
       platform.onNotice?.((text) => state.notice(text));
     },
@@ -47,27 +48,23 @@ export async function openConversation(platform: Platform, options: Conversation
   };
 }
 
-async function begin(state: State): Promise<void> {
+async function begin(state: ConversationState): Promise<void> {
   const { resume, modes, oneTurn, storedAtOnce } = state.options;
   const id = resume && (await state.platform.sessions.find(resume));
   if (id) await state.moveTo(id, modes);
-  const { held } = state;
-  if (resume && !id)
-    held.openingEvents.push({
-      type: "notice",
-      text: "This workspace has no session to go on with, so this is a new one.",
-    });
+  const { current } = state;
+  if (resume && !id) current.addOpeningNotice("This workspace has no session to go on with, so this is a new one.");
   if (oneTurn) {
     state.listeners.push(oneTurn);
     state.platform.onNotice?.((text) => oneTurn({ type: "notice", text }));
   } else if (!storedAtOnce) return;
   // Opened now, so that a log that cannot be written stops the start, and the `session` event comes first.
-  held.kept = true;
-  void held.session;
-  for (const event of held.openingEvents) oneTurn?.(event);
+  current.kept = true;
+  void current.session;
+  for (const event of current.openingEvents) oneTurn?.(event);
 }
 
-function workspaceActions(state: State): WorkspaceActions | undefined {
+function workspaceActions(state: ConversationState): WorkspaceActions | undefined {
   const { commands } = state.platform;
   const { gitChanges, names } = state.platform.files;
   if (!commands || !gitChanges || !names) return undefined;
@@ -79,7 +76,7 @@ function workspaceActions(state: State): WorkspaceActions | undefined {
   return {
     runCommand: (text) => state.queue.add({ kind: "command", draft: { text } }),
     sandboxReport: () => commands.sandboxReport(state.settings),
-    takeEdits: () => state.held.opened?.takeEdits(),
+    takeEdits: () => state.current.opened?.takeEdits(),
     gitChanges,
     async fileNames(signal = new AbortController().signal) {
       signal.throwIfAborted();

@@ -222,7 +222,7 @@ export interface Runtime {
   commands?: {
     /** What the OS sandbox can hide from them. */
     sandbox(): GuardContext["sandbox"];
-    /** Differs whenever a file that is not ignored has changed, which ends the worth of a passed check. */
+    /** Differs whenever a file that is not ignored has changed, which makes a passed check stale. */
     fingerprint(signal: AbortSignal): Promise<string>;
     /** The digest of each such file that is `wanted`, by its absolute path. */
     digests(wanted: (path: string) => boolean, signal: AbortSignal): Promise<ReadonlyMap<string, string>>;
@@ -230,7 +230,7 @@ export interface Runtime {
   };
   /** Where other sessions of this process work in the same workspace. */
   workspaceLock?: WorkspaceLock;
-  /** Gives `person`, with those sessions going on while a question waits. */
+  /** Wraps `approver` so that those sessions can work while a question waits. */
   yielding?(approver: Approver): Approver;
   /** The files that have changed since this was last called. Undefined when there are none. */
   takeEdits?(): Promise<FileEdit[]> | undefined;

@@ -12,7 +12,7 @@ const CHECK_TERMS = /\n\nYou are done when `[\s\S]*` exits 0\. It is the goal's 
 const STOPPED = /^Error \(aborted\)/m;
 
 export function replay(entries: readonly Entry[]): ConversationEvent[] {
-  const past = new Past();
+  const past = new Replay();
   for (const entry of entries) past.take(entry);
   return past.events;
 }
@@ -27,7 +27,7 @@ export function openingNotices(past: readonly ConversationEvent[]): Conversation
   return past.slice(past.findLastIndex(({ type }) => type !== "notice") + 1);
 }
 
-class Past {
+class Replay {
   readonly events: ConversationEvent[] = [];
   /** Where in `events` each turn begins. */
   readonly #turns: number[] = [];

@@ -1,18 +1,18 @@
-// The user's choices that hold for the turns to come: the modes, the model, the presets and the tools.
-
+// The user's choices that hold for the turns to come: the modes, the model, the presets, the tools and the goal.
 import { chooseNumber, chooseWord } from "#config/choice.ts";
 import { chooseToolSet, isMinimal, isOutsideOn, TOOL_NAMES } from "#config/tools.ts";
 import type { Tuning } from "#config/tuning.ts";
 import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
 import { lockedBy } from "#guards/policy/settings.ts";
+import type { Goal } from "#log/plan.ts";
 import { PROTOCOLS } from "#model/protocols/protocol.ts";
 import { hinted } from "#text/error-codes.ts";
-import type { ConfigActions, GuardActions, ModelActions } from "./conversation.ts";
+import type { ConfigActions, GoalActions, GuardActions, ModelActions } from "./conversation.ts";
 import { scopesInForce } from "./session/scopes.ts";
 import { toolNames } from "./session/tool-set.ts";
-import type { State } from "./state.ts";
+import type { ConversationState } from "./state.ts";
 
-export function guardActions(state: State): GuardActions {
+export function guardActions(state: ConversationState): GuardActions {
   function modesChanged(): void {
     state.logModes();
     void state.save();
@@ -36,11 +36,11 @@ export function guardActions(state: State): GuardActions {
       state.revise();
     },
     scopes: () => scopesInForce(state.settings, state.planning),
-    lastObjection: () => state.held.facts.objection,
+    lastObjection: () => state.current.facts.objection,
   };
 }
 
-export function modelActions(state: State): ModelActions | undefined {
+export function modelActions(state: ConversationState): ModelActions | undefined {
   const { choice } = state.platform.models;
   if (!choice) return undefined;
   const shown =
@@ -75,7 +75,7 @@ export function modelActions(state: State): ModelActions | undefined {
   };
 }
 
-export function configActions(state: State): ConfigActions | undefined {
+export function configActions(state: ConversationState): ConfigActions | undefined {
   const { platform } = state;
   const { configuration, policies } = platform;
   if (!configuration) return undefined;
@@ -109,12 +109,62 @@ export function configActions(state: State): ConfigActions | undefined {
     permissions: () => policies.answers?.list() ?? [],
     async resetPermissions() {
       policies.answers?.forget();
-      state.held.opened?.forgetAnswers();
+      state.current.opened?.forgetAnswers();
       await switchPresets(state.settings.presets);
     },
   };
 }
 
-function tune(state: State, change: Partial<Tuning>): void {
+function tune(state: ConversationState, change: Partial<Tuning>): void {
   state.revise({ tuning: { ...state.settings.tuning, ...change } });
+}
+
+export function goalActions(state: ConversationState): GoalActions {
+  function requireGoal(): Goal {
+    if (!state.status.goal) throw new Error("There is no goal. Set one first.");
+    return state.status.goal;
+  }
+  function checkOf(given: string | undefined): string | undefined {
+    const check = given?.trim() || undefined;
+    if (check && !state.platform.commands)
+      throw new Error("A check is a command, and none can run here. Leave it out.");
+    return check;
+  }
+  function tell(text: string, check?: string): void {
+    state.tell(check ? `${text}\nYou are done when \`${check}\` exits 0. It is the goal's check.` : text);
+    state.changed();
+    void state.save();
+  }
+  return {
+    set(given, givenCheck) {
+      const objective = given.trim();
+      const check = checkOf(givenCheck);
+      if (!objective) throw new Error("The goal is empty. Say what is to be achieved.");
+      state.current.session.plan.setUsersGoal(objective, check);
+      tell(`The user has set the goal: ${objective}`, check);
+    },
+    setCheck(given) {
+      const goal = requireGoal();
+      const check = checkOf(given);
+      if (check === goal.check && goal.checkBy !== "model") return;
+      state.current.session.plan.setUsersGoal(goal.objective, check, goal.phase === "paused" ? goal : undefined);
+      tell(`The user has ${check ? "changed" : "removed"} the goal's check.`, check);
+    },
+    pause(paused = true) {
+      const goal = requireGoal();
+      if (goal.phase === "complete") throw new Error("The goal is complete. Set a new one.");
+      const reason = paused ? "The user paused it." : undefined;
+      state.current.session.plan.setGoal({ ...goal, phase: paused ? "paused" : "active", reason });
+      tell(paused ? "The user has paused the goal. Leave it for now." : "The user has resumed the goal.");
+    },
+    clear() {
+      state.queue.requireIdle();
+      requireGoal();
+      const { plan, log } = state.current.session;
+      plan.clearGoal();
+      log.append({ type: "goal_cleared" });
+      plan.setTodos([]);
+      tell("The user has cleared the goal. There is none now.");
+    },
+  };
 }

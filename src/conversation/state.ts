@@ -6,23 +6,19 @@ import { APPROVAL_MODES, type ApprovalMode } from "#guards/mode.ts";
 import { sandboxRequiredBy } from "#guards/policy/settings.ts";
 import type { UndoEntry } from "#log/entry.ts";
 import { windowInUse } from "#model/providers/presets.ts";
-import {
-  type ConversationEvent,
-  type ConversationOptions,
-  type Draft,
-  STATUS_EVENTS,
-  type Status,
-} from "./conversation.ts";
-import { HeldSession } from "./held-session.ts";
-import { listed } from "./pending-notes.ts";
+import type { ConversationEvent, ConversationOptions, Draft, Status } from "./conversation.ts";
+import { CurrentSession } from "./current-session.ts";
+import { listed } from "./model-notes.ts";
 import type { Platform, SessionSettings, StoredLog } from "./platform.ts";
 import { presetNames } from "./session/scopes.ts";
 import { type Job, TurnQueue } from "./turn-queue.ts";
 
 /** Long enough for the first frame to be drawn, since looking for the sandbox runs a process and waits for it. */
 const SANDBOX_DELAY_MS = 150;
+/** The status differs after these. */
+const STATUS_EVENTS = new Set(["request", "usage", "goal", "todos", "compaction", "done", "undo", "redo"]);
 
-export class State {
+export class ConversationState {
   readonly platform: Platform;
   readonly options: ConversationOptions;
   readonly queue: TurnQueue;
@@ -30,10 +26,10 @@ export class State {
   settings: SessionSettings;
   planning: boolean;
   away = false;
-  held: HeldSession;
+  current: CurrentSession;
   /** A job is running, so notes for the model must wait for its next step. */
   inTurn = false;
-  /** What waits is no longer taken out of the log, since it is to come back with the session. */
+  /** Waiting jobs now stay in the log, so that they come back when the session is resumed. */
   closing = false;
   #closed = false;
   #status: Status | undefined;
@@ -49,11 +45,11 @@ export class State {
     this.settings = platform.settings;
     this.planning = options.modes?.planning ?? false;
     const onChange = (): void => {
-      if (!this.closing && this.held.logWaiting(this.queue.waiting)) void this.save();
+      if (!this.closing && this.current.logWaiting(this.queue.waiting)) void this.save();
       this.changed();
     };
     this.queue = new TurnQueue({ run, onChange, unattended: options.unattended });
-    this.held = this.hold();
+    this.current = this.newSession();
     if (!options.oneTurn) this.#findSandbox();
   }
 
@@ -64,7 +60,7 @@ export class State {
 
   emit(event: ConversationEvent): void {
     if (this.#closed) return;
-    this.held.recorder.take(event);
+    this.current.recorder.take(event);
     const changesStatus = STATUS_EVENTS.has(event.type);
     if (changesStatus) this.#status = undefined;
     for (const listener of this.listeners) listener(event);
@@ -82,20 +78,20 @@ export class State {
 
   /** For a store that writes in the background. */
   async save(): Promise<void> {
-    await this.held.stored?.save?.().catch((error) => this.notice(messageOf(error)));
+    await this.current.stored?.save?.().catch((error) => this.notice(messageOf(error)));
   }
 
   /** Tells the model of something that the user did. */
   tell(text: string): void {
-    this.held.notes.add(text);
-    if (!this.inTurn) this.held.notes.deliver(this.held.session.log);
+    this.current.notes.push(text);
+    if (!this.inTurn) this.current.deliverNotes();
   }
 
   /** Passes on whatever has changed in `settings`, `planning` or `away`. */
   revise(change: Partial<SessionSettings> = {}): void {
     const { sandbox } = this.settings.guards;
     this.settings = { ...this.settings, ...change };
-    this.held.revise({ settings: this.settings, planning: this.planning, away: this.away });
+    this.current.revise({ settings: this.settings, planning: this.planning, away: this.away });
     if (sandbox !== this.settings.guards.sandbox) this.#findSandbox();
     this.changed();
   }
@@ -109,9 +105,9 @@ export class State {
     return { ...this.settings, presets, scopes, untrusted, guards };
   }
 
-  /** Logs the modes if they differ from those in the log. A session with no such entry has the start's, but never Ask or Plan. */
+  /** Logs the modes if they differ from those in the log. With no entry, the log implies the starting mode (auto for ask) and no Plan. */
   logModes(): void {
-    const { opened, facts } = this.held;
+    const { opened, facts } = this.current;
     const first = this.platform.settings.guards.mode;
     const logged = facts.modes ?? { approval: first === "ask" ? "auto" : first, planning: false };
     const entry = { type: "mode", approval: this.settings.guards.mode, planning: this.planning } as const;
@@ -122,7 +118,7 @@ export class State {
 
   /** The files are no longer as the model left them, nor as they were when a check passed. */
   logUndo(entry: UndoEntry): void {
-    const { log, plan } = this.held.session;
+    const { log, plan } = this.current.session;
     log.append(entry);
     this.emit(entry);
     const { goal } = plan;
@@ -132,17 +128,17 @@ export class State {
     this.tell(`The user has ${entry.type === "undo" ? "undone" : "redone"} changes to ${paths}.${reopened}`);
   }
 
-  /** Takes up what `cst-ptc undo` and `redo` have done to this session's turns. They cannot write a log that is in use. */
+  /** Logs what `cst-ptc undo` and `redo` have done to this session's turns. They cannot write a log that is in use. */
   logOutsideUndos(): void {
-    const { stored, facts } = this.held;
+    const { stored, facts } = this.current;
     for (const entry of stored?.marks?.undos() ?? []) if (!facts.outside.has(entry.id)) this.logUndo(entry);
   }
 
-  hold(stored?: StoredLog, settings = this.settings): HeldSession {
+  newSession(stored?: StoredLog, settings = this.settings): CurrentSession {
     const { planning, away } = this;
     const { approver, kind = "chat" } = this.options;
     const emit = (event: ConversationEvent): void => this.emit(event);
-    return new HeldSession(this.platform, { settings, planning, away, kind, approver, emit }, stored);
+    return new CurrentSession(this.platform, { settings, planning, away, kind, approver, emit }, stored);
   }
 
   /** Leaves this session for the stored one with this full id, or for a new one. `given` modes come before its own. */
@@ -150,19 +146,16 @@ export class State {
     const left = this.queue.waiting;
     const stored = id === undefined ? undefined : await this.platform.sessions.open(id);
     const settings = await this.#settingsFor(stored);
-    const held = this.hold(stored, settings);
-    this.held.logWaiting(left);
-    this.held.close();
-    this.held = held;
+    const current = this.newSession(stored, settings);
+    this.current.logWaiting(left);
+    this.current.close();
+    this.current = current;
     const mode = this.#restoreModes(given, settings);
-    const waiting = this.options.oneTurn ? [] : held.restoreWaiting();
+    const waiting = this.options.oneTurn ? [] : current.restoreWaiting();
     this.queue.restore(waiting, left);
-    if (held.facts.queued.size > 0) {
+    if (current.facts.queued.size > 0) {
       const cure = this.options.oneTurn ? "Open it without --headless to send them." : "They follow your next message.";
-      held.openingEvents.push({
-        type: "notice",
-        text: `Messages were waiting when this session was last open. ${cure}`,
-      });
+      current.addOpeningNotice(`Messages were waiting when this session was last open. ${cure}`);
     }
     this.revise({ ...settings, guards: { ...settings.guards, mode } });
     this.showAnew();
@@ -170,7 +163,7 @@ export class State {
   }
 
   showAnew(): void {
-    if (this.listeners.length > 0) this.emit({ type: "opened", past: this.held.past() });
+    if (this.listeners.length > 0) this.emit({ type: "opened", past: this.current.past() });
     this.changed();
   }
 
@@ -179,7 +172,7 @@ export class State {
     this.#closed = true;
     this.closing = true;
     this.queue.cancel();
-    this.held.close();
+    this.current.close();
     this.platform.close?.();
   }
 
@@ -196,19 +189,16 @@ export class State {
 
   /** The log is in the workspace, where anyone may have written it, so its modes can only tighten. */
   #restoreModes(given: NonNullable<ConversationOptions["modes"]>, { guards: { mode } }: SessionSettings): ApprovalMode {
-    const { facts, openingEvents } = this.held;
+    const { facts } = this.current;
     const { oneTurn } = this.options;
     if (facts.modes?.planning && !this.planning && given.planning === undefined) {
       this.planning = true;
-      openingEvents.push({
-        type: "notice",
-        text: `This session is still in Plan mode.${oneTurn ? " Leave it with --no-plan." : ""}`,
-      });
+      this.current.addOpeningNotice(`This session is still in Plan mode.${oneTurn ? " Leave it with --no-plan." : ""}`);
     }
     const logged = given.approval ? undefined : facts.approval;
     if (!logged || APPROVAL_MODES.indexOf(logged) >= APPROVAL_MODES.indexOf(mode)) return mode;
     const cure = oneTurn ? " Choose another with --approval." : "";
-    openingEvents.push({ type: "notice", text: `This session's approval mode is still ${logged}.${cure}` });
+    this.current.addOpeningNotice(`This session's approval mode is still ${logged}.${cure}`);
     return logged;
   }
 
@@ -224,13 +214,13 @@ export class State {
   }
 
   #takeStatus(): Status {
-    const { held, queue, platform } = this;
+    const { current, queue, platform } = this;
     const { provider, model, effort, contextWindow, serverWindow } = platform.models.current();
     const { guards, tuning, presets, scopes } = this.settings;
     const unconfined = platform.commands && guards.mode === "yolo" && !sandboxRequiredBy(scopes);
     return {
-      id: held.id,
-      title: held.facts.tally.title,
+      id: current.id,
+      title: current.facts.tally.title,
       workspace: platform.workspace,
       busy: queue.busy,
       waiting: queue.waiting.map((job) => asTyped(job).text),
@@ -244,14 +234,14 @@ export class State {
       sandbox: unconfined ? "none" : this.#sandbox,
       maxSteps: tuning.maxSteps,
       context: {
-        used: held.opened?.context.used() ?? 0,
+        used: current.opened?.context.used() ?? 0,
         window: windowInUse(tuning.contextTokens ?? contextWindow, { serverWindow }),
       },
-      usage: held.facts.usage,
-      goal: held.opened?.plan.goal ?? null,
-      todos: held.opened?.plan.todos ?? [],
-      undoTurn: held.facts.turns.undo.at(-1) ?? 0,
-      redoTurn: held.facts.turns.redo.at(-1) ?? 0,
+      usage: current.facts.usage,
+      goal: current.opened?.plan.goal ?? null,
+      todos: current.opened?.plan.todos ?? [],
+      undoTurn: current.facts.turns.undo.at(-1) ?? 0,
+      redoTurn: current.facts.turns.redo.at(-1) ?? 0,
     };
   }
 }

@@ -10,14 +10,10 @@ import { LogError } from "./log.ts";
 const VERSION = 1;
 
 export class CacheStatistics {
-  readonly #place: SessionPlace;
+  readonly folder: string;
 
-  constructor(place: SessionPlace) {
-    this.#place = place;
-  }
-
-  get folder(): string {
-    return join(this.#place.data, "cache-statistics", Bun.SHA256.hash(this.#place.workspace, "hex").slice(0, 24));
+  constructor({ data, workspace }: SessionPlace) {
+    this.folder = join(data, "cache-statistics", Bun.SHA256.hash(workspace, "hex").slice(0, 24));
   }
 
   add(id: string, entries: readonly Entry[]): void {

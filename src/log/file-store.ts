@@ -133,7 +133,7 @@ export class FileStore implements LogStore {
     try {
       this.#unlock?.();
     } catch {
-      // A claim that stays behind ends with this process.
+      // A lock that is left behind expires when this process ends.
     }
   }
 

@@ -18,7 +18,7 @@ export type PlanChange = { type: "goal"; goal: Goal } | { type: "todos"; todos: 
 export class Plan {
   #goal: Goal | null = null;
   #todos: readonly Todo[] = [];
-  /** The user's check binds a whole turn, even once it has passed: a new goal would otherwise shake it off. */
+  /** The user's check holds for a whole turn, even once it has passed: the model could otherwise drop it with a new goal. */
   #usersCheck: string | undefined;
   readonly #onChange: (change: PlanChange) => void;
 

@@ -22,8 +22,12 @@ const WINDOW = 8 * 1024;
 
 /** The entries of the one session whose id starts with `prefix`. A torn line is passed over. */
 export function readSession(workspace: string, prefix: string): Entry[] {
-  const id = findSession(workspace, prefix);
-  return reading(workspace, id, (file) => parseLog(readFileSync(file), id));
+  return readLog(workspace, findSession(workspace, prefix));
+}
+
+/** `name` is the log's path in the sessions folder, without its extension. */
+export function readLog(workspace: string, name: string): Entry[] {
+  return reading(workspace, name, (file) => parseLog(readFileSync(file), name));
 }
 
 /** The chat sessions, newest first. Only the two ends of each file are read. */
@@ -50,7 +54,7 @@ export function chooseSession(workspace: string, resume: Resume): string | undef
 
 /** The presets named when the session began, and whether it was this user who named them. */
 export function storedPresets(place: SessionPlace, id: string): { presets: readonly string[]; trusted: boolean } {
-  // The mark comes first, so that no change to the log can shake off a strict preset.
+  // The mark comes first, so that no change to the log can remove a strict preset.
   const marked = new Marks(place.data, id).find("presets");
   if (Array.isArray(marked)) return { presets: marked, trusted: true };
   return { presets: reading(place.workspace, id, headerOf)?.presets ?? [], trusted: false };

@@ -24,7 +24,7 @@ export class Tally {
     } else if (entry.type === "title") {
       this.title = entry.text;
     } else {
-      // Opening a session adds entries too, and is no use of it.
+      // Opening a session adds entries too, which does not count as using it.
       if (entry.type === "request" || entry.type === "program" || isQuestion(entry)) this.used = undefined;
       if (entry.type === "assistant" || isQuestion(entry)) this.messages++;
       if (entry.type === "user" && !entry.from)

@@ -1,11 +1,12 @@
 // Subagents' transcripts: `.agent/sessions/<id>/sub-N.jsonl`, with entries like those of a session's log.
-import { closeSync, openSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, messageOf } from "#guards/errors.ts";
 import type { Entry, TurnStatus } from "./entry.ts";
-import { hasFolder, makeFolder, openLog, SESSIONS } from "./folder.ts";
+import { hasFolder, makeFolder, SESSIONS } from "./folder.ts";
 import { LogError, type LogStore } from "./log.ts";
-import { lineOf, parseLog } from "./parse.ts";
+import { lineOf } from "./parse.ts";
+import { readLog } from "./stored-sessions.ts";
 
 export interface Transcript {
   /** The subagent's number in its session. */
@@ -20,17 +21,11 @@ export interface Transcript {
 /** In the order in which the subagents started. */
 export function readTranscripts(workspace: string, session: string): Transcript[] {
   return transcriptIds(workspace, session).flatMap((id) => {
-    const name = `${session}/sub-${id}`;
-    const file = openLog(workspace, name, "read");
-    try {
-      const entries = parseLog(readFileSync(file), name);
-      const [header] = entries;
-      if (header?.type !== "subagent") return [];
-      const status = entries.findLast((entry) => entry.type === "done")?.status;
-      return { id, agent: header.agent, description: header.description, status, entries };
-    } finally {
-      closeSync(file);
-    }
+    const entries = readLog(workspace, `${session}/sub-${id}`);
+    const [header] = entries;
+    if (header?.type !== "subagent") return [];
+    const status = entries.findLast((entry) => entry.type === "done")?.status;
+    return { id, agent: header.agent, description: header.description, status, entries };
   });
 }
 

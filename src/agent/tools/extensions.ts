@@ -1,6 +1,6 @@
 // The tools for skills, memory and finding outside tools. A session's extensions do the work.
 import { z } from "zod";
-import { serviceOf, defineTool } from "./tool.ts";
+import { defineTool, serviceOf } from "./tool.ts";
 
 export const skill = defineTool({
   name: "skill",

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { codeOf } from "#guards/errors.ts";
 import type { CommandResult } from "#system/process/shell.ts";
-import { serviceOf, defineTool, type ToolContext } from "./tool.ts";
+import { defineTool, serviceOf, type ToolContext } from "./tool.ts";
 
 interface PackageDatabase {
   name: string;

@@ -5,7 +5,7 @@ import { limitedProgress } from "#system/process/output-text.ts";
 import type { Command } from "#system/process/shell.ts";
 import type { Terminal, TerminalOutput } from "#system/process/terminals.ts";
 import { commandText, launchArguments } from "./commands.ts";
-import { serviceOf, defineTool, type ToolContext } from "./tool.ts";
+import { defineTool, serviceOf, type ToolContext } from "./tool.ts";
 
 const size = z.int().min(1).max(1000).optional();
 

@@ -11,21 +11,21 @@ import type { Conversation, ConversationEvent } from "../conversation.ts";
 import type { RemoteEvent, SessionChange } from "./backend.ts";
 import { PendingPrompts } from "./pending-prompts.ts";
 
-export class RemoteConversation<Held extends Conversation = Conversation> {
-  readonly conversation: Held;
+export class RemoteConversation<Inner extends Conversation = Conversation> {
+  readonly conversation: Inner;
   readonly prompts: PendingPrompts;
   readonly #listeners = new Set<(event: RemoteEvent) => void>();
   #status = "";
 
-  static async open<Held extends Conversation>(
-    open: (approver: Approver) => Promise<Held>,
-  ): Promise<RemoteConversation<Held>> {
+  static async open<Inner extends Conversation>(
+    open: (approver: Approver) => Promise<Inner>,
+  ): Promise<RemoteConversation<Inner>> {
     const prompts = new PendingPrompts((event) => remote.#publish(event));
-    const remote: RemoteConversation<Held> = new RemoteConversation(await open(prompts), prompts);
+    const remote: RemoteConversation<Inner> = new RemoteConversation(await open(prompts), prompts);
     return remote;
   }
 
-  private constructor(conversation: Held, prompts: PendingPrompts) {
+  private constructor(conversation: Inner, prompts: PendingPrompts) {
     this.conversation = conversation;
     this.prompts = prompts;
     conversation.subscribe((event) => this.#hear(event));

@@ -8,10 +8,10 @@ import { LogError, SessionLog } from "#log/log.ts";
 import { type Goal, Plan } from "#log/plan.ts";
 import { markTrusted, resume } from "#log/resume.ts";
 import type { Platform, Runtime } from "../platform.ts";
-import type { Assembly, Revision, SessionOptions } from "./options.ts";
+import type { Revision, SessionOptions, SessionParts } from "./options.ts";
 import type { SessionPrograms } from "./programs.ts";
-import { StandingPrompt } from "./prompt-updater.ts";
-import { standingScopes } from "./scopes.ts";
+import { PromptUpdater } from "./prompt-updater.ts";
+import { baseScopes } from "./scopes.ts";
 import { promptFor, toolNames } from "./tool-set.ts";
 
 export interface OpenSession extends Session, Required<Pick<Runtime, "takeEdits">> {
@@ -37,16 +37,16 @@ export function openSession(platform: Platform, given: SessionOptions): OpenSess
   const promptText = (): string => {
     const { settings } = options;
     if (kind === "run") return "";
-    return promptFor(platform, tools(), standingScopes(settings), settings.tuning.context.systemPrompt);
+    return promptFor(platform, tools(), baseScopes(settings), settings.tuning.context.systemPrompt);
   };
-  const prompt = new StandingPrompt(log, promptText);
+  const prompt = new PromptUpdater(log, promptText);
 
   async function remind(of: SessionLog, signal: AbortSignal): Promise<void> {
     const warn = extensions?.place.warn ?? ((text: string) => emit({ type: "notice", text }));
     if (tools().includes("memory_get")) await tellMemory(platform.memory, of, warn, signal);
   }
   const tally = new SpendingTally(options.settings.tuning, () => extensions?.plugins?.budget);
-  const newContext: Assembly["newContext"] = (log, plan, emit) => {
+  const newContext: SessionParts["newContext"] = (log, plan, emit) => {
     const { notes, compaction } = options.settings.tuning.context;
     return new SessionContext({
       log,
@@ -65,7 +65,7 @@ export function openSession(platform: Platform, given: SessionOptions): OpenSess
   log.listen(({ type }) => {
     if (type === "compaction") memoryIsDue = true;
   });
-  /** Extensions change while a session is open. It takes that up between programs, and never in one. */
+  /** Extensions change while a session is open. Changes apply between programs, never during one. */
   async function catchUp(signal: AbortSignal): Promise<void> {
     prompt.update();
     loaded?.catchUp();
@@ -98,7 +98,7 @@ export function openSession(platform: Platform, given: SessionOptions): OpenSess
       return loaded.programs;
     },
   });
-  // They have waited for the `session` event, which comes first.
+  // Emitted only now, since the `session` event must come first.
   for (const text of notices) emit({ type: "notice", text });
 
   function revise(revision: Partial<Revision>): void {

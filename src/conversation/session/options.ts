@@ -10,7 +10,7 @@ export interface Revision {
   settings: SessionSettings;
   /** Plan mode. */
   planning?: boolean;
-  /** For now `person` cannot be asked. */
+  /** The user cannot be asked for now. */
   away?: boolean;
 }
 
@@ -25,7 +25,7 @@ export interface SessionOptions extends Revision {
 }
 
 /** What a session's programs and subagents are built from. */
-export interface Assembly {
+export interface SessionParts {
   platform: Platform;
   /** A revision changes them in place. */
   options: SessionOptions;

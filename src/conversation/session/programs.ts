@@ -17,7 +17,7 @@ import type { Entry } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
 import type { Workspace } from "#system/files/workspace.ts";
 import type { Runtime } from "../platform.ts";
-import type { Assembly } from "./options.ts";
+import type { SessionParts } from "./options.ts";
 import { scopesInForce } from "./scopes.ts";
 import { SessionSubagents } from "./subagents.ts";
 import { exactSdk, toolNames } from "./tool-set.ts";
@@ -31,8 +31,8 @@ export interface SessionPrograms extends Pick<Runtime, "takeEdits"> {
   forgetAnswers(): void;
 }
 
-export async function sessionPrograms(assembly: Assembly): Promise<SessionPrograms> {
-  const { platform, options, log, plan } = assembly;
+export async function sessionPrograms(parts: SessionParts): Promise<SessionPrograms> {
+  const { platform, options, log, plan } = parts;
   const { extensions } = platform;
   const { stored, emit } = options;
   const notice = (text: string): void => emit({ type: "notice", text });
@@ -90,7 +90,7 @@ export async function sessionPrograms(assembly: Assembly): Promise<SessionProgra
   }
 
   const subagents = new SessionSubagents({
-    ...assembly,
+    ...parts,
     setting: () => setting,
     newRunner: runtime.newRunner,
     servicesFor,

@@ -1,15 +1,15 @@
-// Keeps the model's picture of its tools true, and the provider's cache whole where it can.
+// Tells the model when its tools change: by a message where a new system prompt would lose the provider's cache.
 import type { SessionLog } from "#log/log.ts";
 
 const CHANGED = "Your tools have changed.";
 const LONGEST_QUOTE = 80;
 
-export class StandingPrompt {
+export class PromptUpdater {
   readonly #log: SessionLog;
   readonly #write: () => string;
-  /** What the system prompt and all news since add up to. */
+  /** What the system prompt and the change messages since add up to. */
   #told = "";
-  /** The next request will not extend the last one anyway, and earlier news may have left the history. */
+  /** The next request will not extend the last one anyway, and earlier change messages may have left the history. */
   #startsAnew = false;
 
   /** `write` gives the system prompt as it would be now. */
@@ -35,14 +35,14 @@ export class StandingPrompt {
       return;
     }
     const text = this.#write();
-    const news = newsBetween(this.#told, text);
+    const changes = changeMessage(this.#told, text);
     this.#told = text;
-    if (news) this.#log.append({ type: "user", from: "host", text: news });
+    if (changes) this.#log.append({ type: "user", from: "host", text: changes });
   }
 }
 
 /** Each tool, type and skill has one line. */
-function newsBetween(before: string, after: string): string | undefined {
+function changeMessage(before: string, after: string): string | undefined {
   if (before === after) return undefined;
   const [earlier, now] = [new Set(before.split("\n")), new Set(after.split("\n"))];
   const added = [...now.difference(earlier)].filter(Boolean);

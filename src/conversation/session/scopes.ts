@@ -5,14 +5,14 @@ import type { SessionSettings } from "../platform.ts";
 
 type Settings = Pick<SessionSettings, "scopes" | "tuning">;
 
-/** For the system prompt, which Plan mode leaves as it is. Without the tool that opens the gate, there is no gate. */
-export function standingScopes({ scopes, tuning }: Settings): readonly Scope[] {
+/** For the system prompt, which Plan mode leaves as it is. Without `create_goal`, no goal or todo is required. */
+export function baseScopes({ scopes, tuning }: Settings): readonly Scope[] {
   return tuning.tools.includes("create_goal") ? scopes : scopes.map(withoutGate);
 }
 
-/** For judging calls. In Plan mode `readonly` takes the gate's place, and every rule stays. */
+/** For judging calls. Plan mode adds `readonly`, requires no goal or todo, and keeps every rule. */
 export function scopesInForce(settings: Settings, planning = false): readonly Scope[] {
-  if (!planning) return standingScopes(settings);
+  if (!planning) return baseScopes(settings);
   const origins = settings.scopes.map(({ origin }) => origin);
   const added = presetScopes(["readonly"]).filter(({ origin }) => !origins.includes(origin));
   return [...settings.scopes.map(withoutGate), ...added];

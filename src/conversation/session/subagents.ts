@@ -18,11 +18,12 @@ import { Plan } from "#log/plan.ts";
 import type { Model } from "#model/providers/provider.ts";
 import type { Runner } from "#runner/program.ts";
 import { hinted, withCode } from "#text/error-codes.ts";
-import type { Assembly } from "./options.ts";
+import { listed } from "../model-notes.ts";
+import type { SessionParts } from "./options.ts";
 import { promptFor } from "./tool-set.ts";
 
 /** What a subagent takes from its session, as it stands when the subagent starts. */
-interface Parent extends Assembly {
+interface Parent extends SessionParts {
   setting(): ProgramSetting;
   newRunner(): Runner;
   servicesFor(tools: () => readonly string[]): Services;
@@ -34,7 +35,7 @@ const MOST_NAMED = 20;
 
 export class SessionSubagents implements Subagents {
   readonly #parent: Parent;
-  /** Only read-only ones ever meet here: the dispatcher runs any other alone. */
+  /** Only read-only subagents run side by side: the dispatcher runs any other alone. */
   readonly #queue = new Scheduler(AT_ONCE);
   readonly #running = new Set<Subagent>();
 
@@ -196,7 +197,7 @@ function dispatchContextFor(role: Role, parents: DispatchContext): DispatchConte
   };
 }
 
-/** A subagent is not held by the gate, so its prompt does not speak of one. */
+/** A subagent needs no goal or todo, so its prompt leaves that rule out. */
 function withoutDiscipline(scope: Scope): Scope {
   return { ...scope, policy: { ...scope.policy, discipline: undefined } };
 }
@@ -222,7 +223,7 @@ async function typedAnswer(loop: Loop, schema: AnswerSchema, signal: AbortSignal
   if ("json" in first) return JSON.parse(first.json);
   const text = `Your answer does not fit the schema:\n${first.errors.join("\n")}\n\nAnswer again, with JSON alone.`;
   loop.log.append({ type: "user", from: "host", text });
-  // The retry is owed even when the misfit took the last step.
+  // The second try is allowed even when the first answer used the last step.
   loop.steps.taken--;
   const second = schema.read(await answer(loop, signal));
   if ("json" in second) return JSON.parse(second.json);
@@ -230,7 +231,5 @@ async function typedAnswer(loop: Loop, schema: AnswerSchema, signal: AbortSignal
 }
 
 function changesNote(changed: readonly string[]): string {
-  if (changed.length === 0) return "It changed no file.";
-  const more = changed.length > MOST_NAMED ? ` and ${changed.length - MOST_NAMED} more` : "";
-  return `It had changed ${changed.slice(0, MOST_NAMED).join(", ")}${more}.`;
+  return changed.length === 0 ? "It changed no file." : `It had changed ${listed(changed, MOST_NAMED)}.`;
 }

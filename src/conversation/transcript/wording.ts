@@ -6,7 +6,7 @@ import { shortened } from "#text/call-summary.ts";
 import { duration, tokenCount } from "#text/figures.ts";
 import { shown } from "#text/printable.ts";
 import type { Words } from "#text/words.ts";
-import type { ConversationEvent } from "../conversation.ts";
+import type { EventOf } from "../conversation.ts";
 import type { CardItem, Tone } from "./items.ts";
 
 export interface Outcome {
@@ -100,8 +100,6 @@ function checkWords({ check, goal }: DoneEvent): Words {
 const passed = (title: Words): Outcome => ({ title, tone: "good", mark: "ok" });
 const stopped = (title: Words): Outcome => ({ title, tone: "warn", mark: "refused" });
 const failed = (title: Words): Outcome => ({ title, tone: "bad", mark: "failed" });
-
-type EventOf<Type> = Extract<ConversationEvent, { type: Type }>;
 
 const MOST_PATHS = 20;
 const UNCOVERED = {

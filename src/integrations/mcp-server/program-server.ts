@@ -5,7 +5,7 @@ import type { Emit } from "#agent/events.ts";
 import { type ProgramRequest, RUN_CODE, readCall } from "#agent/run-code.ts";
 import type { Platform } from "#conversation/platform.ts";
 import { type OpenSession, openSession } from "#conversation/session/open-session.ts";
-import { standingScopes } from "#conversation/session/scopes.ts";
+import { baseScopes } from "#conversation/session/scopes.ts";
 import { promptFor, toolNames } from "#conversation/session/tool-set.ts";
 import { isObject, objectOf } from "#guards/calls/json-schema.ts";
 import { messageOf } from "#guards/errors.ts";
@@ -144,7 +144,7 @@ export function localService(platform: Platform, emit: Emit): ProgramService & {
   return {
     async describe(signal) {
       await extensions?.ready(signal);
-      return promptFor(platform, toolNames(platform, settings.tuning), standingScopes(settings), INSTRUCTIONS);
+      return promptFor(platform, toolNames(platform, settings.tuning), baseScopes(settings), INSTRUCTIONS);
     },
     async run(request, approver, signal) {
       await extensions?.ready(signal);

@@ -2,7 +2,7 @@ import { presetNames } from "#conversation/session/scopes.ts";
 import { sandboxRequiredBy } from "#guards/policy/settings.ts";
 import type { SandboxKind } from "#system/process/confinement.ts";
 import { sandboxReport } from "#system/process/os-sandbox/choose.ts";
-import { LocalSandbox } from "./local-sandbox.ts";
+import { sandboxKind } from "./local-sandbox.ts";
 import type { Setup } from "./setup.ts";
 
 const CHIEF_GAP: Record<SandboxKind, string> = {
@@ -18,11 +18,7 @@ const RULES_ALONE = [
 
 /** The sandbox that commands will run in. */
 function sandboxInForce({ guards, scopes, env }: Setup): SandboxKind | undefined {
-  if (guards.mode === "yolo" && !sandboxRequiredBy(scopes)) return undefined;
-  const sandbox = new LocalSandbox(guards.sandbox, env);
-  const kind = sandbox.get()?.kind;
-  sandbox.close();
-  return kind;
+  return guards.mode === "yolo" && !sandboxRequiredBy(scopes) ? undefined : sandboxKind(guards.sandbox, env);
 }
 
 /** What guards this session, and the chief thing that its sandbox does not cover. */

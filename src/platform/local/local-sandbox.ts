@@ -1,6 +1,6 @@
 import type { GuardSettings } from "#config/locks.ts";
 import type { GuardContext } from "#guards/rule-evaluation.ts";
-import type { OsSandbox } from "#system/process/confinement.ts";
+import type { OsSandbox, SandboxKind } from "#system/process/confinement.ts";
 import type { Environment } from "#system/process/environment.ts";
 import { chooseSandbox } from "#system/process/os-sandbox/choose.ts";
 
@@ -42,4 +42,12 @@ export class LocalSandbox {
     if (this.#wanted === "off") return undefined;
     return chooseSandbox(this.#wanted === "auto" ? undefined : this.#wanted, this.#env);
   }
+}
+
+/** The kind that commands would get. It runs a process and waits for it. */
+export function sandboxKind(wanted: GuardSettings["sandbox"], env: Environment): SandboxKind | undefined {
+  const sandbox = new LocalSandbox(wanted, env);
+  const kind = sandbox.get()?.kind;
+  sandbox.close();
+  return kind;
 }

@@ -8,10 +8,10 @@ import { proxyFor } from "./model-network/proxy-choice.ts";
 /** How this machine reaches a provider: directly, through a proxy, or from a recording. */
 export function modelFetch(connection: Connection, env: Environment): Fetch {
   const { CST_RECORD_SSE: recordTo, CST_REPLAY_SSE: replayFrom } = env;
-  const tapes = () => import("./model-network/recording.ts");
-  if (replayFrom) return onFirstUse(async () => (await tapes()).replaying(replayFrom, connection));
+  const recordings = () => import("./model-network/recording.ts");
+  if (replayFrom) return onFirstUse(async () => (await recordings()).replaying(replayFrom, connection));
   const live = withSafeRedirects(withStallLimit(transport(connection, env), stallSeconds(env) * 1000));
-  return recordTo ? onFirstUse(async () => (await tapes()).recording(live, recordTo, connection)) : live;
+  return recordTo ? onFirstUse(async () => (await recordings()).recording(live, recordTo, connection)) : live;
 }
 
 /** Directly or through a proxy, and nothing more. */

@@ -161,12 +161,7 @@ function localPolicies(setup: Setup, flags: PolicyFlags, rememberMode: Policies[
 function localCommands(setup: Setup): Commands {
   return {
     shellNote: () => shellNote(setup.env),
-    async findSandbox(wanted) {
-      const sandbox = new (await import("./local-sandbox.ts")).LocalSandbox(wanted, setup.env);
-      const kind = sandbox.get()?.kind;
-      sandbox.close();
-      return kind ?? "none";
-    },
+    findSandbox: async (wanted) => (await import("./local-sandbox.ts")).sandboxKind(wanted, setup.env) ?? "none",
     sandboxReport: async (settings) => (await import("./guard-status.ts")).sandboxLines({ ...setup, ...settings }),
   };
 }

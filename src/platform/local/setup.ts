@@ -1,19 +1,12 @@
 // All that the configuration says, read and checked.
 
-import type { Settings } from "#config/settings.ts";
-import type { SessionSettings } from "#conversation/platform.ts";
-import type { Extensions } from "#extensions/extensions.ts";
+import type { Configuration, SessionSettings } from "#conversation/platform.ts";
 import type { Folders } from "#guards/config/folders.ts";
 import { isBuiltin, PolicyError, type Scope } from "#guards/policy/policy.ts";
 import type { SearchSettings } from "#system/network/search-settings.ts";
-import type { Environment } from "#system/process/environment.ts";
 
-export interface Setup extends SessionSettings {
-  folders: Folders;
-  env: Environment;
-  settings: Settings;
+export interface Setup extends SessionSettings, Configuration {
   search?: SearchSettings;
-  extensions: Extensions;
 }
 
 /** The built-in presets' examples are left to `guard test`: checking examples loads the shell parser. */

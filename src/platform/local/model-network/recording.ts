@@ -85,32 +85,32 @@ function saving<T>(folder: string, write: () => T): T {
 
 /** A request gets the reply that was recorded for the same request, or else the next one. */
 export function replaying(folder: string, connection: Connection): Fetch {
-  const takes = readTakes(folder);
-  const total = takes.length;
+  const replies = readReplies(folder);
+  const total = replies.length;
   let next = 0;
   return async (url, init) => {
     if (!asksForReply(init)) {
       throw new ProviderError("A replay holds only the model's replies. Unset CST_REPLAY_SSE to reach the provider.");
     }
     const asked = hideSecrets(connection, textOf(init));
-    const same = takes.findIndex((take) => take.request === asked);
+    const same = replies.findIndex((reply) => reply.request === asked);
     if (same >= 0) next = same;
     // Recorded on the preset's wire, before another became the default: answer as a server with only that wire would.
-    if (url.endsWith("/responses") && connection.presetWire === "chat" && takes[next]?.wire === "chat")
+    if (url.endsWith("/responses") && connection.presetWire === "chat" && replies[next]?.wire === "chat")
       return new Response("", { status: 404 });
-    const [take] = takes.splice(next, 1);
-    if (!take) {
+    const [reply] = replies.splice(next, 1);
+    if (!reply) {
       const cause = `The recording in ${folder} has run out, after ${total} ${total === 1 ? "reply" : "replies"}`;
       throw new ProviderError(`${cause}. Record it again, or unset CST_REPLAY_SSE.`);
     }
-    if (take.wire && take.wire !== connection.wire && take.wire !== connection.presetWire) {
-      throw new ProviderError(`The recording in ${folder} is of the ${take.wire} wire. Pass --wire ${take.wire}.`);
+    if (reply.wire && reply.wire !== connection.wire && reply.wire !== connection.presetWire) {
+      throw new ProviderError(`The recording in ${folder} is of the ${reply.wire} wire. Pass --wire ${reply.wire}.`);
     }
-    return new Response(take.body, { status: take.status });
+    return new Response(reply.body, { status: reply.status });
   };
 }
 
-function readTakes(folder: string) {
+function readReplies(folder: string) {
   try {
     return stemsIn(folder).map((stem) => {
       const { version = RECORDING_VERSION, wire, status, request } = readNotes(join(folder, `${stem}.req.json`));

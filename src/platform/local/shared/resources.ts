@@ -78,7 +78,7 @@ export class SharedResources {
   }
 }
 
-/** A shorter wait is not worth a word. */
+/** A shorter wait gets no notice. */
 const NOTICE_MS = 2000;
 const FOR_WORKSPACE = "Waiting for another session to finish changing the workspace.";
 const FOR_RUNNER = "Waiting for a free program runner. Other sessions are using them all.";
@@ -133,7 +133,7 @@ class SessionLease implements WorkspaceLock {
     };
   }
 
-  /** `person`, with the other sessions going on while they think. */
+  /** Wraps `approver` so that other sessions can work while a question waits. */
   yielding(approver: Approver, journal: LocalJournal): Approver {
     return {
       approve: (request, signal) => journal.aside(() => this.#aside(() => approver.approve(request, signal), signal)),

@@ -8,7 +8,6 @@ import { Tally, titleEntry } from "#log/tally.ts";
 import { addUsage, NO_USAGE, type UsageSum } from "#log/usage.ts";
 import type { ConversationEvent, Objection } from "./conversation.ts";
 import { EventRecorder } from "./event-recorder.ts";
-import { PendingNotes } from "./pending-notes.ts";
 import type { Platform, StoredLog } from "./platform.ts";
 import { replay } from "./replay.ts";
 import { type OpenSession, openSession } from "./session/open-session.ts";
@@ -17,17 +16,18 @@ import type { Job } from "./turn-queue.ts";
 
 type Options = Omit<SessionOptions, "stored">;
 
-export class HeldSession {
+export class CurrentSession {
   readonly id: string;
   readonly facts = new SessionFacts();
   readonly recorder = new EventRecorder();
-  readonly notes = new PendingNotes();
+  /** For the model. In a turn they wait for the next step, since nothing may come between a call and its report. */
+  readonly notes: string[] = [];
   /** Both are undefined until it is first used. */
   opened: OpenSession | undefined;
   stored: StoredLog | undefined;
-  /** It outlasts this process though nothing was said in it. A stored one always does: it may be damaged, and not empty. */
+  /** Its log is kept even if nothing was said. A resumed log always is, since one that looks empty may be damaged. */
   kept: boolean;
-  /** What was said as a stored session was opened, when nobody was listening yet. */
+  /** Events from opening a stored session, when there was no listener yet. */
   readonly openingEvents: AgentEvent[] = [];
   readonly #platform: Platform;
   /** The waiting jobs that are in the log, with their ids there. */
@@ -64,6 +64,14 @@ export class HeldSession {
     this.opened?.log.append(this.#title);
   }
 
+  deliverNotes(): void {
+    for (const text of this.notes.splice(0)) this.session.log.append({ type: "user", from: "host", note: true, text });
+  }
+
+  addOpeningNotice(text: string): void {
+    this.openingEvents.push({ type: "notice", text });
+  }
+
   past(): ConversationEvent[] {
     const entries = [...(this.stored?.entries() ?? []), ...this.recorder.pending];
     return [...replay(entries), ...this.openingEvents.filter(({ type }) => type === "notice")];
@@ -87,7 +95,7 @@ export class HeldSession {
     return log.length > length;
   }
 
-  /** The jobs that were waiting when it was last open. Anyone can write a log, so what would run a command needs its mark. */
+  /** The jobs that were waiting when it was last open. Anyone can write a log, so a job that runs a command needs a mark. */
   restoreWaiting(): Job[] {
     for (const entry of this.facts.queued.values()) {
       const { id, kind, text, images, check } = entry;
@@ -97,7 +105,7 @@ export class HeldSession {
         this.session.log.append({ type: "dequeued", id });
         const cause =
           "Nothing on this machine shows that you queued this, and it would run a command, so it is dropped";
-        this.openingEvents.push({ type: "notice", text: `${cause}: ${text}` });
+        this.addOpeningNotice(`${cause}: ${text}`);
       }
     }
     return [...this.#queued.keys()];
@@ -117,7 +125,7 @@ export class HeldSession {
       ...this.#options,
       stored,
       emit,
-      approver: approver && this.#noting(approver),
+      approver: approver && this.#recordingQuestions(approver),
     });
     session.log.follow((entry) => this.facts.take(entry));
     this.recorder.attach(session.log);
@@ -127,8 +135,8 @@ export class HeldSession {
     return session;
   }
 
-  /** `person`, with each question kept as the last objection. */
-  #noting(approver: Approver): Approver {
+  /** `approver`, with each question kept as the last objection. */
+  #recordingQuestions(approver: Approver): Approver {
     return {
       answer: (question, options, signal) => approver.answer(question, options, signal),
       approve: (request, signal) => {

@@ -4,20 +4,6 @@ import type { SessionLog } from "#log/log.ts";
 const PLAN =
   "Plan mode is on. You can only read: writes, and commands that are not read-only, are refused. No goal or todo is needed. Look into the task, then answer with a plan.";
 const BUILD = "Plan mode is off. You can make changes again, under the rules that you were given at the start.";
-const MOST_NAMED = 50;
-
-/** In a turn, notes wait for the next step, since nothing may come between a call and its report. */
-export class PendingNotes {
-  #notes: string[] = [];
-
-  add(text: string): void {
-    this.#notes.push(text);
-  }
-
-  deliver(log: SessionLog): void {
-    for (const text of this.#notes.splice(0)) log.append({ type: "user", from: "host", note: true, text });
-  }
-}
 
 /** What the model last heard is read from the history, so that it is told again after a compaction, a retry or a resume. */
 export function tellPlanMode(log: SessionLog, planning: boolean): void {
@@ -27,7 +13,7 @@ export function tellPlanMode(log: SessionLog, planning: boolean): void {
   if (planning !== (last?.text === PLAN)) log.append({ type: "user", from: "host", text: planning ? PLAN : BUILD });
 }
 
-export function listed(paths: readonly string[]): string {
-  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
-  return `${paths.slice(0, MOST_NAMED).join(", ") || "folders"}${more}`;
+export function listed(paths: readonly string[], most = 50): string {
+  const more = paths.length > most ? ` and ${paths.length - most} more` : "";
+  return `${paths.slice(0, most).join(", ") || "folders"}${more}`;
 }
