@@ -46,9 +46,9 @@ export class RuleEvaluation {
       .map((rule) => ({ rule, sure: true }));
     if (matches.length === 0) return;
     this.#warn(matches, tool);
-    const ruleMatch = decidingMatch(matches, this.#context.mode === "yolo");
-    if (!ruleMatch) return;
-    const ruling = rulingOf(ruleMatch, tool);
+    const match = decidingMatch(matches, this.#context.mode === "yolo");
+    if (!match) return;
+    const ruling = rulingOf(match, tool);
     if (ruling.decision === "allow") this.#toolAllowed = ruling;
     this.findings.push(ruling);
   }
@@ -88,8 +88,8 @@ export class RuleEvaluation {
   }
 
   #decide(effect: ResolvedEffect, matches: readonly RuleMatch[]): Ruling | undefined {
-    const ruleMatch = matches.length > 0 ? decidingMatch(matches, this.#context.mode === "yolo") : undefined;
-    return ruleMatch && rulingOf(ruleMatch, this.name(effect));
+    const match = matches.length > 0 ? decidingMatch(matches, this.#context.mode === "yolo") : undefined;
+    return match && rulingOf(match, this.name(effect));
   }
 
   #matchesOn(effect: ResolvedEffect): RuleMatch[] {
@@ -97,8 +97,8 @@ export class RuleEvaluation {
     if (known) return known;
     const matches: RuleMatch[] = [];
     for (const rule of this.#rules.candidates(effect)) {
-      const match = rule.covers(effect);
-      if (match && this.#conditionsHold(rule, effect)) matches.push({ rule, sure: match === true });
+      const covered = rule.covers(effect);
+      if (covered && this.#conditionsHold(rule, effect)) matches.push({ rule, sure: covered === true });
     }
     // Only commands are cached: `permissions` looks them up again, while paths are many and judged once.
     if (effect.kind === "command") this.#matches.set(effect, matches);
@@ -114,9 +114,9 @@ export class RuleEvaluation {
   }
 
   #warn(matches: readonly RuleMatch[], subject: string, effect?: ResolvedEffect): void {
-    for (const ruleMatch of matches) {
-      if (ruleMatch.sure && ruleMatch.rule.source.decision === "warn")
-        this.findings.push({ ...rulingOf(ruleMatch, subject), effect, warning: true });
+    for (const match of matches) {
+      if (match.sure && match.rule.source.decision === "warn")
+        this.findings.push({ ...rulingOf(match, subject), effect, warning: true });
     }
   }
 }
@@ -142,15 +142,15 @@ function decisionOf({ rule: { source }, sure }: RuleMatch): Decision | "warn" {
 /** The rule that decides, or nothing when the approval mode does. A `warn` never decides. */
 function decidingMatch(matches: readonly RuleMatch[], yolo: boolean): RuleMatch | undefined {
   const find = (decision: Decision, among: readonly RuleMatch[]): RuleMatch | undefined =>
-    among.find((ruleMatch) => decisionOf(ruleMatch) === decision);
+    among.find((match) => decisionOf(match) === decision);
   const rules = matches.filter(({ rule }) => !rule.source.default);
   const defaults = matches.filter(({ rule }) => rule.source.default);
   const allowing = find("allow", rules);
   // A default's allow overrides only its own scope's defaults: that is how a preset says "nothing but these".
-  const listed = defaults.filter((ruleMatch) => decisionOf(ruleMatch) === "allow");
+  const listed = defaults.filter((match) => decisionOf(match) === "allow");
   const remaining = allowing
     ? []
-    : defaults.filter(({ rule }) => !listed.some((ruleMatch) => ruleMatch.rule.scope === rule.scope));
+    : defaults.filter(({ rule }) => !listed.some((match) => match.rule.scope === rule.scope));
   return (
     find("deny", rules) ??
     find("deny", remaining) ??
@@ -161,15 +161,15 @@ function decidingMatch(matches: readonly RuleMatch[], yolo: boolean): RuleMatch 
   );
 }
 
-function rulingOf(ruleMatch: RuleMatch, subject: string): Ruling {
-  const { source, origin } = ruleMatch.rule;
-  const decision = decisionOf(ruleMatch);
-  const reason = [source.reason ?? REASONS[source.decision], nextStep(ruleMatch)].filter(Boolean).join(" ");
+function rulingOf(match: RuleMatch, subject: string): Ruling {
+  const { source, origin } = match.rule;
+  const decision = decisionOf(match);
+  const reason = [source.reason ?? REASONS[source.decision], nextStep(match)].filter(Boolean).join(" ");
   return {
     decision: decision === "warn" ? "allow" : decision,
     rule: source.id,
     origin,
-    reason: `${subject}: ${ruleMatch.sure ? reason : `It may fall under the rule "${source.id}", depending on what is known only when it runs. Spell it out.`}`,
+    reason: `${subject}: ${match.sure ? reason : `It may fall under the rule "${source.id}", depending on what is known only when it runs. Spell it out.`}`,
     layer: source.default ? "default" : "rule",
   };
 }

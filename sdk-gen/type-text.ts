@@ -1,13 +1,6 @@
 // JSON Schema to TypeScript, without the spaces that would cost tokens in every request.
-import {
-  descriptionOf,
-  isObject,
-  type Keywords,
-  listOf,
-  objectOf,
-  referredTo,
-  requiredOf,
-} from "#guards/calls/json-schema.ts";
+import { descriptionOf, type Keywords, listOf, objectOf, referredTo, requiredOf } from "#guards/calls/json-schema.ts";
+import { isFields } from "#guards/fields.ts";
 
 /** Past these, a type is written more loosely. `schemas` counts over one root. */
 const MOST = { depth: 24, schemas: 1000, names: 100, fields: 300, values: 200, letters: 200 };
@@ -61,7 +54,7 @@ export class TypeWriter {
 
   #write(schema: unknown, outer: Position): TypeText {
     if (typeof schema === "boolean") return schema ? ANY : NEVER;
-    if (!isObject(schema) || outer.depth > MOST.depth || ++this.#written > MOST.schemas) return UNKNOWN;
+    if (!isFields(schema) || outer.depth > MOST.depth || ++this.#written > MOST.schemas) return UNKNOWN;
     if (Object.keys(schema).every((keyword) => ANNOTATIONS.includes(keyword))) return ANY;
     const type = valuesType(schema) ?? this.#combine(schema, { ...outer, depth: outer.depth + 1 });
     return schema.nullable === true ? union([type, { text: "null" }]) : type;
@@ -87,7 +80,7 @@ export class TypeWriter {
 
   #refer(reference: string, position: Position): TypeText {
     const schema = referredTo(reference, this.#root);
-    if (!isObject(schema)) return this.#write(schema, position);
+    if (!isFields(schema)) return this.#write(schema, position);
     const name = position.nameless ? undefined : (this.named.get(schema) ?? this.#style.name(reference));
     if (name === undefined) {
       return position.within.includes(schema)
@@ -155,7 +148,7 @@ export class TypeWriter {
 function kindsOf(schema: Keywords): unknown[] {
   if (schema.type !== undefined) return [...new Set([schema.type].flat())];
   const { properties, additionalProperties, patternProperties, items, prefixItems } = schema;
-  if (properties || patternProperties || isObject(additionalProperties) || requiredOf(schema).length > 0) {
+  if (properties || patternProperties || isFields(additionalProperties) || requiredOf(schema).length > 0) {
     return ["object"];
   }
   return items || prefixItems ? ["array"] : [];

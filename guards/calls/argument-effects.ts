@@ -2,7 +2,8 @@
 // A file that is missed escapes the path rules, so a doubtful value counts as a path.
 import { isAbsolute, join } from "node:path";
 import type { Effect } from "../effect.ts";
-import { descriptionOf, isObject, type Keywords, listOf, objectOf, referredTo } from "./json-schema.ts";
+import { isFields } from "../fields.ts";
+import { descriptionOf, type Keywords, listOf, objectOf, referredTo } from "./json-schema.ts";
 import { wordsOf } from "./words.ts";
 
 interface Subject {
@@ -179,11 +180,11 @@ function argumentValues(args: unknown, root: unknown): ArgumentValue[] {
 
 /** These schemas, and all that they refer to or combine. */
 function applicable(schemas: readonly unknown[], root: unknown): Keywords[] {
-  const all = new Set(schemas.filter(isObject));
+  const all = new Set(schemas.filter(isFields));
   for (const { $ref, allOf, anyOf, oneOf } of all) {
     if (all.size > MOST_SCHEMAS) break;
     const target = typeof $ref === "string" ? referredTo($ref, root) : undefined;
-    for (const part of [target, ...[allOf, anyOf, oneOf].flatMap(listOf)].filter(isObject)) all.add(part);
+    for (const part of [target, ...[allOf, anyOf, oneOf].flatMap(listOf)].filter(isFields)) all.add(part);
   }
   return [...all];
 }

@@ -1,13 +1,10 @@
 // Reading a JSON Schema that nobody has checked: any keyword may hold anything.
+import { isFields } from "../fields.ts";
 
 export type Keywords = Readonly<Record<string, unknown>>;
 
-export function isObject(value: unknown): value is Keywords {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 export function objectOf(value: unknown): Keywords {
-  return isObject(value) ? value : {};
+  return isFields(value) ? value : {};
 }
 
 export function listOf(value: unknown): readonly unknown[] {
@@ -31,7 +28,7 @@ export function referredTo(reference: string, root: unknown): unknown {
   if (local.startsWith("#/")) return local.slice(2).split("/").map(unescaped).reduce(child, root);
   const candidates = [root, ...Object.values(objectOf($defs)), ...Object.values(objectOf(definitions))];
   const anchor = local.replace(/^#/, "");
-  return candidates.filter(isObject).find((one) => one.$id === local || (one.$anchor ?? one.$dynamicAnchor) === anchor);
+  return candidates.filter(isFields).find((one) => one.$id === local || (one.$anchor ?? one.$dynamicAnchor) === anchor);
 }
 
 function child(parent: unknown, key: string): unknown {

@@ -72,12 +72,8 @@ const SKIPPED = [".git", ".agent"];
 /** Differs whenever a file that is not ignored has been written, added or removed. It opens none of them. */
 export function fingerprint({ machine, workspace }: GuardEnvironment): string {
   const hash = createHash("sha256");
-  addFolder(
-    hash,
-    workspace,
-    machine,
-    new IgnoreRules().with(workspace, machine.readText(join(workspace, ".git/info/exclude"))),
-  );
+  const excluded = new IgnoreRules().with(workspace, machine.readText(join(workspace, ".git/info/exclude")));
+  addFolder(hash, workspace, machine, excluded);
   return hash.digest("hex");
 }
 

@@ -26,14 +26,8 @@ export function changeFolder(effect: CommandEffect, state: ShellState, analysis:
       ? undefined
       : resolveTarget(from, mounted(target, analysis.location), words.includes("-P"), analysis);
   if (destination) {
-    analysis.effects.push({
-      kind: "path",
-      access: "read",
-      path: destination.path,
-      real: destination.real,
-      folder: true,
-      via: "argument",
-    });
+    const { path, real } = destination;
+    analysis.effects.push({ kind: "path", access: "read", path, real, folder: true, via: "argument" });
   } else obscure(effect, "its folder is not known until it runs");
 
   let { pushed, variables } = state;

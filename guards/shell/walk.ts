@@ -233,9 +233,10 @@ function walkFor(node: For | Select, state: ShellState, context: Context): Outco
   const ends = state.folders.map((folder) => {
     const expander = new Expander({ ...state, folders: [folder] }, context);
     const words = node.wordlist?.flatMap((word) => expander.fields(word));
-    const round = (value: Value): Round => {
-      return (before, inside) => after(context.analysis.walk(node.body, assign(before, name, value), inside));
-    };
+    const round =
+      (value: Value): Round =>
+      (before, inside) =>
+        after(walk(node.body, assign(before, name, value), inside));
     if (node.type === "Select" || !words?.length || !words.every((word) => typeof word === "string")) {
       const counts = node.wordlist?.every(({ text }) => /^\$\(seq[ \d]+\)$/.test(text));
       const values: Value[] = [
@@ -253,7 +254,6 @@ function walkFor(node: For | Select, state: ShellState, context: Context): Outco
 }
 
 function walkWhile({ kind, clause, body }: While, state: ShellState, context: Context): Outcome {
-  const { walk } = context.analysis;
   const round: Round = (before, inside) => {
     const tested = walk(clause, before, inside);
     return merge(after(tested), after(walk(body, kind === "while" ? tested.passed : tested.failed, inside)));
@@ -270,7 +270,7 @@ function walkArithmeticFor(node: ArithmeticFor, state: ShellState, context: Cont
     return expander.state;
   };
   const round: Round = (before, inside) =>
-    evaluate(node.update, after(context.analysis.walk(node.body, evaluate(node.test, before), inside)));
+    evaluate(node.update, after(walk(node.body, evaluate(node.test, before), inside)));
   return either(repeat(round, evaluate(node.initialize, state), context));
 }
 

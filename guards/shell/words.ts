@@ -10,8 +10,7 @@ import {
 } from "unbash";
 import type { Word } from "../effect.ts";
 import { expandBraces, type Piece } from "./braces.ts";
-import type { Analysis } from "./context.ts";
-import { addUnknownProgram, type Context, deeper, inSubshell } from "./context.ts";
+import { type Analysis, addUnknownProgram, type Context, deeper, inSubshell } from "./context.ts";
 import { expandGlob, isGlob, quoteGlob } from "./globs.ts";
 import { known, unknownWord } from "./options.ts";
 import { after, type ShellState, SOME_NUMBER, type Value } from "./state.ts";

@@ -13,7 +13,7 @@ import { wildcardAmong } from "./programs.ts";
 
 const RUNS_OTHERS = ["call", "for", "if", "start"];
 const ONLY_PRINTS = ["cls", "echo", "rem", "ver"];
-const STEERS = ["assoc", "exit", "ftype", "goto", "path", "popd", "pushd", "set", "setlocal"];
+const CHANGES_SHELL = ["assoc", "exit", "ftype", "goto", "path", "popd", "pushd", "set", "setlocal"];
 
 export function walkCmdLine(line: string, outer: Context): void {
   const { analysis } = outer;
@@ -47,7 +47,7 @@ function run({ words }: CmdCommand, state: ShellState, context: Context, chained
   obscure(effect, state.obscure);
   if (name === undefined || ONLY_PRINTS.includes(name)) return state;
   if (name === "cd" || name === "chdir") return changeFolder(effect, state, context, chained);
-  if (RUNS_OTHERS.includes(name) || STEERS.includes(name)) {
+  if (RUNS_OTHERS.includes(name) || CHANGES_SHELL.includes(name)) {
     const why = `${name} changes what runs`;
     obscure(effect, why);
     if (RUNS_OTHERS.includes(name)) addUnknownProgram(args.map(textOf).join(" "), why, state, context);

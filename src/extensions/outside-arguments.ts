@@ -1,7 +1,8 @@
 // Validates an MCP or plugin tool's arguments against its JSON Schema.
 import type { OutputUnit, Validator } from "@cfworker/json-schema";
 import { validatorFor } from "#agent/context/schema-check.ts";
-import { isObject, objectOf, requiredOf } from "#guards/calls/json-schema.ts";
+import { objectOf, requiredOf } from "#guards/calls/json-schema.ts";
+import { isFields } from "#guards/fields.ts";
 import { oneLine } from "#sdk-gen/comment.ts";
 
 const MOST_FAULTS = 4;
@@ -44,13 +45,13 @@ function faultFinder(schema: unknown): (args: unknown) => OutputUnit[] {
 function modernised(key: string, value: unknown): unknown {
   if (key === "format" && typeof value === "string") return undefined;
   if (/^exclusiveM(in|ax)imum$/.test(key) && typeof value === "boolean") return undefined;
-  if (!isObject(value) || value.nullable !== true) return value;
+  if (!isFields(value) || value.nullable !== true) return value;
   return { anyOf: [{ ...value, nullable: undefined }, { type: "null" }] };
 }
 
 /** Models write `limit: null` for "no limit". */
 function withoutRefusedNulls(args: unknown, faults: readonly OutputUnit[]): unknown {
-  if (!isObject(args)) return args;
+  if (!isFields(args)) return args;
   const faulty = new Set(faults.map(placeOf));
   return Object.fromEntries(Object.entries(args).filter(([name, value]) => value !== null || !faulty.has(name)));
 }

@@ -76,13 +76,9 @@ export function wrapperUsage(name: string, args: readonly Word[]): Usage | undef
   const parsed = new Arguments(args, wrapper.grammar);
   const unsafe = parsed.find(wrapper.unsafe) ?? parsed.find(wrapper.writes);
   const paths = [...uses("read", parsed.values(wrapper.reads)), ...uses("write", parsed.values(wrapper.writes))];
-  if (name === "flock")
-    paths.push(
-      ...uses(
-        "write",
-        parsed.operands.slice(0, 1).filter((word) => !/^\d+$/.test(textOf(word))),
-      ),
-    );
+  // flock's first operand is its lock file, unless it is a file descriptor's number.
+  const [lock] = name === "flock" ? parsed.operands : [];
+  if (lock !== undefined && !/^\d+$/.test(textOf(lock))) paths.push(...uses("write", [lock]));
   const words = parsed.operands.slice(row.skip ?? 0);
   const own = args.slice(0, args.length - words.length);
   const usage: Usage = {

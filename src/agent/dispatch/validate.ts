@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import { isObject } from "#guards/calls/json-schema.ts";
 import type { Effect } from "#guards/effect.ts";
+import { isFields } from "#guards/fields.ts";
 import type { Tool } from "../tools/tool.ts";
 
 const MOST_ISSUES = 4;
@@ -22,7 +22,7 @@ function parse(tool: Tool, given: unknown): unknown {
 
 /** Models write `limit: null` for "no limit". */
 function withoutNulls(args: unknown): unknown {
-  if (!isObject(args) || !Object.values(args).includes(null)) return args;
+  if (!isFields(args) || !Object.values(args).includes(null)) return args;
   return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
 }
 

@@ -1,7 +1,8 @@
 // Puts questions to the user through an MCP client.
 
 import { cut } from "#agent/output-cap.ts";
-import { isObject, type Keywords, objectOf } from "#guards/calls/json-schema.ts";
+import { type Keywords, objectOf } from "#guards/calls/json-schema.ts";
+import { isFields } from "#guards/fields.ts";
 import type { Message, Send } from "./messages.ts";
 
 const SHOWN_BYTES = 4000;
@@ -19,7 +20,7 @@ export class Elicitation {
   /** `params` are those of `initialize`. A capability that names no mode means forms. */
   readCapabilities(params: unknown): void {
     const { elicitation } = objectOf(objectOf(params).capabilities);
-    this.offered = isObject(elicitation) && ("form" in elicitation || !("url" in elicitation));
+    this.offered = isFields(elicitation) && ("form" in elicitation || !("url" in elicitation));
   }
 
   /** Takes the message if it answers one of our questions, even one that was withdrawn. */

@@ -7,8 +7,9 @@ import type { Platform } from "#conversation/platform.ts";
 import { type OpenSession, openSession } from "#conversation/session/open-session.ts";
 import { baseScopes } from "#conversation/session/scopes.ts";
 import { promptFor, toolNames } from "#conversation/session/tool-set.ts";
-import { isObject, objectOf } from "#guards/calls/json-schema.ts";
+import { objectOf } from "#guards/calls/json-schema.ts";
 import { messageOf } from "#guards/errors.ts";
+import { isFields } from "#guards/fields.ts";
 import type { Report } from "#log/entry.ts";
 import { version } from "#package.json";
 import { Elicitation } from "./elicitation.ts";
@@ -64,7 +65,7 @@ export class ProgramServer {
   }
 
   async #answer(message: unknown): Promise<Message | undefined> {
-    if (!isObject(message)) return errorOf(null, CODES.request, "A message must be a JSON object.");
+    if (!isFields(message)) return errorOf(null, CODES.request, "A message must be a JSON object.");
     const { id, method, params } = message;
     if (this.#elicitation.take(message)) return undefined;
     if (method === "notifications/cancelled") this.#open.get(objectOf(params).requestId)?.abort();

@@ -1,7 +1,8 @@
 // Stands between an MCP client and a server, and keeps refused requests from the server.
 
 import { type Node, parseTree } from "jsonc-parser";
-import { isObject, objectOf } from "#guards/calls/json-schema.ts";
+import { objectOf } from "#guards/calls/json-schema.ts";
+import { isFields } from "#guards/fields.ts";
 import { Elicitation } from "./elicitation.ts";
 import { CODES, errorOf, type Message, parseErrorLine, REFUSED, resultOf, type Send, toolFailure } from "./messages.ts";
 import type { Judged, ServerGuard } from "./server-guard.ts";
@@ -102,7 +103,7 @@ export class Relay {
   #judge(item: Item, field: string): Routing {
     const { id, method, params } = item.message;
     const { [field]: subject, arguments: args } = objectOf(params);
-    if (typeof subject !== "string" || !isObject(args ?? {})) {
+    if (typeof subject !== "string" || !isFields(args ?? {})) {
       const advice = `${method} takes its ${field} as a string, and any arguments as an object.`;
       return id === undefined ? {} : { reply: errorOf(id, CODES.params, advice) };
     }
@@ -196,7 +197,7 @@ function withoutLineBreaks(json: string): string {
 }
 
 function faultOf(message: unknown, node: Node): string | undefined {
-  if (!isObject(message)) return "A message must be a JSON object.";
+  if (!isFields(message)) return "A message must be a JSON object.";
   const repeated = repeatedKey(node);
   if (repeated !== undefined) return `The key ${JSON.stringify(repeated)} is given twice. Give it once.`;
   if (message.method !== undefined && typeof message.method !== "string") return "The method must be a string.";
