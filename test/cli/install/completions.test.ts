@@ -30,7 +30,7 @@ test.each([
   ["guard import a ", "files"],
   ["guard uninstall c", "claude-code codex cursor"],
   ["guard check -- ", "files"],
-  ["files ", "list show delete prune"],
+  ["files ", "list show delete prune restore"],
   ["eval --protocols xml,a", "xml,all"],
   ["eval merge a ", "folders"],
   ["presets dis", "discipline"],
