@@ -6,6 +6,11 @@ import type * as Iconv from "iconv-lite";
 /** As far as git looks for a NUL. */
 const SNIFFED_BYTES = 8000;
 const SAMPLE_BYTES = 2048;
+/** The encodings that are read, in the order that settles a tie. chardet knows rarer ones, which a few bytes often seem to be. */
+const ENCODINGS = [
+  ...["UTF-8", "UTF-16LE", "UTF-16BE", "GB18030", "Shift_JIS", "Big5", "EUC-JP", "EUC-KR"],
+  ...["windows-1251", "windows-1252", "ISO-8859-1"],
+];
 
 const chardet = (): typeof Chardet => require("chardet");
 const iconv = (): typeof Iconv => require("iconv-lite");
@@ -65,7 +70,8 @@ export function likelyEncodings(bytes: Uint8Array): string[] {
   const hasNul = bytes.includes(0);
   const names = chardet()
     .analyse(hasNul ? bytes.subarray(0, SAMPLE_BYTES) : nonAsciiWords(bytes))
-    .filter(({ name, confidence }) => confidence > 0 && iconv().encodingExists(name))
+    .filter(({ name, confidence }) => confidence > 0 && ENCODINGS.includes(name))
+    .sort((a, b) => b.confidence - a.confidence || ENCODINGS.indexOf(a.name) - ENCODINGS.indexOf(b.name))
     .map(({ name }) => name);
   if (hasNul) return names.filter((name) => name.startsWith("UTF-16"));
   // Damaged UTF-8 is kept byte for byte, so that an edit cannot convert it to another encoding.

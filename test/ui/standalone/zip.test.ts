@@ -56,7 +56,7 @@ test("a ZIP from Windows has its backslashes read as folders", async () => {
 });
 
 test.each([
-  ["cfeec4bfcec4bcfe2fcab9d3c3cbb5c3f72e747874", "项目文件/使用说明.txt"],
+  ["cfeec4bf2fcbb5c3f72e747874", "项目/说明.txt"],
   ["8365835883678c8b89ca2e747874", "テスト結果.txt"],
   ["8ee2e7a5e22e747874", "Отчет.txt"],
   ["4772" + "94e1652e747874", "Größe.txt"],
