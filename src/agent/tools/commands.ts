@@ -33,7 +33,7 @@ async function execute(
   const shell = serviceOf(context, "shell");
   const { workspace, confinement, signal, progress } = context;
   const command = { run, cwd: workspace.absolute(cwd), timeoutSeconds: timeout, signal, onOutput: progress };
-  const { blocked, ...result } = await shell.run({ ...command, confinement });
+  const { blocked, attempts: _, ...result } = await shell.run({ ...command, confinement });
   if (confinement && blocked !== undefined && (await context.mayLeaveSandbox(blocked))) return shell.run(command);
   return result;
 }

@@ -4,6 +4,7 @@ import { findShell, type ShellProgram } from "./find-shell.ts";
 import { blockedBy } from "./os-sandbox/blocked.ts";
 import type { Command, CommandResult } from "./shell.ts";
 import { windowsLaunch } from "./windows/launch.ts";
+import type { WriteObserver } from "./writes.ts";
 
 export interface LaunchSettings {
   /** The whole environment of a command. */
@@ -12,6 +13,8 @@ export interface LaunchSettings {
   shell?: ShellProgram;
   /** Looked for on first use. */
   sandbox(): OsSandbox | undefined;
+  /** Told of every command, and of its writes where they can be watched. */
+  observer?: WriteObserver;
 }
 
 /** The guards judge a command in its real folder. Windows would keep a junction in the path, and take `..` from there. */

@@ -1,4 +1,5 @@
 import type { Confinement } from "./confinement.ts";
+import type { Attempts } from "./writes.ts";
 
 export interface Command {
   /** A line for the shell, or a program and its arguments. */
@@ -23,6 +24,8 @@ export interface CommandResult {
 export interface CommandOutcome extends CommandResult {
   /** What the OS sandbox seems to have stopped, when a confined command failed that way. */
   blocked?: string;
+  /** Present when the write monitor watched the command. */
+  attempts?: Attempts;
 }
 
 export interface Shell {
