@@ -97,8 +97,8 @@ export function findEndpoint(flags: ConnectionFlags, env: Environment, settings:
     contextWindow: windowOf(provider, { ...preset, base }, model),
     keySource,
     bearer: keySource && keySource.from === preset.otherKey?.variable ? preset.otherKey.bearer : preset.bearer,
-    keyHint: counterpartHint(preset, settings),
-    needsKey: Boolean(!own || preset.keyVariable || preset.keyCommand) && !env.CST_REPLAY_SSE,
+    keyHint: keyHintOf(preset, settings),
+    needsKey: Boolean(!own || preset.keyVariable || preset.keyCommand || preset.chatgptPlan) && !env.CST_REPLAY_SSE,
     keyVariable: preset.keyVariable ?? "CST_API_KEY",
   };
 }
@@ -158,7 +158,8 @@ function settingsOf(preset: ProviderPreset): Partial<Omit<Connection, "key">> {
   return settings;
 }
 
-function counterpartHint({ counterpart }: ProviderPreset, { providers }: Settings): string | undefined {
+function keyHintOf({ counterpart, chatgptPlan }: ProviderPreset, { providers }: Settings): string | undefined {
+  if (chatgptPlan) return "Sign in again with cst-ptc setup.";
   const base = counterpart && providers.get(counterpart)?.base;
   return base && `A key works in one region or plan only: for one from ${base}, the provider is ${counterpart}.`;
 }
@@ -223,7 +224,7 @@ export function withKey(endpoint: Endpoint, env: Environment): Connection {
     ...connection,
     headers: headers && expandHeaders(headers, provider, env),
     key: keySource ? readKey(keySource, env) : "",
-    renewKey: keySource && keyRenewal(keySource, env),
+    renewKey: keySource && keyRenewal(keySource, env, connection),
   };
 }
 
@@ -269,9 +270,10 @@ export function missingBase({ provider, base }: Endpoint): string {
 }
 
 function missingKey(
-  { provider, base, usualBase, baseFrom, keyVariable, undecided }: Endpoint,
+  { provider, base, usualBase, baseFrom, keyVariable, undecided, chatgptPlan }: Endpoint,
   env: Environment,
 ): string {
+  if (chatgptPlan) return `You are not signed in with ChatGPT for ${base}. Run cst-ptc setup -P ${provider}.`;
   const keyed = keyedProviders(PROVIDER_PRESETS, env);
   const offers = keyed.map(({ provider, variable }) => ` ${variable} is set: pass -P ${provider} to use it.`).join("");
   if (undecided) return `Several providers have a key, and none is chosen.${offers || " Choose one with -P."}`;

@@ -1,7 +1,7 @@
-// Saved API keys: in the credentials file, or in the OS keychain with a reference to it in that file.
+// Saved API keys and sign-ins: in the credentials file, or in the OS keychain with a reference to it in that file.
 import { join } from "node:path";
 import { ConfigError } from "#guards/config/config-error.ts";
-import { isFields } from "#guards/fields.ts";
+import { type Fields, isFields } from "#guards/fields.ts";
 import type { Environment } from "#system/process/environment.ts";
 import { findProgram, searchFolders } from "#system/process/platform.ts";
 import { readStored, updateStored } from "./stored.ts";
@@ -25,8 +25,9 @@ export function savedKey(config: string, owner: Owner): SavedKey | undefined {
 /** A damaged file gives none: it is reported where a key is needed from it. */
 export function keysInFile(config: string): string[] {
   try {
-    const { keys } = readStored(join(config, "credentials"));
-    return (Array.isArray(keys) ? keys : []).flatMap((entry) => (typeof entry?.key === "string" ? [entry.key] : []));
+    const { keys, signIns } = readStored(join(config, "credentials"));
+    const tokens = entries(signIns).flatMap(({ tokens }) => (isFields(tokens) ? [tokens.access, tokens.refresh] : []));
+    return [...entries(keys).map(({ key }) => key), ...tokens].filter((key) => typeof key === "string");
   } catch {
     return [];
   }
@@ -57,6 +58,48 @@ function replace(config: string, owner: Owner, saved: SavedKey, env: Environment
   });
   if (before && "keychain" in before) removeFromKeychain(before.keychain, env);
   return file;
+}
+
+/** A client that OpenAI has registered for one user. It has tokens while that user is signed in. */
+export interface SignIn {
+  clientId: string;
+  subject?: string;
+  /** `expires` is the access token's end, in milliseconds since 1970. */
+  tokens?: { access: string; refresh: string; expires: number };
+}
+
+export function savedSignIn(config: string, owner: Owner): SignIn | undefined {
+  const saved = entries(readStored(join(config, "credentials")).signIns).find((entry) => belongs(entry, owner));
+  if (typeof saved?.clientId !== "string") return undefined;
+  const { access, refresh, expires }: Fields = isFields(saved.tokens) ? saved.tokens : {};
+  const isWhole = typeof access === "string" && typeof refresh === "string" && typeof expires === "number";
+  return {
+    clientId: saved.clientId,
+    subject: typeof saved.subject === "string" ? saved.subject : undefined,
+    tokens: isWhole ? { access, refresh, expires } : undefined,
+  };
+}
+
+export function saveSignIn(config: string, { provider, base }: Owner, signIn: SignIn): void {
+  // Through JSON, which drops the fields that are undefined.
+  const entry: unknown = JSON.parse(JSON.stringify({ provider, base, ...signIn }));
+  updateStored(join(config, "credentials"), ({ signIns }) => ({
+    signIns: [...entries(signIns).filter((other) => !belongs(other, { provider, base })), entry],
+  }));
+}
+
+/** The random name by which OpenAI knows this installation. It is made on first use. */
+export function hostId(config: string): string {
+  const file = join(config, "credentials");
+  const saved = readStored(file).hostId;
+  if (typeof saved === "string") return saved;
+  const made = `urn:uuid:${crypto.randomUUID()}`;
+  updateStored(file, () => ({ hostId: made }));
+  return made;
+}
+
+function entries(list: unknown): Fields[] {
+  return Array.isArray(list) ? list.filter(isFields) : [];
 }
 
 function belongs(entry: unknown, { provider, base }: Owner): boolean {

@@ -2,9 +2,10 @@
 
 import { ConfigError } from "#guards/config/config-error.ts";
 import { PROVIDER_PRESETS, type ProviderPreset } from "#model/providers/presets.ts";
+import type { Connection } from "#model/providers/provider.ts";
 import type { Environment } from "#system/process/environment.ts";
 import { usersLine } from "#system/process/start-program.ts";
-import { readFromKeychain, type SavedKey, savedKey } from "./credentials.ts";
+import { readFromKeychain, type SavedKey, savedKey, savedSignIn } from "./credentials.ts";
 
 const COMMAND_SECONDS = 30;
 const LONGEST_OUTPUT = 2 ** 16;
@@ -16,8 +17,14 @@ interface KeyCommand {
   folder: string;
 }
 
+interface AccessToken {
+  key: string;
+  /** The folder of the credentials file that has its refresh token. */
+  config: string;
+}
+
 /** `from` names the place for the user. */
-export type KeySource = { from: string } & (SavedKey | KeyCommand);
+export type KeySource = { from: string } & (SavedKey | KeyCommand | AccessToken);
 
 interface Places {
   /** From --api-key. */
@@ -35,6 +42,7 @@ export function findKey(
 ): KeySource | undefined {
   const literal = (from: string, key: string | undefined): KeySource | undefined =>
     key?.trim() ? { from, key } : undefined;
+  if (preset.chatgptPlan) return literal("--api-key", given) ?? signedInKey(owner, config);
   const saved = (): KeySource | undefined => {
     const found = savedKey(config, owner);
     return found && { from: "keychain" in found ? "the OS keychain" : "the credentials file", ...found };
@@ -55,17 +63,36 @@ export function findKey(
   );
 }
 
+export function signedInKey(owner: { provider: string; base: string }, config: string): KeySource | undefined {
+  const tokens = savedSignIn(config, owner)?.tokens;
+  return tokens && { from: "the sign-in with ChatGPT", key: tokens.access, config };
+}
+
 export function readKey(source: KeySource, env: Environment): string {
   if ("key" in source) return checkedKey(source.key);
   return checkedKey("keychain" in source ? readFromKeychain(source.keychain, env) : runCommand(source, env));
 }
 
-/** Runs the key command again, for a token that has expired. Requests that were refused together share one run. */
-export function keyRenewal(source: KeySource, env: Environment): (() => Promise<string>) | undefined {
-  if (!("command" in source)) return undefined;
+type Renewal = () => Promise<string>;
+type Service = Pick<Connection, "provider" | "base" | "proxy">;
+
+/** Replaces a token that has expired, by the key command or the sign-in that gave it. */
+export function keyRenewal(source: KeySource, env: Environment, service: Service): Renewal | undefined {
+  if ("command" in source) return shared(() => runCommandAgain(source, env));
+  if (!("config" in source)) return undefined;
+  let { key } = source;
+  return shared(async () => {
+    const { renewAccess } = await import("./chatgpt-account.ts");
+    key = checkedKey(await renewAccess(source.config, service, key));
+    return key;
+  });
+}
+
+/** Requests that were refused together share one renewal. */
+function shared(renew: Renewal): Renewal {
   let running: Promise<string> | undefined;
   return () => {
-    running ??= runCommandAgain(source, env).finally(() => {
+    running ??= renew().finally(() => {
       running = undefined;
     });
     return running;

@@ -347,6 +347,7 @@ export const PROVIDER_FIELDS: Record<string, Field & { as: keyof ProviderPreset 
   },
   proxy: { as: "proxy", kind: PROXY, help: "In place of the proxy variables" },
   retries: { as: "retries", kind: whole(0, 100), help: "How often a failed request is tried again" },
+  chatgpt_plan: { as: "chatgptPlan", kind: SWITCH, help: "[Sign in with ChatGPT](providers.md#chatgpt) for the key" },
   upload_images: { as: "uploadImages", kind: SWITCH, help: "Send images through the provider's Files API" },
   upload_expiry_hours: {
     as: "uploadExpiryHours",

@@ -1,5 +1,12 @@
 // The first question for someone whose provider, address or key is still open, and what follows from the answer.
-import { type ConnectionFlags, type Endpoint, findEndpoint, isIncomplete, listProviders } from "../connection.ts";
+import {
+  type ConnectionFlags,
+  type Endpoint,
+  findEndpoint,
+  isIncomplete,
+  listProviders,
+  providerEndpoint,
+} from "../connection.ts";
 import { readSettings, rememberSettings } from "../settings.ts";
 import { changeKey } from "./key-steps.ts";
 import type { Choice, Wizard } from "./questions.ts";
@@ -9,17 +16,25 @@ import { runWizard } from "./wizard.ts";
 /** None of these can be a provider's name. */
 const SET_UP = "set up";
 const SIGN_IN = "sign in";
+const CHATGPT_SIGN_IN = "sign in with chatgpt";
 export const DEMO = "the demo";
+
+const CHATGPT = "chatgpt";
 
 type Place = Pick<Wizard, "env" | "config">;
 
 export function welcome({ env, config }: Place, flags: ConnectionFlags): { question: string; choices: Choice[] } {
   const { endpoint, settled } = currentEndpoint({ env, config }, flags);
-  const ready = settled ? [] : listProviders(env, readSettings(config), config).filter(({ key }) => key === "set");
+  const settings = readSettings(config);
+  const ready = settled ? [] : listProviders(env, settings, config).filter(({ key }) => key === "set");
   const canSignIn = settled
     ? endpoint.provider === SIGN_IN_PROVIDER && endpoint.usualBase
     : !ready.some(({ name }) => name === SIGN_IN_PROVIDER);
-  const setUp = isIncomplete(endpoint) ? `Set up ${endpoint.provider}` : `Enter a key for ${endpoint.base}`;
+  const offersPlan =
+    settings.providers.get(CHATGPT)?.chatgptPlan &&
+    (settled ? endpoint.provider === CHATGPT && endpoint.usualBase : !ready.some(({ name }) => name === CHATGPT));
+  const setUp =
+    isIncomplete(endpoint) || endpoint.chatgptPlan ? `Set up ${endpoint.provider}` : `Enter a key for ${endpoint.base}`;
   return {
     question: endpoint.undecided
       ? "Welcome to cst-ptc. Several providers have a key here: which should it use?"
@@ -29,6 +44,7 @@ export function welcome({ env, config }: Place, flags: ConnectionFlags): { quest
       { value: SET_UP, label: settled ? setUp : "Choose a provider, a key and a model" },
       { value: DEMO, label: "Watch the demo, which needs no key" },
       ...(canSignIn ? [{ value: SIGN_IN, label: "Sign in with OpenRouter, in a browser" }] : []),
+      ...(offersPlan ? [{ value: CHATGPT_SIGN_IN, label: "Continue with ChatGPT" }] : []),
     ],
   };
 }
@@ -37,9 +53,10 @@ export function welcome({ env, config }: Place, flags: ConnectionFlags): { quest
 export async function afterWelcome(wizard: Wizard, flags: ConnectionFlags, picked: string): Promise<Endpoint> {
   const { env, config } = wizard;
   const { endpoint, settled } = currentEndpoint(wizard, flags);
-  if (picked === SIGN_IN) {
-    const { base } = findEndpoint({ provider: SIGN_IN_PROVIDER }, env, readSettings(config), config);
-    return runWizard(wizard, { ...flags, provider: SIGN_IN_PROVIDER, "api-base": base }, { signIn: true });
+  if (picked === SIGN_IN || picked === CHATGPT_SIGN_IN) {
+    const provider = picked === SIGN_IN ? SIGN_IN_PROVIDER : CHATGPT;
+    const { base } = providerEndpoint({ provider }, env, readSettings(config), config);
+    return runWizard(wizard, { ...flags, provider, "api-base": base }, { signIn: true });
   }
   if (picked !== SET_UP) {
     rememberSettings(config, { provider: picked });

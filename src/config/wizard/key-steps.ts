@@ -6,7 +6,7 @@ import { listModels } from "#model/providers/models.ts";
 import { type Connection, ProviderError } from "#model/providers/provider.ts";
 import { type Endpoint, withKey } from "../connection.ts";
 import { saveKey, saveKeyInKeychain } from "../credentials.ts";
-import { readKey } from "../key-source.ts";
+import { readKey, signedInKey } from "../key-source.ts";
 import type { Wizard } from "./questions.ts";
 import { SIGN_IN_PROVIDER, signIn } from "./sign-in.ts";
 
@@ -22,6 +22,7 @@ interface CheckedKey {
 /** Asks for the key of one endpoint and saves it. Resolves to the endpoint with that key. */
 export async function changeKey(endpoint: Endpoint, wizard: Wizard): Promise<Endpoint> {
   const { typed } = await askKey(endpoint, wizard);
+  if (endpoint.chatgptPlan) return { ...endpoint, keySource: signedInKey(endpoint, wizard.config) };
   if (!typed) return endpoint;
   await keepKey(endpoint, typed, wizard);
   return { ...endpoint, keySource: { from: "the keyboard", key: typed } };
@@ -31,6 +32,7 @@ export async function changeKey(endpoint: Endpoint, wizard: Wizard): Promise<End
 type FirstStep = "ask" | "try" | "sign in";
 
 export async function askKey(endpoint: Endpoint, wizard: Wizard, first: FirstStep = "ask"): Promise<CheckedKey> {
+  if (endpoint.chatgptPlan) return askSignIn(endpoint, wizard, first === "sign in");
   const { ask } = wizard;
   for (let step = first; ; step = "ask") {
     const entered = step === "ask" ? (await ask.secret(keyQuestion(endpoint))).trim() : "";
@@ -40,10 +42,26 @@ export async function askKey(endpoint: Endpoint, wizard: Wizard, first: FirstSte
     const key = usableKey(typed, endpoint, wizard);
     if (key === undefined) continue;
     ask.say(`Checking with ${endpoint.base}/models…`);
-    const checked = await check(endpoint, key, wizard);
+    const checked = await check({ ...keyless(endpoint, wizard), key }, wizard);
     if (checked.outcome === "listed") return { typed: typed || undefined, models: checked.models };
     ask.say(checked.why);
     if (checked.outcome === "unchecked" && (await goesOn(wizard))) return { typed: typed || undefined, models: [] };
+  }
+}
+
+/** The tokens are saved at once, since each renewal voids the ones before. */
+async function askSignIn(endpoint: Endpoint, wizard: Wizard, atOnce: boolean): Promise<CheckedKey> {
+  const { signInWithChatGpt } = await import("./chatgpt-sign-in.ts");
+  for (let first = true; ; first = false) {
+    await signInWithChatGpt(endpoint, wizard, atOnce && first);
+    const keySource = signedInKey(endpoint, wizard.config);
+    const checked = await check(
+      withKey({ ...endpoint, model: endpoint.model || "any", keySource }, wizard.env),
+      wizard,
+    );
+    if (checked.outcome === "listed") return { models: checked.models };
+    wizard.ask.say(checked.why);
+    if (checked.outcome === "unchecked" && (await goesOn(wizard))) return { models: [] };
   }
 }
 
@@ -96,9 +114,9 @@ function usableKey(typed: string, { keySource, needsKey }: Endpoint, { ask, env 
 
 type Check = { outcome: "listed"; models: readonly string[] } | { outcome: "rejected" | "unchecked"; why: string };
 
-async function check(endpoint: Endpoint, key: string, wizard: Wizard): Promise<Check> {
+async function check(connection: Connection, wizard: Wizard): Promise<Check> {
   const { env, modelFetch, signal } = wizard;
-  const connection: Connection = { ...keyless(endpoint, wizard), key };
+  const { base, key, keyHint = "" } = connection;
   const fetch = modelFetch(connection, env);
   const limit = AbortSignal.timeout(CHECK_SECONDS * 1000);
   try {
@@ -111,8 +129,8 @@ async function check(endpoint: Endpoint, key: string, wizard: Wizard): Promise<C
     // Gemini answers a wrong key with 400. A 403 may only mean that a good key is not allowed to list models.
     const rejected = status === 401 || (status === 400 && /valid.{0,10}key|key.{0,10}valid/i.test(why));
     if (!rejected) return { outcome: "unchecked", why: `The check failed. ${why}` };
-    if (!key) return { outcome: "rejected", why: `${endpoint.base} needs a key.` };
-    return { outcome: "rejected", why: `${endpoint.base} rejected that key. ${endpoint.keyHint ?? ""}`.trim() };
+    if (!key) return { outcome: "rejected", why: `${base} needs a key.` };
+    return { outcome: "rejected", why: `${base} rejected that key. ${keyHint}`.trim() };
   }
 }
 

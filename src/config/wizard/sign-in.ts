@@ -6,14 +6,14 @@ import { send } from "#model/providers/http.ts";
 import type { Connection } from "#model/providers/provider.ts";
 import { type Callback, listenForCallback } from "#system/network/sign-in-callback.ts";
 import { openBrowser } from "#system/process/open-browser.ts";
-import type { Questions, Wizard } from "./questions.ts";
+import type { Wizard } from "./questions.ts";
 
 export const SIGN_IN_PROVIDER = "openrouter";
 const EXCHANGE_MS = 30_000;
 
 /** Resolves to a new key, or to undefined with the reason said. */
 export async function signIn(keyless: Connection, wizard: Wizard): Promise<string | undefined> {
-  const { ask, env } = wizard;
+  const { ask } = wizard;
   const verifier = randomBytes(32).toString("base64url");
   const callback = listenForCallback();
   try {
@@ -21,8 +21,7 @@ export async function signIn(keyless: Connection, wizard: Wizard): Promise<strin
     page.searchParams.set("callback_url", callback.urlWithState);
     page.searchParams.set("code_challenge", createHash("sha256").update(verifier).digest("base64url"));
     page.searchParams.set("code_challenge_method", "S256");
-    if (env.BROWSER || process.stdout.isTTY) openBrowser(page, env);
-    const answer = await answerFrom(page, callback, ask);
+    const answer = await answerFrom(page, callback, wizard);
     try {
       return await exchange(answer, verifier, keyless, wizard);
     } catch (error) {
@@ -35,8 +34,9 @@ export async function signIn(keyless: Connection, wizard: Wizard): Promise<strin
   }
 }
 
-/** A browser on another machine cannot reach the callback, so the user may paste the address that it ends at. */
-async function answerFrom(page: URL, callback: Callback, ask: Questions): Promise<URLSearchParams> {
+/** Opens the page. A browser on another machine cannot reach the callback, so the user may paste where it ends. */
+export async function answerFrom(page: URL, callback: Callback, { ask, env }: Wizard): Promise<URLSearchParams> {
+  if (env.BROWSER || process.stdout.isTTY) openBrowser(page, env);
   const answered = new AbortController();
   const question = `Approve the sign-in at\n${page.href}\nOn another machine, paste the address that the browser ends at`;
   const pasted = ask.text(question, "", answered.signal).then((text) => {

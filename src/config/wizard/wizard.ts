@@ -1,4 +1,4 @@
-// Provider, base, key, model, and where to keep the key. Nothing is saved before the last answer.
+// Provider, base, key, model, and where to keep the key. Only a sign-in is saved before the last answer.
 import { presetUnder } from "#model/providers/presets.ts";
 import { WIRES } from "#model/providers/provider.ts";
 import { BASE_WANTED, blanksIn, tidyBase } from "../base.ts";

@@ -15,6 +15,7 @@ type Extras =
   | "uploadCleanupDays"
   | "price"
   | "bearer"
+  | "chatgptPlan"
   | "server";
 
 /** A `{name}` in the base stands for a part that differs by account, such as a region. */
@@ -136,6 +137,14 @@ const LATER: Record<string, ProviderPreset> = {
     model: "google/gemini-3.8-flash",
     keyCommand: "gcloud auth print-access-token",
   },
+  // A plan's models have a smaller window than the same models have with a key.
+  chatgpt: {
+    wire: "responses",
+    base: "https://api.openai.com/v1",
+    model: "gpt-6.2-sol",
+    contextWindow: 272_000,
+    chatgptPlan: true,
+  },
 };
 
 export const PROVIDER_PRESETS: ReadonlyMap<string, ProviderPreset> = new Map(Object.entries({ ...FIRST, ...LATER }));
@@ -147,6 +156,8 @@ export const PROVIDER_PRESETS: ReadonlyMap<string, ProviderPreset> = new Map(Obj
 export function presetUnder(name: string, base: string | undefined): ProviderPreset | undefined {
   const preset = PROVIDER_PRESETS.get(name);
   if (!preset || !base || !Object.hasOwn(LATER, name)) return preset;
+  // An entry called chatgpt with a base of its own is meant for an API key.
+  if (preset.chatgptPlan) return undefined;
   if (!preset.server && domainOf(base) !== domainOf(preset.base)) return undefined;
   return preset.wire === "anthropic" && base.endsWith("/anthropic/v1") ? preset : { ...preset, wire: "chat" };
 }

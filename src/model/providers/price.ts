@@ -3,11 +3,13 @@ import type { Usage } from "#log/entry.ts";
 import { modelFacts } from "./catalogue/lookup.ts";
 import type { Connection, Model, Price, Provider, Rates } from "./provider.ts";
 
-type Priced = Pick<Connection, "provider" | "base" | "model" | "price" | "server">;
+type Priced = Pick<Connection, "provider" | "base" | "model" | "price" | "server" | "chatgptPlan">;
 
 /** The user's setting, or else the catalogue's. Undefined when there is neither. */
 export function priceOf(connection: Priced): Price | undefined {
-  return usersPrice(connection) ?? (connection.server ? undefined : modelFacts(connection)?.price);
+  return (
+    usersPrice(connection) ?? (connection.server || connection.chatgptPlan ? undefined : modelFacts(connection)?.price)
+  );
 }
 
 function usersPrice({ price, model }: Priced): Price | undefined {

@@ -105,6 +105,8 @@ export interface Connection {
   renewKey?(): Promise<string>;
   /** Sends the key as `Authorization: Bearer` on the anthropic wire too. */
   bearer?: boolean;
+  /** The key is an access token from a sign-in with ChatGPT, whose plan pays and which takes a narrower request. */
+  chatgptPlan?: boolean;
   /** A sentence for the error about a rejected key, such as that keys are bound to a region. */
   keyHint?: string;
   model: string;

@@ -133,6 +133,17 @@ const CURES: readonly (Omit<Diagnosis, "kind"> & { words: RegExp })[] = [
   },
 ];
 
+const PLAN_CURES = [
+  {
+    words: /subscription_sharing_\w*usage_limit_exceeded/,
+    cure: "See your plan's limits at https://chatgpt.com/settings/usage, or choose another provider.",
+  },
+  {
+    words: /subscription_sharing_user_not_eligible/,
+    cure: "This ChatGPT plan cannot be used by other programs: use an API key, with the provider openai.",
+  },
+];
+
 const BY_STATUS: Readonly<Record<number, Omit<Diagnosis, "kind">>> = {
   403: { cure: "Check that the API key may use this model from here.", code: "api-key" },
   404: { cure: "Check the model's name, the wire, and that the address ends in /v1.", code: "endpoint" },
@@ -155,6 +166,8 @@ const WAIT: Diagnosis = {
 };
 
 export function diagnose(status: number, body: string): Diagnosis {
+  const plan = PLAN_CURES.find(({ words }) => words.test(body));
+  if (plan) return { kind: "final", cure: plan.cure, code: "provider" };
   if (status === 401 || (status < 429 && BAD_KEY.test(body)))
     return { kind: "final", reason: "key", cure: "Check the API key.", code: "api-key" };
   if (status === 402 || (SPENT.test(body) && !PER_MINUTE_QUOTA.test(body)))

@@ -61,7 +61,7 @@ function withFallback(chosen: Provider, fallback: Provider): Provider {
   };
 }
 
-/** A key from a command may be a token that expires. When it is rejected, gets another and asks once more. */
+/** A key from a command or a sign-in may be a token that expires. When it is rejected, gets another and asks once more. */
 function withKeyRenewal(provider: Provider, connection: Connection): Provider {
   const { renewKey } = connection;
   if (!renewKey) return provider;
@@ -75,7 +75,9 @@ function withKeyRenewal(provider: Provider, connection: Connection): Provider {
         // A request that overlapped this one may have renewed it already.
         if (connection.key === used) connection.key = await renewKey();
         signal.throwIfAborted();
-        const reason = "The provider rejected the key, so the key command was run again";
+        const reason = connection.chatgptPlan
+          ? "The sign-in with ChatGPT was renewed"
+          : "The provider rejected the key, so the key command was run again";
         onPiece({ type: "retry", attempt: 1, most: 1, waitMs: 0, reason });
         return provider.reply(request, onPiece, signal);
       }

@@ -10,6 +10,9 @@ import type { WireFormat } from "../stream-reply.ts";
 import { isDeepSeek } from "../vendor.ts";
 import { ResponsesReader } from "./reader.ts";
 
+/** A ChatGPT plan takes functions only inside a namespace. */
+const NAMESPACE = "agent";
+
 export function responsesFormat(connection: Connection): WireFormat {
   const effort = effortWord(connection);
   return {
@@ -32,15 +35,18 @@ function effortWord(connection: Connection): string | undefined {
 
 function fields(connection: Connection, effort: string | undefined, request: ModelRequest): object {
   const { system, tools } = request;
+  const { chatgptPlan } = connection;
+  // Tools are strict by default here, which would make every optional argument required.
+  const functions = tools.map((tool) => ({ type: "function", ...tool, strict: false }));
+  const namespace = { type: "namespace", name: NAMESPACE, description: "The agent's tools", tools: functions };
   return {
     model: connection.model,
     stream: true,
     store: false,
-    max_output_tokens: connection.maxTokens,
+    max_output_tokens: chatgptPlan ? undefined : connection.maxTokens,
     prompt_cache_key: cacheKey(request),
     ...(effort && { reasoning: { effort, summary: "auto" }, include: ["reasoning.encrypted_content"] }),
-    // Tools are strict by default here, which would make every optional argument required.
-    ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: "function", ...tool, strict: false })) }),
+    ...(tools.length > 0 && { tools: chatgptPlan ? [namespace] : functions }),
     instructions: system || undefined,
   };
 }
@@ -59,17 +65,23 @@ function unsigned(data: unknown): { data: unknown } | undefined {
 }
 
 function itemsOf(connection: Connection, message: Message): object[] {
-  if (message.type === "assistant") return partsOf(message, connection).map(partItem);
+  if (message.type === "assistant") return partsOf(message, connection).map((part) => partItem(part, connection));
   const content = textAndImages(message.text, message.images);
   if (message.type === "user") return [{ role: "user", content }];
   return [{ type: "function_call_output", call_id: message.id, output: content }];
 }
 
-function partItem(part: Part): object {
+function partItem(part: Part, { chatgptPlan }: Connection): object {
   if (part.type === "reasoning") return part.fields;
   if (part.type === "call") {
     const { id, ...call } = part.call;
-    return { type: "function_call", ...part.fields, call_id: id, ...call };
+    return {
+      type: "function_call",
+      ...part.fields,
+      call_id: id,
+      ...call,
+      ...(chatgptPlan && { namespace: NAMESPACE }),
+    };
   }
   if (!part.fields || !("id" in part.fields))
     return { type: "message", role: "assistant", ...part.fields, content: part.text };

@@ -17,16 +17,20 @@ export type Offer = z.infer<typeof LISTING>["providers"][number];
 
 export const BUILT_IN = offered([...PROVIDER_PRESETS].map(([name, preset]) => ({ name, ...preset })));
 
-/** Leaves out providers whose key comes from a command, which a page cannot run. `wire` is that of the default model. */
+/** A page can neither run a key command nor listen for a sign-in's callback. */
+function worksInPage({ name, base }: Offer): boolean {
+  const preset = PROVIDER_PRESETS.get(name);
+  return base !== preset?.base || !(preset.keyCommand || preset.chatgptPlan);
+}
+
+/** `wire` is that of the default model. */
 function offered(providers: readonly Offer[]): Offer[] {
-  return providers
-    .filter(({ name, base }) => !PROVIDER_PRESETS.get(name)?.keyCommand || base !== PROVIDER_PRESETS.get(name)?.base)
-    .map(({ name, base, wire, model }) => ({
-      name,
-      base,
-      model,
-      wire: defaultWire({ provider: name, wire, base, model: model ?? "" }),
-    }));
+  return providers.filter(worksInPage).map(({ name, base, wire, model }) => ({
+    name,
+    base,
+    model,
+    wire: defaultWire({ provider: name, wire, base, model: model ?? "" }),
+  }));
 }
 
 export interface ProviderForm extends Omit<SavedProvider, "contextWindow"> {
