@@ -42,6 +42,8 @@ export async function compile(outfile: string, cross?: CrossBuild): Promise<stri
     // Without these, the executable runs a workspace's bunfig.toml preload and loads its .env.
     autoloadBunfig: false,
     autoloadDotenv: false,
+    // Until src/cli/main.ts sets it back to 1.
+    jitPolicy: 8,
     // Using a locale that was removed ends the process, and only on Linux is Bun's own locale always English.
     trim: { remove: UNUSED_FEATURES, ...(linux && { locales: ["en"] }) },
   };
