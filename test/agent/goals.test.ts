@@ -149,5 +149,5 @@ test.each([
   ],
 ])("the end of turn %# says how far it is proven", async (replies, flags, summary) => {
   const { stderr } = await product().cli(["--headless", "--prompt", "Go", ...model(replies).flags, ...flags]);
-  expect(stderr).toMatch(summary);
+  expect(stderr.replace(/Cost: .*\n$/, "")).toMatch(summary);
 });

@@ -83,7 +83,7 @@ test("the manual lists every command, and where it works", () => {
 test("the table bundles for a browser without this machine's code", async () => {
   const entrypoints = [`${import.meta.dir}/../../src/conversation/commands/table.ts`];
   const { metafile, outputs } = await Bun.build({ entrypoints, target: "browser", metafile: true });
-  expect(Object.keys(metafile.inputs).filter((path) => /src\/host\/|^node:(?!path)/.test(path))).toEqual([]);
+  expect(Object.keys(metafile.inputs).filter((path) => /src\/platform\/|^node:(?!path)/.test(path))).toEqual([]);
   expect(await outputs[0].text()).not.toMatch(/\bBun\.\w/);
 });
 

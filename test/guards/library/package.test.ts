@@ -80,7 +80,7 @@ test("the files that DeepSeek Harness reads are in the package", () => {
 });
 
 test("the exported surface is as promised", () => {
-  const declarations = ["index", "library/types", "guard", "state", "verdict", "effect"]
+  const declarations = ["index", "library/types", "guard", "verdict", "effect"]
     .map((name) => installed(`dist/lib/guards/${name}.d.ts`))
     .join("");
   expect(declarations.replace(/^ *\/\*\*.*?\*\/\n/gms, "")).toMatchSnapshot();

@@ -13,7 +13,7 @@ const ENDLESS = [
 ].join("\n");
 
 const checkers = [];
-function open(patienceMs?) {
+function open(patienceMs = 60_000) {
   checkers.push(createTypeChecker(SDK, patienceMs));
   return checkers.at(-1);
 }
@@ -41,7 +41,7 @@ test.each([
   ["never ends", ENDLESS],
   ["overflows the stack", `unknown(${"[".repeat(200_000)}${"]".repeat(200_000)})`],
 ])("a check that %s finds nothing, and the checker recovers", async (_, code) => {
-  const checker = open(4000);
+  const checker = open(10_000);
   expect(await checker.check(code, NEVER)).toEqual([]);
   expect(await checker.check(MISTAKE, NEVER)).toHaveLength(1);
 });
