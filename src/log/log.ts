@@ -1,3 +1,4 @@
+import { mask } from "#text/placeholders.ts";
 import type { Entry, EvidenceEntry, Message, StateEntry } from "./entry.ts";
 
 /** The log cannot be written. The message names the cause and the cure. */
@@ -114,7 +115,7 @@ export class SessionLog {
   }
 }
 
-const HIDDEN = "[key hidden]";
+const HIDDEN = mask("key");
 /** Anything shorter is a stand-in for a server that wants no key, and may well be an ordinary word. */
 const SHORTEST_KEY = 8;
 

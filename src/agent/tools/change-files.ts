@@ -6,6 +6,7 @@ import { applyEdit, type Edit } from "#system/files/edit.ts";
 import { planChanges } from "#system/files/patch/plan.ts";
 import { TextFile } from "#system/files/text-file.ts";
 import type { Workspace } from "#system/files/workspace.ts";
+import { maskError, masksIn } from "#text/placeholders.ts";
 import { pathArgument } from "./path-argument.ts";
 import { defineTool } from "./tool.ts";
 
@@ -72,6 +73,8 @@ export const editFile = defineTool({
     let replacements = 0;
     for (const [at, each] of edits.entries()) {
       const subject = edits.length > 1 ? `${file.name}, edit ${at + 1} of ${edits.length} (none was made)` : file.name;
+      const masked = masksIn(each.old_string).find((found) => !stored.includes(found));
+      if (masked) throw maskError(file.name, masked);
       const edited = applyEdit(stored, each, subject);
       stored = edited.stored;
       replacements += edited.replacements;

@@ -21,7 +21,13 @@ export const launchArguments = {
 };
 
 const commandResult = z
-  .object({ exitCode: z.number(), stdout: z.string(), stderr: z.string(), timedOut: z.boolean() })
+  .object({
+    exitCode: z.number(),
+    stdout: z.string(),
+    stderr: z.string(),
+    timedOut: z.boolean(),
+    truncated: z.boolean().optional(),
+  })
   .meta({ id: "CommandResult" });
 
 /** Runs a command in the call's sandbox and, if that blocks it and it may leave, once more outside. */
@@ -44,7 +50,7 @@ export const runShell = defineTool({
   sets: ["minimal"],
   mistakenFor: "bash sh shell exec execsync execute executecommand run spawn spawnsync command $",
   manual:
-    "No stdin and no model keys. At a time-out (exit code 124) or a cancel, the whole process group dies. Past 8 million characters, each stream keeps its start and its end. A job left in the background ends with the session.",
+    "No stdin and no model keys. At a time-out (exit code 124) or a cancel, the whole process group dies. Past 8 million characters, each stream keeps its start and its end, and the result has `truncated: true`. A job left in the background ends with the session.",
   description: "No stdin. A failing command does not throw. timeout in seconds (120).",
   input: z.strictObject({ command: commandText.min(1), ...launchArguments }),
   output: commandResult,

@@ -27,6 +27,7 @@ const output = z.object({
   output: z.string().optional(),
   running: z.boolean().optional(),
   exitCode: z.number().optional(),
+  truncated: z.boolean().optional(),
   sessions: z.array(z.object({ session_id: z.string(), command: z.string() })).optional(),
 });
 
@@ -159,9 +160,9 @@ async function read(terminal: Terminal, request: Omit<Request, "action">, contex
   return reply(terminal, result);
 }
 
-function reply({ id }: Terminal, { output, exitCode }: TerminalOutput): Reply {
-  if (exitCode === undefined) return { session_id: id, output, running: true };
-  return { session_id: id, output, running: false, exitCode };
+function reply({ id }: Terminal, { output, exitCode, truncated }: TerminalOutput): Reply {
+  const read = { session_id: id, output, ...(truncated && { truncated }) };
+  return exitCode === undefined ? { ...read, running: true } : { ...read, running: false, exitCode };
 }
 
 function summary({ id, start: { run } }: Terminal): { session_id: string; command: string } {

@@ -1,4 +1,5 @@
 import { decode, decodeLoosely, encode, likelyEncodings } from "#text/decode.ts";
+import { refusePlaceholders } from "#text/placeholders.ts";
 import { imageTypeOf } from "./image.ts";
 import { endOf, isAllCrlf, splitLines, usualEnd, withoutEnd } from "./lines.ts";
 
@@ -45,6 +46,7 @@ export class TextFile {
 
   /** The bytes for a new `stored`, in this file's encoding and with its BOM. */
   encode(stored: string): Uint8Array {
+    refusePlaceholders(this.name, this.stored, stored);
     const bringsBom = stored.startsWith(BOM) && !this.stored.startsWith(BOM);
     const bytes = encode(bringsBom ? stored : this.#bom + stored, this.#encoding);
     if (bytes) return bytes;

@@ -20,6 +20,11 @@ export class BoundedText {
     if (this.#tailLength > 2 * this.#half) this.#trim();
   }
 
+  /** Whether the middle is left out. */
+  get truncated(): boolean {
+    return this.#dropped > 0 || this.#tailLength > this.#half;
+  }
+
   toString(): string {
     this.#trim();
     const tail = this.#tail.join("");

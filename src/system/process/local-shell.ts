@@ -68,6 +68,7 @@ export class LocalShell implements Shell {
       stdout: stdout.toString(),
       stderr: stderr.toString(),
       timedOut,
+      ...((stdout.truncated || stderr.truncated) && { truncated: true }),
     };
     const blocked = command.confinement && this.#settings.launcher.blocked(result, command.confinement);
     return blocked ? { ...result, blocked } : result;

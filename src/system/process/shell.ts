@@ -19,6 +19,8 @@ export interface CommandResult {
   stdout: string;
   stderr: string;
   timedOut: boolean;
+  /** Present when the middle of a stream was left out, for its size. */
+  truncated?: boolean;
 }
 
 export interface CommandOutcome extends CommandResult {

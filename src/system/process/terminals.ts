@@ -23,6 +23,8 @@ export interface TerminalOutput {
   /** Present once the session has ended. */
   exitCode?: number;
   timedOut: boolean;
+  /** Present when the middle of `output` was left out, for its size. */
+  truncated?: boolean;
 }
 
 /** What a shell may run once some text is typed. */

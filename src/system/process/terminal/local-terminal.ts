@@ -227,10 +227,11 @@ export class LocalTerminal implements Terminal {
   #report(timedOut: boolean): TerminalOutput {
     this.#unread.add(this.#screen.take());
     const output = this.#unread.toString();
+    const { truncated } = this.#unread;
     this.#unread = new BoundedText(MOST_CHARACTERS);
     this.#everRead = true;
     if (!this.running) this.#settings.onDone();
-    return { output, exitCode: this.#exitCode, timedOut };
+    return { output, exitCode: this.#exitCode, timedOut, ...(truncated && { truncated }) };
   }
 }
 
