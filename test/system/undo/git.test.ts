@@ -9,7 +9,7 @@ import { product } from "#test/support/product.ts";
 
 const STATE = `cat "$(git rev-parse --git-dir)/HEAD"; git for-each-ref refs/heads refs/tags; git stash list --format='%H %gs'
   git ls-files --stage; git worktree list --porcelain | grep -v prunable; ls "$(git rev-parse --git-dir)" | grep -E 'MERGE_HEAD|rebase' || true`;
-const PRUNE = "git reflog expire --expire=now --all; git gc -q --prune=now";
+const PRUNE = "git -c gc.reflogExpire=now -c gc.reflogExpireUnreachable=now gc -q --prune=now";
 const BASE = "git init -qb main; echo 1 > a; git add a; git commit -qm one";
 
 function repository(setUp = BASE) {

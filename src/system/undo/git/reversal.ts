@@ -43,7 +43,9 @@ export async function planGitReversal(
   const inward = [...Map.groupBy(changes, ({ repository }) => repository)].sort(([a], [b]) => a.length - b.length);
   for (const [repository, own] of inward) plans.push(await planRepository(place, repository, own));
   const said = (plan: RepositoryPlan, phrase: string): string => `${titleOf(place, plan.repository)}: ${phrase}.`;
-  const edited = plans.flatMap((plan) => [...plan.obstacles, ...plan.clashes].map((phrase) => said(plan, phrase)));
+  const edited = plans.flatMap((plan) =>
+    (plan.obstacles.length > 0 ? plan.obstacles : plan.clashes).map((phrase) => said(plan, phrase)),
+  );
 
   async function apply(restoreFiles: () => Promise<unknown>): ReturnType<GitReversal["apply"]> {
     const watch = new GitWatch(place);
