@@ -3,14 +3,15 @@
 import { contain, unfilteredReads } from "./containment.ts";
 import { disciplineGuard, gateOf, goalGuard } from "./discipline.ts";
 import { type Effect, isChange, type ResolvedEffect } from "./effect.ts";
-import { messageOf } from "./errors.ts";
+import { messageOf, Refusal } from "./errors.ts";
 import type { Guard } from "./guard.ts";
-import type { GuardEnvironment } from "./machine.ts";
+import type { CallLocation, GuardEnvironment } from "./machine.ts";
 import { resolvePath } from "./path-effects.ts";
-import { compileScope, type WorkspaceLayout } from "./policy/compile.ts";
-import type { Scope } from "./policy/policy.ts";
+import { type CompiledRule, compileScope, type WorkspaceLayout } from "./policy/compile.ts";
+import { isBuiltin, type Scope } from "./policy/policy.ts";
 import { RuleIndex, RuleSet } from "./policy/rule-set.ts";
 import { openFolders, sandboxRequiredBy } from "./policy/settings.ts";
+import { wildcards } from "./policy/wildcards.ts";
 import { type ReadFilter, readFilter } from "./read-filter.ts";
 import { resolveEffects } from "./resolve.ts";
 import { type Finding, type GuardContext, RuleEvaluation } from "./rule-evaluation.ts";
@@ -44,19 +45,23 @@ export class GuardChain {
   readonly #own: readonly Guard[];
   readonly #guards: readonly Guard[];
   readonly #requiredBy: Scope | undefined;
-  readonly #branches: boolean;
+  readonly #needs: Pick<CallLocation, "branches" | "passes">;
 
   constructor(scopes: readonly Scope[], environment: GuardEnvironment, guards: readonly Guard[] = []) {
     const gate = gateOf(scopes);
     this.scopes = scopes;
     this.layout = { ...environment, roots: openFolders(scopes, environment).roots };
-    this.rules = new RuleSet(scopes.flatMap((scope) => compileScope(scope, this.layout)));
+    const lifted = wildcards(scopes.flatMap(({ policy }) => policy.lift ?? []));
+    const inForce = ({ source, scope }: CompiledRule): boolean =>
+      !(source.default && isBuiltin(scope) && lifted.test(source.id));
+    this.rules = new RuleSet(scopes.flatMap((scope) => compileScope(scope, this.layout)).filter(inForce));
     this.#own = guards;
     const onChecks = scopes.find(({ policy }) => policy.discipline?.requireCheck !== undefined);
     const onGoals = goalGuard(onChecks?.policy.discipline?.requireCheck ? onChecks : undefined);
     this.#guards = [...guards, onGoals, ...(gate ? [disciplineGuard(gate)] : [])];
     this.#requiredBy = sandboxRequiredBy(scopes);
-    this.#branches = this.rules.all.some(({ source }) => source.branches);
+    const has = (key: "branches" | "unless"): boolean => this.rules.all.some(({ source }) => source[key]);
+    this.#needs = { branches: has("branches"), passes: has("unless") };
   }
 
   /** This chain with one more scope, the nearest. */
@@ -70,7 +75,9 @@ export class GuardChain {
       return this.#judge(call, this.resolve(call), context);
     } catch (error) {
       const reason = `A guard could not judge this call: ${messageOf(error).replace(/\.$/, "")}.`;
-      const ruling: Ruling = { decision: "deny", rule: "guard-error", reason, layer: "rule" };
+      const why =
+        error instanceof Refusal ? { rule: error.rule, reason: error.message } : { rule: "guard-error", reason };
+      const ruling: Ruling = { decision: "deny", ...why, layer: "rule" };
       return { ...ruling, ...UNCONTAINED, effects: [], findings: [ruling] };
     }
   }
@@ -87,7 +94,7 @@ export class GuardChain {
 
   /** What a call would touch on this machine, as it is now. */
   resolve({ effects, cwd }: Call): ResolvedEffect[] {
-    const location = { machine: this.layout.machine, cwd: this.layout.workspace, branches: this.#branches };
+    const location = { machine: this.layout.machine, cwd: this.layout.workspace, ...this.#needs };
     if (cwd === undefined) return resolveEffects(effects, location);
     const folder = resolvePath("read", cwd, location);
     const resolved = resolveEffects(effects, { ...location, cwd: folder.real });
@@ -96,7 +103,7 @@ export class GuardChain {
 
   #judge({ tool, args, effects: declared }: Call, effects: ResolvedEffect[], context: GuardContext): Judgement {
     const evaluation = new RuleEvaluation(this.rules.forTool(tool), effects, context, this.layout.workspace);
-    evaluation.evaluateCall(tool);
+    evaluation.evaluateCall(tool, args);
     const commands = effects.filter((effect) => effect.kind === "command");
     const wantsNetwork = declared.some((effect) => "network" in effect && effect.network);
     const runs = declared.some(({ kind }) => kind === "command" || kind === "program");

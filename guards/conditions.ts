@@ -1,4 +1,4 @@
-// `unless.passed` and `after.read`: whether a rule with these conditions applies, and which commands have passed.
+// `unless` and `after`: whether a rule with these conditions applies, and which commands have passed.
 
 import { resolve } from "node:path";
 import type { CommandEffect, Effect, ResolvedEffect } from "./effect.ts";
@@ -30,6 +30,7 @@ export interface ConditionContext {
   workspace: string;
   /** The call's effects that come before the one in question. */
   before(): readonly ResolvedEffect[];
+  follows?: CommandEffect["follows"];
 }
 
 /** `$CHECK` stands for the goal's check. With no check it stays as it is, and never passes. */
@@ -40,16 +41,28 @@ export function awaitedCommands({ unless }: Rule, { goal }: GuardState): string[
 }
 
 export function conditionsHold(
-  { source, awaitedRead }: CompiledRule,
-  { state, workspace, before }: ConditionContext,
+  { source, awaitedRead, awaitedTool }: CompiledRule,
+  { state, workspace, before, follows = [] }: ConditionContext,
 ): boolean {
-  if (awaitedRead && !state.read?.some((path) => awaitedRead(resolve(workspace, path), false))) return false;
+  const wasRead = awaitedRead && state.read?.some((path) => awaitedRead(resolve(workspace, path), false));
+  const wasCalled = awaitedTool && state.called?.some((tool) => awaitedTool.test(tool));
+  if (source.after && !wasRead && !wasCalled) return false;
   if (!source.unless) return true;
   const awaited = awaitedCommands(source, state);
-  const passed = (state.passed ?? []).map(normalCommand);
-  // In `sed -i … && git commit`, the pass is stale by the time the commit runs.
-  const stale = before().some((effect) => mayChangeFiles(effect) && !awaited.includes(normalGist(effect) ?? ""));
-  return stale || !awaited.every((command) => passed.includes(command));
+  const passed = new Set(state.passed?.map(normalCommand));
+  const earlier = before();
+  for (const [at, effect] of earlier.entries()) {
+    if (effect.kind !== "command") continue;
+    const command = normalGist(effect) ?? "";
+    if (!awaited.includes(command)) {
+      // In `sed -i … && git commit`, the pass is stale by the time the commit runs.
+      if (mayChangeFiles(effect)) passed.clear();
+    } else if (follows.includes(earlier.length - at) && !effect.obscure && effect.cwd === workspace) {
+      // In `npm test && git commit`, the commit runs only once the test has passed.
+      passed.add(command);
+    }
+  }
+  return !awaited.every((command) => passed.has(command));
 }
 
 /**

@@ -34,6 +34,8 @@ export interface PathEffect {
   via?: "argument" | "redirection";
   /** A folder whose files' contents are read: all of them, or those that are neither dot-files nor ignored. */
   deep?: "all" | "visible";
+  /** A command deletes it with all that is in it, and it is not a folder that a build or an install makes again. */
+  recursive?: true;
 }
 
 /** A word whose value is known only once the command runs. */
@@ -76,6 +78,20 @@ export interface CommandEffect {
   decisive: boolean;
   /** The git branches that it acts on: a push's destinations, else HEAD. Present only when `CallLocation.branches` is set. */
   branches?: readonly string[] | "all" | "unknown";
+  /** The variables that the line has set for it. Null stands for a value that is known only once it runs. */
+  variables?: Readonly<Record<string, string | null>> | "unknown";
+  /** The words that say what it is to do, as `s3` and `rm` in `aws --profile x s3 rm`. */
+  verbs?: readonly string[];
+  /** Long flags that it does not spell out: `git push origin +main` implies `--force`. */
+  implied?: readonly string[];
+  /** Its HTTP requests, each as "METHOD address". */
+  requests?: readonly string[];
+  /** What it sends to a database: each statement on one line, without comments, and with its strings emptied. */
+  statements?: readonly string[];
+  /** It runs on another machine or in a container. Only rules judge it: the mode judges the command that sends it. */
+  remote?: true;
+  /** The commands that have surely exited 0 when it starts, each by how many effects earlier it stands. */
+  follows?: readonly number[];
 }
 
 export interface HostEffect {
@@ -86,6 +102,8 @@ export interface HostEffect {
   reach: "public" | "private" | "loopback";
   /** Present when a command names it. */
   via?: "argument";
+  /** The command is not one that fetches any URL: it names the host of its own database or service. */
+  mentioned?: true;
 }
 
 export interface NetworkEffect {

@@ -1,4 +1,4 @@
-// What has passed, been read and been made, for `unless.passed`, `after.read` and `intact`.
+// What has passed, and been read, called and made, for `unless`, `after` and `intact`.
 // It looks at no file itself. A fingerprint is any text that differs whenever a file that git does not ignore has changed.
 import type { GuardChain } from "./chain.ts";
 import type { PathEffect, ResolvedEffect } from "./effect.ts";
@@ -8,12 +8,14 @@ export interface Facts {
   passed: readonly string[];
   read: readonly string[];
   made: readonly string[];
+  called?: readonly string[];
 }
 
 export class Evidence implements Facts {
   passed: readonly string[] = [];
   read: readonly string[];
   made: readonly string[];
+  called: readonly string[] | undefined;
   #fingerprintAtPass: string | undefined;
   readonly #onChange: ((facts: Facts) => void) | undefined;
 
@@ -21,6 +23,7 @@ export class Evidence implements Facts {
   constructor(earlier?: Omit<Facts, "passed">, onChange?: (facts: Facts) => void) {
     this.read = earlier?.read ?? [];
     this.made = earlier?.made ?? [];
+    this.called = earlier?.called;
     this.#onChange = onChange;
   }
 
@@ -56,13 +59,18 @@ export class Evidence implements Facts {
     }
   }
 
+  /** Keeps only the tools that some rule's `after.tool` names. */
+  noteCall({ rules }: GuardChain, tool: string): void {
+    if (!this.called?.includes(tool) && rules.awaitsCallOf(tool)) this.#set({ called: [...(this.called ?? []), tool] });
+  }
+
   noteMade(paths: readonly string[]): void {
     if (paths.length > 0) this.#set({ made: [...this.made, ...paths] });
   }
 
   #set(change: Partial<Facts>): void {
     Object.assign(this, change);
-    this.#onChange?.({ passed: this.passed, read: this.read, made: this.made });
+    this.#onChange?.({ passed: this.passed, read: this.read, made: this.made, called: this.called });
   }
 }
 

@@ -30,6 +30,8 @@ export interface GuardState {
   passed?: readonly string[];
   /** Files that have been read. */
   read?: readonly string[];
+  /** Tools that have been called. */
+  called?: readonly string[];
   /** Files that the agent itself has made, as absolute paths. */
   made?: readonly string[];
 }

@@ -33,6 +33,7 @@ export function localMachine({ home, temp, shell }: Pick<Machine, "home" | "temp
     shell,
     caseless,
     storedPath: caseless ? storedPath : undefined,
+    variable: (name) => process.env[name],
     kind(path) {
       try {
         const stats = lstatSync(path, { throwIfNoEntry: false });

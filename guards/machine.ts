@@ -13,6 +13,8 @@ export interface Machine {
   shell?: "cmd";
   /** Where a file has several names (other cases, short 8.3 ones): the path as stored. Undefined when nothing is there. */
   storedPath?(path: string): string | undefined;
+  /** A variable of the environment that commands inherit. */
+  variable?(name: string): string | undefined;
   /** Undefined when nothing is there. Pipes and devices count as files. */
   kind(path: string): EntryKind | undefined;
   /** Undefined for anything but a small, regular file. */
@@ -37,4 +39,12 @@ export interface CallLocation {
   cwd: string;
   /** Whether to look up git branches, which is needed only when a rule has `branches`. */
   branches?: boolean;
+  /** Whether to follow which commands have passed within a line, which is needed only when a rule has `unless`. */
+  passes?: boolean;
+}
+
+/** The same machine with no files and no variables. */
+export function emptied(machine: Machine): Machine {
+  const nothing = (): undefined => undefined;
+  return { ...machine, kind: nothing, list: () => [], readText: nothing, variable: nothing };
 }

@@ -1,4 +1,5 @@
 import type { Access, PathEffect } from "./effect.ts";
+import { Refusal } from "./errors.ts";
 import { child, locate } from "./links.ts";
 import type { CallLocation, Machine } from "./machine.ts";
 import { absolutePath, pathsLike, within } from "./paths.ts";
@@ -47,9 +48,16 @@ export function withContents(top: PathEffect, machine: Machine): PathEffect[] {
     if (!effect.folder) continue;
     const into = PACKAGE_FOLDERS.includes(pathsLike(effect.real).basename(effect.real)) ? installed : own;
     addEntries(effect, machine, into);
-    if (own.length > most) {
+    if (own.length <= most) continue;
+    const { dirname } = pathsLike(top.real);
+    const atTop = dirname(top.real) === dirname(dirname(top.real));
+    if (!holdsHome && !atTop)
       throw new Error(`${top.path} holds over ${most} entries, too many to check; work on it in parts`);
-    }
+    const what = holdsHome ? "all of the user's files" : "a top folder of the system";
+    throw new Refusal(
+      "whole-system",
+      `${top.path}: This would reach ${what}, and could not be taken back. Name the files of the project that you mean.`,
+    );
   }
   for (const effect of installed) {
     if (installed.length > MOST_INSTALLED) break;

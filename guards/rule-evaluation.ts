@@ -13,6 +13,8 @@ export interface GuardContext extends ModeSetting {
   state: GuardState;
   /** The OS sandbox at hand, by the commands from which it can hide files of the workspace. */
   sandbox?: "hides-from-all" | "hides-from-read-only";
+  /** Whether undo stands behind the call: the workspace's files and its local git state can be taken back. */
+  undoable?: boolean;
 }
 
 /** The ruling on one thing that a call would do. */
@@ -32,6 +34,7 @@ export class RuleEvaluation {
   readonly #matches = new Map<ResolvedEffect, RuleMatch[]>();
   /** A `tools` rule that allows the call. It replaces an `ask` of the approval mode, but not one of a rule. */
   #toolAllowed: Ruling | undefined;
+  #args: unknown;
 
   constructor(rules: RuleIndex, effects: readonly ResolvedEffect[], context: GuardContext, workspace: string) {
     this.#rules = rules;
@@ -40,7 +43,8 @@ export class RuleEvaluation {
     this.#workspace = workspace;
   }
 
-  evaluateCall(tool: string): void {
+  evaluateCall(tool: string, args: unknown): void {
+    this.#args = args;
     const matches = this.#rules.onCalls
       .filter((rule) => this.#conditionsHold(rule))
       .map((rule) => ({ rule, sure: true }));
@@ -89,7 +93,13 @@ export class RuleEvaluation {
 
   #decide(effect: ResolvedEffect, matches: readonly RuleMatch[]): Ruling | undefined {
     const match = matches.length > 0 ? decidingMatch(matches, this.#context.mode === "yolo") : undefined;
-    return match && rulingOf(match, this.name(effect));
+    if (!match) return undefined;
+    const ruling = rulingOf(match, this.name(effect));
+    const unread = !match.sure && effect.kind === "command" ? whyUnread(effect) : undefined;
+    if (!unread) return ruling;
+    // Every default on commands may match such a line, so the first of them is no answer.
+    const rule = ruling.layer === "default" ? { rule: "unknown-command", origin: undefined } : {};
+    return { ...ruling, ...rule, reason: `${this.name(effect)}: ${unread}` };
   }
 
   #matchesOn(effect: ResolvedEffect): RuleMatch[] {
@@ -107,10 +117,15 @@ export class RuleEvaluation {
 
   #conditionsHold(rule: CompiledRule, effect?: ResolvedEffect): boolean {
     if (rule.source.intact && effect?.kind === "path" && this.#context.state.made?.includes(effect.real)) return false;
+    if (rule.source.args && !rule.coversArgs(this.#args)) return false;
+    const command = effect?.kind === "command" ? effect : undefined;
+    const undoable = this.#context.undoable === true && !command?.remote;
+    if (rule.source.undoable === !undoable) return false;
     if (!rule.source.unless && !rule.source.after) return true;
     const before = (): readonly ResolvedEffect[] =>
-      effect?.kind === "command" ? this.#effects.slice(0, this.#effects.indexOf(effect)) : [];
-    return conditionsHold(rule, { state: this.#context.state, workspace: this.#workspace, before });
+      command ? this.#effects.slice(0, this.#effects.indexOf(command)) : [];
+    const { state } = this.#context;
+    return conditionsHold(rule, { state, workspace: this.#workspace, before, follows: command?.follows });
   }
 
   #warn(matches: readonly RuleMatch[], subject: string, effect?: ResolvedEffect): void {
@@ -172,6 +187,13 @@ function rulingOf(match: RuleMatch, subject: string): Ruling {
     reason: `${subject}: ${match.sure ? reason : `It may fall under the rule "${source.id}", depending on what is known only when it runs. Spell it out.`}`,
     layer: source.default ? "default" : "rule",
   };
+}
+
+/** The reason for a command of which not even the program is known. */
+function whyUnread({ words: [program], obscure }: CommandEffect): string | undefined {
+  if (typeof program === "string" || obscure === undefined) return undefined;
+  const cure = obscure.startsWith("it does not parse") ? "Mend its syntax." : "Spell it out.";
+  return `No rule can be checked against it, since ${obscure}. ${cure}`;
 }
 
 function nextStep({ rule: { source } }: RuleMatch): string | undefined {

@@ -1,6 +1,7 @@
 title:
   en: Stay in the workspace, away from secrets
   zh: 留在工作区内，不碰机密文件
+extends: [keep-work, keep-services]
 rules:
   - id: workspace-only
     decision: deny

@@ -15,6 +15,7 @@ const state = z.object({
   agent: z.enum(["root", "sub"]).optional(),
   passed: z.array(z.string()).optional(),
   read: z.array(z.string()).optional(),
+  called: z.array(z.string()).optional(),
   made: z.array(z.string()).optional(),
 });
 

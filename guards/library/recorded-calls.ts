@@ -16,6 +16,7 @@ export class RecordedCalls {
   readonly evidence = new Evidence();
   /** Every read, since a child that is made later may have a rule that waits for any of them. */
   readonly #reads: PathEffect[] = [];
+  readonly #called = new Set<string>();
   /** How many of them each chain has been shown. */
   readonly #shown = new WeakMap<GuardChain, number>();
   /** Files that a judged call would create. They count as made once it is reported. */
@@ -41,6 +42,7 @@ export class RecordedCalls {
       ...state,
       passed: [...(state.passed ?? []), ...evidence.passed],
       read: [...(state.read ?? []), ...evidence.read],
+      called: [...(state.called ?? []), ...this.#called],
       made: [...(state.made ?? []), ...evidence.made],
     };
   }
@@ -52,6 +54,7 @@ export class RecordedCalls {
 
   /** Call once a call has run. */
   note(call: Call, state: GuardState, passed: boolean, chain: GuardChain): void {
+    this.#called.add(call.tool);
     const effects = chain.resolve(call);
     for (const effect of effects) {
       if (effect.kind !== "path") continue;

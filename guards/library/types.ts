@@ -38,9 +38,13 @@ type Loose<Fields> = {
   [Key in keyof Fields]: NonNullable<Fields[Key]> extends (infer Item)[] ? Item | readonly Item[] : Fields[Key];
 };
 
-type RuleInput = Loose<Omit<Rule, "line" | "unless" | "after" | "examples">> & {
+type ByName = "variables" | "flags" | "args";
+
+type RuleInput = Loose<Omit<Rule, "line" | "unless" | "after" | "examples" | ByName>> & {
+  [Key in ByName]?: Readonly<Record<string, string | readonly string[]>>;
+} & {
   unless?: Loose<{ passed: string[] }>;
-  after?: Loose<{ read: string[] }>;
+  after?: Loose<{ read?: string[]; tool?: string[] }>;
   examples?: Loose<{ match?: string[]; noMatch?: string[] }>;
 };
 
@@ -83,7 +87,7 @@ export interface GuardOptions extends ChildOptions {
 export interface ToolGuard {
   /** Synchronous, and never throws: what cannot be judged is denied. */
   check(call: ToolCall): CallVerdict;
-  /** Reports a call that has run, which feeds `unless.passed` and `after.read`. Never throws. */
+  /** Reports a call that has run, which feeds `unless.passed` and `after`. Never throws. */
   record(call: ToolCall, outcome: CallOutcome): void;
   /** A guard that is at least as strict as this one, and shares what has been recorded. */
   child(options: ChildOptions): ToolGuard;

@@ -69,17 +69,32 @@ export class CommandPattern {
   }
 
   /** How `deny` and `ask` match: the same program by base name, with each other word among its arguments. */
-  occursIn({ words, gist }: CommandEffect): Match {
+  occursIn({ words, gist, statements }: CommandEffect): Match {
     const program = this.#isProgram(words[0] ?? "");
     if (program === false) return false;
     const known = [...words, ...gist].filter(
       (word, i): word is string => i > 0 && i !== words.length && typeof word === "string",
     );
     if (this.#program.text === "rm") known.push(...rmSynonyms(known));
-    const missing = this.#words.slice(1).filter((wanted) => !isAmong(wanted, known));
+    const missing = this.#words
+      .slice(1)
+      .filter((wanted) => !isAmong(wanted, known) && !(statements && isInSql(wanted, known, statements)));
     if (missing.length === 0) return program;
     const unknown = words.filter((word, i): word is UnknownWord => typeof word !== "string" && (i > 0 || word.many));
     return both(program, couldSupply(unknown, missing) && "maybe");
+  }
+
+  /** How `subcommands` match: the program, then its verbs in this order, with each flag among its arguments. */
+  isSubcommandOf({ words, verbs = [], implied = [] }: CommandEffect): boolean {
+    if (this.#isProgram(words[0] ?? "") !== true) return false;
+    const args = [...words.slice(1).filter((word) => typeof word === "string"), ...implied];
+    if (this.#program.text === "rm") args.push(...rmSynonyms(args));
+    let next = 0;
+    return this.#words.slice(1).every((wanted) => {
+      if (wanted.text.startsWith("-")) return isAmong(wanted, args);
+      next = verbs.findIndex((verb, at) => at >= next && fits(wanted, verb)) + 1;
+      return next > 0;
+    });
   }
 
   #isProgram(word: Word): Match {
@@ -102,6 +117,15 @@ export class CommandPattern {
     }
     return match;
   }
+}
+
+/** SQL has no letter case. A pattern's word may fit an argument, a statement, or some words in a row of one. */
+function isInSql({ text }: PatternWord, args: readonly string[], statements: readonly string[]): boolean {
+  if (text.startsWith("-")) return false;
+  const plain = text.replace(/\s+/g, " ").replace(/;(?=\*?$)/, "");
+  const inStatement = wildcards([plain, `${plain} *`, `* ${plain}`, `* ${plain} *`], "i");
+  const whole = wildcards([text], "i");
+  return statements.some((statement) => inStatement.test(statement)) || args.some((arg) => whole.test(arg));
 }
 
 /** `rm -rf` is the rule that people write most, and they mean every spelling of it. */

@@ -1,19 +1,12 @@
 // Makes a scope's rules ready to be tested against effects.
 import { normalHost } from "../addresses.ts";
-import {
-  type Access,
-  type CommandEffect,
-  type HostEffect,
-  isChange,
-  type PathEffect,
-  type ResolvedEffect,
-} from "../effect.ts";
+import { type Access, type HostEffect, isChange, type PathEffect, type ResolvedEffect } from "../effect.ts";
 import type { GuardEnvironment } from "../machine.ts";
 import { pathsLike, spelledFrom, within } from "../paths.ts";
-import { CommandPattern } from "./command-pattern.ts";
-import { anyOf, both, type Match, not } from "./match.ts";
+import { commandSelector, fitValues } from "./command-selector.ts";
+import type { Match } from "./match.ts";
 import { type Anchors, fixedFolders, lastNames, type PathMatcher, pathMatcher } from "./path-pattern.ts";
-import { originOf, type Rule, type Scope } from "./policy.ts";
+import { originOf, type Rule, type Scope, selectsCommands, selectsPaths } from "./policy.ts";
 import { escapeRegExp, wildcards } from "./wildcards.ts";
 
 type Kind = ResolvedEffect["kind"];
@@ -27,10 +20,13 @@ export interface CompiledRule {
   coversTool(tool: string): boolean;
   /** The kinds of effect that it selects. None for a rule that names only tools: that one is about whole calls. */
   kinds: readonly Kind[];
-  /** Leaves `unless` and `after` aside. */
+  coversArgs(args: unknown): boolean;
+  /** Leaves `args`, `undoable`, `unless` and `after` aside. */
   covers(effect: ResolvedEffect): Match;
   /** The paths of `after.read`. */
   awaitedRead?: PathMatcher;
+  /** The tools of `after.tool`. */
+  awaitedTool?: RegExp;
   /** Where its paths lead, as far as they are spelled out. */
   places: readonly string[];
   /** Regular expressions for the names by which it can tell a tool's read of one path from that of its neighbours. */
@@ -51,8 +47,8 @@ export function compileScope(scope: Scope, layout: WorkspaceLayout): CompiledRul
 
 function compileRule(rule: Rule, scope: Scope, layout: WorkspaceLayout): CompiledRule {
   const anchors = anchorsOf(rule, scope.base ?? layout.workspace, layout);
-  const path = (rule.paths || rule.outside) && pathSelector(rule, anchors, layout);
-  const command = (rule.commands || rule.scripts) && commandSelector(rule, layout);
+  const path = selectsPaths(rule) && pathSelector(rule, anchors, layout);
+  const command = selectsCommands(rule) && commandSelector(rule, layout.machine, (file) => isInside(layout, file));
   const host = (rule.hosts || rule.addresses) && hostSelector(rule);
   const selectors: Partial<Record<Kind, unknown>> = { path, command, host };
   const named = ALL_KINDS.filter((kind) => selectors[kind]);
@@ -65,6 +61,10 @@ function compileRule(rule: Rule, scope: Scope, layout: WorkspaceLayout): Compile
     origin: originOf(rule, scope),
     caseless: anchors.caseless,
     coversTool: (tool) => tools.test(tool) && !spared.test(tool),
+    coversArgs: (args) =>
+      Object.entries(rule.args ?? {}).every(([name, patterns]) =>
+        fitValues(valuesAt(args, name.split(".")), patterns, rule.decision === "allow"),
+      ),
     kinds,
     covers(effect) {
       if (rule.changes && !isChange(effect)) return false;
@@ -73,14 +73,24 @@ function compileRule(rule: Rule, scope: Scope, layout: WorkspaceLayout): Compile
       if (effect.kind === "host" && host) return host(effect);
       return kinds === ALL_KINDS;
     },
-    awaitedRead: rule.after && pathMatcher(rule.after.read, anchors),
+    awaitedRead: rule.after?.read && pathMatcher(rule.after.read, anchors),
+    awaitedTool: rule.after?.tool && wildcards(rule.after.tool),
     places: fixedFolders(rule.paths ?? [], anchors),
     namesRead: () => (path ? namesRead(rule, anchors, layout) : []),
   };
 }
 
+/** The values under these keys, as text. Each item of a list counts. */
+function valuesAt(value: unknown, keys: readonly string[]): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => valuesAt(item, keys));
+  if (value === undefined || value === null) return [];
+  const [key, ...rest] = keys;
+  if (key === undefined) return [typeof value === "object" ? JSON.stringify(value) : String(value)];
+  return typeof value === "object" && Object.hasOwn(value, key) ? valuesAt(Reflect.get(value, key), rest) : [];
+}
+
 function namesRead(rule: Rule, anchors: Anchors, { roots }: WorkspaceLayout): string[] {
-  if (rule.via === "command" || (rule.access && !rule.access.includes("read"))) return [];
+  if (rule.recursive || rule.via === "command" || (rule.access && !rule.access.includes("read"))) return [];
   // It spares the files that the session made, whatever they are called.
   if (rule.intact) return [".*"];
   const rootNames = rule.outside ? roots.map((root) => escapeRegExp(pathsLike(root).basename(root))) : [];
@@ -111,38 +121,20 @@ function pathSelector(rule: Rule, anchors: Anchors, layout: WorkspaceLayout): (e
   const selected = rule.paths ? pathMatcher(rule.paths, anchors) : () => true;
   const excepted = pathMatcher(rule.except ?? [], { ...anchors, anywhere: true });
   const covers = (path: string, folder: boolean): boolean => selected(path, folder) && !excepted(path, folder);
+  // A workspace or a home may itself lie in a temp folder, and its contents are not temporary for that.
+  const { workspace, machine } = layout;
+  const isOwnInExcepted = (path: string): boolean =>
+    [workspace, machine.home].some((own) => within(own, path) !== undefined && excepted(own, true));
   const accesses = rule.access?.flatMap((access) => (access === "write" ? WRITES : access));
   return (effect) => {
     const { access, path, real, folder } = effect;
+    if (rule.recursive && !effect.recursive) return false;
     if ((accesses && !accesses.includes(access)) || !matchesVia(rule, effect)) return false;
     if (rule.outside) return !isInside(layout, real) && covers(real, folder);
+    if (rule.recursive && !rule.paths && isOwnInExcepted(real)) return true;
     // A refusal holds for either spelling. A permission holds only for what the path really is.
     return covers(real, folder) || (rule.decision !== "allow" && path !== real && covers(path, folder));
   };
-}
-
-function commandSelector(rule: Rule, layout: WorkspaceLayout): (effect: CommandEffect) => Match {
-  const loosens = rule.decision === "allow";
-  const patterns = (rule.commands ?? []).map((pattern) => new CommandPattern(pattern, layout.machine));
-  const exceptions = (rule.except ?? []).map((pattern) => new CommandPattern(pattern, layout.machine));
-  const branches = rule.branches && wildcards(rule.branches);
-  return (effect) => {
-    const isScript = rule.scripts && effect.script !== undefined && isInside(layout, effect.script);
-    const named =
-      isScript || anyOf(patterns, (pattern) => (loosens ? pattern.starts(effect) : pattern.occursIn(effect)));
-    if (named === false) return false;
-    const excepted = anyOf(exceptions, (pattern) => pattern.starts(effect));
-    const match = both(both(named, not(excepted)), branches ? onBranch(effect, branches, loosens) : true);
-    return loosens ? match === true && effect.obscure === undefined : match;
-  };
-}
-
-/** A refusal holds if any of the branches is named, and a permission only if all are. */
-function onBranch({ branches = "unknown" }: CommandEffect, named: RegExp, loosens: boolean): Match {
-  if (branches === "unknown") return "maybe";
-  if (branches === "all") return !loosens;
-  const isNamed = (branch: string): boolean => named.test(branch);
-  return loosens ? branches.length > 0 && branches.every(isNamed) : branches.some(isNamed);
 }
 
 function hostSelector(rule: Rule): (effect: HostEffect) => boolean {
@@ -151,6 +143,8 @@ function hostSelector(rule: Rule): (effect: HostEffect) => boolean {
   const excepted = matcher(rule.except ?? []);
   return (effect) =>
     matchesVia(rule, effect) &&
+    // A team's own database or service is usually at a private address.
+    !(effect.mentioned && rule.default && rule.addresses) &&
     (selected?.test(effect.host) ?? true) &&
     (rule.addresses?.some((reach) => reach === effect.reach) ?? true) &&
     !excepted.test(effect.host);

@@ -11,6 +11,8 @@ import { isBuiltin } from "./policy.ts";
 import { wildcards } from "./wildcards.ts";
 
 const SELECTORS = ["tools", "paths", "commands", "hosts", "branches", "access"] as const;
+/** A rule with one of these does not always apply. */
+const CONDITIONS = ["tools", "args", "unless", "after", "undoable", "variables", "without", "remote"] as const;
 
 /** `tools` are the tools known to exist. Built-in presets are left out: a user cannot mend those. */
 export function deadRules(chain: GuardChain, tools: readonly string[]): string[] {
@@ -55,8 +57,10 @@ function* formFaults({ source }: CompiledRule, tools: readonly string[]): Genera
 function* overruled(rule: CompiledRule, chain: GuardChain): Generator<string> {
   const { source } = rule;
   if (source.branches || source.via || source.changes || source.outside || source.addresses) return;
+  if (source.variables || source.flags || source.unknown || source.remote || source.recursive) return;
   const refusals = chain.rules.all.filter(
-    ({ source: other }) => !other.default && !other.tools && !other.unless && !other.after && other.decision === "deny",
+    ({ source: other }) =>
+      other.decision === "deny" && CONDITIONS.every((key) => other[key] === undefined) && !other.default,
   );
   for (const { pattern, samples } of samplesOf(rule, chain.layout.workspace)) {
     const covers = (by: CompiledRule): boolean => samples.every((sample) => by.covers(sample) === true);

@@ -1,7 +1,7 @@
 // Tests rules against their own examples, on a machine with no files, so that the result is the same everywhere.
 import type { Effect, ResolvedEffect } from "../effect.ts";
 import { messageOf } from "../errors.ts";
-import type { GuardEnvironment, Machine } from "../machine.ts";
+import { emptied, type GuardEnvironment, type Machine } from "../machine.ts";
 import { resolveEffects } from "../resolve.ts";
 import { type CompiledRule, compileScope } from "./compile.ts";
 import { anyOf, type Match } from "./match.ts";
@@ -14,7 +14,7 @@ export interface ExampleReport {
 }
 
 export function checkExamples(scopes: readonly Scope[], environment: GuardEnvironment): ExampleReport {
-  const machine: Machine = { ...environment.machine, kind: () => undefined, list: () => [], readText: () => undefined };
+  const machine = emptied(environment.machine);
   const layout = { ...environment, machine, roots: [environment.workspace] };
   const report: ExampleReport = { checked: 0, failures: [] };
   for (const scope of scopes) {

@@ -10,7 +10,11 @@ export interface Rule {
   tools?: string[];
   paths?: string[];
   outside?: boolean;
+  recursive?: boolean;
   commands?: string[];
+  subcommands?: string[];
+  requests?: string[];
+  statements?: string[];
   scripts?: boolean;
   hosts?: string[];
   addresses?: ("private" | "loopback")[];
@@ -20,8 +24,15 @@ export interface Rule {
   access?: (Access | "write")[];
   via?: "tool" | "command";
   branches?: string[];
+  variables?: Record<string, string[]>;
+  flags?: Record<string, string[]>;
+  args?: Record<string, string[]>;
+  without?: string[];
+  unknown?: string[];
+  remote?: boolean;
+  undoable?: boolean;
   unless?: { passed: string[] };
-  after?: { read: string[] };
+  after?: { read?: string[]; tool?: string[] };
 
   intact?: boolean;
   network?: boolean;
@@ -48,6 +59,7 @@ export interface Policy {
   extends?: string[];
   /** Where `extends` stands in its file. */
   extendsLine?: number;
+  lift?: string[];
   roots?: string[];
   sandbox?: { writable?: string[]; workspace?: "writable" | "read-only" };
   env?: { deny?: string[] };
@@ -67,6 +79,14 @@ export interface Scope {
 
 /** A policy, or a choice of presets, that cannot be used. The message names the place and the cure. */
 export class PolicyError extends Error {}
+
+export function selectsCommands(rule: Rule): boolean {
+  return Boolean(rule.commands || rule.subcommands || rule.requests || rule.statements || rule.scripts);
+}
+
+export function selectsPaths(rule: Rule): boolean {
+  return Boolean(rule.paths || rule.outside || rule.recursive);
+}
 
 export function originOf(rule: Rule, scope: Scope): string {
   return rule.line ? `${scope.origin}:${rule.line}` : scope.origin;

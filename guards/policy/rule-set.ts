@@ -2,6 +2,7 @@ import type { CommandEffect, ResolvedEffect } from "../effect.ts";
 import { NOT_ASCII } from "../names.ts";
 import { baseName, patternWords } from "./command-pattern.ts";
 import type { CompiledRule } from "./compile.ts";
+import { selectsCommands } from "./policy.ts";
 import { escapeRegExp } from "./wildcards.ts";
 
 /** Names of tools and programs come from outside, and there is no end to them. */
@@ -29,6 +30,11 @@ export class RuleSet {
 
   get keepsFilesIntact(): boolean {
     return this.#intact.length > 0;
+  }
+
+  /** Whether a rule has an `after.tool` that a call of this tool sets off. */
+  awaitsCallOf(tool: string): boolean {
+    return this.all.some(({ awaitedTool }) => awaitedTool?.test(tool));
   }
 
   /** Whether an `intact` rule covers the file at this real path. */
@@ -90,11 +96,13 @@ export class RuleIndex {
   #forCommand({ words: [program], gist, lead }: CommandEffect): readonly CompiledRule[] {
     if (typeof program !== "string" || program !== gist[0] || lead.length > 0) return this.#about("command");
     const couldName = (pattern: string): boolean => {
-      const [first = ""] = patternWords(pattern);
+      const first = /^[^\s"']+(?= |$)/.exec(pattern)?.[0] ?? patternWords(pattern)[0] ?? "";
       return first.includes("*") || baseName(first) === baseName(program);
     };
     const couldMatch = ({ source, caseless }: CompiledRule): boolean =>
-      caseless || source.scripts || (source.commands?.some(couldName) ?? true);
+      caseless || source.scripts || source.requests || source.statements || !selectsCommands(source)
+        ? true
+        : [...(source.commands ?? []), ...(source.subcommands ?? [])].some(couldName);
     return remembered(this.#byProgram, program, () => this.#about("command").filter(couldMatch));
   }
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Policy, Rule } from "./policy.ts";
+import { type Policy, type Rule, selectsCommands, selectsPaths } from "./policy.ts";
 
 /** One of some fixed words, in any letter case. */
 function word<const Words extends readonly [string, ...string[]]>(words: Words) {
@@ -18,6 +18,14 @@ const name = z.preprocess(
   text,
 );
 const flag = z.boolean().optional();
+/** Names, each with a pattern for its value or a list of them. */
+const valuesBy = (key: z.ZodString) =>
+  z
+    .record(
+      key,
+      z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(name)),
+    )
+    .optional();
 
 const ruleFields = z.strictObject({
   id: name.describe("Names the rule in verdicts."),
@@ -28,7 +36,11 @@ const ruleFields = z.strictObject({
   tools: list(text).describe("Tool names; * stands for any text. Beside another selector, it narrows that one."),
   paths: list(text).describe("Patterns in .gitignore syntax."),
   outside: flag.describe("Selects paths outside the workspace and its roots."),
+  recursive: flag.describe("Selects folders that a command deletes whole, but not those that a build makes again."),
   commands: list(name).describe("A program and some of its words; * stands for any text within a word."),
+  subcommands: list(text).describe("A program, its verbs in order, and flags. A file or a value is never a verb."),
+  requests: list(text).describe("Selects commands by an HTTP request, as in DELETE https://api.example.com/*."),
+  statements: list(text).describe("Selects database clients by a whole statement, in any letter case: drop *."),
   scripts: flag.describe("Selects commands that run a script or executable of the workspace."),
   hosts: list(text).describe("The host of a URL; * stands for any text."),
   addresses: list(word(["private", "loopback"])).describe("Selects hosts that are, or resolve to, such addresses."),
@@ -38,14 +50,22 @@ const ruleFields = z.strictObject({
   access: list(word(["read", "create", "modify", "delete", "write"])).describe("write is the last three."),
   via: word(["tool", "command"]).optional().describe("Only paths and hosts that a tool, or a command, names."),
   branches: list(name).describe("Only git commands that act on one of these branches."),
+  variables: valuesBy(text).describe("Only commands that run with each of these variables at such a value."),
+  flags: valuesBy(text).describe("Only commands that give each of these flags such a value."),
+  args: valuesBy(text).describe("Only calls that give each of these arguments such a value. a.b is b inside a."),
+  without: list(name).describe("Only commands with none of these words, such as --dry-run."),
+  unknown: list(text).describe("Only commands with a word written like this, whose value is known only when it runs."),
+  remote: flag.describe("Only commands that run, or do not run, through ssh or in a container."),
+  undoable: flag.describe("Only calls that undo can, or cannot, take back."),
   unless: z
     .strictObject({ passed: list(name).unwrap() })
     .optional()
     .describe("The rule sleeps once these commands have exited 0, until a file changes. $CHECK is the goal's check."),
   after: z
-    .strictObject({ read: list(text).unwrap() })
+    .strictObject({ read: list(text), tool: list(text) })
+    .refine(({ read, tool }) => read || tool, "after needs read or tool")
     .optional()
-    .describe("The rule sleeps until such a file has been read in the session."),
+    .describe("The rule sleeps until such a file has been read, or such a tool called, in the session."),
 
   intact: flag.describe("With paths: no check passes once such a file differs. Files the agent made are not held."),
   network: flag.describe("With allow: the commands get the network."),
@@ -57,10 +77,13 @@ const ruleFields = z.strictObject({
     .describe("Commands, paths, hosts or tools, checked when the policy loads."),
 });
 
+const COMMAND_NARROWING = ["branches", "variables", "flags", "without", "unknown", "remote"] as const;
+const NEVER_ALLOWING = ["subcommands", "requests", "statements", "recursive"] as const;
+
 /** A key that would be silently ignored where it stands, with the reason. */
 function misplacedKey(rule: Rule): [key: keyof Rule, message: string] | undefined {
-  const onCommands = rule.commands || rule.scripts;
-  const onPaths = rule.paths || rule.outside;
+  const onCommands = selectsCommands(rule);
+  const onPaths = selectsPaths(rule);
   const onHosts = rule.hosts || rule.addresses;
   if (!(onCommands || onPaths || onHosts || rule.tools || rule.changes)) {
     return ["id", "the rule selects nothing: give it paths, commands, hosts or tools"];
@@ -68,7 +91,13 @@ function misplacedKey(rule: Rule): [key: keyof Rule, message: string] | undefine
   if (rule.access && !onPaths) return ["access", "access narrows paths: add paths, or take it out"];
   if (rule.intact && !rule.paths) return ["intact", "intact is about files: add paths, or take it out"];
   if (rule.via && !onPaths && !onHosts) return ["via", "via narrows paths or hosts: add one, or take it out"];
-  if (rule.branches && !rule.commands) return ["branches", "branches narrows commands: add commands, or take it out"];
+  const narrowing = COMMAND_NARROWING.find((key) => rule[key] !== undefined);
+  if (narrowing && !onCommands) return [narrowing, `${narrowing} narrows commands: add commands, or take it out`];
+  const loose = NEVER_ALLOWING.find((key) => rule[key] && rule.decision === "allow");
+  if (loose)
+    return [loose, `${loose} names only a part of what a command does, so it cannot allow: use commands or paths`];
+  const flagless = Object.keys(rule.flags ?? {}).find((key) => !key.startsWith("-"));
+  if (flagless) return ["flags", `write the flag with its dashes, as in --${flagless}`];
   const grant = rule.network ? "network" : rule.sandbox === false ? "sandbox" : undefined;
   if (grant && !(onCommands && rule.decision === "allow")) {
     return [grant, `${grant} is a grant: it goes on an allow rule with commands`];
@@ -102,6 +131,7 @@ export const policySchema = z.strictObject({
   ),
   prompt: text.optional().describe("Added to the system prompt."),
   extends: list(text).describe("Presets, or other policy files."),
+  lift: list(text).describe("The ids of built-in default rules to switch off; * stands for any text."),
   roots: list(text).describe("More folders that count as the workspace."),
   sandbox: z
     .strictObject({

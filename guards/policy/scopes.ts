@@ -154,5 +154,8 @@ export function loosens(policy: Policy): boolean {
   const { bootstrapTools, sectionText } = discipline;
   const opensFolders = roots?.length || sandbox?.writable?.length || sandbox?.workspace === "writable";
   const opensGate = bootstrapTools || sectionText !== undefined || Object.values(discipline).includes(false);
-  return Boolean(prompt || opensFolders || opensGate) || rules.some(({ decision }) => decision === "allow");
+  return (
+    Boolean(prompt || policy.lift?.length || opensFolders || opensGate) ||
+    rules.some(({ decision }) => decision === "allow")
+  );
 }

@@ -1,12 +1,14 @@
 // A command whose words are expanded: its own effect, its paths and hosts, and whatever it runs in turn.
 import type { CommandEffect, ResolvedEffect, Word } from "../effect.ts";
 import { locate } from "../links.ts";
+import { emptied } from "../machine.ts";
 import { programName } from "../names.ts";
 import { isWindowsPath } from "../windows/paths.ts";
 import { windowsUsage } from "../windows/programs.ts";
 import { runBuiltin } from "./builtins.ts";
 import type { Input } from "./context.ts";
 import { type Analysis, addCommand, addUnknownProgram, type Context, deeper, inSubshell, obscure } from "./context.ts";
+import { addDetails, variablesOf } from "./details.ts";
 import { enter } from "./folders.ts";
 import { afterGit, branchesOf, isLocalRemote } from "./git-state.ts";
 import { addHosts } from "./network.ts";
@@ -14,11 +16,13 @@ import { known, startOf, textOf } from "./options.ts";
 import { addPath } from "./paths.ts";
 import { usageOf } from "./programs/usage-of.ts";
 import { markRedirected, type Redirected } from "./redirections.ts";
-import { after, either, type Folder, merge, type Outcome, type ShellState } from "./state.ts";
+import { after, either, type Folder, merge, type Outcome, type ShellState, startIn } from "./state.ts";
 import type { Inner, Usage } from "./usage.ts";
 import { assign, forgetVariables, inherited } from "./variables.ts";
 
 const SYSTEM_PROGRAM = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/([^/]+)$/;
+
+const MOST_PASSES = 50;
 
 export interface Invocation {
   words: readonly Word[];
@@ -33,7 +37,10 @@ export function invoke(invocation: Invocation, state: ShellState, context: Conte
   const { analysis } = context;
   const { words } = invocation;
   const [first = "", ...args] = words;
+  const place = analysis.effects.length;
   const effect = addCommand(words, state, context);
+  if (state.passes?.length) effect.follows = state.passes.map((at) => place - at);
+  if (state.variables.size > 0 || state.variablesUnknown) effect.variables = variablesOf(state);
   effect.lead = invocation.lead;
   effect.decisive = context.decisive && !analysis.mayHavePassed;
   obscure(effect, state.obscure);
@@ -47,15 +54,21 @@ export function invoke(invocation: Invocation, state: ShellState, context: Conte
     const usage = name !== undefined && isWindowsPath(cwd) ? windowsUsage(name, args, usual, machine) : usual;
     if (name !== undefined) effect.gist = [name, ...(usage.gist ?? args)];
     const folder = applyUsage(usage, effect, state, context);
-    outcome = {
-      passed: analysis.location.branches && name === "git" ? afterGit(effect, state, analysis) : state,
-      failed: state,
-    };
+    addDetails(effect, usage, { state, context, redirected: invocation.redirected });
+    let passed = analysis.location.branches && name === "git" ? afterGit(effect, state, analysis) : state;
+    if (analysis.location.passes) passed = { ...passed, passes: [...(state.passes ?? []).slice(-MOST_PASSES), place] };
+    outcome = { passed, failed: state };
     for (const inner of usage.inner ?? []) {
+      if (inner.remote) {
+        runRemotely(inner, invocation, context);
+        continue;
+      }
       const start = analysis.effects.length;
       const next = runInner(inner, invocation, { ...state, folders: [folder] }, context);
       if (inner.launched) takeLauncherGist(effect, analysis.effects.slice(start));
       if (inner.sameShell && inShell) outcome = { passed: next.passed, failed: next.failed };
+      else if (inner.decisive && next.passed.passes)
+        outcome.passed = { ...passed, passes: [...next.passed.passes, place] };
     }
     if (name === undefined) outcome = either(afterUnseenCode(state, context));
     else if (!effect.obscure) outcome.output = outputOf(name, args, state, context.input);
@@ -152,6 +165,26 @@ function runInner(inner: Inner, outer: Invocation, start: ShellState, context: C
   }
   if (run !== "input" && run.positional) state = { ...state, positional: run.positional };
   return analysis.walkScript(line, state, here);
+}
+
+/** Adds only the commands: the files and hosts that they name are not this machine's. */
+function runRemotely(inner: Inner, outer: Invocation, context: Context): void {
+  const { analysis } = context;
+  const location = { machine: { ...emptied(analysis.location.machine), shell: undefined }, cwd: analysis.location.cwd };
+  const there: Analysis = { ...analysis, location, effects: [], presence: new Map() };
+  if (inner.run === "input" && typeof context.input !== "object") return;
+  runInner(inner, outer, startIn(location.cwd), { ...context, analysis: there, decisive: false });
+  for (const effect of there.effects) {
+    if (effect.kind !== "command" || typeof effect.words[0] !== "string") continue;
+    analysis.effects.push({
+      ...effect,
+      remote: true,
+      cwd: undefined,
+      changes: undefined,
+      obscure: undefined,
+      network: false,
+    });
+  }
 }
 
 /** What a command prints, for the few where every shell agrees. */

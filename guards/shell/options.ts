@@ -17,6 +17,8 @@ export interface Grammar {
   ordered?: boolean | undefined;
   /** The program knows no abbreviations. */
   exact?: boolean | undefined;
+  /** Long options may have one dash, and short ones are never joined. */
+  singleDash?: boolean | undefined;
 }
 
 export function list(text: string): string[] {
@@ -71,7 +73,7 @@ export class Arguments {
         this.separator = this.operands.length;
         ended = true;
       } else {
-        const waiting = start.startsWith("--") ? this.readLong(word) : this.readCluster(word);
+        const waiting = start.startsWith("--") || grammar.singleDash ? this.readLong(word) : this.readCluster(word);
         if (waiting) waiting.value = words[++at];
       }
     }

@@ -9,6 +9,7 @@ import { pathsLike, spelledFrom } from "../paths.ts";
 import { isWindowsPath } from "../windows/paths.ts";
 import { wildcardMatches } from "../windows/programs.ts";
 import type { Analysis } from "./context.ts";
+import { isDisposable } from "./disposable.ts";
 import { nameMatcher } from "./globs.ts";
 import { findRepository } from "./repository.ts";
 import type { Folder } from "./state.ts";
@@ -75,7 +76,14 @@ function pathEffects(use: PathUse, origin: Origin): PathEffect[] | undefined {
   if (effect.deep && use.only) return [narrowed(effect, use.only)];
   if (!use.contents) return [effect];
   const all = withContents(effect, machine);
+  if (use.recursive && losesWork(effect, origin.analysis)) all[0] = { ...effect, recursive: true };
   return use.contents === true ? all : named(all, use.contents);
+}
+
+/** Whether a recursive delete may take a folder of work. One that is not there yet may be made earlier in the line. */
+function losesWork({ real, folder }: PathEffect, { location: { machine, cwd }, presence }: Analysis): boolean {
+  if (!folder && (machine.kind(real) || presence.get(real) || /[^/\\.]\.\w+$|\*/.test(real))) return false;
+  return !isDisposable(real, cwd, machine);
 }
 
 /** Of a partly known path, the folder is still worth judging. */

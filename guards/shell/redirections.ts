@@ -9,6 +9,9 @@ import type { Expander } from "./words.ts";
 /** What a command's redirections add to it. */
 export interface Redirected {
   input?: Input;
+  /** The file that it reads there, or a here-document as written when that is only partly known. */
+  inputFile?: Word;
+  inputSource?: string;
   /** Its output goes elsewhere. */
   diverted?: boolean;
   changes?: string;
@@ -31,6 +34,7 @@ export function redirect(redirections: readonly Redirection[], expander: Expande
     if (redirection.type === "Redirect") input = redirectFile(redirection, result, expander, context);
     else if (redirection.type === "HereDoc") input = textInput(expander.hereDocument(redirection), "");
     else input = redirection.target ? textInput(expander.single(redirection.target), "\n") : "unknown";
+    if (isInput && redirection.type === "HereDoc") result.inputSource = redirection.body.text;
     if (isInput) result.input = input;
     else result.diverted = true;
   }
@@ -61,6 +65,7 @@ function redirectFile({ operator, target }: Redirect, result: Redirected, expand
     } else {
       const use = operator === "<" || operator === "<&" ? "read" : "write";
       if (use === "write") result.changes = "it redirects into a file";
+      else result.inputFile = path;
       input = "file";
       for (const folder of expander.state.folders) {
         const origin = { analysis, folder, via: "redirection" } as const;

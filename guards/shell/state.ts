@@ -28,6 +28,8 @@ export interface ShellState {
   functions: ReadonlyMap<string, FunctionNode>;
   /** The branch that the line has surely switched to, and which of the line's switches that was. */
   branch?: { name: string; turn: number } | undefined;
+  /** The commands that have surely exited 0, by their places among the line's effects. */
+  passes?: readonly number[] | undefined;
   /** Why later commands may not run what their words name, such as a changed `PATH`. */
   obscure?: string | undefined;
   /** Something may have set any variable, or changed how words expand. */
@@ -77,6 +79,7 @@ export function merge(a: ShellState, b: ShellState): ShellState {
     positional: a.positional === b.positional ? a.positional : undefined,
     functions: a.functions === b.functions ? a.functions : new Map([...a.functions, ...b.functions]),
     branch: a.branch === b.branch ? a.branch : undefined,
+    passes: a.passes?.filter((at) => b.passes?.includes(at)),
     obscure: a.obscure ?? b.obscure,
     variablesUnknown: a.variablesUnknown || b.variablesUnknown,
     caselessNames: a.caselessNames,

@@ -10,6 +10,8 @@ export interface PathUse {
   only?: readonly string[];
   /** It reaches all that is in a folder, or what has one of these names. */
   contents?: boolean | readonly string[];
+  /** It is deleted whole, as by `rm -r`. */
+  recursive?: boolean;
   /** The word may be no path at all. */
   guessed?: boolean;
   /** What it is relative to, if not the command's folder. */
@@ -38,6 +40,8 @@ export interface Inner {
   sameShell?: boolean;
   /** An `allow` that names the outer command names this one too, as `npx tsc` does `tsc`. */
   launched?: boolean;
+  /** It runs on another machine, or in a container. */
+  remote?: boolean;
   /** Its words are not simply the outer command's last ones. */
   lead?: readonly Word[];
 }
@@ -55,6 +59,15 @@ export interface Usage {
   /** `named` reaches nothing but its `urls`. */
   network?: "always" | "named" | undefined;
   urls?: Word[];
+  /** Hosts and URLs that it names, and may well reach. */
+  mentions?: Word[];
+  verbs?: string[];
+  implied?: string[];
+  /** A word, and the flag that is implied if it names something that exists. */
+  impliedByFile?: [Word, string];
+  requests?: string[];
+  /** For a database client: the statements in its arguments and in files, and how to tell them apart. */
+  database?: { texts: string[]; files: Word[]; split(text: string): string[]; hostVariables: string[] };
   script?: Word | undefined;
   inner?: Inner[];
 }

@@ -301,7 +301,8 @@ function once(round: Round, state: ShellState, context: Context, jumps: ShellSta
 function repeat(round: Round, start: ShellState, context: Context): ShellState {
   const { effects } = context.analysis;
   const mark = effects.length;
-  let state = start;
+  // A later round comes after whatever the first one changed.
+  let state: ShellState = { ...start, passes: undefined };
   for (let rounds = 1; ; rounds++) {
     effects.length = mark;
     const { switches } = context.analysis;

@@ -195,6 +195,11 @@ export class Expander {
       return undefined;
     }
     const output = this.substitute(script, this.context);
+    // Whatever its name will be, it is new and in the temp folder.
+    if (/^(\$\(|`)\s*mktemp( -d)?\s*[)`]$/.test(text) && !this.state.functions.has("mktemp") && !this.state.obscure) {
+      const temp = this.text("TMPDIR");
+      return temp && `${temp}/tmp.XXXXXXXXXX`;
+    }
     return /^(\$\(|`)\s*(pwd|cat)\b/.test(text) ? withoutLastNewlines(output) : undefined;
   }
 

@@ -53,8 +53,8 @@ function filesIn(folder: string): string[] {
   return tops.flatMap((name) => [...filesBelow(join(folder, name))]).sort();
 }
 
-function loosenings({ extends: parents, prompt, roots, sandbox, discipline, rules = [] }: Policy): string[] {
-  const settings = Object.entries({ extends: parents, prompt, roots, sandbox, discipline }).filter(
+function loosenings({ extends: parents, prompt, lift, roots, sandbox, discipline, rules = [] }: Policy): string[] {
+  const settings = Object.entries({ extends: parents, prompt, lift, roots, sandbox, discipline }).filter(
     ([, value]) => value,
   );
   const allows = rules

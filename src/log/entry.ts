@@ -116,12 +116,13 @@ export interface CallTrace extends Pick<GuardContext, "mode" | "confirm" | "sand
   check?: true;
 }
 
-/** What `unless.passed` and `after.read` go by, from here on. */
+/** What `unless.passed` and `after` go by, from here on. */
 export interface EvidenceEntry {
   type: "evidence";
   passed: readonly string[];
   read: readonly string[];
   made: readonly string[];
+  called?: readonly string[];
 }
 
 /** Written out before a call begins to change anything. Until its `call` follows, its outcome is unknown. */

@@ -95,7 +95,7 @@ function isSound(entry: unknown): boolean {
     case "todos":
       return isList(entry.todos, isFields);
     case "evidence":
-      return [entry.passed, entry.read, entry.made].every((paths) => isList(paths, isText));
+      return [entry.passed, entry.read, entry.made, entry.called ?? []].every((paths) => isList(paths, isText));
     case "seen":
       return isTable(entry.files, 2) && isTable(entry.reads ?? [], 3);
     case "subagent":

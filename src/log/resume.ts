@@ -39,7 +39,7 @@ function restoreEvidence({ log, past, marks, workspace }: Resumption): void {
   const moved = (path: string): string =>
     path.startsWith(before + sep) ? join(workspace, path.slice(before.length)) : path;
   const made = log.evidence.made.map(moved).filter((path) => marks.has("made", relative(workspace, path)));
-  log.append({ type: "evidence", passed: [], read: log.evidence.read.map(moved), made });
+  log.append({ type: "evidence", passed: [], read: log.evidence.read.map(moved), made, called: log.evidence.called });
 }
 
 function restoreGoal({ log, past, marks, notice }: Resumption): Goal | undefined {

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { suggestPrefix } from "#guards/prefixes.ts";
 import { command, guarded } from "../support/chain.ts";
 
-const SANDBOX = { sandbox: "hides-from-all" };
+const SANDBOX = { sandbox: "hides-from-all", undoable: true };
 const YOLO = { mode: "yolo" };
 const withRules = (rules, more = {}) =>
   guarded({ policy: { rules: rules.map((rule, i) => ({ id: `r${i}`, ...rule })) }, ...more });

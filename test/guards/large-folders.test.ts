@@ -11,7 +11,7 @@ function contentsOf(path) {
 
 test("a folder too large to check is refused, and one that holds the home folder sooner", () => {
   expect(() => contentsOf("/ws/data")).toThrow("over 100000 entries");
-  for (const path of ["/", "/home/me"]) expect(() => contentsOf(path)).toThrow("over 5000 entries");
+  for (const path of ["/", "/home/me"]) expect(() => contentsOf(path)).toThrow("all of the user's files");
 });
 
 test("installed packages of any size are judged by their upper levels", () => {

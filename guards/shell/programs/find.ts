@@ -48,7 +48,7 @@ export function findUsage(args: readonly Word[]): Usage {
         inner.push({ run: { words }, lead: ["find", test], folder: elsewhere ? unknownWord("{}") : undefined });
     }
   }
-  return { changes, paths, inner };
+  return { changes, paths, inner, verbs: paths.some(({ use }) => use === "delete") ? ["delete"] : [] };
 }
 
 /** Patterns of which every file found matches one. True when any file may be found. */

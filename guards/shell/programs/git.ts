@@ -2,6 +2,7 @@ import type { Word } from "../../effect.ts";
 import { Arguments, dropStart, joinWords, known, list, startOf, textOf, unknownWord } from "../options.ts";
 import { type Inner, type PathUse, type Usage, uses } from "../usage.ts";
 import { GIT_COMMANDS, GIT_LISTINGS, GIT_OTHER, REMOTE_OPTIONS } from "./git-table.ts";
+import { gitVerbs } from "./git-verbs.ts";
 import { guessPaths, type Reading, readRow } from "./program.ts";
 import { transfers } from "./transfers.ts";
 
@@ -69,7 +70,7 @@ export function gitUsage(words: readonly Word[]): Usage {
     ...settings.flatMap((setting) => configuredCommand(setting, args)),
     ...commandsOf(name, reading.parsed, args),
   ];
-  return { ...usage, ...networkOf(name, reading.parsed) };
+  return { ...usage, ...gitVerbs(name, args), ...networkOf(name, reading.parsed) };
 }
 
 function isListing(name: string, parsed: Arguments): boolean {

@@ -2,7 +2,9 @@
 import type { Word } from "../../effect.ts";
 import { Arguments, known, list, startOf, textOf } from "../options.ts";
 import { type Usage, uses } from "../usage.ts";
+import { sshCommand } from "./elsewhere.ts";
 import { byName, compile, guessPaths, readRow } from "./program.ts";
+import { downloadRequests } from "./requests.ts";
 
 const NODE = "install i in add ci update up upgrade publish unpublish view info outdated audit search login dlx create";
 
@@ -76,6 +78,9 @@ export function downloaderUsage(name: string, args: readonly Word[]): Usage | un
     paths: [...usage.paths, ...uses("read", sent), ...local, ...uses("write", saved)],
     urls: [...urls, ...parsed.values(["-x", "--proxy"])],
     network: redirected ? "always" : "named",
+    requests: takesUrls ? downloadRequests(parsed, urls) : undefined,
+    inner:
+      name === "ssh" ? sshCommand(new Arguments(args, { ...program.grammar, ordered: true }).operands.slice(1)) : [],
   };
 }
 

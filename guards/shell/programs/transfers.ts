@@ -4,6 +4,7 @@ import type { Word } from "../../effect.ts";
 import { type Arguments, dropStart, known, startOf, textOf } from "../options.ts";
 import { isStream } from "../paths.ts";
 import { type Transfer, uses } from "../usage.ts";
+import { inlineCode } from "./elsewhere.ts";
 import { byName } from "./program.ts";
 import type { Refinement } from "./special.ts";
 
@@ -35,11 +36,20 @@ const synchronise: Refinement = ({ parsed, files, usage }) => {
       usage.paths.push({ use: "delete", path: from, contents: true });
   }
   const prunes = parsed.options.some(({ name }) => name.startsWith("--del"));
+  const removes = parsed.has("--remove-source-files");
+  usage.implied = [
+    ...(prunes || removes ? ["--delete"] : []),
+    ...(usage.urls.length > 0 ? ["--remote"] : []),
+    ...(parsed.has("-n") ? ["--dry-run"] : []),
+  ];
   if (prunes && !isRemote(to)) usage.paths.push({ use: "delete", path: to, contents: true });
 };
 
 export const WRITER_REFINEMENTS = byName<Refinement, Refinement>(
   {
+    rm: ({ parsed, files, usage }) => {
+      usage.paths = uses("delete", files, { contents: true, recursive: parsed.has("-r", "-R", "--recursive") });
+    },
     mv: ({ parsed, usage }) => {
       usage.paths = transfers("move", parsed);
     },
@@ -94,6 +104,9 @@ export const WRITER_REFINEMENTS = byName<Refinement, Refinement>(
     },
     "perl ruby": ({ parsed, files, usage }) => {
       if (!parsed.has("-e", "-E")) usage.script = files[0];
+      const { inner, paths } = inlineCode(parsed.values(["-e", "-E"]));
+      usage.inner = inner;
+      usage.paths.push(...paths);
       if (parsed.has("-i")) usage.paths = [...usage.paths, ...uses("write", files.slice(usage.script ? 1 : 0))];
     },
   },

@@ -2,15 +2,19 @@ import { basename } from "node:path";
 import type { Word } from "../../effect.ts";
 import type { Input } from "../context.ts";
 import { Arguments, list, startOf, textOf } from "../options.ts";
-import type { Usage } from "../usage.ts";
+import type { PathUse, Usage } from "../usage.ts";
+import { databaseUsage } from "./databases.ts";
+import { containerCommand, inlineCode } from "./elsewhere.ts";
 import { findUsage } from "./find.ts";
 import { gitUsage } from "./git.ts";
 import { byName, guessPaths, readRow } from "./program.ts";
 import { downloaderUsage, fetching, hasSubcommands } from "./remote.ts";
+import { otherRequests } from "./requests.ts";
 import { commandsRunBy } from "./runners.ts";
 import { flattenJq, READER_REFINEMENTS, testUsage } from "./special.ts";
 import { PROGRAMS, VERSIONED } from "./table.ts";
 import { dashTar, WRITER_REFINEMENTS } from "./transfers.ts";
+import { verbsOf } from "./verbs.ts";
 import { wrapperUsage } from "./wrappers.ts";
 
 const UNKNOWN = "it is not known to be read-only";
@@ -26,6 +30,9 @@ const INTERPRETER_GRAMMAR = {
 };
 /** Options that take prose or code in most programs that have them. */
 const PROSE = /^--(message|title|body|description|grep|eval)(=|$)/;
+
+/** A URL, alone or as the value of an option. The bucket of `s3://bucket` is no host. */
+const URL_WORD = /^(?:-{0,2}[\w.-]+=)?((?!(?:s3a?|gs|fileb?|unix):)(?:jdbc:)?[a-z][a-z\d+.-]*:\/\/\S+)$/i;
 
 /** `name` is undefined when the program is not known until it runs. */
 export function usageOf(name: string | undefined, args: readonly Word[], input: Input): Usage {
@@ -43,7 +50,8 @@ function usageByName(name: string, args: readonly Word[], input: Input): Usage {
   if (program) {
     const reading = readRow(program, name === "jq" ? flattenJq(args) : name === "tar" ? dashTar(args) : args);
     (READER_REFINEMENTS.get(name) ?? WRITER_REFINEMENTS.get(name))?.(reading, input !== "terminal" && input !== "file");
-    return { ...reading.usage, inner: reading.usage.inner ?? commandsRunBy(name, args) };
+    // Its operands are files or text, so it has no verbs.
+    return { ...reading.usage, verbs: [], inner: reading.usage.inner ?? commandsRunBy(name, args) };
   }
   if (name === "git") return gitUsage(args);
   if (name === "find") return findUsage(args);
@@ -60,17 +68,32 @@ function asksVersion(name: string, word: string): boolean {
 }
 
 function otherUsage(name: string, args: readonly Word[]): Usage {
-  const usage: Usage = { changes: UNKNOWN, ...fetching(name, args), inner: commandsRunBy(name, args) };
-  let words = args.filter(
-    (word, at) => !PROSE.test(startOf(word)) && !/^--\w+$/.exec(textOf(args[at - 1] ?? ""))?.[0].match(PROSE),
-  );
+  const launched = commandsRunBy(name, args);
+  const contained = containerCommand(name, args);
+  const usage: Usage = {
+    changes: UNKNOWN,
+    ...fetching(name, args),
+    inner: contained.length > 0 ? [{ run: { words: contained }, remote: true }] : launched,
+    verbs: launched.length > 0 ? undefined : verbsOf(name, args),
+    requests: otherRequests(name, args),
+  };
+  const deleted: PathUse[] = [];
+  let words = args
+    .slice(0, args.length - contained.length)
+    .filter((word, at) => !PROSE.test(startOf(word)) && !/^--\w+$/.exec(textOf(args[at - 1] ?? ""))?.[0].match(PROSE));
   if (INTERPRETER.test(name)) {
     const parsed = new Arguments(args, INTERPRETER_GRAMMAR);
     const code = parsed.values([...INLINE_CODE, "-m"]);
     if (code.length === 0) usage.script = parsed.operands[0];
+    const { inner, paths } = inlineCode([...code, ...parsed.values(["-r"])]);
+    usage.inner = [...launched, ...inner];
+    deleted.push(...paths);
     words = words.filter((word) => !code.includes(word));
   } else if (hasSubcommands(name) && /^\w+$/.test(textOf(words[0] ?? ""))) words = words.slice(1);
-  return { ...usage, paths: guessPaths(words) };
+  const urls = words.flatMap((word) => URL_WORD.exec(startOf(word))?.[1] ?? []);
+  const database = databaseUsage(name, args);
+  const mentions = [...urls.filter((url) => !usage.urls?.includes(url)), ...(database?.mentions ?? [])];
+  return { ...usage, paths: [...guessPaths(words), ...deleted], ...database, mentions };
 }
 
 const NAMES = String.raw`( [\w@][\w@./*+-]*)*`;

@@ -63,7 +63,7 @@ export class Confiner {
   #rulesFor(tool: string, context: GuardContext, approved: readonly PathEffect[], pushing: boolean): PathRules {
     const { mode, state } = context;
     const opened = approved.map(({ access, real }) => `${access} ${real}`);
-    const key = JSON.stringify([tool, mode, state.passed, state.read, state.made, opened, pushing]);
+    const key = JSON.stringify([tool, mode, state.passed, state.read, state.made, state.called, opened, pushing]);
     const known = this.#pathRules.get(key);
     if (known) return known;
 

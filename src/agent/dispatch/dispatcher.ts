@@ -180,7 +180,7 @@ export class Dispatcher {
     for (const { warning, rule, reason } of judgement.findings) {
       if (warning) notice(`Warning from the rule "${rule}": ${reason}`);
     }
-    guarding.noteEffects(judgement);
+    guarding.noteEffects(call.tool, judgement);
     const run = async (): Promise<unknown> => tool.run(call.args, this.#context(call, judgement));
     const watched = judgement.effects.some(needsSnapshot);
     const { workspace } = services;

@@ -82,7 +82,8 @@ export class Guarding {
   }
 
   /** Before the call runs. */
-  noteEffects({ effects }: Judgement): void {
+  noteEffects(tool: string, { effects }: Judgement): void {
+    this.evidence.noteCall(this.chain, tool);
     this.evidence.noteMade(newIntactFiles(this.chain, effects));
     this.evidence.noteReads(this.chain, effects);
   }
@@ -167,12 +168,13 @@ export class Guarding {
 
   #context(withSandbox: boolean, approved = false): GuardContext {
     const { setting, plan, sandbox } = this.#parts;
-    const { passed, read, made } = this.evidence;
+    const { passed, read, made, called } = this.evidence;
     return {
       mode: setting.mode,
       confirm: approved ? [] : setting.confirm,
-      state: { goal: plan.goal, todos: plan.todos, agent: this.#role ? "sub" : "root", passed, read, made },
+      state: { goal: plan.goal, todos: plan.todos, agent: this.#role ? "sub" : "root", passed, read, made, called },
       sandbox: withSandbox ? sandbox() : undefined,
+      undoable: true,
     };
   }
 }

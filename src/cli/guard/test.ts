@@ -71,6 +71,8 @@ export async function replay(invocation: Invocation): Promise<number> {
     const reads = now.effects.flatMap((effect) =>
       effect.kind === "path" && effect.access === "read" && !effect.folder ? effect.real : [],
     );
+    if (decision !== "deny" && chain.rules.awaitsCallOf(entry.tool) && !state.called?.includes(entry.tool))
+      state = { ...state, called: [...(state.called ?? []), entry.tool] };
     if (entry.ok && chain.rules.awaitsReads)
       state = { ...state, read: [...new Set([...(state.read ?? []), ...reads])] };
   }

@@ -20,6 +20,7 @@ export type Change =
   /** One more todo, numbered as the host numbers it. */
   | { type: "task"; content: string }
   | { type: "read" | "made"; paths: readonly string[] }
+  | { type: "called"; tool: string }
   /** `files` is the workspace's fingerprint when the commands ended. */
   | { type: "run"; commands: string[]; passed: boolean; files: string }
   | { type: "returns"; count: number };
@@ -62,6 +63,9 @@ export class SessionState {
         break;
       case "read":
         this.evidence.read = [...this.evidence.read, ...change.paths];
+        break;
+      case "called":
+        this.evidence.called = [...(this.evidence.called ?? []), change.tool];
         break;
       case "made":
         this.evidence.noteMade(change.paths);

@@ -6,7 +6,7 @@ import { GuardChain } from "#guards/chain.ts";
 import type { Effect } from "#guards/effect.ts";
 import { messageOf } from "#guards/errors.ts";
 import type { GuardEnvironment } from "#guards/machine.ts";
-import type { Rule, Scope } from "#guards/policy/policy.ts";
+import { type Rule, type Scope, selectsCommands, selectsPaths } from "#guards/policy/policy.ts";
 import type { Verdict } from "#guards/verdict.ts";
 import { type AuditEntry, audit } from "#integrations/hooks/audit.ts";
 import { subjectOf } from "#integrations/hooks/host-call.ts";
@@ -25,6 +25,7 @@ interface ServerGuardOptions {
 export class ServerGuard {
   readonly #listed = new Map<unknown, Keywords>();
   readonly #read = new Set<string>();
+  readonly #called = new Set<string>();
   readonly #audit: AuditWriter;
   #prefix: string;
   #chain: GuardChain;
@@ -61,7 +62,8 @@ export class ServerGuard {
   #judge(name: string, args: unknown, effects: Effect[]): Judged {
     const call = { tool: this.#prefix + spelled(name), args, effects };
     // An empty `confirm` turns the approval mode off. Default rules still apply.
-    const judgement = this.#chain.judge(call, { mode: "auto", confirm: [], state: { read: [...this.#read] } });
+    const state = { read: [...this.#read], called: [...this.#called] };
+    const judgement = this.#chain.judge(call, { mode: "auto", confirm: [], state });
     const { decision, rule, reason } = judgement;
     const entry = { tool: call.tool, subject: subjectOf(call) };
     const refused = (told: string): void => this.#audit({ ...entry, decision: "deny", rule, reason: told });
@@ -72,6 +74,7 @@ export class ServerGuard {
         this.#audit({ ...entry, decision: "pass", rule, reason });
       else this.#audit({ ...entry, decision: "pass" });
       for (const { warning, reason } of judgement.findings) if (warning) this.options.warn(reason);
+      if (this.#chain.rules.awaitsCallOf(call.tool)) this.#called.add(call.tool);
       if (!this.#chain.rules.awaitsReads) return;
       for (const effect of judgement.effects) if (effect.kind === "path") this.#read.add(effect.path).add(effect.real);
     };
@@ -97,10 +100,9 @@ export interface Judged extends Verdict {
 /** A call is judged once, under its long name. Judged under each, an exception for one name would not hold. */
 function underBothNames(rule: Rule, prefix: string): Rule {
   const both = (patterns?: string[]) => patterns?.map(spelled).flatMap((pattern) => [pattern, prefix + pattern]);
-  const exceptsTools = ![rule.paths, rule.outside, rule.commands, rule.scripts, rule.hosts, rule.addresses].some(
-    Boolean,
-  );
-  return { ...rule, tools: both(rule.tools), except: exceptsTools ? both(rule.except) : rule.except };
+  const exceptsTools = ![selectsPaths(rule), selectsCommands(rule), rule.hosts, rule.addresses].some(Boolean);
+  const after = rule.after && { ...rule.after, tool: both(rule.after.tool) };
+  return { ...rule, after, tools: both(rule.tools), except: exceptsTools ? both(rule.except) : rule.except };
 }
 
 /** Hosts differ on whether `tree-size` keeps its hyphen. */
