@@ -54,13 +54,16 @@ async function execute(
 ): Promise<{ output: string; fault?: string }> {
   const { workspace } = dispatchContext.services;
   const shell = serviceOf(dispatchContext.services, "shell");
-  const onOutput = (text: string): void => emit({ type: "progress", program, text });
+  const { secrets } = dispatchContext;
+  const { write: onOutput, end } = secrets.stream((text) => emit({ type: "progress", program, text }));
   const run = () => shell.run({ run: line, cwd: workspace.root, timeoutSeconds: SECONDS, signal, onOutput });
   try {
     const notice = (text: string): void => emit({ type: "notice", text });
     const { exitCode, stdout, stderr } = await workspace.journal.aroundCommand(run, notice, signal);
-    return { output: stdout + stderr, fault: exitCode === 0 ? undefined : `Exit code ${exitCode}.` };
+    return { output: secrets.text(stdout + stderr), fault: exitCode === 0 ? undefined : `Exit code ${exitCode}.` };
   } catch (error) {
     return { output: "", fault: signal.aborted ? "The user stopped it." : messageOf(error) };
+  } finally {
+    end();
   }
 }

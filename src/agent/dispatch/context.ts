@@ -1,5 +1,6 @@
 import type { CallProgress, CallRecord, CallTrace, Image, StartEntry } from "#log/entry.ts";
 import type { CallFailure } from "#runner/program.ts";
+import type { SecretMask } from "#text/secret-mask.ts";
 import type { Services, Tool } from "../tools/tool.ts";
 import type { ApprovalContext } from "./approvals.ts";
 import type { Hooks } from "./hooks.ts";
@@ -11,6 +12,8 @@ export interface DispatchContext extends ApprovalContext {
   prover: Prover;
   hooks?: Hooks;
   services: Services;
+  /** Applied to all that a call gives back. */
+  secrets: SecretMask;
   /** Set when other sessions work in the same workspace. */
   workspaceLock?: WorkspaceLock;
 }

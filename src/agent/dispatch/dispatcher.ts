@@ -7,6 +7,7 @@ import { REVIEW } from "#log/account.ts";
 import type { CallProgress } from "#log/entry.ts";
 import type { Goal } from "#log/plan.ts";
 import { ATOMIC, type AtomicStep, type CallOutcome } from "#runner/program.ts";
+import type { SecretMask } from "#text/secret-mask.ts";
 import type { Tool, ToolContext } from "../tools/tool.ts";
 import { Approvals } from "./approvals.ts";
 import { canWaitForReview, ProgramChanges } from "./changes.ts";
@@ -26,6 +27,7 @@ export class Dispatcher {
   readonly #dispatchContext: DispatchContext;
   readonly #program: string;
   readonly #observer: CallObserver;
+  readonly #progress: ReturnType<SecretMask["stream"]>;
   /** The user's cancel. `#signal` also aborts when the program has failed. */
   readonly #cancel: AbortSignal;
   readonly #stopped = new AbortController();
@@ -40,7 +42,8 @@ export class Dispatcher {
   constructor(dispatchContext: DispatchContext, program: string, observer: CallObserver, cancel: AbortSignal) {
     this.#dispatchContext = dispatchContext;
     this.#program = program;
-    this.#observer = observer;
+    this.#observer = { ...observer, notice: (text) => observer.notice(dispatchContext.secrets.text(text)) };
+    this.#progress = dispatchContext.secrets.stream(observer.progress);
     this.#cancel = cancel;
     this.#signal = AbortSignal.any([cancel, this.#stopped.signal]);
     this.#approvals = new Approvals(dispatchContext, this.#signal);
@@ -234,7 +237,7 @@ export class Dispatcher {
 
   #context(call: Call, judgement: Judgement): ToolContext {
     const { guarding, approver, services } = this.#dispatchContext;
-    const { notice, progress, show } = this.#observer;
+    const { notice, show } = this.#observer;
     const signal = this.#signal;
     let made: ReadFilter | undefined;
     const filter = (): ReadFilter => {
@@ -245,7 +248,7 @@ export class Dispatcher {
       ...services,
       signal,
       notice,
-      progress,
+      progress: this.#progress.write,
       show,
       confinement: guarding.confinement(call, judgement),
       mayRead: (path, folder) => filter()(path, folder),
@@ -276,10 +279,12 @@ export class Dispatcher {
     began: number,
     progress?: CallProgress,
   ): CallOutcome {
-    const record = recordOf({ program: this.#program, tool, args }, ending, began);
+    this.#progress.end();
+    const outcome = this.#dispatchContext.secrets.value(ending.outcome);
+    const record = recordOf({ program: this.#program, tool, args }, { ...ending, outcome }, began);
     const stopped = ending.outcome === CANCELLED || undefined;
     this.#observer.called(record, { ...progress, stopped, trace: ending.trace });
-    return ending.outcome;
+    return outcome;
   }
 }
 

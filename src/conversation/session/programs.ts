@@ -16,6 +16,7 @@ import { Evidence } from "#guards/evidence.ts";
 import type { Entry } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
 import type { Workspace } from "#system/files/workspace.ts";
+import { SecretMask } from "#text/secret-mask.ts";
 import type { Runtime } from "../platform.ts";
 import type { SessionParts } from "./options.ts";
 import { scopesInForce } from "./scopes.ts";
@@ -109,6 +110,7 @@ export async function sessionPrograms(parts: SessionParts): Promise<SessionProgr
       guarding,
       prover: new Prover(plan, workspace, protectedFiles(runtime, guarding)),
       questions: new Scheduler(),
+      secrets: new SecretMask(),
       services: Object.assign(servicesFor(names), { subagents }),
     },
     runner: runtime.newRunner(),
