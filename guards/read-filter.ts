@@ -24,6 +24,8 @@ export interface ReadFilter {
   (path: string, folder?: boolean): boolean;
   /** A file or folder whose name is not significant gets the verdict of the folder that holds it. */
   isSignificant(name: string): boolean;
+  /** Whether a folder that may not be read could hold something that may. */
+  hasExceptionIn(folder: string): boolean;
 }
 
 export function readFilter(
@@ -70,5 +72,8 @@ export function readFilter(
     return last.usual.readable;
   }
 
-  return Object.assign(mayRead, { isSignificant: (name: string) => significant.test(name) });
+  return Object.assign(mayRead, {
+    isSignificant: (name: string) => significant.test(name),
+    hasExceptionIn: (folder: string) => rules.all.some((rule) => rule.hasExceptionIn(folderAt(folder).real)),
+  });
 }

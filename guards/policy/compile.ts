@@ -5,7 +5,7 @@ import type { GuardEnvironment } from "../machine.ts";
 import { pathsLike, spelledFrom, within } from "../paths.ts";
 import { commandSelector, fitValues } from "./command-selector.ts";
 import type { Match } from "./match.ts";
-import { type Anchors, fixedFolders, lastNames, type PathMatcher, pathMatcher } from "./path-pattern.ts";
+import { type Anchors, fixedFolders, lastNames, type PathMatcher, pathMatcher, reachesInto } from "./path-pattern.ts";
 import { originOf, type Rule, type Scope, selectsCommands, selectsPaths } from "./policy.ts";
 import { escapeRegExp, wildcards } from "./wildcards.ts";
 
@@ -27,6 +27,8 @@ export interface CompiledRule {
   awaitedRead?: PathMatcher;
   /** The tools of `after.tool`. */
   awaitedTool?: RegExp;
+  /** Whether it covers reading this folder, but perhaps not all that is in it. */
+  hasExceptionIn(folder: string): boolean;
   /** Where its paths lead, as far as they are spelled out. */
   places: readonly string[];
   /** Regular expressions for the names by which it can tell a tool's read of one path from that of its neighbours. */
@@ -55,6 +57,10 @@ function compileRule(rule: Rule, scope: Scope, layout: WorkspaceLayout): Compile
   const kinds = named.length === 0 && rule.changes ? ALL_KINDS : named;
   const tools = wildcards(rule.tools ?? ["*"]);
   const spared = wildcards(named.length === 0 ? (rule.except ?? []) : []);
+  const negated = (rule.paths ?? []).flatMap((pattern) => (pattern.startsWith("!") ? pattern.slice(1) : []));
+  // The defaults' exceptions are for files such as `.env.example`, and are no reason to look into a closed folder.
+  const exceptions = rule.default || rule.decision === "allow" ? [] : [...(rule.except ?? []), ...negated];
+  const via = rule.via === "command" ? "argument" : undefined;
   return {
     source: rule,
     scope,
@@ -75,6 +81,10 @@ function compileRule(rule: Rule, scope: Scope, layout: WorkspaceLayout): Compile
     },
     awaitedRead: rule.after?.read && pathMatcher(rule.after.read, anchors),
     awaitedTool: rule.after?.tool && wildcards(rule.after.tool),
+    hasExceptionIn: (folder) =>
+      typeof path === "function" &&
+      path({ kind: "path", access: "read", path: folder, real: folder, folder: true, via }) &&
+      reachesInto(exceptions, folder, anchors),
     places: fixedFolders(rule.paths ?? [], anchors),
     namesRead: () => (path ? namesRead(rule, anchors, layout) : []),
   };

@@ -53,6 +53,19 @@ export function fixedFolders(patterns: readonly string[], { base, places }: Anch
   });
 }
 
+/** Whether one of these patterns could match something inside `folder`. It may say yes when none does. */
+export function reachesInto(patterns: readonly string[], folder: string, anchors: Anchors): boolean {
+  const { base } = anchors;
+  const fold = (path: string): string => `${slashed(anchors.caseless ? folded(path) : path)}/`;
+  return patterns.some((written) => {
+    const pattern = plainPattern(written, anchors);
+    if (!pattern.replace(/\/+$/, "").includes("/") || pattern.startsWith("**/")) return true;
+    const relative = pathsLike(base).join(base, pattern.replace(/[^/]*[*?[{\\].*/s, ""));
+    const starts = [relative, ...fixedFolders([pattern], anchors)].map(fold);
+    return starts.some((start) => start.startsWith(fold(folder)) || fold(folder).startsWith(start));
+  });
+}
+
 /**
  * Regular expressions for the names at which these patterns could end. Whether they match a file or folder of any
  * other name depends only on the folder that holds it.

@@ -78,7 +78,8 @@ export class Confiner {
     };
     const guarding = onPaths.filter(({ source }) => source.decision !== "allow" && !(source.default && pushing));
     const places = new Set(guarding.flatMap(({ places }) => places));
-    const made = { may, outside: [...places].filter((place) => this.#isOutside(place)) };
+    const hasExceptionIn = (folder: string): boolean => onPaths.some((rule) => rule.hasExceptionIn(folder));
+    const made = { may, hasExceptionIn, outside: [...places].filter((place) => this.#isOutside(place)) };
     if (opened.length === 0) this.#pathRules.set(key, made);
     return made;
   }

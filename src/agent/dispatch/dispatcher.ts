@@ -14,6 +14,7 @@ import { canWaitForReview, ProgramChanges } from "./changes.ts";
 import type { CallObserver, DispatchContext } from "./context.ts";
 import { CANCELLED, type Ending, failed, invalid, Refusal, recordOf, refused } from "./ending.ts";
 import { type GuardedCall, runsCommands } from "./guarding.ts";
+import { settleHeldChanges } from "./held-changes.ts";
 import { withAfterHooks, withHooks } from "./hooks.ts";
 import { CHECK_SECONDS, type CheckResult } from "./proof.ts";
 import { Scheduler } from "./scheduler.ts";
@@ -190,6 +191,7 @@ export class Dispatcher {
     const value = await (watched
       ? workspace.ownChanges(() => workspace.journal.aroundCommand(run, notice, signal))
       : run());
+    if (judgement.sandboxed) await settleHeldChanges(this.#dispatchContext, call, notice, signal);
     const exitCode = tool.exitCode?.(value);
     if (exitCode !== undefined) {
       const counts = async (): Promise<boolean> =>
@@ -253,6 +255,7 @@ export class Dispatcher {
       confinement: guarding.confinement(call, judgement),
       mayRead: (path, folder) => filter()(path, folder),
       isSignificant: (name) => filter().isSignificant(name),
+      hasExceptionIn: (folder) => filter().hasExceptionIn(folder),
       didRead: (path) => guarding.noteRead(path),
       clear: (effects) => this.#approvals.clear({ ...call, effects }),
       mayLeaveSandbox: async (blocked) => {

@@ -36,6 +36,8 @@ export interface ToolContext extends Services, ReadGuards {
   signal: AbortSignal;
   /** Whether `mayRead` could judge a file or folder of this name differently from its parent folder. */
   isSignificant?(name: string): boolean;
+  /** Whether a folder that may not be read could hold something that may. */
+  hasExceptionIn?(folder: string): boolean;
   /** Passes effects that the tool finds while it runs through the guards and any approval. Throws when they are refused. */
   clear(effects: readonly Effect[]): Promise<void>;
   /** The OS sandbox's restrictions for this call's commands. Absent when they run without one. */

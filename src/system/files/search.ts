@@ -111,11 +111,12 @@ function ignoreTest(start: string, inherited: IgnoreFiles): (file: string) => Pr
   return async (file) => !inherited.isEmpty && (await rulesIn(dirname(file))).ignores(file, false);
 }
 
-/** A file is readable only when the folders on the way to it are. */
+/** A file is readable only when the folders on the way to it are, or have exceptions. */
 function readTest(start: string, context: WalkContext): (path: string) => boolean {
   const known = new Map([[start, true]]);
   return function isReadable(path: string, folder = false): boolean {
-    const readable = known.get(path) ?? (isReadable(dirname(path), true) && context.mayRead(path, folder));
+    const passes = (): boolean => context.mayRead(path, folder) || (folder && context.hasExceptionIn?.(path) === true);
+    const readable = known.get(path) ?? (isReadable(dirname(path), true) && passes());
     known.set(path, readable);
     return readable;
   };

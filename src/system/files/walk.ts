@@ -12,6 +12,8 @@ export interface WalkContext {
   mayRead(path: string, folder?: boolean): boolean;
   /** Whether a rule could depend on this name. If not, an entry with it is readable whenever its folder is. */
   isSignificant?(name: string): boolean;
+  /** Whether a folder that may not be read could hold something that may. */
+  hasExceptionIn?(folder: string): boolean;
   notice(text: string): void;
 }
 
@@ -61,6 +63,7 @@ export async function walk(path: string, selection: Selection, context: WalkCont
     const entered = type === "dir" && selection.enters(inside);
     if (!(wanted || entered) || ignored(entry)) return undefined;
     if (!context.mayRead(entry.path, type === "dir")) {
+      if (entered && context.hasExceptionIn?.(entry.path)) return visitor;
       withheld++;
       return undefined;
     }
@@ -88,10 +91,16 @@ export async function countWithheld(
     if (entry.type === "file" && fits(entry.inside, entry.path) && !ignored(entry)) count++;
     return undefined;
   };
+  const mixed: Visitor = (entry, ignored) => {
+    if (context.mayRead(entry.path, entry.type === "dir"))
+      return entry.type === "dir" && !ignored(entry) ? open : undefined;
+    if (entry.type === "dir" && context.hasExceptionIn?.(entry.path)) return ignored(entry) ? undefined : mixed;
+    return closed(entry, ignored);
+  };
   const open: Visitor = (entry, ignored) => {
     // The user may have approved the start folder alone, so its direct children are always checked.
     const doubtful = entry.name.length === entry.inside.length || (context.isSignificant?.(entry.name) ?? true);
-    if (doubtful && !context.mayRead(entry.path, entry.type === "dir")) return closed(entry, ignored);
+    if (doubtful && !context.mayRead(entry.path, entry.type === "dir")) return mixed(entry, ignored);
     return entry.type === "dir" && !ignored(entry) ? open : undefined;
   };
   // The search itself tells of folders that cannot be listed.

@@ -9,6 +9,8 @@ export interface PathRules {
    * Merely lying outside the workspace does not count, and nor do the rules on `.git`: git itself must write there.
    */
   may(access: Access, path: string, folder: boolean): boolean;
+  /** Whether a rule that closes this folder may have an exception inside it. */
+  hasExceptionIn?(folder: string): boolean;
   /** Files and folders outside the workspace at or under which `may` can be false. They need not exist. */
   outside: readonly string[];
 }
@@ -36,10 +38,29 @@ export interface Launch {
   verbatim?: boolean;
 }
 
+/** A git hook, or a git setting that can run a program, which a command has written only in the sandbox. */
+export interface HeldChange {
+  /** Names it in a sentence. */
+  what: string;
+  path: string;
+  before: string;
+  after: string;
+  /** Makes it real. */
+  apply(): Promise<void>;
+}
+
+/** What commands have changed privately since this was last asked. */
+export interface Aftermath {
+  notices: string[];
+  held: HeldChange[];
+}
+
 export interface OsSandbox {
   kind: SandboxKind;
   /** The launch that runs `launch`, in `cwd`, under `confinement`. It works on pipes and on a pseudo-terminal. */
   confine(launch: Launch, cwd: string, confinement: Confinement): Promise<Launch>;
+  /** Absent where nothing is written privately. */
+  aftermath?(): Promise<Aftermath>;
   /** Synchronous, so that it can run as the process exits. */
   close(): void;
 }

@@ -1,5 +1,5 @@
 import { realpathSync, statSync } from "node:fs";
-import type { Confinement, Launch, OsSandbox } from "./confinement.ts";
+import type { Aftermath, Confinement, Launch, OsSandbox } from "./confinement.ts";
 import { findShell, type ShellProgram } from "./find-shell.ts";
 import { blockedBy } from "./os-sandbox/blocked.ts";
 import type { Command, CommandResult } from "./shell.ts";
@@ -43,6 +43,10 @@ export class Launcher {
     const sandbox = this.#settings.sandbox();
     if (!sandbox) throw new Error("The command must run in an OS sandbox, and there is none. See cst-ptc doctor.");
     return sandbox.confine(launch, cwd, confinement);
+  }
+
+  async aftermath(): Promise<Aftermath> {
+    return (await this.#settings.sandbox()?.aftermath?.()) ?? { notices: [], held: [] };
   }
 
   /** What the sandbox seems to have stopped, if that is why a confined command failed. */

@@ -1,7 +1,7 @@
 import { closeSync } from "node:fs";
 import { codeOf } from "#guards/errors.ts";
 import { BoundedText } from "./bounded-text.ts";
-import type { Launch } from "./confinement.ts";
+import type { Aftermath, Launch } from "./confinement.ts";
 import { Groups } from "./group.ts";
 import { type Launcher, startFolder } from "./launcher.ts";
 import { Libc } from "./os-sandbox/libc.ts";
@@ -72,6 +72,10 @@ export class LocalShell implements Shell {
     };
     const blocked = command.confinement && this.#settings.launcher.blocked(result, command.confinement);
     return blocked ? { ...result, blocked } : result;
+  }
+
+  aftermath(): Promise<Aftermath> {
+    return this.#settings.launcher.aftermath();
   }
 
   close(): void {

@@ -1,4 +1,4 @@
-import type { Confinement } from "./confinement.ts";
+import type { Aftermath, Confinement } from "./confinement.ts";
 import type { Attempts } from "./writes.ts";
 
 export interface Command {
@@ -33,6 +33,8 @@ export interface CommandOutcome extends CommandResult {
 export interface Shell {
   /** Rejects only when the command cannot start, or is cancelled. */
   run(command: Command): Promise<CommandOutcome>;
+  /** Saves the harmless part of what sandboxed commands and terminals have changed privately, and gives the rest. */
+  aftermath?(): Promise<Aftermath>;
   /** Ends whatever is still running. */
   close(): void;
 }

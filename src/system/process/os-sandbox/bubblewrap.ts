@@ -1,12 +1,18 @@
-import { basename } from "node:path";
-import type { Confinement, Launch, OsSandbox } from "../confinement.ts";
+import { basename, join } from "node:path";
+import type { Aftermath, Confinement, Launch, OsSandbox } from "../confinement.ts";
 import { confinedCommand, type Directive } from "./directives.ts";
+import { GitCopies } from "./git-copies.ts";
 import { type GitMask, GitView, withGitSettings } from "./git-view.ts";
 import { DENIED_FOLDER, NamespaceHolder, STORE } from "./holder.ts";
-import { type Layout, madeFolder, Planner } from "./layout.ts";
+import { HomeLayer } from "./home-layer.ts";
+import { type Layout, Planner } from "./layout.ts";
 import type { Mask } from "./masks.ts";
-import { ancestorsOf, isWithin, realPathOf, statOf } from "./paths.ts";
+import { ancestorsOf, isWithin, madeFolder, realPathOf, statOf, systemProgram } from "./paths.ts";
+import { filePlaceholder, folderPlaceholder } from "./placeholders.ts";
+import { controlPaths, type Repository } from "./repository.ts";
+import { Signing } from "./signing.ts";
 import { hostSockets } from "./sockets.ts";
+import { pnpmVariables } from "./tool-folders.ts";
 
 export interface Programs {
   bwrap: string;
@@ -30,44 +36,118 @@ export class Bubblewrap implements OsSandbox {
   readonly kind = "bwrap";
   readonly #programs: Programs;
   readonly #planner = new Planner();
-  readonly #git = new GitView(async (argv, cwd) =>
-    this.#command(await this.#readyHolder(), false, ["--chdir", cwd], argv),
+  readonly #git = new GitView(async (argv, cwd, flags) =>
+    this.#command(await this.#readyHolder(), false, [...flags, "--chdir", cwd], argv),
   );
+  readonly #signing = new Signing();
   #holder: NamespaceHolder | undefined;
+  #opening: Promise<HomeLayer | undefined> | undefined;
+  #layer: HomeLayer | undefined;
+  #copies: GitCopies | undefined;
+  #roots: readonly string[] = [];
 
   constructor(programs: Programs) {
     this.#programs = programs;
   }
 
   async confine(launch: Launch, cwd: string, confinement: Confinement): Promise<Launch> {
+    const line = launch.argv.join(" ");
+    const changesGit = !confinement.frozen && !confinement.readOnly;
+    this.#roots = confinement.roots;
+    await this.#openLayer(launch.env);
     const holder = await this.#readyHolder();
-    const layout = this.#planner.layOut(confinement, launch.env);
-    const masks = await this.#masks(layout, launch, confinement);
+    const layout = this.#planner.layOut(confinement, launch, this.#layer?.home);
+    if (this.#layer) layout.outside.push({ path: this.#layer.layers, folder: true, level: "hidden" });
+    const layer = await this.#layerFor(layout, confinement);
+    const copies = changesGit
+      ? this.#copiesIn(holder, launch.env)?.mounts(layout.controls, confinement.onlyGit)
+      : undefined;
+    const signing = await this.#signing.access(changesGit ? line : "", launch.env, cwd, () =>
+      this.#git.signingSettings(cwd, launch.env),
+    );
+    const replaced = [...(copies?.replaced ?? []), ...signing.shown.map(([, path]) => path)];
+    const masks = (await this.#masks(layout, launch, confinement, layer)).filter(
+      ({ path }) => !replaced.includes(path),
+    );
+    if (changesGit && /\bgit\b/.test(line))
+      await this.#git.ageIndexes(masks, launch.env, (found) => indexFlags(found, layout));
     const excludes = await this.#git.excludes(masks, launch.env, confinement.paths);
-    const hasPlaceholders = masks.some((mask) => mask.tracked && !mask.folder);
-    const env = withGitSettings(launch.env, {
-      ...(excludes ? { "core.excludesFile": `${SHOWN_STORE}/${holder.keep(excludes)}` } : {}),
-      // Git then knows a file by its size and time alone, which its placeholder shares.
-      ...(hasPlaceholders ? { "core.checkStat": "minimal", "core.trustctime": "false" } : {}),
-    });
+    const hasPlaceholders = masks.some((mask) => mask.tracked && mask.level === "hidden");
+    const env = withGitSettings(
+      { ...launch.env, ...pnpmVariables(launch.env, cwd, line) },
+      {
+        ...signing.gitSettings,
+        ...(excludes ? { "core.excludesFile": `${SHOWN_STORE}/${holder.keep(excludes)}` } : {}),
+        // Git then knows a file by its size and time alone, which its placeholder shares.
+        ...(hasPlaceholders ? { "core.checkStat": "minimal", "core.trustctime": "false" } : {}),
+      },
+    );
 
-    const flags = [...writableFlags(layout, confinement.frozen), "--ro-bind", STORE, SHOWN_STORE, "--chdir", cwd];
+    const flags = [
+      ...writableFlags(layout, confinement.frozen, layer),
+      "--ro-bind",
+      STORE,
+      SHOWN_STORE,
+      "--chdir",
+      cwd,
+    ];
     let argv = this.#withOwnSignals(launch.argv);
-    if (masks.length <= MOST_MASKS) flags.push(...masks.flatMap((mask) => maskFlags(mask, holder)));
-    else {
+    const few = masks.length <= MOST_MASKS;
+    if (few) flags.push(...masks.flatMap((mask) => maskFlags(mask, holder)));
+    flags.push(...(copies?.flags ?? []), ...signing.shown.flatMap((paths) => ["--ro-bind-try", ...paths]));
+    const mounts = [
+      ...(few ? [] : masks.flatMap((mask) => maskDirectives(mask, holder))),
+      ...(copies?.directives ?? []),
+    ];
+    if (mounts.length > 0) {
       flags.push("--cap-add", "CAP_SYS_ADMIN");
-      argv = confinedCommand([...masks.flatMap((mask) => maskDirectives(mask, holder)), ["cwd", cwd]], launch.argv);
+      argv = confinedCommand([...mounts, ["cwd", cwd]], launch.argv);
     }
     const command = this.#command(holder, confinement.network, flags, argv);
     return { argv: [this.#programs.env, `--ignore-signal=${SIGNALS}`, ...command], env };
   }
 
+  async aftermath(): Promise<Aftermath> {
+    const { notices = [], held = [] } = (await this.#copies?.settle(this.#roots)) ?? {};
+    return { notices: [...notices, ...(this.#layer?.changes.notices(this.#roots) ?? [])], held };
+  }
+
   close(): void {
-    this.#holder?.close();
+    for (const part of [this.#holder, this.#layer, this.#signing]) part?.close();
+    this.#holder = this.#layer = this.#opening = this.#copies = undefined;
+  }
+
+  async #openLayer(env: Launch["env"]): Promise<void> {
+    if (this.#layer?.ended) this.close();
+    this.#opening ??= HomeLayer.open(this.#programs.bwrap, env, this.#roots);
+    this.#layer = await this.#opening;
+  }
+
+  /** The layer, unless this command must have the real home. */
+  async #layerFor(
+    { scratch, work, granted }: Layout,
+    { onlyGit, network }: Confinement,
+  ): Promise<HomeLayer | undefined> {
+    const layer = this.#layer;
+    if (!layer || [...scratch, ...work, ...granted].some((place) => isWithin(layer.home, place))) return undefined;
+    // Such a line can read the user's keys, so it must not run a setting or a program that another command left.
+    if (onlyGit && network && layer.changes.list().length > 0) return undefined;
+    await layer.refresh();
+    return layer;
+  }
+
+  #copiesIn(holder: NamespaceHolder, env: Launch["env"]): GitCopies | undefined {
+    const git = systemProgram("git", env);
+    if (git) this.#copies ??= new GitCopies(git, { host: holder.store, holder: STORE, command: SHOWN_STORE });
+    return this.#copies;
   }
 
   async #readyHolder(): Promise<NamespaceHolder> {
-    if (!this.#holder || this.#holder.ended) this.#holder = new NamespaceHolder(this.#programs.bwrap);
+    if (!this.#holder || this.#holder.ended) {
+      const { bwrap, nsenter } = this.#programs;
+      this.#holder = new NamespaceHolder(bwrap, this.#layer ? [nsenter, ...this.#layer.entry] : []);
+      this.#copies = undefined;
+    }
     const holder = this.#holder;
     await holder.ready;
     return holder;
@@ -84,9 +164,9 @@ export class Bubblewrap implements OsSandbox {
     return [this.#programs.env, `--default-signal=${SIGNALS}`, "--", ...through, ...argv];
   }
 
-  async #masks(layout: Layout, { env }: Launch, confinement: Confinement): Promise<GitMask[]> {
+  async #masks(layout: Layout, { env }: Launch, confinement: Confinement, layer?: HomeLayer): Promise<GitMask[]> {
     const { onlyGit, readOnly, frozen, network, roots } = confinement;
-    const writable = [...layout.scratch, ...layout.granted, ...layout.work];
+    const writable = [...layout.scratch, ...layout.granted, ...layout.work, ...(layer ? [layer.home] : [])];
     const inWork = (path: string) => layout.work.some((folder) => isWithin(path, folder));
     const inControls = (path: string) => layout.controls.some((control) => isWithin(path, control));
     const matters = ({ path, level }: Mask): boolean => {
@@ -96,8 +176,11 @@ export class Bubblewrap implements OsSandbox {
     // Git skips a folder that it may not enter, so that mask has to go only when git changes files.
     const lifts = (mask: Mask) => onlyGit && (!readOnly || (!mask.folder && mask.level === "hidden"));
     const sockets = hostSockets(env, network).filter((path) => !roots.some((root) => isWithin(path, root)));
+    const inside = await this.#git.review(layout.inside().filter(matters), env, lifts);
     return inMountOrder([
-      ...(await this.#git.review(layout.inside().filter(matters), env, lifts)),
+      ...layout.kept.map((mask): GitMask => ({ ...mask, tracked: false })),
+      // A command that only reads cannot age the index, so for it git had better skip a hidden folder.
+      ...inside.map((mask) => (readOnly || frozen ? { ...mask, files: undefined } : mask)),
       ...(await this.#git.review(layout.outside.filter(matters), env, () => false)),
       ...controlMasks(layout.controls, frozen).filter(matters),
       ...sockets.map((path): GitMask => ({ path, folder: false, level: "hidden", tracked: false })),
@@ -105,18 +188,28 @@ export class Bubblewrap implements OsSandbox {
   }
 }
 
-function writableFlags({ scratch, work, granted, outside }: Layout, frozen: boolean): string[] {
+function writableFlags({ scratch, work, granted, outside }: Layout, frozen: boolean, layer?: HomeLayer): string[] {
   const within = (folders: string[], path: string) => folders.some((folder) => isWithin(path, folder));
   const movable = (path: string) => (within(work, path) ? !frozen : within([...scratch, ...granted], path));
   // A mount point cannot be renamed, so the credentials cannot be moved away from the name that hides them.
   const pinned = [...new Set(outside.flatMap(({ path }) => ancestorsOf(path)))].filter(movable);
-  const binds = [
+  const binds: { path: string; flag: string; source?: string }[] = [
+    ...(layer?.binds() ?? []),
     ...pinned.map((path) => ({ path, flag: "--bind-try" })),
     ...scratch.map((path) => ({ path, flag: "--bind-try" })),
     ...work.map((path) => ({ path, flag: frozen ? "--ro-bind" : "--bind" })),
     ...granted.map((path) => ({ path, flag: "--bind-try" })),
   ];
-  return binds.sort((a, b) => a.path.length - b.path.length).flatMap(({ path, flag }) => [flag, path, path]);
+  return binds
+    .sort((a, b) => a.path.length - b.path.length)
+    .flatMap(({ path, flag, source = path }) => [flag, source, path]);
+}
+
+/** Let git write a repository's index, and none of its hooks or settings. */
+function indexFlags(repository: Repository, { work }: Layout): string[] {
+  const { gitFolder } = repository;
+  if (!work.some((folder) => isWithin(gitFolder, folder))) return [];
+  return ["--bind", gitFolder, gitFolder, ...controlPaths(repository).flatMap((path) => ["--ro-bind-try", path, path])];
 }
 
 /** Only for paths that exist, since mounting on a missing one would leave a stub. */
@@ -138,9 +231,10 @@ function inMountOrder(masks: GitMask[]): GitMask[] {
 
 /** What is mounted over a hidden path. */
 function coverOf(mask: GitMask, holder: NamespaceHolder, store: string): string {
-  if (mask.folder) return `${store}/${DENIED_FOLDER}`;
+  if (mask.folder)
+    return join(store, mask.files ? folderPlaceholder(holder.store, mask.path, mask.files) : DENIED_FOLDER);
   const stats = mask.tracked && statOf(mask.path);
-  return stats ? `${store}/${holder.placeholder(stats)}` : "/dev/null";
+  return stats ? join(store, filePlaceholder(holder.store, stats)) : "/dev/null";
 }
 
 function maskFlags(mask: GitMask, holder: NamespaceHolder): string[] {

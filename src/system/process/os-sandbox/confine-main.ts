@@ -38,6 +38,7 @@ function mountMasks(libc: Libc, directives: Directive[]): void {
   for (const [verb, path] of directives) {
     if (verb === "source") source = path;
     else if (verb === "cwd") process.chdir(path);
+    else if (verb === "link") mountLink(libc, source, path);
     else if (libc.attempt("mount", verb === "cover" ? source : path, path, 0, MS_BIND_RECURSIVELY) === 0) {
       // One that cannot be opened again just stays read-only.
       if (verb === "open") libc.attempt("mount_setattr", AT_FDCWD, path, 0, unseal, unseal.byteLength);
@@ -45,4 +46,15 @@ function mountMasks(libc: Libc, directives: Directive[]): void {
     } else if (libc.lastError() !== "ENOENT") throw new Error(`${path} could not be masked`);
   }
   libc.dropPrivileges(0);
+}
+
+const CLONE_LINK_ITSELF = 0x1 | 0x100;
+const FROM_DESCRIPTOR = 0x4;
+
+/** Mounts a symbolic link over a read-only file. If that fails, the file just stays read-only. */
+function mountLink(libc: Libc, link: string, path: string): void {
+  const tree = libc.attempt("open_tree", AT_FDCWD, link, CLONE_LINK_ITSELF);
+  if (tree < 0) return;
+  libc.attempt("move_mount", tree, "", AT_FDCWD, path, FROM_DESCRIPTOR);
+  libc.call("close", tree);
 }

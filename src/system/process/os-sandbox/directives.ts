@@ -7,7 +7,7 @@ const END = "run";
  * since another command could rewrite a file.
  */
 export type Directive = [
-  verb: "landlock" | "cwd" | "write" | "scratch" | "bar" | "hide" | "source" | "cover" | "read-only" | "open",
+  verb: "landlock" | "cwd" | "write" | "scratch" | "bar" | "hide" | "source" | "cover" | "link" | "read-only" | "open",
   value: string,
 ];
 

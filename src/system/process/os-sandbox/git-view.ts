@@ -5,20 +5,25 @@ import { ancestorsOf, entriesOf, isWithin, realPathOf, statOf, systemProgram, te
 import { type Repository, repositoryOf } from "./repository.ts";
 
 const QUERY_MS = 10_000;
+/** File times lag the clock by up to this much. */
+const CLOCK_TICK_MS = 20;
 
-/** Gives the command that runs `argv` in `cwd` with no writes and no network. */
-export type ReadOnlyCommand = (argv: string[], cwd: string) => string[] | Promise<string[]>;
+/** Gives the command that runs `argv` in `cwd` with no network, and no writes but those that `flags` allow. */
+export type ReadOnlyCommand = (argv: string[], cwd: string, flags: string[]) => string[] | Promise<string[]>;
 
 export interface GitMask extends Mask {
   /** The file is in the index, or the folder holds one that is. */
   tracked: boolean;
   repository?: Repository;
+  /** The tracked files in a hidden folder, relative to it. */
+  files?: string[];
 }
 
 interface Index {
   stamp: string;
   /** Files and their folders, relative to the top. */
   tracked: Set<string>;
+  files: string[];
 }
 
 /** What git knows of masked paths. Git is only ever asked inside a sandbox, as a repository's settings name programs. */
@@ -43,10 +48,15 @@ export class GitView {
         reviewed.push({ ...mask, tracked: false });
         continue;
       }
-      const { tracked } = await this.#index(repository, env);
+      const { tracked, files } = await this.#index(repository, env);
       const isTracked = (path: string) => tracked.has(relative(repository.top, path));
       for (const part of lifts(mask) ? untrackedParts(mask, isTracked) : [mask]) {
-        reviewed.push({ ...part, tracked: isTracked(part.path), repository });
+        const prefix = `${relative(repository.top, part.path)}/`;
+        const holds = part.folder && isTracked(part.path);
+        const inside = holds
+          ? files.filter((file) => file.startsWith(prefix)).map((file) => file.slice(prefix.length))
+          : undefined;
+        reviewed.push({ ...part, tracked: isTracked(part.path), repository, files: inside });
       }
     }
     return reviewed;
@@ -71,19 +81,42 @@ export class GitView {
     return `${readable ? textOf(own) : ""}\n${lines.join("\n")}\n`;
   }
 
+  /** The effective settings in `cwd` that bear on signing. Keys are in lower case. */
+  async signingSettings(cwd: string, env: Launch["env"]): Promise<Map<string, string>> {
+    const pattern = String.raw`^(gpg\.|user\.signingkey$|(commit|tag)\.gpgsign$)`;
+    const entries = (await this.#ask({ top: cwd }, env, ["config", "-z", "--get-regexp", pattern])).split("\0");
+    return new Map(entries.map((entry) => entry.split("\n")).map(([key = "", value = ""]) => [key, value]));
+  }
+
+  /**
+   * Git distrusts the time of a file that is as new as the index, and reads it, which fails on a placeholder. So such an
+   * index is first written again, a second later, by a git that sees the real files. `flags` let it write there.
+   */
+  async ageIndexes(masks: GitMask[], env: Launch["env"], flags: (repository: Repository) => string[]): Promise<void> {
+    for (const { path, level, tracked, repository, files = [""] } of masks) {
+      if (!repository || !tracked || level !== "hidden") continue;
+      const secondOf = (file: string): number => Math.floor((statOf(file)?.mtimeMs ?? 0) / 1000);
+      const newest = files.reduce((most, file) => Math.max(most, secondOf(join(path, file))), 0);
+      const wait = (newest + 1) * 1000 + CLOCK_TICK_MS - Date.now();
+      if (newest < secondOf(join(repository.gitFolder, "index")) || wait > 1000 + CLOCK_TICK_MS) continue;
+      await Bun.sleep(Math.max(wait, 0));
+      await this.#ask(repository, env, ["update-index", "-q", "--refresh", "--force-write-index"], flags(repository));
+    }
+  }
+
   async #index(repository: Repository, env: Launch["env"]): Promise<Index> {
     const stats = statOf(join(repository.gitFolder, "index"));
     const stamp = `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
     const known = this.#indexes.get(repository.top);
     if (known?.stamp === stamp) return known;
     const tracked = new Set<string>();
-    for (const file of (await this.#ask(repository, env, ["ls-files", "-z"])).split("\0")) {
-      if (!file) continue;
+    const files = [...new Set((await this.#ask(repository, env, ["ls-files", "-z"])).split("\0"))].filter(Boolean);
+    for (const file of files) {
       tracked.add(file);
       if (!tracked.has(dirname(file))) for (const folder of ancestorsOf(file)) tracked.add(folder);
     }
-    this.#indexes.set(repository.top, { stamp, tracked });
-    return { stamp, tracked };
+    this.#indexes.set(repository.top, { stamp, tracked, files });
+    return { stamp, tracked, files };
   }
 
   async #excludesFile(repository: Repository, env: Launch["env"]): Promise<string> {
@@ -96,10 +129,15 @@ export class GitView {
     return file;
   }
 
-  async #ask({ top }: Repository, env: Launch["env"], args: string[]): Promise<string> {
+  async #ask(
+    { top }: Pick<Repository, "top">,
+    env: Launch["env"],
+    args: string[],
+    flags: string[] = [],
+  ): Promise<string> {
     const git = systemProgram("git", env);
     if (!git) return "";
-    const argv = await this.#readOnlyCommand([git, "-c", "core.fsmonitor=false", ...args], top);
+    const argv = await this.#readOnlyCommand([git, "-c", "core.fsmonitor=false", ...args], top, flags);
     const child = Bun.spawn(argv, { cwd: top, env, stderr: "ignore", timeout: QUERY_MS, killSignal: "SIGKILL" });
     const { promise: late, resolve: giveUp } = Promise.withResolvers<string>();
     const timer = setTimeout(giveUp, QUERY_MS, "");

@@ -1,4 +1,4 @@
-import { closeSync, ftruncateSync, futimesSync, mkdirSync, openSync, type Stats, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { statOf } from "./paths.ts";
 
 /** In the holder this is a private folder, which ends with it. */
@@ -20,9 +20,21 @@ export class NamespaceHolder {
   readonly #child: Bun.Subprocess<"pipe", "pipe", "pipe">;
   #pid = 0;
 
-  constructor(bwrap: string) {
+  /** `prefix` starts bubblewrap inside other namespaces. */
+  constructor(bwrap: string, prefix: string[] = []) {
     const idle = ["/bin/sh", "-c", "echo ready; read _"];
-    const argv = ["/bin/sh", "-c", 'exec "$@" 3>&1', "sh", bwrap, "--info-fd", "3", ...HOLDER_FLAGS, ...idle];
+    const argv = [
+      "/bin/sh",
+      "-c",
+      'exec "$@" 3>&1',
+      "sh",
+      ...prefix,
+      bwrap,
+      "--info-fd",
+      "3",
+      ...HOLDER_FLAGS,
+      ...idle,
+    ];
     this.#child = Bun.spawn(argv, { cwd: "/", env: {}, detached: true, stdin: "pipe", stdout: "pipe", stderr: "pipe" });
     this.ready = this.#start();
   }
@@ -44,16 +56,9 @@ export class NamespaceHolder {
     return name;
   }
 
-  /** The name of an unreadable, empty file that has the size, time and executable bit which git remembers. */
-  placeholder({ size, mtimeMs, mode }: Stats): string {
-    const [seconds, executable] = [Math.floor(mtimeMs / 1000), mode & 0o100];
-    const name = `file-${size}-${seconds}-${executable}`;
-    if (statOf(this.#stored(name))) return name;
-    const fd = openSync(this.#stored(name), "wx", executable);
-    ftruncateSync(fd, size);
-    futimesSync(fd, seconds, seconds);
-    closeSync(fd);
-    return name;
+  /** The store, as this process reaches it. */
+  get store(): string {
+    return this.#stored("");
   }
 
   close(): void {

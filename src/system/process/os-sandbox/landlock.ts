@@ -5,6 +5,7 @@ import { confinedCommand, type Directive } from "./directives.ts";
 import { GitView } from "./git-view.ts";
 import { Planner } from "./layout.ts";
 import { isWithin, realPathOf, statOf } from "./paths.ts";
+import { pnpmVariables } from "./tool-folders.ts";
 
 export class Landlock implements OsSandbox {
   readonly kind = "landlock";
@@ -12,9 +13,9 @@ export class Landlock implements OsSandbox {
   readonly #git = new GitView((argv) => confinedCommand([["landlock", "offline"]], argv));
   #ownTemp: string | undefined;
 
-  async confine(launch: Launch, _cwd: string, confinement: Confinement): Promise<Launch> {
+  async confine(launch: Launch, cwd: string, confinement: Confinement): Promise<Launch> {
     const { network, frozen, readOnly, onlyGit } = confinement;
-    const layout = this.#planner.layOut(confinement, launch.env);
+    const layout = this.#planner.layOut(confinement, launch);
     // Hiding a file makes new files beside and above it unreadable, which only a read-only command can tolerate.
     const found = readOnly ? layout.inside().filter((mask) => mask.level === "hidden") : [];
     const inside = onlyGit ? await this.#git.review(found, launch.env, () => true) : found;
@@ -23,7 +24,7 @@ export class Landlock implements OsSandbox {
     if (frozen) barred.push(...layout.work);
 
     const scratch = [...layout.scratch, ...layout.granted];
-    const env = { ...launch.env };
+    const env = { ...launch.env, ...pnpmVariables(launch.env, cwd, launch.argv.join(" ")) };
     const temp = realPathOf(env.TMPDIR || "/tmp");
     if (temp && [...barred, ...hidden].some((path) => isWithin(path, temp))) {
       env.TMPDIR = this.#tempFolderIn(temp);

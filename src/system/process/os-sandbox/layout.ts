@@ -1,10 +1,10 @@
-import { mkdirSync } from "node:fs";
-import { basename, delimiter, isAbsolute, join, resolve } from "node:path";
-import type { Confinement } from "../confinement.ts";
-import type { Environment } from "../environment.ts";
+import { basename, join, resolve } from "node:path";
+import type { Confinement, Launch } from "../confinement.ts";
 import { type Mask, MaskFinder } from "./masks.ts";
-import { entriesOf, isWithin, realPathOf, statOf } from "./paths.ts";
+import { monorepoAccess } from "./monorepo.ts";
+import { entriesOf, isWithin, madeFolder, realPathOf, statOf } from "./paths.ts";
 import { controlPaths, repositoryOf } from "./repository.ts";
+import { type ToolFolders, toolFolders } from "./tool-folders.ts";
 
 /** What ssh needs to know a host. Keys stay hidden: it gets those from its agent. */
 const SSH_PUBLIC = /^(config|known_hosts2?|.*\.pub)$/;
@@ -15,22 +15,26 @@ export interface Layout {
   scratch: string[];
   /** The roots and their git folders. */
   work: string[];
-  /** What the confinement's `writable` names. */
+  /** What the confinement's `writable` names, and what a package manager writes in a monorepo around the workspace. */
   granted: string[];
   /** Read-only whatever the rules say: git's hooks and settings, and `.agent`. Not all exist. */
   controls: string[];
   outside: Mask[];
+  /** Inside `scratch` and `granted`: installed programs, and the other packages of a monorepo. Landlock cannot keep these. */
+  kept: Mask[];
   /** Found on demand, since this walks the workspace. */
   inside(): Mask[];
 }
 
 export class Planner {
   readonly #maskFinder = new MaskFinder();
-  #caches: string[] | undefined;
+  #tools: ToolFolders | undefined;
 
-  layOut(confinement: Confinement, env: Environment): Layout {
+  /** `layered` is the home folder, if a private layer lies over it. */
+  layOut(confinement: Confinement, { argv, env }: Launch, layered?: string): Layout {
     const { roots, paths, onlyGit, readOnly } = confinement;
-    this.#caches ??= toolCaches(env);
+    const [workspace = "/"] = roots;
+    this.#tools ??= toolFolders(env, workspace, layered);
     const temps = ["/tmp", "/var/tmp", env.TMPDIR || "/tmp"].flatMap((folder) => realPathOf(folder) ?? []);
     const repositories = roots.flatMap((root) => repositoryOf(root) ?? []);
     const tops = repositories.map(({ top }) => top);
@@ -38,11 +42,22 @@ export class Planner {
     const home = realPathOf(env.HOME ?? "/") ?? "/";
     const trees = onlyGit && !readOnly ? [...roots, ...tops.filter((top) => !isWithin(home, top))] : roots;
     const work = [...trees, ...repositories.flatMap(({ gitFolder, commonFolder }) => [commonFolder, gitFolder])];
+    const monorepo =
+      readOnly || onlyGit || confinement.frozen
+        ? { writable: [], masks: [] }
+        : monorepoAccess(workspace, argv.join(" "), home, repositoryOf(workspace)?.top);
+    const granted = confinement.writable.flatMap((path) => grantedPath(path, [...temps, ...work]) ?? []);
+    const installed = this.#tools.readOnly().map((path): Mask => ({ path, folder: true, level: "read-only" }));
+    const isOpened = ({ path }: Mask): boolean => [...granted, ...roots].some((place) => isWithin(path, place));
+    // A root or a granted folder inside a kept one must be opened again.
+    const kept = [...installed, ...monorepo.masks].filter((mask) => !isOpened(mask));
+    const reopened = [...granted, ...roots].filter((place) => kept.some(({ path }) => isWithin(place, path)));
     const outside = this.#maskFinder.outside(paths);
     return {
-      scratch: [...new Set([...temps, ...this.#caches.filter((cache) => statOf(cache)?.isDirectory())])],
+      scratch: [...new Set([...temps, ...this.#tools.writable.filter((cache) => statOf(cache)?.isDirectory())])],
       work: [...new Set(work)],
-      granted: confinement.writable.flatMap((path) => grantedPath(path, [...temps, ...work]) ?? []),
+      granted: [...granted, ...monorepo.writable],
+      kept: [...kept, ...reopened.map((path): Mask => ({ path, folder: true, level: "open" }))],
       controls: [
         ...new Set([...repositories.flatMap(controlPaths), ...[...roots, ...tops].map((top) => join(top, ".agent"))]),
       ],
@@ -68,51 +83,4 @@ function withPublicSshFiles(mask: Mask): Mask[] {
     { ...mask, level: "read-only" },
     ...secrets.map((entry) => ({ ...mask, path: join(mask.path, entry.name), folder: entry.isDirectory() })),
   ];
-}
-
-/**
- * By the program that fills them. Never a whole `~/.cache`, `~/.npm` or `~/.cargo`: those also hold settings,
- * installed programs, git hooks and shell prompts, which run later with no sandbox.
- */
-function cacheFolders(home: string, env: Environment): Record<string, string[]> {
-  const cache =
-    process.platform === "darwin" ? join(home, "Library/Caches") : env.XDG_CACHE_HOME || join(home, ".cache");
-  const npm = env.npm_config_cache || join(home, ".npm");
-  const cargo = env.CARGO_HOME || join(home, ".cargo");
-  const go = env.GOPATH?.split(delimiter)[0] || join(home, "go");
-  return {
-    npm: [join(npm, "_cacache"), join(npm, "_logs")],
-    yarn: [join(cache, "yarn"), join(home, ".yarn/berry/cache")],
-    pnpm: [join(cache, "pnpm"), join(env.XDG_DATA_HOME || join(home, ".local/share"), "pnpm/store")],
-    bun: [join(home, ".bun/install/cache")],
-    cargo: [join(cargo, "registry"), join(cargo, "git")],
-    go: [env.GOCACHE || join(cache, "go-build"), env.GOMODCACHE || join(go, "pkg/mod"), join(go, "pkg/sumdb")],
-    pip: [env.PIP_CACHE_DIR || join(cache, "pip")],
-    uv: [env.UV_CACHE_DIR || join(cache, "uv")],
-    ccache: [env.CCACHE_DIR || join(cache, "ccache")],
-    mvn: [join(home, ".m2/repository")],
-    composer: [join(cache, "composer")],
-  };
-}
-
-/** The caches of the tools that are installed. A missing one is made, since a command could not make it. */
-function toolCaches(env: Environment): string[] {
-  const { HOME: home, PATH = "" } = env;
-  if (!home) return [];
-  const onPath = PATH.split(delimiter).flatMap((folder) => realPathOf(folder) ?? []);
-  return Object.entries(cacheFolders(home, env))
-    .flatMap(([program, folders]) => (Bun.which(program, { PATH }) ? folders : []))
-    .filter((folder) => isAbsolute(folder))
-    .flatMap((folder) => madeFolder(folder) ?? [])
-    .filter((folder) => ![home, ...onPath].some((guarded) => isWithin(guarded, folder)));
-}
-
-/** Its real path, or undefined when it cannot be made. */
-export function madeFolder(folder: string): string | undefined {
-  try {
-    mkdirSync(folder, { recursive: true });
-  } catch {
-    // The command will report it, should it need the folder.
-  }
-  return realPathOf(folder);
 }

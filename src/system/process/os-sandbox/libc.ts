@@ -16,6 +16,8 @@ export const CALLS = {
   unshare: ARM ? 97 : 272,
   rt_sigprocmask: ARM ? 135 : 14,
   io_uring_setup: 425,
+  open_tree: 428,
+  move_mount: 429,
   mount_setattr: 442,
   landlock_create_ruleset: 444,
   landlock_add_rule: 445,

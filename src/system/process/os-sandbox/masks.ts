@@ -78,7 +78,7 @@ function judge(parent: Mask, entries: Dirent[], rules: PathRules): Omit<Findings
   const subfolders: Mask[] = [];
   for (const entry of entries) {
     // What a link leads to is judged under its own name.
-    if (entry.isSymbolicLink() || entry.name === ".git") continue;
+    if (entry.isSymbolicLink() || (entry.name === ".git" && rules.may("read", parent.path, true))) continue;
     const [path, folder] = [join(parent.path, entry.name), entry.isDirectory()];
     const found = { path, folder, level: levelOf(path, folder, rules) };
     if (found.level !== parent.level) masks.push(found);
@@ -88,7 +88,10 @@ function judge(parent: Mask, entries: Dirent[], rules: PathRules): Omit<Findings
 }
 
 function levelOf(path: string, folder: boolean, rules: PathRules): Level {
-  if (!rules.may("read", path, folder)) return "hidden";
+  if (!rules.may("read", path, folder)) {
+    // A folder with an exception inside stays in view, and what is denied in it is hidden piece by piece.
+    return folder && !NOT_ENTERED.has(basename(path)) && rules.hasExceptionIn?.(path) ? "read-only" : "hidden";
+  }
   const changeable = rules.may("modify", path, folder) || (folder && rules.may("create", path, folder));
   return changeable ? "open" : "read-only";
 }

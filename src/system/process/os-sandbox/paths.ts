@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, realpathSync, type Stats } from "node:fs";
 import { delimiter, dirname } from "node:path";
 import type { Environment } from "../environment.ts";
 
@@ -37,4 +37,10 @@ export function systemProgram(name: string, env: Environment): string | undefine
   const folders = (env.PATH ?? "").split(delimiter).filter((folder) => SYSTEM_FOLDER.test(folder));
   const PATH = folders.filter((folder) => !folder.includes("node_modules")).join(delimiter);
   return (PATH && Bun.which(name, { PATH })) || undefined;
+}
+
+/** Its real path, or undefined when it cannot be made. The command will report that, should it need the folder. */
+export function madeFolder(folder: string): string | undefined {
+  orAbsent(() => mkdirSync(folder, { recursive: true }));
+  return realPathOf(folder);
 }

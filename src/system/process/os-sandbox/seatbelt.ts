@@ -18,8 +18,9 @@ export class Seatbelt implements OsSandbox {
 
   async confine(launch: Launch, _cwd: string, confinement: Confinement): Promise<Launch> {
     const { network, frozen, onlyGit, paths } = confinement;
-    const layout = this.#planner.layOut(confinement, launch.env);
+    const layout = this.#planner.layOut(confinement, launch);
     const masks = [
+      ...layout.kept.map((mask) => ({ ...mask, tracked: false })),
       ...(await this.#git.review(layout.inside(), launch.env, () => onlyGit)),
       ...(await this.#git.review(layout.outside, launch.env, () => false)),
     ];
@@ -86,7 +87,7 @@ export function seatbeltProfile(settings: ProfileSettings): string {
   const { scratch, work, granted, controls, network, frozen, sshAgent } = settings;
   const masks = folded(settings.masks).sort((a, b) => a.path.length - b.path.length);
   const hidden = masks.filter((mask) => mask.level === "hidden").map((mask) => mask.path);
-  const reopens = (path: string) => !frozen && work.some((folder) => isWithin(path, folder));
+  const reopens = (path: string) => !frozen && [...work, ...granted].some((folder) => isWithin(path, folder));
   const writeRule = ({ path, level }: Mask): string[] => {
     if (level === "read-only") return rule("deny file-write*", [path]);
     return level === "open" && reopens(path) ? rule("allow file-write*", [path]) : [];

@@ -9,9 +9,9 @@ const LISTEN = `node -e 'require("net").createServer().listen(0, "127.0.0.1", pr
 for (const kind of KINDS) {
   describe.skipIf(lacks(kind))(kind, () => {
     test("writes succeed only in the workspace, the temp folder and what is granted", async () => {
-      const c = confined(kind);
-      const line = `for f in a "$TMPDIR/a" ../outside/cache/a ../outside/a ~/.bashrc ~/.npm/a; do echo > "$f" && echo y || echo n; done`;
-      expect((await c.run(line, { writable: [`${c.outside}/cache/`] })).stdout).toBe("y\ny\ny\nn\nn\nn\n");
+      const c = confined(kind, { "../home/notes/a": "" });
+      const line = `for f in a "$TMPDIR/a" ../outside/cache/a ../outside/a ~/notes/a; do echo > "$f" && echo y || echo n; done`;
+      expect((await c.run(line, { writable: [`${c.outside}/cache/`] })).stdout).toBe("y\ny\ny\nn\nn\n");
       expect(blockedBy(await c.run("touch ../outside/a"), kind, c.confinement())).toMatchObject({ network: false });
     });
 
@@ -143,10 +143,13 @@ for (const kind of KINDS) {
 }
 
 describe.skipIf(lacks("bwrap"))("bwrap alone", () => {
-  test("path rules hold in scripts, and hooks, git's settings and .agent are read-only", async () => {
+  test("path rules hold in scripts, and hooks, git's settings and .agent stay as they are", async () => {
     const c = confined("bwrap", { "private/a": "secret", ".env": "secret", "locked/a": "", ".agent/policy.yaml": "" });
     c.commit();
-    const writes = "for f in locked/a .env .agent/b .git/config .git/hooks/b; do echo >> $f && echo $f; done";
+    const config = c.read(".git/config");
+    await c.run("echo '[core] pager = a' >> .git/config; rm -f .git/config; echo > .git/hooks/b");
+    expect([c.read(".git/config"), c.exists(".git/hooks/b")]).toEqual([config, false]);
+    const writes = "for f in locked/a .env .agent/b; do echo >> $f && echo $f; done";
     expect((await c.run(`cat private/a .env; ${writes}; mv .git g && echo moved`)).stdout).toBe("");
   });
 

@@ -1,0 +1,125 @@
+// Lets git sign in the sandbox. It reaches an agent that signs for it, and never needs to read a private key.
+
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Launch } from "../confinement.ts";
+import { ownTemp } from "../temp.ts";
+import { realPathOf, statOf, systemProgram } from "./paths.ts";
+
+const MAY_SIGN = /\bgit\b.*\b(commit|tag|merge|rebase|cherry-pick|revert|am|pull)\b|\b(npm|pnpm|yarn) version\b/s;
+const ASKS_TO_SIGN = /\s(-[a-zA-Z]*[Ssu]|--(gpg-sign|sign|local-user))|gpgsign/i;
+const STEP_MS = 5000;
+
+export interface SigningAccess {
+  /** Real paths to show, each at the second path. */
+  shown: [source: string, path: string][];
+  gitSettings: Record<string, string>;
+}
+
+type Env = Launch["env"];
+
+export class Signing {
+  /** Holds our own agent's socket, and the programs that lead git to an agent. */
+  #folder: string | undefined;
+  #agent: Bun.Subprocess | undefined;
+
+  /** `setting` gives git's effective settings, with keys in lower case. */
+  async access(
+    line: string,
+    env: Env,
+    cwd: string,
+    settings: () => Promise<Map<string, string>>,
+  ): Promise<SigningAccess> {
+    const none = { shown: [], gitSettings: {} };
+    if (!MAY_SIGN.test(line)) return none;
+    const set = await settings();
+    const always = ["commit.gpgsign", "tag.gpgsign"].some((key) => /^(true|yes|on|1|)$/i.test(set.get(key) ?? "no"));
+    if (!always && !ASKS_TO_SIGN.test(line)) return none;
+    if (set.get("gpg.format") !== "ssh") return { shown: await gpgSockets(env), gitSettings: {} };
+    const key = set.get("user.signingkey");
+    return (key && !set.has("gpg.ssh.program") && (await this.#ssh(key, env, cwd))) || none;
+  }
+
+  close(): void {
+    this.#agent?.kill();
+    if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
+    this.#agent = this.#folder = undefined;
+  }
+
+  /** Uses the user's agent if it has the key. Otherwise the key is loaded into one of our own, if it has no passphrase. */
+  async #ssh(key: string, env: Env, cwd: string): Promise<SigningAccess | undefined> {
+    const keygen = systemProgram("ssh-keygen", env);
+    const literal = /^(?:key::|(?=ssh-))(.*)/.exec(key)?.[1];
+    const file = resolve(cwd, key.replace(/^~(?=\/)/, env.HOME ?? "~")).replace(/\.pub$/, "");
+    const beside = Bun.file(`${file}.pub`);
+    const text =
+      literal ??
+      ((await beside.exists()) ? await beside.text() : await output(["ssh-keygen", "-yP", "", "-f", file], env));
+    const publicKey = /^(?:ssh|ecdsa|sk)-\S+ AAAA\S+/.exec(text)?.[0];
+    if (!keygen || !publicKey) return undefined;
+
+    this.#folder ??= mkdtempSync(join(realpathSync(ownTemp(env)), "cst-ptc-"));
+    const holds = async (socket: string): Promise<boolean> =>
+      (await output(["ssh-add", "-L"], { ...env, SSH_AUTH_SOCK: socket })).includes(publicKey);
+    let socket = env.SSH_AUTH_SOCK && realPathOf(env.SSH_AUTH_SOCK);
+    if (!socket || !(await holds(socket))) {
+      socket = await this.#ownAgent(this.#folder, env);
+      await output(["ssh-add", file], { ...env, SSH_AUTH_SOCK: socket, SSH_ASKPASS_REQUIRE: "never" });
+      if (!(await holds(socket))) return undefined;
+    }
+    // The line's SSH_AUTH_SOCK stays the user's, for a push that follows.
+    const program = join(this.#folder, `sign-${crypto.randomUUID()}`);
+    const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+    writeFileSync(program, `#!/bin/sh\nSSH_AUTH_SOCK=${quoted(socket)} exec ${quoted(keygen)} "$@"\n`, {
+      mode: 0o700,
+      flag: "wx",
+    });
+    return {
+      shown: [
+        [socket, socket],
+        [program, program],
+      ],
+      gitSettings: { "gpg.ssh.program": program, "user.signingkey": `key::${publicKey}` },
+    };
+  }
+
+  async #ownAgent(folder: string, env: Env): Promise<string> {
+    const socket = join(folder, "agent");
+    const program = systemProgram("ssh-agent", env);
+    if (this.#agent || !program) return socket;
+    // The agent ends with this process, even if that is killed: the pipe then closes.
+    const script = '"$1" -D -a "$2" & trap "kill $!" EXIT TERM; exec >&-; read _';
+    const agent = Bun.spawn(["/bin/sh", "-c", script, "sh", program, socket], {
+      cwd: "/",
+      env: {},
+      stdin: "pipe",
+      stderr: "ignore",
+    });
+    this.#agent = agent;
+    // It prints its address once it listens.
+    await agent.stdout.getReader().read();
+    agent.unref();
+    return socket;
+  }
+}
+
+/** The agent's restricted socket, which signs but exports no key, takes the place of its usual one. */
+async function gpgSockets(env: Env): Promise<SigningAccess["shown"]> {
+  await output(["gpgconf", "--launch", "gpg-agent"], env);
+  const listed = await output(["gpgconf", "--list-dirs"], env);
+  const [agent, restricted, keys] = ["agent-socket", "agent-extra-socket", "keyboxd-socket"].map((name) => {
+    const path = new RegExp(`^${name}:(.*)`, "m").exec(listed)?.[1];
+    const real = path && realPathOf(decodeURIComponent(path));
+    return real && statOf(real)?.isSocket() ? real : undefined;
+  });
+  const shown: SigningAccess["shown"] = keys ? [[keys, keys]] : [];
+  return agent ? [...shown, [restricted ?? agent, agent]] : shown;
+}
+
+/** Of a system program, run outside the sandbox and with no terminal to ask on. Empty if it is missing or fails. */
+async function output([name = "", ...args]: string[], env: Env): Promise<string> {
+  const program = systemProgram(name, env);
+  if (!program) return "";
+  const options = { cwd: "/", env, detached: true, stderr: "ignore", timeout: STEP_MS } as const;
+  return Bun.spawn([program, ...args], options).stdout.text();
+}
