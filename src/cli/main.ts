@@ -11,6 +11,8 @@ if (args[0] === "--internal-runner") {
   await (await import("#runner/typecheck/checker-main.ts")).serveChecker();
 } else if (args[0] === "--internal-confine") {
   (await import("#system/process/os-sandbox/confine-main.ts")).confineAndRun(args.slice(1));
+} else if (args[0] === "--internal-reap") {
+  (await import("#system/process/reaper.ts")).reap(args.slice(1).map(Number));
 } else if (args[0] === "--internal-complete") {
   (await import("./completions/suggestions.ts")).printSuggestions(args.slice(1));
 } else {

@@ -172,7 +172,7 @@ const GUARDS = {
   },
   sandbox: {
     variable: "CST_SANDBOX",
-    kind: oneOf(["auto", "bwrap", "landlock", "seatbelt", "off"]),
+    kind: oneOf(["auto", "bwrap", "landlock", "seccomp", "seatbelt", "off"]),
     default: "auto",
     help: "The [OS sandbox](sandbox.md). One that does not work here counts as `off`",
   },

@@ -2,7 +2,7 @@
 
 import { dirname } from "node:path";
 import type { GuardChain, Judgement } from "#guards/chain.ts";
-import type { Access, CommandEffect, PathEffect } from "#guards/effect.ts";
+import { type Access, type CommandEffect, isChange, type PathEffect } from "#guards/effect.ts";
 import { child } from "#guards/links.ts";
 import { within } from "#guards/paths.ts";
 import { RuleIndex } from "#guards/policy/rule-set.ts";
@@ -41,7 +41,7 @@ export class Confiner {
       frozen: readOnlyBy(scopes) !== undefined,
       roots,
       writable: [...writable.map((folder) => `${folder}/`), ...grants],
-      readOnly: commands.every(({ changes }) => changes === undefined),
+      readOnly: !judgement.effects.some(isChange),
       onlyGit,
       paths: this.#rulesFor(tool, context, approved, onlyGit && judgement.network),
     };

@@ -1,6 +1,7 @@
 import { presetNames } from "#conversation/session/scopes.ts";
 import { sandboxRequiredBy } from "#guards/policy/settings.ts";
 import type { SandboxKind } from "#system/process/confinement.ts";
+import { monitorProblem } from "#system/process/monitor/support.ts";
 import { sandboxReport } from "#system/process/os-sandbox/choose.ts";
 import { sandboxKind } from "./local-sandbox.ts";
 import type { Setup } from "./setup.ts";
@@ -8,6 +9,7 @@ import type { Setup } from "./setup.ts";
 const CHIEF_GAP: Record<SandboxKind, string> = {
   bwrap: "commands can read outside the workspace",
   landlock: "path rules do not hold inside scripts; no loopback",
+  seccomp: "stops mistakes, not attacks; no loopback",
   seatbelt: "commands can read outside the workspace",
 };
 
@@ -45,6 +47,7 @@ export function sandboxLines(setup: Setup): string[] {
   const gaps = report.find((status) => status.kind === kind)?.gaps ?? RULES_ALONE;
   return [
     `In force: ${kind ?? `no OS sandbox (${why}), rules alone`}`,
+    changesLine(kind),
     "Not covered:",
     ...gaps.map((gap) => `  ${gap}`),
     ...(process.platform === "win32"
@@ -54,4 +57,13 @@ export function sandboxLines(setup: Setup): string[] {
           ...report.map(({ kind, problem }) => `  ${kind}: ${problem ? `${problem.why} ${problem.cure}` : "works"}`),
         ]),
   ];
+}
+
+/** How undo learns what a command changed. */
+function changesLine(kind: SandboxKind | undefined): string {
+  if (!kind) return "Commands' changes are found by snapshots, since the write monitor needs a sandbox.";
+  const problem = monitorProblem();
+  if (!problem) return "Commands' changes are seen by the write monitor.";
+  const cure = process.platform === "linux" ? ` ${problem.cure}` : "";
+  return `Commands' changes are found by snapshots, since the write monitor cannot run. ${problem.why}${cure}`;
 }

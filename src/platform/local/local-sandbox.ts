@@ -28,10 +28,13 @@ export class LocalSandbox {
     return this.#chosen.sandbox;
   };
 
-  /** Landlock can hide a file only by making new files beside it unreadable too, which a build cannot live with. */
+  /**
+   * Landlock can hide a file only by making new files beside it unreadable too, which a build cannot live with.
+   * The seccomp sandbox cannot give git a stand-in for one.
+   */
   readonly reach = (): GuardContext["sandbox"] => {
     const kind = this.get()?.kind;
-    return kind && (kind === "landlock" ? "hides-from-read-only" : "hides-from-all");
+    return kind && (kind === "landlock" || kind === "seccomp" ? "hides-from-read-only" : "hides-from-all");
   };
 
   close(): void {

@@ -1,6 +1,7 @@
 import type { Access } from "#guards/effect.ts";
+import type { WriteLimits } from "./writes.ts";
 
-export type SandboxKind = "bwrap" | "landlock" | "seatbelt";
+export type SandboxKind = "bwrap" | "landlock" | "seccomp" | "seatbelt";
 
 /** The policy's path rules, for a sandbox to enforce on what no command line shows. */
 export interface PathRules {
@@ -36,6 +37,12 @@ export interface Launch {
   env: Record<string, string>;
   /** On Windows: the arguments are already quoted, for cmd. */
   verbatim?: boolean;
+  /** For the write monitor, where the command's own view of the files does not show what it may write. */
+  limits?: WriteLimits;
+  /** Told of each connection that a watched command starts, named as in `Attempts`. The call waits until it settles. */
+  connecting?(target: string): void | Promise<void>;
+  /** A descriptor for the command to inherit as its number 3. */
+  channel?: number;
 }
 
 /** A git hook, or a git setting that can run a program, which a command has written only in the sandbox. */
@@ -57,8 +64,11 @@ export interface Aftermath {
 
 export interface OsSandbox {
   kind: SandboxKind;
-  /** The launch that runs `launch`, in `cwd`, under `confinement`. It works on pipes and on a pseudo-terminal. */
-  confine(launch: Launch, cwd: string, confinement: Confinement): Promise<Launch>;
+  /**
+   * The launch that runs `launch`, in `cwd`, under `confinement`. It works on pipes and on a pseudo-terminal.
+   * If `watched`, it sets up the write monitor, and must be spawned with the monitor's channel.
+   */
+  confine(launch: Launch, cwd: string, confinement: Confinement, watched?: boolean): Promise<Launch>;
   /** Absent where nothing is written privately. */
   aftermath?(): Promise<Aftermath>;
   /** Synchronous, so that it can run as the process exits. */

@@ -1,10 +1,15 @@
 import { realpathSync, statSync } from "node:fs";
 import type { Aftermath, Confinement, Launch, OsSandbox } from "./confinement.ts";
 import { findShell, type ShellProgram } from "./find-shell.ts";
+import { monitorProblem } from "./monitor/support.ts";
+import type { WatchedCommand } from "./monitor/watched-command.ts";
 import { blockedBy } from "./os-sandbox/blocked.ts";
+import { realPathOf } from "./os-sandbox/paths.ts";
+import { endWithAgent } from "./reaper.ts";
+import { selfCommand } from "./self.ts";
 import type { Command, CommandResult } from "./shell.ts";
 import { windowsLaunch } from "./windows/launch.ts";
-import type { WriteObserver } from "./writes.ts";
+import type { Attempts, WriteListener, WriteObserver } from "./writes.ts";
 
 export interface LaunchSettings {
   /** The whole environment of a command. */
@@ -17,12 +22,26 @@ export interface LaunchSettings {
   observer?: WriteObserver;
 }
 
+type Request = Pick<Command, "run" | "cwd" | "confinement">;
+
+/** The first process of a command, which leads a session of its own. */
+interface Leader {
+  pid: number;
+  exited: Promise<unknown>;
+}
+
+interface Started<Child> {
+  child: Child;
+  /** So far. Undefined for a command that the write monitor does not watch. */
+  attempts(): Attempts | undefined;
+}
+
 /** The guards judge a command in its real folder. Windows would keep a junction in the path, and take `..` from there. */
 export function startFolder(cwd: string): string {
   return process.platform === "win32" ? realpathSync.native(cwd) : cwd;
 }
 
-/** Works out what to spawn for a command, whether on pipes or on a pseudo-terminal. */
+/** Starts a command in its sandbox and under the write monitor, whether on pipes or on a pseudo-terminal. */
 export class Launcher {
   readonly #settings: LaunchSettings;
 
@@ -30,7 +49,47 @@ export class Launcher {
     this.#settings = settings;
   }
 
-  async prepare({ run, cwd, confinement }: Pick<Command, "run" | "cwd" | "confinement">): Promise<Launch> {
+  async start<Child extends Leader>(
+    request: Request,
+    terminal: boolean,
+    spawn: (launch: Launch) => Child,
+  ): Promise<Started<Child>> {
+    const { confinement } = request;
+    const kind = confinement && this.#settings.sandbox()?.kind;
+    const readOnly = confinement !== undefined && (confinement.frozen || confinement.readOnly);
+    // Bubblewrap leaves a read-only command nothing to report, and it starts sooner without the monitor.
+    const silent = kind === "bwrap" && confinement?.readOnly === true;
+    const monitored = confinement !== undefined && (kind === "seccomp" || (!silent && canMonitor(confinement)));
+    const launch = await this.#prepare(request, monitored);
+    const watch = monitored ? await this.#watch(launch, confinement) : undefined;
+    let journal: WriteListener | undefined;
+    let child: Child | undefined;
+    try {
+      const openFiles = (): string[] => watch?.openFiles() ?? [];
+      journal = await this.#settings.observer?.starting({
+        watched: monitored || silent,
+        readOnly,
+        terminal,
+        openFiles,
+      });
+      child = spawn({ ...launch, channel: watch?.channel });
+    } finally {
+      if (watch) watch.begin(child?.pid, journal);
+      else if (!child) journal?.ended();
+    }
+    child.exited.then(() => (watch ? watch.exited() : journal?.ended()));
+    // Bubblewrap's processes end with their namespace, and Windows' with their job.
+    if (kind !== "bwrap" && process.platform !== "win32") endWithAgent(child.pid, child.exited);
+    return { child, attempts: () => watch?.attempts() };
+  }
+
+  async #watch({ limits, connecting, env }: Launch, { roots }: Confinement): Promise<WatchedCommand> {
+    const { WatchedCommand } = await import("./monitor/watched-command.ts");
+    const temps = ["/tmp", "/var/tmp", env.TMPDIR || "/tmp"].flatMap((folder) => realPathOf(folder) ?? []);
+    return new WatchedCommand({ limits, connecting, usual: [...roots, ...temps] });
+  }
+
+  async #prepare({ run, cwd, confinement }: Request, watched: boolean): Promise<Launch> {
     if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
       throw new Error(`cwd ${cwd} is not a folder. Give an existing one, or leave cwd out.`);
     }
@@ -42,7 +101,9 @@ export class Launcher {
     if (!confinement) return launch;
     const sandbox = this.#settings.sandbox();
     if (!sandbox) throw new Error("The command must run in an OS sandbox, and there is none. See cst-ptc doctor.");
-    return sandbox.confine(launch, cwd, confinement);
+    // So that a command that is wrongly taken for read-only does no harm.
+    const frozen = confinement.frozen || confinement.readOnly;
+    return sandbox.confine(launch, cwd, { ...confinement, frozen }, watched);
   }
 
   async aftermath(): Promise<Aftermath> {
@@ -54,4 +115,9 @@ export class Launcher {
     const kind = this.#settings.sandbox()?.kind;
     return kind && blockedBy(result, kind, confinement)?.what;
   }
+}
+
+/** The monitor is set up by this executable, which must therefore be in sight from inside the sandbox. */
+function canMonitor({ paths }: Confinement): boolean {
+  return monitorProblem() === undefined && selfCommand().every((file) => paths.may("read", file, false));
 }

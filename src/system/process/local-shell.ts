@@ -34,9 +34,11 @@ export class LocalShell implements Shell {
   async run(command: Command): Promise<CommandOutcome> {
     const { signal } = command;
     signal.throwIfAborted();
-    const launch = await this.#settings.launcher.prepare(command);
-    signal.throwIfAborted();
-    const child = spawn(launch, startFolder(command.cwd), this.#pipes.open());
+    const started = await this.#settings.launcher.start(command, false, (launch) => {
+      signal.throwIfAborted();
+      return spawn(launch, command, this.#pipes.open());
+    });
+    const { child } = started;
     let listening = true;
     const [stdout, stderr] = [new BoundedText(MOST_CHARACTERS), new BoundedText(MOST_CHARACTERS)];
     const progress = limitedProgress(command.onOutput);
@@ -47,8 +49,8 @@ export class LocalShell implements Shell {
     };
     const signalGroup = this.#groups.add(child.pid, child.exited);
     const drained = Promise.all([
-      readText(child.stdout, into(stdout)),
-      readText(child.stderr, into(stderr)),
+      readText(copied(child.stdout, command.streams?.stdout), into(stdout)),
+      readText(copied(child.stderr, command.streams?.stderr), into(stderr)),
       child.exited,
     ]);
 
@@ -71,7 +73,8 @@ export class LocalShell implements Shell {
       ...((stdout.truncated || stderr.truncated) && { truncated: true }),
     };
     const blocked = command.confinement && this.#settings.launcher.blocked(result, command.confinement);
-    return blocked ? { ...result, blocked } : result;
+    const attempts = started.attempts();
+    return { ...result, ...(blocked && { blocked }), ...(attempts && { attempts }) };
   }
 
   aftermath(): Promise<Aftermath> {
@@ -90,12 +93,23 @@ interface Child {
   stderr: AsyncIterable<Uint8Array>;
 }
 
-function spawn({ argv, env, verbatim }: Launch, cwd: string, pipes: [Pipe, Pipe] | undefined): Child {
+async function* copied(chunks: Child["stdout"], copy?: (bytes: Uint8Array) => void): AsyncGenerator<Uint8Array> {
+  for await (const bytes of chunks) {
+    copy?.(bytes);
+    yield bytes;
+  }
+}
+
+function spawn({ argv, env, verbatim, channel }: Launch, command: Command, pipes: [Pipe, Pipe] | undefined): Child {
+  const stdin = command.streams ? "inherit" : "ignore";
   // Detached, it leads its own group and has no terminal: it can be ended as a whole, and cannot prompt.
-  const options = { cwd, env, ...apart(), windowsVerbatimArguments: verbatim, stdin: "ignore" } as const;
+  const options = { cwd: startFolder(command.cwd), env, ...apart(), windowsVerbatimArguments: verbatim };
   try {
-    if (!pipes) return Bun.spawn(argv, { ...options, stdout: "pipe", stderr: "pipe" });
-    const { pid, exited } = Bun.spawn(argv, { ...options, stdout: pipes[0].write, stderr: pipes[1].write });
+    if (!pipes) return Bun.spawn(argv, { ...options, stdin, stdout: "pipe", stderr: "pipe" });
+    const { pid, exited } = Bun.spawn(argv, {
+      ...options,
+      stdio: [stdin, pipes[0].write, pipes[1].write, ...(channel ? [channel] : [])],
+    });
     return { pid, exited, stdout: drain(pipes[0]), stderr: drain(pipes[1]) };
   } catch (error) {
     for (const { read } of pipes ?? []) closeSync(read);

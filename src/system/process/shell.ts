@@ -12,6 +12,8 @@ export interface Command {
   confinement?: Confinement;
   signal: AbortSignal;
   onOutput(text: string): void;
+  /** When set, the command reads this process's stdin, and these get its output as it comes, unchanged. */
+  streams?: { stdout(bytes: Uint8Array): void; stderr(bytes: Uint8Array): void };
 }
 
 export interface CommandResult {

@@ -31,7 +31,7 @@ export interface CommandStart {
 export interface WriteListener {
   /**
    * The call waits until this returns, or until its promise settles. If it throws, the call fails with the error's
-   * `code`, or EIO. It hears of writes anywhere but in /dev and /proc, so it must be quick to pass over a path.
+   * `code`, or EIO. It hears of writes to files anywhere, so it must be quick to pass over a path.
    */
   before(write: Write): void | Promise<void>;
   /** A call went ahead whose path could not be read. */
@@ -55,4 +55,12 @@ export interface Attempts {
   connects: string[];
   /** A list was cut at its limit. */
   truncated: boolean;
+}
+
+/** What a sandbox lets one command do, by real path. */
+export interface WriteLimits {
+  /** `write` is absent for a change that the journal does not hear of, such as of a device or of times. */
+  refuses(path: string, write?: Write): boolean;
+  /** Present when the monitor is the sandbox: it then fails the calls that these two name. */
+  hides?(path: string): boolean;
 }

@@ -22,7 +22,7 @@ const NOT_STARTED = /^(?:bwrap|nsenter|sandbox-exec): |^cst-ptc: the sandbox cou
 /** Git says these and still exits with 0. */
 const HALF_DONE = /^(?:error|warning): (?:unable to (?:unlink|create file)|could not (?:write|lock) config)/;
 
-const FILE_SIGNS = { bwrap: [READ_ONLY, DENIED], landlock: [DENIED], seatbelt: [NOT_PERMITTED] };
+const FILE_SIGNS = { bwrap: [READ_ONLY, DENIED], landlock: [DENIED], seccomp: [DENIED], seatbelt: [NOT_PERMITTED] };
 
 /** Whether a command looks stopped by the sandbox. This reads its messages, so it is a guess. */
 export function blockedBy(
@@ -46,7 +46,7 @@ export function blockedBy(
   }
   const notStarted = quote(NOT_STARTED);
   if (notStarted) return aboutFiles(`The sandbox could not start the command ${notStarted}.`);
-  const service = kind !== "landlock" && quote(HOST_SERVICE);
+  const service = kind !== "landlock" && kind !== "seccomp" && quote(HOST_SERVICE);
   if (service) return aboutFiles(`The sandbox closes the sockets of this machine's services ${service}.`);
   const offline = !confinement.network && offlineReason(kind, quote);
   if (offline) return { what: `${offline}: pass network: true to ask for it.`, network: true };
@@ -64,9 +64,12 @@ export function blockedBy(
 }
 
 function offlineReason(kind: SandboxKind, quote: (...signs: RegExp[]) => string | undefined): string | undefined {
-  if (kind === "landlock") {
+  if (kind === "landlock" || kind === "seccomp") {
     const line = quote(NO_ROUTE, SOCKET_REFUSED);
-    return line && `The sandbox has no network, which under Landlock includes loopback ${line}`;
+    return (
+      line &&
+      `The sandbox has no network, which under ${kind === "landlock" ? "Landlock" : kind} includes loopback ${line}`
+    );
   }
   const line = kind === "seatbelt" ? quote(NO_ROUTE, SOCKET_REFUSED) : quote(NO_ROUTE);
   if (line) return `The sandbox has no network ${line}`;

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import type { Aftermath, Confinement, Launch, OsSandbox } from "../confinement.ts";
-import { confinedCommand, type Directive } from "./directives.ts";
+import { confinedCommand, type Directive, monitorDirectives } from "./directives.ts";
 import { GitCopies } from "./git-copies.ts";
 import { type GitMask, GitView, withGitSettings } from "./git-view.ts";
 import { DENIED_FOLDER, NamespaceHolder, STORE } from "./holder.ts";
@@ -50,7 +50,7 @@ export class Bubblewrap implements OsSandbox {
     this.#programs = programs;
   }
 
-  async confine(launch: Launch, cwd: string, confinement: Confinement): Promise<Launch> {
+  async confine(launch: Launch, cwd: string, confinement: Confinement, watched = false): Promise<Launch> {
     const line = launch.argv.join(" ");
     const changesGit = !confinement.frozen && !confinement.readOnly;
     this.#roots = confinement.roots;
@@ -91,7 +91,8 @@ export class Bubblewrap implements OsSandbox {
       "--chdir",
       cwd,
     ];
-    let argv = this.#withOwnSignals(launch.argv);
+    const monitor = monitorDirectives(watched);
+    let argv = watched ? confinedCommand(monitor, launch.argv) : this.#withOwnSignals(launch.argv);
     const few = masks.length <= MOST_MASKS;
     if (few) flags.push(...masks.flatMap((mask) => maskFlags(mask, holder)));
     flags.push(...(copies?.flags ?? []), ...signing.shown.flatMap((paths) => ["--ro-bind-try", ...paths]));
@@ -101,7 +102,7 @@ export class Bubblewrap implements OsSandbox {
     ];
     if (mounts.length > 0) {
       flags.push("--cap-add", "CAP_SYS_ADMIN");
-      argv = confinedCommand([...mounts, ["cwd", cwd]], launch.argv);
+      argv = confinedCommand([...mounts, ["cwd", cwd], ...monitor], launch.argv);
     }
     const command = this.#command(holder, confinement.network, flags, argv);
     return { argv: [this.#programs.env, `--ignore-signal=${SIGNALS}`, ...command], env };

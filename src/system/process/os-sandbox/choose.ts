@@ -1,6 +1,7 @@
 import { messageOf } from "#guards/errors.ts";
 import type { OsSandbox, SandboxKind } from "../confinement.ts";
 import type { Environment } from "../environment.ts";
+import { monitorProblem } from "../monitor/support.ts";
 import { Bubblewrap, COMMAND_FLAGS } from "./bubblewrap.ts";
 import { HOLDER_FLAGS } from "./holder.ts";
 import { Landlock } from "./landlock.ts";
@@ -8,6 +9,7 @@ import { landlockAbi } from "./landlock-rules.ts";
 import { Libc } from "./libc.ts";
 import { statOf, systemProgram } from "./paths.ts";
 import { SANDBOX_EXEC, SEALED_PROFILE, Seatbelt } from "./seatbelt.ts";
+import { Seccomp } from "./seccomp.ts";
 
 interface Problem {
   why: string;
@@ -25,7 +27,7 @@ interface SandboxStatus {
 
 type Probe = { sandbox: OsSandbox; gaps: string[] } | Problem;
 
-const KINDS: readonly SandboxKind[] = ["bwrap", "landlock", "seatbelt"];
+const KINDS: readonly SandboxKind[] = ["bwrap", "landlock", "seccomp", "seatbelt"];
 const PROBE_MS = 5000;
 
 /** The best sandbox that works here, or only the one wanted. It starts nothing that lasts until its first command. */
@@ -52,6 +54,7 @@ function probe(kind: SandboxKind, env: Environment): Probe {
   if (process.platform !== platform) return { why: `It exists only on ${system}.`, cure: "Use another kind." };
   try {
     if (kind === "bwrap") return probeBubblewrap(env);
+    if (kind === "seccomp") return monitorProblem() ?? { sandbox: new Seccomp(), gaps: SECCOMP_GAPS };
     return kind === "landlock" ? probeLandlock() : probeSeatbelt();
   } catch (error) {
     return { why: `It could not be tried: ${messageOf(error)}`, cure: "Use another kind." };
@@ -97,6 +100,16 @@ const BUBBLEWRAP_GAPS = [
   GIT,
   "Rules hold for paths that exist when a command starts, and not inside node_modules or Python environments.",
   "A command can add new files to .git.",
+];
+
+const SECCOMP_GAPS = [
+  "It stops mistakes, not attacks: a program can swap a path after it is checked, or take over another of your processes.",
+  READS,
+  "Denied files in the workspace are hidden from read-only commands only, and their names stay visible.",
+  "Nothing inside the workspace is kept read-only: a script can change .git/hooks, .git/config and .agent.",
+  "Unix sockets, such as Docker's and ssh-agent's, can be reached, and other processes can be signalled.",
+  "No network also means no loopback: a test that listens on a port needs the network.",
+  "A program that lets nobody read its memory, such as ssh-agent, can open no file.",
 ];
 
 const SEATBELT_GAPS = [

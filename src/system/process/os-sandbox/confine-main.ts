@@ -1,7 +1,8 @@
 import { messageOf } from "#guards/errors.ts";
+import { enterMonitor, tryMonitor } from "../monitor/filter.ts";
 import type { Directive } from "./directives.ts";
 import { readDirectives } from "./directives.ts";
-import { enterLandlock } from "./landlock-rules.ts";
+import { enterLandlock, FILE_CAPABILITIES } from "./landlock-rules.ts";
 import { Libc } from "./libc.ts";
 
 const CANNOT_RUN = 126;
@@ -12,8 +13,13 @@ export function confineAndRun(args: string[]): never {
   const { directives, argv } = readDirectives(args);
   try {
     const libc = new Libc();
-    if (directives[0]?.[0] === "landlock") enterLandlock(libc, directives);
-    else mountMasks(libc, directives);
+    const role = directives.find(([verb]) => verb === "monitor")?.[1];
+    const others = directives.filter(([verb]) => verb !== "monitor");
+    if (others[0]?.[0] === "landlock") enterLandlock(libc, others);
+    else if (others.length > 0) mountMasks(libc, others);
+    else libc.dropPrivileges(FILE_CAPABILITIES);
+    if (role === "trial") tryMonitor(libc);
+    else if (role) enterMonitor(libc, role);
     const failure = libc.exec(argv);
     const missing = failure === "ENOENT";
     console.error(`${argv[0]}: ${missing ? "command not found" : `cannot be run (${failure})`}`);

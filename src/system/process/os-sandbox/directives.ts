@@ -7,7 +7,19 @@ const END = "run";
  * since another command could rewrite a file.
  */
 export type Directive = [
-  verb: "landlock" | "cwd" | "write" | "scratch" | "bar" | "hide" | "source" | "cover" | "link" | "read-only" | "open",
+  verb:
+    | "landlock"
+    | "monitor"
+    | "cwd"
+    | "write"
+    | "scratch"
+    | "bar"
+    | "hide"
+    | "source"
+    | "cover"
+    | "link"
+    | "read-only"
+    | "open",
   value: string,
 ];
 
@@ -33,4 +45,9 @@ export function readDirectives(args: string[]): { directives: Directive[]; argv:
     return [arg.slice(0, split), arg.slice(split + 1)] as Directive;
   });
   return { directives, argv: args.slice(end + 1) };
+}
+
+/** What starts the write monitor beside a sandbox, if it is wanted. */
+export function monitorDirectives(watched: boolean): Directive[] {
+  return watched ? [["monitor", "watch"]] : [];
 }

@@ -19,7 +19,7 @@ const RULE_PATH_BENEATH = 1;
 const AT_FDCWD = -100;
 const O_PATH_NOFOLLOW = 0x200000 | (process.arch === "arm64" ? 0x8000 : 0x20000);
 /** CHOWN, DAC_OVERRIDE and FOWNER, without which root cannot work in a checkout that another user owns. */
-const FILE_CAPABILITIES = 0b1011;
+export const FILE_CAPABILITIES = 0b1011;
 const DEVICES = ["null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts", "shm"].map(
   (name) => `/dev/${name}`,
 );

@@ -1,8 +1,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Confinement, Launch, OsSandbox } from "../confinement.ts";
-import { confinedCommand, type Directive } from "./directives.ts";
+import { confinedCommand, type Directive, monitorDirectives } from "./directives.ts";
 import { GitView } from "./git-view.ts";
+import { landlockLimits } from "./landlock-limits.ts";
 import { Planner } from "./layout.ts";
 import { isWithin, realPathOf, statOf } from "./paths.ts";
 import { pnpmVariables } from "./tool-folders.ts";
@@ -13,7 +14,7 @@ export class Landlock implements OsSandbox {
   readonly #git = new GitView((argv) => confinedCommand([["landlock", "offline"]], argv));
   #ownTemp: string | undefined;
 
-  async confine(launch: Launch, cwd: string, confinement: Confinement): Promise<Launch> {
+  async confine(launch: Launch, cwd: string, confinement: Confinement, watched = false): Promise<Launch> {
     const { network, frozen, readOnly, onlyGit } = confinement;
     const layout = this.#planner.layOut(confinement, launch);
     // Hiding a file makes new files beside and above it unreadable, which only a read-only command can tolerate.
@@ -37,8 +38,9 @@ export class Landlock implements OsSandbox {
       ...each("scratch", scratch),
       ...each("bar", barred),
       ...each("hide", hidden),
+      ...monitorDirectives(watched),
     ];
-    return { argv: confinedCommand(directives, launch.argv), env };
+    return { argv: confinedCommand(directives, launch.argv), env, limits: landlockLimits(directives) };
   }
 
   close(): void {

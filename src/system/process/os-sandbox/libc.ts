@@ -15,6 +15,19 @@ export const CALLS = {
   mount: ARM ? 40 : 165,
   unshare: ARM ? 97 : 272,
   rt_sigprocmask: ARM ? 135 : 14,
+  ioctl: ARM ? 29 : 16,
+  faccessat: ARM ? 48 : 269,
+  readlinkat: ARM ? 78 : 267,
+  statx: ARM ? 291 : 332,
+  ppoll: ARM ? 73 : 271,
+  epoll_create1: ARM ? 20 : 291,
+  epoll_ctl: ARM ? 21 : 233,
+  epoll_pwait: ARM ? 22 : 281,
+  socketpair: ARM ? 199 : 53,
+  sendmsg: ARM ? 211 : 46,
+  recvmsg: ARM ? 212 : 47,
+  seccomp: ARM ? 277 : 317,
+  process_vm_readv: ARM ? 270 : 310,
   io_uring_setup: 425,
   open_tree: 428,
   move_mount: 429,
@@ -29,11 +42,14 @@ type Argument = number | string | ArrayBufferView;
 const PR_SET_NO_NEW_PRIVS = 38;
 const CAPABILITY_VERSION_3 = 0x20080522;
 const SIG_SETMASK = 2;
+const [AF_UNIX, SOCK_STREAM, SOCK_CLOEXEC] = [1, 1, 0x80000];
+const [SOL_SOCKET, SCM_RIGHTS] = [1, 1];
+const [MSG_DONTWAIT, MSG_NOSIGNAL, MSG_CMSG_CLOEXEC] = [0x40, 0x4000, 0x40000000];
 
 function open(library: string) {
   const { i64, i32, ptr: pointer } = FFIType;
   return dlopen(library, {
-    syscall: { args: [i64, i64, i64, i64, i64, i64], returns: i32 },
+    syscall: { args: [i64, i64, i64, i64, i64, i64, i64], returns: i32 },
     signal: { args: [i32, i64], returns: i64 },
     execvp: { args: [pointer, pointer], returns: i32 },
     __errno_location: { returns: pointer },
@@ -44,15 +60,19 @@ const cString = (text: string) => Buffer.from(`${text}\0`);
 
 /** System calls that Bun has no API for. They act on the calling thread, which `exec` makes the only one. */
 export class Libc {
+  /** The name that the C library was loaded by. */
+  readonly library: string;
   readonly #symbols: ReturnType<typeof open>;
   /** Memory that C has an address of, kept from the collector. */
   readonly #held: ArrayBufferView[] = [];
 
   constructor() {
     try {
-      this.#symbols = open("libc.so.6");
+      this.library = "libc.so.6";
+      this.#symbols = open(this.library);
     } catch {
-      this.#symbols = open(`libc.musl-${ARM ? "aarch64" : "x86_64"}.so.1`);
+      this.library = `libc.musl-${ARM ? "aarch64" : "x86_64"}.so.1`;
+      this.#symbols = open(this.library);
     }
   }
 
@@ -64,8 +84,12 @@ export class Libc {
 
   /** Negative on failure. */
   attempt(name: keyof typeof CALLS, ...args: Argument[]): number {
-    const [a = 0, b = 0, c = 0, d = 0, e = 0] = args.map((arg) => (typeof arg === "number" ? arg : this.address(arg)));
-    return this.#symbols.syscall(CALLS[name], a, b, c, d, e);
+    return this.raw(CALLS[name], ...args.map((arg) => (typeof arg === "number" ? arg : this.address(arg))));
+  }
+
+  /** By number, and with addresses: it allocates and holds nothing. */
+  raw(call: number, a = 0, b = 0, c = 0, d = 0, e = 0, f = 0): number {
+    return this.#symbols.syscall(call, a, b, c, d, e, f);
   }
 
   call(name: keyof typeof CALLS, ...args: Argument[]): number {
@@ -82,9 +106,43 @@ export class Libc {
     return [ends[0] ?? -1, ends[1] ?? -1];
   }
 
-  lastError(): string {
+  /** Two connected Unix sockets. */
+  socketPair(): [number, number] {
+    const ends = new Int32Array(2);
+    this.call("socketpair", AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
+    this.#held.pop();
+    return [ends[0] ?? -1, ends[1] ?? -1];
+  }
+
+  sendDescriptor(socket: number, fd: number): void {
+    if (this.#exchange("sendmsg", socket, fd, MSG_NOSIGNAL) === undefined) {
+      throw new Error(`sendmsg failed with ${this.lastError()}`);
+    }
+  }
+
+  /** Undefined when none is waiting. */
+  receiveDescriptor(socket: number): number | undefined {
+    return this.#exchange("recvmsg", socket, -1, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+  }
+
+  /** A message of one byte and one descriptor. Gives the descriptor that it holds afterwards. */
+  #exchange(call: "sendmsg" | "recvmsg", socket: number, fd: number, flags: number): number | undefined {
+    const held = this.#held.length;
+    const control = new Int32Array([20, 0, SOL_SOCKET, SCM_RIGHTS, fd, 0]);
+    const data = new BigUint64Array([this.address(new Uint8Array(1)), 1].map(BigInt));
+    const header = [0, 0, this.address(data), 1, this.address(control), control.byteLength, 0];
+    const count = this.attempt(call, socket, new BigUint64Array(header.map(BigInt)), flags);
+    this.#held.length = held;
+    return count === 1 && control[4] !== -1 ? control[4] : undefined;
+  }
+
+  errno(): number {
     const location = this.#symbols.__errno_location();
-    const errno = location ? read.i32(location) : 0;
+    return location ? read.i32(location) : 0;
+  }
+
+  lastError(): string {
+    const errno = this.errno();
     return Object.entries(constants.errno).find(([, value]) => value === errno)?.[0] ?? `error ${errno}`;
   }
 

@@ -77,6 +77,14 @@ export class LocalTerminal implements Terminal {
     this.#ended = this.#child.exited.then((exitCode) => this.#exited(exitCode));
   }
 
+  get pid(): number {
+    return this.#child.pid;
+  }
+
+  get exited(): Promise<unknown> {
+    return this.#child.exited;
+  }
+
   get running(): boolean {
     return this.#exitCode === undefined;
   }
@@ -235,7 +243,7 @@ export class LocalTerminal implements Terminal {
   }
 }
 
-function spawn({ argv, env, verbatim }: Launch, cwd: string, terminal: Bun.TerminalOptions): Bun.Subprocess {
+function spawn({ argv, env, verbatim, channel }: Launch, cwd: string, terminal: Bun.TerminalOptions): Bun.Subprocess {
   try {
     // With no history file, what is typed here stays out of the user's own.
     return Bun.spawn(argv, {
@@ -244,6 +252,7 @@ function spawn({ argv, env, verbatim }: Launch, cwd: string, terminal: Bun.Termi
       detached: apart().detached,
       windowsVerbatimArguments: verbatim,
       terminal,
+      ...(channel && { stdio: [undefined, undefined, undefined, channel] }),
     });
   } catch (error) {
     const failure = startFailure(argv[0] ?? "", codeOf(error));

@@ -23,12 +23,20 @@ export class LocalTerminals implements Terminals {
   async open(start: TerminalStart): Promise<Terminal> {
     const { launcher, timeoutSeconds } = this.#settings;
     const { LocalTerminal } = await import("./local-terminal.ts");
-    const launch = await launcher.prepare(start);
-    this.#makeRoom();
-    const id = `t${++this.#opened}`;
-    const terminal = new LocalTerminal({ id, start, launch, timeoutSeconds, onDone: () => this.#terminals.delete(id) });
-    this.#terminals.set(id, terminal);
-    return terminal;
+    const { child } = await launcher.start(start, true, (launch) => {
+      this.#makeRoom();
+      const id = `t${++this.#opened}`;
+      const terminal = new LocalTerminal({
+        id,
+        start,
+        launch,
+        timeoutSeconds,
+        onDone: () => this.#terminals.delete(id),
+      });
+      this.#terminals.set(id, terminal);
+      return terminal;
+    });
+    return child;
   }
 
   get(id: string): Terminal {

@@ -31,6 +31,14 @@ export function sessionProcesses(leader: number): SessionProcess[] {
   return [...members].map(named);
 }
 
+/** Those of `leaders` whose session or group still has a process. */
+export function liveSessions(leaders: readonly number[]): number[] {
+  const live = new Set(
+    (HAS_PROC ? entriesFromProc() : entriesFromPs()).flatMap(({ group, session }) => [group, session]),
+  );
+  return leaders.filter((leader) => live.has(leader));
+}
+
 function currentFolder(pid: number): string | undefined {
   if (HAS_PROC) return unlessGone(() => readlinkSync(`/proc/${pid}/cwd`));
   return /^n(.+)$/m.exec(outputOf(["lsof", "-a", "-d", "cwd", "-Fn", "-p", String(pid)]))?.[1];

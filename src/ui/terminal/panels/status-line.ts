@@ -12,6 +12,7 @@ const MAIN_LIMIT: Record<SandboxKind | "none", Words> = {
   bwrap: READS_OUTSIDE,
   seatbelt: READS_OUTSIDE,
   landlock: { en: "no path rules inside scripts", zh: "路径规则管不到脚本内部" },
+  seccomp: { en: "stops mistakes, not attacks", zh: "只防误操作，不防恶意程序" },
   none: { en: "rules do not see inside scripts", zh: "规则看不到脚本内部" },
 };
 

@@ -9,14 +9,14 @@ import { scratch } from "#test/support/scratch.ts";
 const REPORT = sandboxReport(process.env).filter(({ kind }) => kind !== "seatbelt");
 for (const { kind, problem } of REPORT) if (problem) console.warn(`Skipping the ${kind} tests: ${problem.why}`);
 
-export const KINDS = ["bwrap", "landlock"] as const;
+export const KINDS = ["bwrap", "landlock", "seccomp"] as const;
 const works = (kind) => REPORT.some((status) => status.kind === kind && status.works);
 /** Landlock and Seatbelt come with the system, so CI cannot install them. */
 export const lacks = (kind) =>
   kind === "bwrap" && process.platform === "linux" ? lacksProgram("bubblewrap", works(kind)) : !works(kind);
 
 /** A workspace in which `private`, `.env*` and the credentials are denied, and `locked` is read-only. */
-export function confined(kind, files = {}) {
+export function confined(kind, files = {}, observer = undefined) {
   const place = scratch(files);
   const credentials = join(place.config, "credentials.json");
   place.write({ [credentials]: "the key", "../home/.gitconfig": "[user]\nname = A\nemail = a@example.com\n" });
@@ -28,7 +28,7 @@ export function confined(kind, files = {}) {
   const paths = { may, outside: [credentials] };
   const confinement = (changes = {}) => ({ ...usual, paths, ...changes });
   const sandbox = chooseSandbox(kind, place.env);
-  const launcher = new Launcher({ env: place.env, sandbox: () => sandbox });
+  const launcher = new Launcher({ env: place.env, sandbox: () => sandbox, observer });
   const shell = new LocalShell({ launcher, timeoutSeconds: 20 });
   onTestFinished(() => {
     shell.close();

@@ -79,7 +79,7 @@ for (const kind of KINDS) {
         "s.js": `require("http").createServer((_, r) => r.end("up")).listen(0, "127.0.0.1", function () {
           require("fs").writeFileSync("port", String(this.address().port)) })`,
       });
-      const options = { network: kind === "landlock" };
+      const options = { network: kind !== "bwrap" };
       const pid = (await c.run("node s.js & echo $!", options)).stdout.trim();
       await until(() => c.exists("port") && c.read("port"));
       expect((await c.run(get(`http://127.0.0.1:${c.read("port")}`), options)).stdout).toBe("up\n");
@@ -103,13 +103,17 @@ for (const kind of KINDS) {
     });
 
     const onTerminal = async (c, run) => {
-      const { argv, env } = await c.launcher.prepare({ run, cwd: c.root, confinement: c.confinement() });
       let output = "";
-      const child = Bun.spawn(argv, {
-        cwd: c.root,
-        env,
-        detached: true,
-        terminal: { data: (_, bytes) => (output += bytes) },
+      const terminal = { data: (_, bytes) => (output += bytes) };
+      const { child } = await c.launcher.start({ run, cwd: c.root, confinement: c.confinement() }, true, (launch) => {
+        const { argv, env, channel } = launch;
+        return Bun.spawn(argv, {
+          cwd: c.root,
+          env,
+          detached: true,
+          terminal,
+          stdio: [undefined, undefined, undefined, channel],
+        });
       });
       onTestFinished(() => child.kill("SIGKILL"));
       const type = (text, awaited) => {

@@ -1,0 +1,163 @@
+// Looks at a paused process: its memory, and the files that its paths lead to. This runs for every write, so it makes
+// system calls directly, into buffers that it keeps. Paths here are bytes, held as Latin-1 strings.
+import { constants as files } from "node:fs";
+import { constants } from "node:os";
+import { CALLS, type Libc } from "../os-sandbox/libc.ts";
+
+export const AT_FDCWD = -100;
+const AT_SYMLINK_NOFOLLOW = 0x100;
+const O_PATH = 0x200000;
+const O_CLOEXEC = 0x80000;
+const STATX_TYPE = 1;
+const STATX_MODE_OFFSET = 28;
+const PATH_MAX = 4096;
+/** Enough for most paths, and much quicker to copy than the longest. */
+const SHORT_PATH = 256;
+const MOST_LINKS = 40;
+/** Names that mean another file to each process that uses them. */
+const OWN = /^\/(?:proc\/(?:thread-)?self(?=\/)|dev(?=\/fd\/))/;
+
+type EntryType = "file" | "folder" | "link" | "device" | "other";
+const TYPES = new Map<number, EntryType>([
+  [files.S_IFREG, "file"],
+  [files.S_IFDIR, "folder"],
+  [files.S_IFLNK, "link"],
+  [files.S_IFCHR, "device"],
+]);
+
+export interface Entry {
+  path: string;
+  /** Undefined when nothing is there. */
+  type: EntryType | undefined;
+  /** The process sees it, or its folder, on a read-only mount. */
+  readOnly: boolean;
+  folderReadOnly: boolean;
+}
+
+/** The call will fail with this error, whatever the monitor does. */
+export interface Failure {
+  errno: number;
+}
+
+/** The monitor cannot tell what the call would do. */
+export class Unreadable extends Error {}
+
+export class CommandView {
+  readonly #libc: Libc;
+  readonly #name = Buffer.alloc(2 * PATH_MAX);
+  readonly #result = Buffer.alloc(PATH_MAX);
+  /** Two iovec structures: ours, then the process's. */
+  readonly #ranges = new BigUint64Array(4);
+  readonly #at: { name: number; result: number; ranges: number };
+
+  constructor(libc: Libc) {
+    this.#libc = libc;
+    this.#at = {
+      name: libc.address(this.#name),
+      result: libc.address(this.#result),
+      ranges: libc.address(this.#ranges),
+    };
+    this.#ranges[0] = BigInt(this.#at.result);
+  }
+
+  /** Shorter than `length` where the memory ends. It holds until the next call. */
+  memory(pid: number, address: bigint, length: number): Buffer {
+    return this.#result.subarray(0, this.#read(pid, address, Math.min(length, PATH_MAX)));
+  }
+
+  text(pid: number, address: bigint): string | Failure {
+    for (const length of [SHORT_PATH, PATH_MAX]) {
+      const count = this.#read(pid, address, length);
+      const end = this.#result.indexOf(0);
+      if (end >= 0 && end < count) return this.#result.toString("latin1", 0, end);
+      if (count < length) return { errno: constants.errno.EFAULT };
+    }
+    return { errno: constants.errno.ENAMETOOLONG };
+  }
+
+  /** Undefined for what has no path, such as a pipe or a deleted file that is reached through its descriptor. */
+  find(pid: number, folder: number, name: string, follow: boolean): Entry | Failure | undefined {
+    let path =
+      name[0] === "/" ? seenBy(pid, name) : `/proc/${pid}/${folder === AT_FDCWD ? "cwd" : `fd/${folder}`}/${name}`;
+    for (let links = 0; links < MOST_LINKS; links++) {
+      const found = this.#entryAt(path);
+      if ("errno" in found || !follow || found.type !== "link") return found;
+      const target = this.#linkText(path);
+      if (found.path.startsWith("/proc/") && (target[0] !== "/" || target.endsWith(" (deleted)"))) return undefined;
+      path = seenBy(pid, target[0] === "/" ? target : found.path.slice(0, found.path.lastIndexOf("/") + 1) + target);
+    }
+    return { errno: constants.errno.ELOOP };
+  }
+
+  #entryAt(given: string): Entry | Failure {
+    const path = given.endsWith("/") ? given.replace(/\/+$/, "") : given;
+    const split = path.lastIndexOf("/");
+    const last = path.slice(split + 1);
+    const isFolder = last === "." || last === "..";
+    const flags = O_PATH | O_CLOEXEC | files.O_DIRECTORY;
+    const folder = this.#libc.raw(CALLS.openat, AT_FDCWD, this.#put(isFolder ? path : path.slice(0, split)), flags);
+    if (folder < 0) return this.#failure();
+    try {
+      const real = this.#linkText(`/proc/self/fd/${folder}`);
+      const folderReadOnly = this.#isReadOnly(folder, ".");
+      if (isFolder) return { path: real, type: "folder", readOnly: folderReadOnly, folderReadOnly };
+      const type = this.#typeOf(folder, last);
+      const readOnly = type && type !== "link" ? this.#isReadOnly(folder, last) : folderReadOnly;
+      return { path: real === "/" ? `/${last}` : `${real}/${last}`, type, readOnly, folderReadOnly };
+    } finally {
+      this.#libc.raw(CALLS.close, folder);
+    }
+  }
+
+  #failure(): Failure {
+    const errno = this.#libc.errno();
+    const { ENOENT, ENOTDIR, EACCES, ELOOP } = constants.errno;
+    if (![ENOENT, ENOTDIR, EACCES, ELOOP].includes(errno)) throw new Unreadable();
+    return { errno };
+  }
+
+  #typeOf(folder: number, name: string): EntryType | undefined {
+    const found = this.#libc.raw(
+      CALLS.statx,
+      folder,
+      this.#put(name),
+      AT_SYMLINK_NOFOLLOW,
+      STATX_TYPE,
+      this.#at.result,
+    );
+    return found < 0 ? undefined : (TYPES.get(this.#result.readUInt16LE(STATX_MODE_OFFSET) & files.S_IFMT) ?? "other");
+  }
+
+  #isReadOnly(folder: number, name: string): boolean {
+    const refused = this.#libc.raw(CALLS.faccessat, folder, this.#put(name), files.W_OK) < 0;
+    return refused && this.#libc.errno() === constants.errno.EROFS;
+  }
+
+  #linkText(path: string): string {
+    const length = this.#libc.raw(CALLS.readlinkat, AT_FDCWD, this.#put(path), this.#at.result, PATH_MAX);
+    if (length < 0) throw new Unreadable();
+    return this.#result.toString("latin1", 0, length);
+  }
+
+  #put(name: string): number {
+    this.#name[this.#name.write(name, "latin1")] = 0;
+    return this.#at.name;
+  }
+
+  #read(pid: number, address: bigint, length: number): number {
+    this.#ranges[2] = address;
+    this.#ranges[1] = this.#ranges[3] = BigInt(length);
+    const count = this.#libc.raw(CALLS.process_vm_readv, pid, this.#at.ranges, 1, this.#at.ranges + 16, 1, 0);
+    if (count >= 0) return count;
+    // A bad address fails the call too, and a process that has gone makes none.
+    if ([constants.errno.EFAULT, constants.errno.ESRCH].includes(this.#libc.errno())) return 0;
+    throw new Unreadable();
+  }
+}
+
+/** A name, for this process, of what an absolute path means to that one. */
+function seenBy(pid: number, path: string): string {
+  const own = OWN.exec(path);
+  if (own) return `/proc/${pid}${path.slice(own[0].length)}`;
+  return `/proc/${pid}/root${path === "/" ? "/." : path}`;
+}
