@@ -6,6 +6,7 @@ import { type Effect, isChange, type ResolvedEffect } from "./effect.ts";
 import { messageOf, Refusal } from "./errors.ts";
 import type { Guard } from "./guard.ts";
 import type { CallLocation, GuardEnvironment } from "./machine.ts";
+import { ownCommandGuard } from "./own-commands.ts";
 import { resolvePath } from "./path-effects.ts";
 import { type CompiledRule, compileScope, type WorkspaceLayout } from "./policy/compile.ts";
 import { isBuiltin, type Scope } from "./policy/policy.ts";
@@ -58,7 +59,7 @@ export class GuardChain {
     this.#own = guards;
     const onChecks = scopes.find(({ policy }) => policy.discipline?.requireCheck !== undefined);
     const onGoals = goalGuard(onChecks?.policy.discipline?.requireCheck ? onChecks : undefined);
-    this.#guards = [...guards, onGoals, ...(gate ? [disciplineGuard(gate)] : [])];
+    this.#guards = [...guards, ownCommandGuard(environment.machine), onGoals, ...(gate ? [disciplineGuard(gate)] : [])];
     this.#requiredBy = sandboxRequiredBy(scopes);
     const has = (key: "branches" | "unless"): boolean => this.rules.all.some(({ source }) => source[key]);
     this.#needs = { branches: has("branches"), passes: has("unless") };

@@ -74,6 +74,8 @@ export interface CommandEffect {
   network: boolean;
   /** The real path of the existing script or executable that it runs by path: `./build.sh`, `sh build.sh`. */
   script?: string;
+  /** It reads the standard input of the whole line, so whoever can write there can talk to it. */
+  openInput?: boolean;
   /** If the whole line exits 0, then this command ran and exited 0. */
   decisive: boolean;
   /** The git branches that it acts on: a push's destinations, else HEAD. Present only when `CallLocation.branches` is set. */

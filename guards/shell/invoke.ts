@@ -42,6 +42,7 @@ export function invoke(invocation: Invocation, state: ShellState, context: Conte
   if (state.passes?.length) effect.follows = state.passes.map((at) => place - at);
   if (state.variables.size > 0 || state.variablesUnknown) effect.variables = variablesOf(state);
   effect.lead = invocation.lead;
+  effect.openInput = context.input === "terminal";
   effect.decisive = context.decisive && !analysis.mayHavePassed;
   obscure(effect, state.obscure);
 

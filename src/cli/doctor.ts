@@ -16,6 +16,7 @@ import { findGit } from "#system/undo/objects.ts";
 import { shortened } from "#text/call-summary.ts";
 import { hinted } from "#text/error-codes.ts";
 import { printable } from "#text/printable.ts";
+import { hookLines } from "./guard/install.ts";
 import { type Invocation, readSetup, type Setup } from "./invocation.ts";
 import { EXIT, interruption, stdout } from "./process.ts";
 
@@ -29,6 +30,7 @@ export async function doctor(invocation: Invocation): Promise<number> {
     Sandbox: sandboxLines(setup),
     Shell: shellLines(setup),
     Guards: guardLines(setup),
+    Hooks: await hookLines(invocation),
     Model: plugin ? [`Provider: the plugin ${plugin.name}`] : modelLines(invocation, setup),
     Extensions: extensions,
     Undo: undoLines(setup),

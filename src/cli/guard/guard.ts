@@ -19,7 +19,7 @@ export async function guard({ words: [action, ...words], ...rest }: Invocation):
       return (await import("./hook.ts")).hook(invocation);
     case "install":
     case "uninstall":
-      return (await import("./hook-commands.ts"))[action](invocation);
+      return (await import("./install.ts"))[action](invocation);
     case "goal":
     case "todo":
       return (await import("./hook-commands.ts")).plan(action, invocation);

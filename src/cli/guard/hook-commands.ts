@@ -1,46 +1,12 @@
-// The `guard` actions that go with a host's hooks: install, uninstall, goal, todo and log.
-import { basename, join, resolve } from "node:path";
+// The `guard` actions that go with a host's hooks: goal, todo and log.
 import { ConfigError } from "#guards/config/config-error.ts";
 import { findFolders } from "#guards/config/folders.ts";
-import { shellLine } from "#guards/shell/quoting.ts";
 import { type AuditEntry, readAudit } from "#integrations/hooks/audit.ts";
-import type { Host } from "#integrations/hooks/host.ts";
-import { findHost } from "#integrations/hooks/hosts/index.ts";
-import { setHooks } from "#integrations/hooks/install.ts";
 import { changeOf, type PlanCommand } from "#integrations/hooks/plan-commands.ts";
 import { workspaceOf } from "#integrations/hooks/workspace.ts";
-import { selfCommand } from "#system/process/self.ts";
 import { printable } from "#text/printable.ts";
-import { type Invocation, readSetup } from "../invocation.ts";
+import type { Invocation } from "../invocation.ts";
 import { complain, stdout } from "../process.ts";
-import { policyFlags } from "./hook.ts";
-
-/** `guard install HOST` */
-export async function install(invocation: Invocation): Promise<number> {
-  const host = findHost(invocation.words);
-  // A hook with a policy that cannot be read would block every call.
-  await readSetup(invocation, { fallback: "basic" });
-  const path = settingsPath(host, invocation);
-  const command = shellLine([...selfCommand(), "guard", "hook", host.name, ...policyFlags(invocation.flags)]);
-  const changed = setHooks(path, host, command);
-  stdout(printable(`${changed ? "Wrote the hooks to" : "The hooks are already in"} ${path}. ${host.nextStep}\n`));
-  return 0;
-}
-
-/** `guard uninstall HOST` */
-export function uninstall(invocation: Invocation): number {
-  const host = findHost(invocation.words);
-  const path = settingsPath(host, invocation);
-  stdout(printable(`${setHooks(path, host) ? "Took the hooks out of" : "No hooks of cst-ptc are in"} ${path}.\n`));
-  return 0;
-}
-
-function settingsPath({ settings, folderVariable }: Host, { flags, env }: Invocation): string {
-  const { workspace, home } = findFolders(flags.workspace ?? ".", env);
-  if (!flags.user) return join(workspace, settings);
-  const moved = folderVariable && env[folderVariable];
-  return moved ? resolve(moved, basename(settings)) : join(home, settings);
-}
 
 /** `guard goal` and `guard todo`. They write nothing, so they also work in a host's read-only sandbox. */
 export function plan(action: PlanCommand["action"], { words, flags }: Invocation): number {

@@ -6,13 +6,15 @@ import { findFolders } from "#guards/config/folders.ts";
 import { messageOf } from "#guards/errors.ts";
 import type { Fields } from "#guards/fields.ts";
 import type * as Parser from "#guards/policy/parse.ts";
-import type { Policy, Scope } from "#guards/policy/policy.ts";
+import type { Policy } from "#guards/policy/policy.ts";
 import { audit } from "#integrations/hooks/audit.ts";
-import { optionalText, parseEvent, text, texts } from "#integrations/hooks/event.ts";
+import { optionalText, parseEvent, text } from "#integrations/hooks/event.ts";
 import type { EventKind, HookContext, Host } from "#integrations/hooks/host.ts";
 import { CURSOR } from "#integrations/hooks/hosts/cursor.ts";
 import { findHost, HOSTS } from "#integrations/hooks/hosts/index.ts";
+import { openInputGuard } from "#integrations/hooks/open-input.ts";
 import { appendRecord, readRecords, recordFile } from "#integrations/hooks/records.ts";
+import { hostScopes, withoutSandboxLock } from "#integrations/hooks/scopes.ts";
 import { SessionState } from "#integrations/hooks/session-state.ts";
 import { after, before } from "#integrations/hooks/tool-events.ts";
 import { policyFolder, workspaceOf } from "#integrations/hooks/workspace.ts";
@@ -67,7 +69,7 @@ async function stopping(host: Host, event: Fields, invocation: Invocation): Prom
   try {
     process.on("SIGTERM", () => process.exit(BLOCK));
     const context = contextOf(host, event, invocation);
-    return await stop(context, policyFlags(invocation.flags));
+    return await stop(context, policyFlags(withPoliciesFrom(context.folders.workspace, invocation.flags)));
   } catch (error) {
     // Blocking a stop event makes the model continue, so a lasting error would loop for ever.
     if (!wasSentBack(event)) throw error;
@@ -76,41 +78,39 @@ async function stopping(host: Host, event: Fields, invocation: Invocation): Prom
 }
 
 function contextOf(host: Host, event: Fields, invocation: Invocation): HookContext {
-  const { flags, env } = invocation;
+  const { env } = invocation;
   const session = text(event, "conversation_id", "session_id");
-  const here = findFolders(optionalText(event, "cwd") ?? texts(event.workspace_roots)[0] ?? ".", env);
+  const here = findFolders(host.folderOf?.(event) ?? optionalText(event, "cwd") ?? ".", env);
   const state = new SessionState(here.data, host.name, session);
   const cwd = here.workspace;
   // The model can change `cwd`, so the folder where the session began is preferred.
   const start = state.start && existsSync(state.start) ? state.start : cwd;
-  const folders = findFolders(flags.workspace ?? workspaceOf(start, here.home), env);
+  const folders = findFolders(invocation.flags.workspace ?? workspaceOf(start, here.home), env);
+  const flags = withPoliciesFrom(folders.workspace, invocation.flags);
 
   async function chain(): Promise<GuardChain> {
     const workspace = policyFolder(start, cwd, folders.workspace);
     const choice = { fallback: "basic", parser: cachingParser(folders.data) };
     const { scopes } = await readSetup({ ...invocation, flags: { ...flags, workspace } }, choice);
     await requireSoundExamples(scopes, folders);
-    return new GuardChain([...scopes, hookSettings(host)], environmentOf(folders));
+    const fitted = hostScopes(withoutSandboxLock(scopes), host, folders, env);
+    return new GuardChain(fitted, environmentOf(folders), host.typesUnseen ? [openInputGuard] : []);
   }
   const record: HookContext["audit"] = (entry) => audit(folders, { host: host.name, session, ...entry });
-  return { host, event, cwd, folders, state, chain, audit: record };
+  return { host, event, cwd, folders, env, state, chain, audit: record };
 }
 
-/** A model that could edit these unasked could switch its guard off. */
-function hookSettings({ settings }: Host): Scope {
-  const paths = [`/${settings}`, `/${settings.replace(".json", ".local.json")}`, `~/${settings}`];
-  const reason = "This file holds the hooks that guard this session.";
-  return {
-    origin: "guard hook",
-    policy: { rules: [{ id: "hook-settings", decision: "ask", default: true, paths, access: ["write"], reason }] },
-  };
+/** Shared settings name a policy file from the workspace, wherever the host then runs the hook. */
+export function withPoliciesFrom(workspace: string, flags: Flags): Flags {
+  const found = (path: string): string => (existsSync(resolve(workspace, path)) ? resolve(workspace, path) : path);
+  return { ...flags, policy: flags.policy?.map(found) };
 }
 
 /** The flags that choose a policy, for another process that may start in another folder. */
-export function policyFlags(flags: Flags): string[] {
+export function policyFlags(flags: Flags, spelled: (path: string) => string = resolve): string[] {
   return [
     ...(flags.preset ?? []).flatMap((name) => ["--preset", name]),
-    ...(flags.policy ?? []).flatMap((path) => ["--policy", resolve(path)]),
+    ...(flags.policy ?? []).flatMap((path) => ["--policy", spelled(path)]),
     ...(flags.protect ?? []).flatMap((glob) => ["--protect", glob]),
     ...(flags["no-workspace-config"] ? ["--no-workspace-config"] : []),
   ];

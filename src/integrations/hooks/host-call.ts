@@ -17,7 +17,8 @@ export interface HostCall extends Call {
 export async function hostCall(host: Host, { name, input, mcpName }: ToolUse, cwd: string): Promise<HostCall> {
   const known = !mcpName && Object.hasOwn(host.tools, name) ? host.tools[name] : undefined;
   const tool = mcpName ?? known?.like ?? name;
-  const effects = known ? known.effects(input, cwd) : await guessedEffects(tool, input);
+  const readings = (path: string): string[] => host.readings?.(path, cwd) ?? [path];
+  const effects = known ? known.effects(input, cwd, readings) : await guessedEffects(tool, input);
   return { tool, name, known, args: input, effects, cwd };
 }
 

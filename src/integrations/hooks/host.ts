@@ -4,6 +4,7 @@ import type { GuardChain } from "#guards/chain.ts";
 import type { Folders } from "#guards/config/folders.ts";
 import type { Fields } from "#guards/fields.ts";
 import type { Decision } from "#guards/verdict.ts";
+import type { Environment } from "#system/process/environment.ts";
 import type { AuditEntry } from "./audit.ts";
 import type { ToolUse } from "./event.ts";
 import type { SessionState } from "./session-state.ts";
@@ -16,12 +17,25 @@ export interface Reply {
   reason: string;
 }
 
+/** Patterns of a policy. A relative one starts at the host's folder for the user. */
+export interface OwnPaths {
+  read: readonly string[];
+  write: readonly string[];
+}
+
 export interface Host {
   name: string;
-  /** The file that holds its hooks, from the workspace or the home folder. */
-  settings: string;
-  /** The variable that moves that file's folder for the user. */
-  folderVariable?: string;
+  /** Its settings folder, in the workspace or the home folder, and the file there that holds its hooks. */
+  folder: string;
+  file: string;
+  /** Other files in that folder that can switch hooks off. */
+  otherFiles?: readonly string[];
+  /** The user's settings folder, if a variable moves it. */
+  movedFolder?(env: Environment): string | undefined;
+  /** The file of hooks that an administrator sets for every user. */
+  managed(env: Environment): Record<"linux" | "darwin" | "win32", string>;
+  /** Its plans, memory, skills and saved outputs, which lie outside the workspace. */
+  own: OwnPaths;
   /** The events that `guard install` subscribes to. */
   events: Readonly<Record<string, EventKind>>;
   /** Events that are understood when someone subscribes to them by hand. */
@@ -30,17 +44,21 @@ export interface Host {
   nextStep: string;
   /** The top-level fields that its settings file must have. */
   required?: Fields;
-  /** One item of an event's list in the settings. */
-  entry(command: string, seconds: number): Fields;
+  /** One item of an event's list in the settings. With `blocks`, any failure of the command must stop the call. */
+  entry(command: string, seconds: number, blocks: boolean): Fields;
   tools: Readonly<Record<string, HostTool>>;
-  /** How its model marks a todo in progress, if it has a tool for that. */
-  todoTool?: string;
+  /** Every path that the host may take a tool's argument to mean, if that is not always the path as written. */
+  readings?(path: string, cwd: string): string[];
+  /** The folder that an event is about, if that is not its `cwd`. */
+  folderOf?(event: Fields): string | undefined;
+  /** Its model can type into a running command, and no event tells of that. */
+  typesUnseen?: true;
   toolUse(event: Fields): ToolUse;
   /** Whether a finished command is known to have exited 0. */
   succeeded(event: Fields): boolean | Promise<boolean>;
   canAsk(event: Fields): boolean;
   /** What to print for a verdict. Undefined is silence. */
-  verdict(reply: Reply): Fields | undefined;
+  verdict(reply: Reply, event: Fields): Fields | undefined;
   /** What to print to send the model back to work. */
   sendBack(reason: string): Fields;
   /** What to print to tell the user something as the turn ends. */
@@ -53,6 +71,7 @@ export interface HookContext {
   event: Fields;
   cwd: string;
   folders: Folders;
+  env: Environment;
   state: SessionState;
   /** Reads the policy. Not every event needs it. */
   chain(): Promise<GuardChain>;

@@ -8,6 +8,7 @@ import { parseJsonc } from "#guards/config/jsonc.ts";
 import { readBytes, readTextFile } from "#guards/config/text-file.ts";
 import { type Fields, isFields } from "#guards/fields.ts";
 import { writeAtomically } from "#system/files/atomic-write.ts";
+import { hookWordsIn } from "./hook-line.ts";
 import type { EventKind, Host } from "./host.ts";
 
 const SECONDS = 60;
@@ -47,7 +48,7 @@ function wantedHooks(hooks: Fields, host: Host, command: string | undefined): Fi
   for (const [name, kind] of Object.entries({ ...host.events, ...host.otherEvents })) {
     const present = hooks[name] ?? [];
     if (!Array.isArray(present))
-      throw new ConfigError(`In ${host.settings}, hooks.${name} should be a list. Mend it, then try again.`);
+      throw new ConfigError(`In ${host.folder}/${host.file}, hooks.${name} should be a list. Mend it, then try again.`);
     const own = command && name in host.events ? [entryFor(host, kind, command)] : [];
     const others = withoutOurs(present, host);
     const entries = [...others, ...own];
@@ -63,17 +64,24 @@ function holds(entries: readonly unknown[], wanted: unknown): boolean {
   return entries.some((entry) => Bun.deepEquals(entry, wanted));
 }
 
-/** An executable that is gone or killed cannot exit 2 itself, and any other code lets the call pass. */
 function entryFor(host: Host, kind: EventKind, command: string): Fields {
-  if (kind === "before") return host.entry(`${command} || exit 2`, SECONDS);
-  return host.entry(command, kind === "stop" ? CHECK_SECONDS + SECONDS : SECONDS);
+  return host.entry(command, kind === "stop" ? CHECK_SECONDS + SECONDS : SECONDS, kind === "before");
+}
+
+/** The words from `guard hook` on, of our hook in these settings. */
+export function installedWords(path: string, host: Host): string[] | undefined {
+  const entries = Object.values(settingsIn(readTextFile(path) ?? "", path).hooks)
+    .flat()
+    .filter(isFields);
+  const hooks = entries.flatMap((entry): unknown => entry.hooks ?? entry).filter(isFields);
+  return hooks.map(({ command }) => hookWordsIn(String(command), host.name)).find(Boolean);
 }
 
 /** An entry is a hook or a group of hooks. A group may hold the user's beside ours. */
 function withoutOurs(entries: readonly unknown[], host: Host): unknown[] {
   return entries.flatMap((entry) => {
     if (!isFields(entry)) return [entry];
-    if (new RegExp(` guard hook ${host.name}( |$)`).test(String(entry.command))) return [];
+    if (hookWordsIn(String(entry.command), host.name)) return [];
     if (!Array.isArray(entry.hooks) || entry.hooks.length === 0) return [entry];
     const hooks = withoutOurs(entry.hooks, host);
     return hooks.length > 0 ? [{ ...entry, hooks }] : [];

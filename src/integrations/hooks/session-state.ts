@@ -23,6 +23,8 @@ export type Change =
   | { type: "called"; tool: string }
   /** `files` is the workspace's fingerprint when the commands ended. */
   | { type: "run"; commands: string[]; passed: boolean; files: string }
+  /** The host's tool with which the model last kept its todos. */
+  | { type: "todo-tool"; name: string }
   | { type: "returns"; count: number };
 
 export class SessionState {
@@ -30,6 +32,7 @@ export class SessionState {
   start: string | undefined;
   goal: HostGoal | undefined;
   todos: HostTodo[] = [];
+  todoTool: string | undefined;
   readonly evidence = new Evidence();
   /** How often the stop hook has found the check failing, in this turn. */
   returns = 0;
@@ -72,6 +75,9 @@ export class SessionState {
         break;
       case "run":
         this.evidence.noteRun(change.commands, change.passed, change.files);
+        break;
+      case "todo-tool":
+        this.todoTool = change.name;
         break;
       case "returns":
         this.returns = change.count;

@@ -5,9 +5,11 @@ import { gateOf } from "#guards/discipline.ts";
 import { Evidence, newIntactFiles } from "#guards/evidence.ts";
 import type { Fields } from "#guards/fields.ts";
 import type { GuardState } from "#guards/guard.ts";
+import { pathMatcher } from "#guards/policy/path-pattern.ts";
 import type { HookContext, Reply } from "./host.ts";
 import { type HostCall, hostCall, isWhollyAllowed, judge, subjectOf } from "./host-call.ts";
 import { changeOf, ownName, type PlanCommand, planCommandIn } from "./plan-commands.ts";
+import { ownPaths } from "./scopes.ts";
 
 /** With no decision, the host's own approvals go on. */
 type Outcome = (Reply | { decision?: undefined; reason?: string }) & { rule?: string };
@@ -19,7 +21,7 @@ export async function before(context: HookContext): Promise<Fields | undefined> 
   const planning = planCommandIn(call.effects);
   const outcome = planning ? plan(planning, chain, context) : await decide(call, chain, context);
   context.audit({ tool: call.name, subject: subjectOf(call), ...outcome, decision: outcome.decision ?? "pass" });
-  return outcome.decision && host.verdict(outcome);
+  return outcome.decision && host.verdict(outcome, event);
 }
 
 function plan(command: PlanCommand, chain: GuardChain, { state }: HookContext): Outcome {
@@ -52,13 +54,26 @@ async function decide(call: HostCall, chain: GuardChain, context: HookContext): 
 /** Validating passed checks scans every file, so it is done only for a call that is not allowed without them. */
 async function judgeWithPasses(call: HostCall, chain: GuardChain, context: HookContext): Promise<Judgement> {
   const { goal, todos, evidence } = context.state;
-  const { read, made } = evidence;
+  const { read, made, called } = evidence;
   const agent = context.event.agent_id ? "sub" : "root";
-  const state: GuardState = call.known?.bootstrap ? { read } : { goal, todos, read, made, agent };
+  const state: GuardState =
+    call.known?.bootstrap || usesOwnFiles(call, chain, context)
+      ? { read, called }
+      : { goal, todos, read, made, called, agent };
   const judgement = judge(chain, call, state);
   if (judgement.decision === "allow" || evidence.passed.length === 0) return judgement;
   evidence.noteFiles(await workspaceFingerprint(context));
   return evidence.passed.length > 0 ? judge(chain, call, { ...state, passed: evidence.passed }) : judgement;
+}
+
+/** Keeping its plans and memory is no work on the project, so the gate does not hold it. */
+function usesOwnFiles(call: HostCall, chain: GuardChain, { host, folders, env }: HookContext): boolean {
+  if (!gateOf(chain.scopes) || call.effects.length === 0 || !call.effects.every((effect) => "path" in effect))
+    return false;
+  const { home, temp } = chain.layout.machine;
+  const anchors = { base: folders.workspace, places: { "~": home, $TMP: temp }, caseless: false, anywhere: false };
+  const isOwn = pathMatcher(ownPaths(host, folders, env).write, { ...anchors, mayBeAbsolute: () => true });
+  return chain.resolve(call).every((effect) => effect.kind === "path" && isOwn(effect.real, effect.folder));
 }
 
 function noteCall(
@@ -68,7 +83,13 @@ function noteCall(
   { host, event, state }: HookContext,
 ): void {
   // A subagent's list is its own.
-  if (call.known?.plans && !event.agent_id) state.note(call.known.plans(host.toolUse(event).input));
+  if (call.known?.plans && !event.agent_id) {
+    state.note(call.known.plans(host.toolUse(event).input));
+    const name = call.name.replace("TaskCreate", "TaskUpdate");
+    if (name !== state.todoTool) state.note({ type: "todo-tool", name });
+  }
+  for (const tool of new Set([call.tool, call.name]))
+    if (chain.rules.awaitsCallOf(tool) && !state.evidence.called?.includes(tool)) state.note({ type: "called", tool });
   const paths = newIntactFiles(chain, effects);
   if (paths.length > 0) state.note({ type: "made", paths });
 }
@@ -80,13 +101,14 @@ function leavesHostSandbox({ host, event }: HookContext): boolean {
 }
 
 /** Rewrites the reason, which may name tools that only our agent has. */
-function reasonForHost({ rule, reason }: Judgement, { host, state }: HookContext): string {
+function reasonForHost({ rule, reason }: Judgement, { state }: HookContext): string {
   if (rule === "check-required") return `Set the goal by running ${ownName()} guard goal "…" --check "…" alone.`;
   if (rule !== "discipline") return reason.replace("Use tools.grep, or name", "Name");
   if (state.goal?.phase === "complete")
     return `Discipline gate: the goal is complete. Run ${ownName()} guard goal "the next objective" as a command of its own, then try again.`;
   const command = `run ${ownName()} guard todo "what you are doing" as a command of its own`;
-  const ways = host.todoTool ? `mark one in_progress with ${host.todoTool}, or ${command}` : command;
+  // A host offers its todo tool only to some models and in some modes, so it is named once it has been used.
+  const ways = state.todoTool ? `mark one in_progress with ${state.todoTool}, or ${command}` : command;
   return `Discipline gate: no todo is in_progress. First ${ways}. Then try again.`;
 }
 

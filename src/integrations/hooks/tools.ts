@@ -1,5 +1,6 @@
 // The kinds of tool that hosts have, and what a call of each would do.
 import { join } from "node:path";
+import { argumentEffects } from "#guards/calls/argument-effects.ts";
 import type { Effect } from "#guards/effect.ts";
 import type { Fields } from "#guards/fields.ts";
 import type { Todo } from "#guards/guard.ts";
@@ -10,7 +11,8 @@ import type { Change } from "./session-state.ts";
 export interface HostTool {
   /** Our own tool for the same job, so that one `tools` rule fits every host. */
   like?: string;
-  effects(input: Fields, cwd: string): Effect[];
+  /** `readings` gives every path that the host may take an argument to mean. */
+  effects(input: Fields, cwd: string, readings: (path: string) => string[]): Effect[];
   /** It does no work, so the discipline gate never blocks it. */
   bootstrap?: true;
   /** What it does to the todo list. */
@@ -21,7 +23,11 @@ const FILE = ["file_path", "notebook_path", "absolute_path", "target_file", "tar
 const FOLDER = ["path", "dir_path", "target_directory", "file_path"];
 
 function fileTool(like: string, ...kinds: ("read" | "write" | "delete")[]): HostTool {
-  return { like, effects: (input) => kinds.map((kind) => ({ kind, path: text(input, ...FILE) })) };
+  return {
+    like,
+    effects: (input, _, readings) =>
+      readings(text(input, ...FILE)).flatMap((path) => kinds.map((kind) => ({ kind, path }))),
+  };
 }
 
 export const READ = fileTool("read_file", "read");
@@ -52,31 +58,35 @@ export const SHELL: HostTool = {
 
 export const LIST: HostTool = {
   like: "list_dir",
-  effects: (input) => [{ kind: "read", path: optionalText(input, ...FOLDER) ?? "." }],
+  effects: (input, _, readings) =>
+    readings(optionalText(input, ...FOLDER) ?? ".").map((path) => ({ kind: "read", path })),
 };
 
 export const GLOB: HostTool = {
   like: "glob",
-  effects(input) {
+  effects(input, _, readings) {
     const fixed = fixedPart(optionalText(input, "pattern", "glob_pattern") ?? "");
     const folder = optionalText(input, ...FOLDER) ?? ".";
     // A leading `~` is left for the chain to expand.
-    return [{ kind: "read", path: /^(\/|~\/)/.test(fixed) ? fixed : join(folder, fixed) }];
+    return readings(/^(\/|~\/)/.test(fixed) ? fixed : join(folder, fixed)).map((path) => ({ kind: "read", path }));
   },
 };
 
 export const GREP: HostTool = {
   like: "grep",
-  effects: (input) =>
-    contentsOf(optionalText(input, ...FOLDER) ?? ".", optionalText(input, "glob", "include", "include_pattern")),
+  effects(input, _, readings) {
+    const glob = optionalText(input, "glob", "include", "include_pattern") ?? (input.no_ignore ? "*" : undefined);
+    return readings(optionalText(input, ...FOLDER) ?? ".").flatMap((path) => contentsOf(path, glob));
+  },
 };
 
 export const READ_MANY: HostTool = {
   like: "read_file",
-  effects: (input) =>
+  effects: (input, _, readings) =>
     [...texts(input.include), ...texts(input.paths)].flatMap((pattern) => {
       const fixed = fixedPart(pattern);
-      return contentsOf(fixed || ".", fixed === pattern ? undefined : pattern.split("/").at(-1));
+      const glob = fixed === pattern ? undefined : pattern.split("/").at(-1);
+      return readings(fixed || ".").flatMap((path) => contentsOf(path, glob));
     }),
 };
 
@@ -93,6 +103,15 @@ export const FETCH: HostTool = {
 export const WEB_SEARCH: HostTool = { like: "web_search", effects: () => [{ kind: "network", what: "a web search" }] };
 export const DELEGATE: HostTool = { effects: () => [{ kind: "delegate", what: "a subagent" }] };
 export const NO_WORK: HostTool = { effects: () => [], bootstrap: true };
+
+export const MCP_RESOURCE: HostTool = {
+  effects: ({ uri }) => argumentEffects({ name: "read", access: "read" }, { uri }),
+};
+
+/** The tools of these names, none of which does any work. */
+export function harmless(names: string): Record<string, HostTool> {
+  return Object.fromEntries(names.split(/\s+/).map((name) => [name, NO_WORK]));
+}
 
 /** A tool that is given the whole list in `field`, or with `merge` the items that changed. */
 export function todoList(field: string): HostTool {
@@ -117,10 +136,14 @@ export function statusOf(status: unknown): Todo["status"] {
   return ["completed", "cancelled", "deleted"].includes(String(status)) ? "completed" : "pending";
 }
 
-/** The host's search does not skip files that our rules deny, so it is judged as the equivalent grep or rg command. */
+/**
+ * The host's search does not skip files that our rules deny, so it is judged as the equivalent grep or rg command.
+ * It reads dot-files, and ignored files too when a glob names them.
+ */
 function contentsOf(path: string, glob: string | undefined): Effect[] {
   const includes = namesIn(glob ?? "").map((name) => `--include=${name}`);
-  const search = includes.length > 0 ? ["grep", "-r", ...includes] : ["rg", ...(glob ? ["--glob", glob] : [])];
+  const search =
+    includes.length > 0 ? ["grep", "-r", ...includes] : ["rg", "--hidden", ...(glob ? ["--glob", glob] : [])];
   const argv = [...search, "-e", ".", "--", path];
   return [
     { kind: "read", path },

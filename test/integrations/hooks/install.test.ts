@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { EXECUTABLE } from "#test/support/executable.ts";
 import { product } from "#test/support/product.ts";
 
 const SETTINGS = ".claude/settings.json";
@@ -74,4 +75,46 @@ test("an unknown preset installs nothing, and uninstall makes no file", async ()
   expect((await place.cli(["guard", "install", "claude-code", "--preset", "nothing"])).code).toBe(2);
   expect((await place.cli(["guard", "uninstall", "claude-code"])).code).toBe(0);
   expect(place.exists(".claude")).toBe(false);
+});
+
+function lineIn(place) {
+  return JSON.parse(place.read(SETTINGS)).hooks.PreToolUse[0].hooks[0].command;
+}
+
+test("shared settings name no folder of this machine, and block when the executable is missing", async () => {
+  const place = product({
+    ".git/HEAD": "",
+    "sub/a": "",
+    "team.yaml": "rules: [{ id: a, decision: deny, tools: [Any] }]",
+  });
+  place.write({ "../bin/cst-ptc": `#!/bin/sh\nexec ${EXECUTABLE.join(" ")} "$@"\n` }, 0o755);
+  const PATH = `${place.path("../bin")}:${place.env.PATH}`;
+  const { stderr } = await place.cli(["guard", "install", "claude-code", "--policy", "team.yaml"], { env: { PATH } });
+  expect([stderr, lineIn(place)]).toEqual([
+    "",
+    expect.stringMatching(/^cst-ptc guard hook claude-code --policy team.yaml;/),
+  ]);
+  const stdin = Buffer.from(JSON.stringify({ session_id: "s", cwd: place.path("sub"), tool_name: "Any" }));
+  const run = (PATH) =>
+    Bun.spawnSync(["/bin/sh", "-c", lineIn(place)], { cwd: place.path("sub"), env: { ...place.env, PATH }, stdin });
+  const found = run(PATH);
+  expect([found.exitCode, found.stdout.includes('"deny"'), run(place.tmp).exitCode]).toEqual([0, true, 2]);
+});
+
+test("a line of the released version is replaced, with a warning when the new one cannot be shared", async () => {
+  const command = "/old/cst-ptc guard hook claude-code || exit 2";
+  const place = product({ [SETTINGS]: JSON.stringify({ hooks: { PreToolUse: [{ hooks: [{ command }] }] } }) });
+  const { stderr } = await place.cli(["guard", "install", "claude-code"], { env: { PATH: place.tmp } });
+  expect(place.read(SETTINGS)).not.toContain("/old/");
+  expect(stderr).toContain("put cst-ptc on PATH");
+});
+
+test("install and doctor say what the host does not enforce, also for managed settings", async () => {
+  const place = product();
+  place.policy("lock: [sandbox]\nenv: { deny: [DEPLOY_TOKEN] }");
+  const env = { GEMINI_CLI_SYSTEM_SETTINGS_PATH: place.path("../etc/settings.json") };
+  const installed = await place.cli(["guard", "install", "gemini", "--managed"], { env });
+  expect(place.read("../etc/settings.json")).toContain("guard hook gemini");
+  for (const { stdout } of [installed, await place.cli(["doctor"], { env })])
+    expect(stdout).toMatch(/Not enforced in gemini:.*lock: \[sandbox\].*DEPLOY_TOKEN.*a question is a refusal/s);
 });

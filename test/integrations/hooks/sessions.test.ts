@@ -25,14 +25,19 @@ test("the gate follows Claude Code's tasks, and lets its questions and subagents
 test.each([
   ["codex", "Bash", "update_plan", { plan: [{ step: "a", status: "in_progress" }] }],
   ["gemini", "run_shell_command", "write_todos", { todos: [{ description: "a", status: "in_progress" }] }],
-])("the gate of %s names its own todo tool, and opens for it", async (name, shell, tool, input) => {
-  const host = hooked(name, { flags });
-  const refusal = JSON.stringify(await host.before(shell, { command: "make" }));
-  expect(refusal).toMatch(new RegExp(`${tool}.*guard todo`));
-  expect(refusal).not.toContain("run_code");
-  await host.before(tool, input);
-  expect(await host.decision(shell, { command: "make" })).toBe(null);
-});
+])(
+  "the gate of %s opens for its own todo tool, and names that only once it is seen to be on offer",
+  async (name, shell, tool, input) => {
+    const host = hooked(name, { flags });
+    const refusal = JSON.stringify(await host.before(shell, { command: "make" }));
+    expect(refusal).toContain("guard todo");
+    expect(refusal).not.toMatch(new RegExp(`run_code|${tool}`));
+    await host.before(tool, input);
+    expect(await host.decision(shell, { command: "make" })).toBe(null);
+    await host.before(tool, JSON.parse(JSON.stringify(input).replace("in_progress", "completed")));
+    expect(JSON.stringify(await host.before(shell, { command: "make" }))).toContain(tool);
+  },
+);
 
 test("guard todo opens the gate only as a command of its own", async () => {
   const host = hooked("codex", { flags });

@@ -17,7 +17,10 @@ export async function claudeCode(place, steps, flags = ["--allowedTools", "Bash,
 
 export async function gemini(place, steps) {
   const executable = installed("@google/gemini-cli", "0.72.0", "gemini");
-  const settings = { security: { auth: { selectedType: "gemini-api-key" } }, privacy: { usageStatisticsEnabled: false } };
+  const settings = {
+    security: { auth: { selectedType: "gemini-api-key" } },
+    privacy: { usageStatisticsEnabled: false },
+  };
   place.write({ "../home/.gemini/settings.json": JSON.stringify(settings) });
   const env = { GOOGLE_GEMINI_BASE_URL: BASE, GEMINI_API_KEY: "none", GEMINI_CLI_TRUST_WORKSPACE: "true" };
   const requests = await place.drive([executable, "-p", "Tidy up", "--yolo", "-m", "gemini-2.5-pro"], steps, env);

@@ -1,6 +1,7 @@
-import { argumentEffects } from "#guards/calls/argument-effects.ts";
+import type { Effect } from "#guards/effect.ts";
 import type { Fields } from "#guards/fields.ts";
-import { exitCodeIn, fieldsOf, namedToolUse, optionalText } from "../event.ts";
+import { exitCodeIn, fieldsOf, namedToolUse, optionalText, texts } from "../event.ts";
+import { OR_BLOCK } from "../hook-line.ts";
 import type { Host } from "../host.ts";
 import * as tools from "../tools.ts";
 
@@ -17,23 +18,50 @@ const TASK_UPDATE: tools.HostTool = {
   },
 };
 
+const READING_AGENTS = ["Explore", "Plan", "claude-code-guide"];
+
 const SUBAGENT: tools.HostTool = {
-  effects: (input, cwd) => (input.subagent_type === "Explore" ? [] : tools.DELEGATE.effects(input, cwd)),
+  effects: (input, ...rest) =>
+    READING_AGENTS.includes(String(input.subagent_type)) ? [] : tools.DELEGATE.effects(input, ...rest),
 };
 
 const MONITOR: tools.HostTool = {
   like: "run_shell",
-  effects: (input, cwd) => (input.command ? tools.SHELL.effects(input, cwd) : [{ kind: "unknown", what: "Monitor" }]),
+  effects(input, ...rest) {
+    if (input.command) return tools.SHELL.effects(input, ...rest);
+    const url = optionalText(fieldsOf(input.ws), "url");
+    return [url ? { kind: "fetch", url: url.replace(/^ws/i, "http") } : { kind: "unknown", what: "Monitor" }];
+  },
 };
 
 /** Its line is read as a POSIX shell's. That finds a denied command, but is too rough to allow one. */
 const POWERSHELL: tools.HostTool = {
   like: "run_shell",
-  effects: (input, cwd) => [...tools.SHELL.effects(input, cwd), { kind: "unknown", what: "PowerShell" }],
+  effects: (...call) => [...tools.SHELL.effects(...call), { kind: "unknown", what: "PowerShell" }],
 };
 
-const MCP_RESOURCE: tools.HostTool = {
-  effects: ({ uri }) => argumentEffects({ name: "read", access: "read" }, { uri }),
+/** A tool that sends files to claude.ai, or saves files from there. */
+function transfer(what: string): tools.HostTool {
+  return {
+    effects: (input) => [
+      { kind: "unknown", what },
+      ...texts([input.file_path, input.file_paths, input.local_path].flat()).map(
+        (path): Effect => ({ kind: "read", path }),
+      ),
+      ...texts(input.out_dir).map((path): Effect => ({ kind: "write", path })),
+    ],
+  };
+}
+
+const WORKFLOW: tools.HostTool = {
+  effects: ({ scriptPath }) => [
+    { kind: "delegate", what: "a workflow" },
+    ...texts(scriptPath).map((path): Effect => ({ kind: "read", path })),
+  ],
+};
+
+const EXIT_WORKTREE: tools.HostTool = {
+  effects: (input) => (input.action === "keep" ? [] : [{ kind: "unknown", what: "ExitWorktree" }]),
 };
 
 /** Claude Code also reports success for background commands and some non-zero exit codes. Neither counts here. */
@@ -46,17 +74,40 @@ function succeeded(event: Fields): boolean {
 
 export const CLAUDE_CODE: Host = {
   name: "claude-code",
-  settings: ".claude/settings.json",
-  folderVariable: "CLAUDE_CONFIG_DIR",
+  folder: ".claude",
+  file: "settings.json",
+  otherFiles: ["settings.local.json"],
+  movedFolder: (env) => env.CLAUDE_CONFIG_DIR,
+  managed: (env) => ({
+    linux: "/etc/claude-code/managed-settings.json",
+    darwin: "/Library/Application Support/ClaudeCode/managed-settings.json",
+    win32: `${env.ProgramFiles ?? "C:\\Program Files"}\\ClaudeCode\\managed-settings.json`,
+  }),
+  own: {
+    read: [
+      ...["CLAUDE.md", "rules", "skills", "commands", "agents", "plugins", "~/.agents/skills"],
+      ...["projects/*/*/tool-results", "$TMP/claude-*/", "//tmp/claude-*/"],
+    ],
+    write: [
+      "plans",
+      "projects/*/memory",
+      "agent-memory",
+      "$TMP/claude-*/*/*/scratchpad",
+      "//tmp/claude-*/*/*/scratchpad",
+    ],
+  },
   events: {
     SessionStart: "start",
     PreToolUse: "before",
+    PreSkillShellCommand: "before",
     PostToolUse: "after",
     PostToolUseFailure: "after",
     Stop: "stop",
   },
   nextStep: "Start a new Claude Code session; /hooks lists them.",
-  entry: (command, timeout) => ({ hooks: [{ type: "command", command, timeout }] }),
+  entry: (line, timeout, blocks) => ({
+    hooks: [{ type: "command", command: blocks ? line + OR_BLOCK : line, timeout }],
+  }),
   tools: {
     Bash: tools.SHELL,
     PowerShell: POWERSHELL,
@@ -71,7 +122,12 @@ export const CLAUDE_CODE: Host = {
     Glob: tools.GLOB,
     Grep: tools.GREP,
     LSP: tools.INSPECT,
-    ReadMcpResourceTool: MCP_RESOURCE,
+    ReadMcpResourceTool: tools.MCP_RESOURCE,
+    ReadMcpResourceDirTool: tools.MCP_RESOURCE,
+    Artifact: transfer("Artifact"),
+    Projects: transfer("Projects"),
+    Workflow: WORKFLOW,
+    ExitWorktree: EXIT_WORKTREE,
     WebFetch: tools.FETCH,
     WebSearch: tools.WEB_SEARCH,
     Agent: SUBAGENT,
@@ -79,25 +135,18 @@ export const CLAUDE_CODE: Host = {
     TodoWrite: tools.todoList("todos"),
     TaskCreate: TASK_CREATE,
     TaskUpdate: TASK_UPDATE,
-    TaskGet: tools.NO_WORK,
-    TaskList: tools.NO_WORK,
-    TaskOutput: tools.NO_WORK,
-    TaskStop: tools.NO_WORK,
-    KillShell: tools.NO_WORK,
-    StructuredOutput: tools.NO_WORK,
-    BashOutput: tools.NO_WORK,
-    AskUserQuestion: tools.NO_WORK,
-    EnterPlanMode: tools.NO_WORK,
-    ExitPlanMode: tools.NO_WORK,
-    Skill: tools.NO_WORK,
-    ToolSearch: tools.NO_WORK,
+    ...tools.harmless(`TaskGet TaskList TaskOutput TaskStop KillShell BashOutput StructuredOutput AskUserQuestion
+      EnterPlanMode ExitPlanMode Skill ToolSearch ListAgents SendMessage SendUserMessage ReportFindings ScheduleWakeup
+      CronList ListMcpResourcesTool RefreshMcpTools WaitForMcpServers ReadNotifications PushNotification ProposeGoal
+      ProposeSkills ShowOnboardingRolePicker`),
   },
-  todoTool: "TodoWrite (or TaskUpdate)",
+  // It trims a path, and on Windows it takes `/c/…` for a drive.
+  readings: (path) => [process.platform === "win32" ? path.trim().replace(/^\/([a-z])\//i, "$1:/") : path.trim()],
   toolUse: namedToolUse,
   succeeded,
-  canAsk: () => true,
-  verdict: ({ decision, reason }) => ({
-    hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: decision, permissionDecisionReason: reason },
+  canAsk: (event) => event.hook_event_name !== "PreSkillShellCommand",
+  verdict: ({ decision, reason }, { hook_event_name: hookEventName = "PreToolUse" }) => ({
+    hookSpecificOutput: { hookEventName, permissionDecision: decision, permissionDecisionReason: reason },
   }),
   sendBack: (reason) => ({ decision: "block", reason }),
   notice: (systemMessage) => ({ systemMessage }),

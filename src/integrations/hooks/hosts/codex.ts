@@ -3,6 +3,7 @@ import type { Fields } from "#guards/fields.ts";
 import { patchEffects } from "#guards/patch/parse.ts";
 import { literalWords } from "#guards/shell/quoting.ts";
 import { exitCodeIn, fieldsOf, namedToolUse, optionalText, texts } from "../event.ts";
+import { OR_BLOCK, POSIX_OR_BLOCK } from "../hook-line.ts";
 import type { Host } from "../host.ts";
 import * as tools from "../tools.ts";
 import { CLAUDE_CODE } from "./claude-code.ts";
@@ -34,7 +35,7 @@ async function recordedExit(transcript: string, id: string): Promise<unknown> {
 /** Codex also applies a patch that is sent to its shell, as `[cd FOLDER &&] apply_patch <<EOF`. */
 const SHELL: tools.HostTool = {
   ...tools.SHELL,
-  effects(input, cwd) {
+  effects(input, cwd, readings) {
     const line = texts(input.command ?? input.cmd).join(" ");
     const [, lead = "", patch] = /^(.*?)\bapply_?patch\b.*?(\*\*\* Begin Patch.*\*\*\* End Patch)/s.exec(line) ?? [];
     const moved = literalWords(/\bcd (.*)&&/.exec(lead)?.[1] ?? "") ?? [];
@@ -42,18 +43,29 @@ const SHELL: tools.HostTool = {
     const patched = (patch ? patchEffects(patch) : []).map((effect) =>
       "path" in effect ? { ...effect, path: resolve(folder, effect.path) } : effect,
     );
-    return [...tools.SHELL.effects(input, cwd), ...patched];
+    return [...tools.SHELL.effects(input, cwd, readings), ...patched];
   },
 };
 
 /** Codex borrows Claude Code's formats, but a hook that says `ask` or `allow` has failed, and the call runs. */
 export const CODEX: Host = {
   name: "codex",
-  settings: ".codex/hooks.json",
-  folderVariable: "CODEX_HOME",
+  folder: ".codex",
+  file: "hooks.json",
+  otherFiles: ["config.toml"],
+  movedFolder: (env) => env.CODEX_HOME,
+  managed: (env) => ({
+    linux: "/etc/codex/hooks.json",
+    darwin: "/etc/codex/hooks.json",
+    win32: `${env.ProgramData ?? "C:\\ProgramData"}\\OpenAI\\Codex\\hooks.json`,
+  }),
+  own: { read: ["AGENTS.md", "skills", "plugins", "~/.agents/skills"], write: ["memories"] },
   events: { SessionStart: "start", PreToolUse: "before", PostToolUse: "after", Stop: "stop" },
   nextStep: "Codex skips hooks until you trust them: start it, and review them in /hooks.",
-  entry: CLAUDE_CODE.entry,
+  entry(line, timeout, blocks) {
+    const commands = blocks ? { command: line + POSIX_OR_BLOCK, commandWindows: line + OR_BLOCK } : { command: line };
+    return { hooks: [{ type: "command", ...commands, timeout }] };
+  },
   tools: {
     Bash: SHELL,
     shell: SHELL,
@@ -68,15 +80,22 @@ export const CODEX: Host = {
     web_search: tools.WEB_SEARCH,
     spawn_agent: tools.DELEGATE,
     update_plan: tools.todoList("plan"),
-    request_user_input: tools.NO_WORK,
-    message_user: tools.NO_WORK,
-    wait_agent: tools.NO_WORK,
+    read_mcp_resource: tools.MCP_RESOURCE,
+    // Its goals are not ours, so the guard on `create_goal` must not see that name.
+    create_goal: { ...tools.NO_WORK, like: "codex_goal" },
+    update_goal: { ...tools.NO_WORK, like: "codex_goal" },
+    ...tools.harmless(`get_goal request_user_input message_user wait_agent close_agent resume_agent send_input
+      list_agents list_agent_models list_mcp_resources list_mcp_resource_templates tool_search`),
   },
-  todoTool: "update_plan, if you have it",
-  toolUse: namedToolUse,
+  typesUnseen: true,
+  toolUse(event) {
+    // A tool in a namespace has that before its name.
+    const use = namedToolUse(event);
+    return { ...use, name: use.name.replace(/^(multi_agent_v\d|goals)[._]*/, "") };
+  },
   succeeded,
   canAsk: () => false,
-  verdict: (reply) => (reply.decision === "allow" ? undefined : CLAUDE_CODE.verdict(reply)),
+  verdict: (reply, event) => (reply.decision === "allow" ? undefined : CLAUDE_CODE.verdict(reply, event)),
   sendBack: CLAUDE_CODE.sendBack,
   notice: CLAUDE_CODE.notice,
 };

@@ -1,6 +1,7 @@
 import type { Fields } from "#guards/fields.ts";
 import type { ToolUse } from "../event.ts";
-import { exitCodeIn, fieldsOf, namedToolUse, optionalText } from "../event.ts";
+import { exitCodeIn, fieldsOf, namedToolUse, optionalText, texts } from "../event.ts";
+import { OR_BLOCK, POSIX_OR_BLOCK } from "../hook-line.ts";
 import type { Host } from "../host.ts";
 import * as tools from "../tools.ts";
 
@@ -13,9 +14,24 @@ function toolUse(event: Fields): ToolUse {
   return { ...use, mcpName: `mcp__${server}__${use.name.replace(/^MCP:/, "")}` };
 }
 
+/** On Windows it sends a path as a URL has it: `/c:/work`. */
+export function localPath(path: string, platform: string = process.platform): string {
+  return platform === "win32" ? path.replace(/^\/([a-z])(?::|%3a)(?=[/\\]|$)/i, "$1:") : path;
+}
+
 export const CURSOR: Host = {
   name: "cursor",
-  settings: ".cursor/hooks.json",
+  folder: ".cursor",
+  file: "hooks.json",
+  managed: () => ({
+    linux: "/etc/cursor/hooks.json",
+    darwin: "/Library/Application Support/Cursor/hooks.json",
+    win32: "C:\\ProgramData\\Cursor\\hooks.json",
+  }),
+  own: {
+    read: ["skills", "skills-cursor", "projects/*/{terminals,agent-tools,mcps}", "~/.agents/skills"],
+    write: ["plans"],
+  },
   events: {
     sessionStart: "start",
     preToolUse: "before",
@@ -26,7 +42,11 @@ export const CURSOR: Host = {
   otherEvents: { beforeShellExecution: "before", beforeMCPExecution: "before", beforeReadFile: "before" },
   nextStep: "Cursor's settings list them under Hooks.",
   required: { version: 1 },
-  entry: (command, timeout) => ({ command, timeout }),
+  entry: (line, timeout, blocks) => ({
+    command: blocks ? line + (process.platform === "win32" ? OR_BLOCK : POSIX_OR_BLOCK) : line,
+    timeout,
+    ...(blocks && { failClosed: true }),
+  }),
   tools: {
     Shell: tools.SHELL,
     Read: tools.READ,
@@ -43,8 +63,10 @@ export const CURSOR: Host = {
     WebSearch: tools.WEB_SEARCH,
     Task: tools.DELEGATE,
     TodoWrite: tools.todoList("todos"),
-    AskQuestion: tools.NO_WORK,
+    ...tools.harmless("AskQuestion SwitchMode CreatePlan ListMcpResources"),
   },
+  readings: (path) => [localPath(path)],
+  folderOf: (event) => localPath(optionalText(event, "cwd") ?? texts(event.workspace_roots)[0] ?? "."),
   toolUse,
   succeeded: (event) => event.hook_event_name === "postToolUse" && exitCodeIn(fieldsOf(event.tool_output)) === 0,
   // For any other event it accepts `ask`, and runs the call.
