@@ -1,5 +1,5 @@
 // YAML that a person wrote, checked against a schema. An error names the file, the line and the cure.
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { type Document, isAlias, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import { messageOf } from "../errors.ts";
 import { nearest } from "../nearest.ts";
@@ -26,6 +26,15 @@ export function parseYaml<Data>(
   const lineOf = (path: Path): number => lineAt(offsetOf(document, path));
   const [syntax] = document.errors;
   if (syntax) throw new Fault(`${file}:${lineAt(syntax.pos[0])}: ${syntax.message}. Mend the YAML there.`);
+  // YAML takes *.pem for a reference and !keep.pem for a tag, and the pattern is gone.
+  visit(document, (_, node) => {
+    const isPattern = isAlias(node) ? !node.resolve(document) : isNode(node) && node.tag?.startsWith("!");
+    if (!isPattern || !isNode(node)) return;
+    const written = isAlias(node) ? `*${node.source}` : node.tag;
+    throw new Fault(
+      `${file}:${lineAt(node.range?.[0] ?? 0)}: YAML misreads ${written}. Put quotes around it: "${written}".`,
+    );
+  });
 
   const parsed = schema.safeParse(dataOf(document, file, Fault), { reportInput: true });
   if (parsed.success) return { data: parsed.data, lineOf };
@@ -44,7 +53,7 @@ function dataOf(document: Document, file: string, Fault: Format<unknown>["Fault"
     if (!isMap(document.contents)) return data;
     return Object.fromEntries(Object.entries(data as object).filter(([, value]) => value !== null));
   } catch (error) {
-    throw new Fault(`${file}: ${messageOf(error)}. Put quotes around a value that starts with * or &.`);
+    throw new Fault(`${file}: ${messageOf(error)}. Write the values out in place of the references.`);
   }
 }
 

@@ -232,7 +232,7 @@ function pathAllow(use: "read" | "edit", specifier: string, anchor: Anchor): Out
   if (anchor.isUsers && isFromProject(specifier)) {
     return leftOut("in the user's settings, where /path starts depends on Claude Code's version");
   }
-  const path = anchored(specifier.replace(/(?<!\\)\{/g, "\\{"), anchor);
+  const path = anchored(specifier.replace(/(?<!\\)[{,]/g, "\\$&"), anchor);
   const access: Rule["access"] = use === "read" ? ["read"] : ["create", "modify"];
   return { rule: { decision: "allow", paths: [path], access, via: "tool" }, notes: [] };
 }

@@ -43,7 +43,9 @@ export const ANY_ORDER = wider("a deny or ask holds with its words in any order,
 
 /** The command pattern of these words. Quotes also keep a word from being read as an operator or a variable. */
 export function commandPattern(words: readonly string[]): string {
-  return words.map((word, i) => (i === 0 && word.includes("=") ? quoted(word) : spelled(word))).join(" ");
+  return words
+    .map((word, i) => ((i === 0 && word.includes("=")) || word.endsWith(",") ? quoted(word) : spelled(word)))
+    .join(" ");
 }
 
 /** The shell line that runs exactly these words. */
