@@ -1,3 +1,4 @@
+import { credentialsIn } from "#text/credentials.ts";
 import { mask } from "#text/placeholders.ts";
 import type { Entry, EvidenceEntry, Message, StateEntry } from "./entry.ts";
 
@@ -119,9 +120,9 @@ const HIDDEN = mask("key");
 /** Anything shorter is a stand-in for a server that wants no key, and may well be an ordinary word. */
 const SHORTEST_KEY = 8;
 
-/** `value` with the keys taken out of every text in it. It is the same object when it holds none. */
+/** `value` with the keys, and credentials of well-known shapes, taken out of every text in it. It is the same object when it holds none. */
 export function conceal<Value>(value: Value, keys: readonly string[]): Value {
-  const held = keys.filter((key) => key.length >= SHORTEST_KEY && holds(value, key));
+  const held = [...keys, ...credentialsIn(value)].filter((key) => key.length >= SHORTEST_KEY && holds(value, key));
   return held.sort((a, b) => b.length - a.length).reduce((rest, key) => without(rest, key) as Value, value);
 }
 

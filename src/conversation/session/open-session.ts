@@ -1,10 +1,11 @@
 // Puts a session together from a platform's parts. What only programs need is loaded with the first of them.
 import { SessionContext } from "#agent/context/session-context.ts";
 import { SpendingTally } from "#agent/context/tally.ts";
+import type { Emit } from "#agent/events.ts";
 import { Session } from "#agent/session.ts";
 import { tellMemory } from "#extensions/memory/tell-memory.ts";
 import { LOG_VERSION } from "#log/entry.ts";
-import { LogError, SessionLog } from "#log/log.ts";
+import { conceal, LogError, SessionLog } from "#log/log.ts";
 import { type Goal, Plan } from "#log/plan.ts";
 import { markTrusted, resume } from "#log/resume.ts";
 import type { Platform, Runtime } from "../platform.ts";
@@ -23,7 +24,8 @@ export interface OpenSession extends Session, Required<Pick<Runtime, "takeEdits"
 
 /** Throws a `LogError` when a stored session would go on without the presets that it was given. */
 export function openSession(platform: Platform, given: SessionOptions): OpenSession {
-  const emit = platform.observe?.(given.emit) ?? given.emit;
+  const observed = platform.observe?.(given.emit) ?? given.emit;
+  const emit: Emit = (event) => observed(conceal(event, []));
   const options = { ...given, emit };
   const { extensions } = platform;
   const { stored, kind } = options;
