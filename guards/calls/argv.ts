@@ -1,3 +1,6 @@
+import type { Effect } from "../effect.ts";
+import { shellLine } from "../shell/quoting.ts";
+
 const QUOTED = /'[^']*'|"(?:\\.|[^"\\])*"|\\./gs;
 const OPERATOR = /[|&;<>`\n]|\$\(/;
 const WINDOWS_PATH = /^([a-z]:|\.\.?)\\/i;
@@ -12,6 +15,19 @@ export function needsShell(command: string): boolean {
   const bare = unquoted(command);
   const pathAmongWords = command.includes("/") && /[\s'"]/.test(command.trim());
   return OPERATOR.test(bare) || EXPANSION.test(bare) || /[$`]/.test(command) || pathAmongWords;
+}
+
+/** A line for the shell when `command` itself has an operator, or a glob or variable among words. `args` always stay literal. */
+export function lineOrArgv(command: string, args: readonly string[] = []): string | string[] {
+  const bare = unquoted(command);
+  const isLine = OPERATOR.test(bare) || /\s.*[*?$]/.test(bare);
+  return isLine ? `${command.trim()} ${shellLine(args)}`.trim() : argvOf(command, args);
+}
+
+export function effectOfRun(run: string | readonly string[], cwd?: string, network?: boolean): Effect {
+  return typeof run === "string"
+    ? { kind: "command", line: run, cwd, network }
+    : { kind: "program", argv: run, cwd, network };
 }
 
 /** The program and its arguments. A joined command is split, unless it has a `/`: a path may hold spaces. */

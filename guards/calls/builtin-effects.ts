@@ -5,7 +5,7 @@ import type { Effect } from "../effect.ts";
 import { TOOL_FACTS } from "../generated/tools.ts";
 import { patchEffects } from "../patch/parse.ts";
 import { effectsOnPaths, type PathEffect } from "../tool-facts.ts";
-import { argvOf, needsShell } from "./argv.ts";
+import { argvOf, effectOfRun, lineOrArgv, needsShell } from "./argv.ts";
 import { conform } from "./read-call.ts";
 
 type Mapper = (args: unknown) => Effect[];
@@ -55,7 +55,7 @@ export const BUILTIN_EFFECTS: ReadonlyMap<string, Mapper> = new Map(
       { kind: "command", line: command, cwd, network },
     ]),
     run_command: from({ command: z.string(), args: words, ...launch }, ({ command, args, cwd, network }) => [
-      { kind: "program", argv: argvOf(command, args), cwd, network },
+      effectOfRun(lineOrArgv(command, args), cwd, network),
     ]),
     terminal_session: terminal,
     web_fetch: from({ url: z.url({ protocol: /^https?$/ }) }, ({ url }) => [{ kind: "fetch", url: new URL(url).href }]),

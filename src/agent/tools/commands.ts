@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { argvOf } from "#guards/calls/argv.ts";
+import { effectOfRun, lineOrArgv } from "#guards/calls/argv.ts";
 import { codeOf } from "#guards/errors.ts";
 import type { Command, CommandResult } from "#system/process/shell.ts";
 import { startFailure } from "#system/process/shell.ts";
@@ -71,14 +71,16 @@ const CODES = new Map([
 export const runCommand = defineTool({
   name: "run_command",
   kind: "execute",
-  manual: "Like `run_shell`, for one program and its arguments with no shell in between.",
-  description: "No shell.",
+  manual:
+    "Like `run_shell`, for one program and its arguments with no shell in between. A `command` with a pipe, a glob or a variable goes to the shell; `args` never expand.",
+  description: "args stay literal.",
   input: z.strictObject({ command: commandText.min(1), args: z.array(commandText).optional(), ...launchArguments }),
   output: commandResult,
   exitCode: ({ exitCode }) => exitCode,
-  effects: ({ command, args, cwd, network }) => [{ kind: "program", argv: argvOf(command, args), cwd, network }],
+  effects: ({ command, args, cwd, network }) => [effectOfRun(lineOrArgv(command, args), cwd, network)],
   async run({ command, args, ...launch }, context) {
-    const argv = argvOf(command, args);
+    const argv = lineOrArgv(command, args);
+    if (typeof argv === "string") return execute(argv, launch, context);
     const [program = ""] = argv;
     try {
       const result = await execute(argv, launch, context);

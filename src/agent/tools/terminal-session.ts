@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { argvOf, needsShell } from "#guards/calls/argv.ts";
+import { argvOf, effectOfRun, needsShell } from "#guards/calls/argv.ts";
 import type { Effect } from "#guards/effect.ts";
 import { limitedProgress } from "#system/process/output-text.ts";
 import type { Command } from "#system/process/shell.ts";
@@ -93,22 +93,17 @@ function runOf({ command = "", args = [] }: Request): Command["run"] {
   return args.length === 0 && needsShell(command) ? command : argvOf(command, args);
 }
 
-function effectOf(run: Command["run"], cwd: string | undefined, network: boolean | undefined): Effect {
-  if (typeof run === "string") return { kind: "command", line: run, cwd, network };
-  return { kind: "program", argv: run, cwd, network };
-}
-
 function launchEffects(request: Request): Effect[] {
   checkFields(request);
   if (request.action !== "exec" || request.session_id) return [];
-  return [effectOf(runOf(request), request.cwd, request.network)];
+  return [effectOfRun(runOf(request), request.cwd, request.network)];
 }
 
 function typingEffects(terminal: Terminal, text: string): Effect[] {
   const { run, cwd, network } = terminal.start;
   const typed = terminal.commandsFor(text);
-  if (!typed) return [effectOf(run, cwd, network)];
-  const effects = typed.folders.flatMap((folder) => typed.lines.map((line) => effectOf(line, folder, network)));
+  if (!typed) return [effectOfRun(run, cwd, network)];
+  const effects = typed.folders.flatMap((folder) => typed.lines.map((line) => effectOfRun(line, folder, network)));
   return typed.unseen && effects.length > 0
     ? [...effects, { kind: "unknown", what: `Typing ${JSON.stringify(text)}` }]
     : effects;

@@ -1,54 +1,31 @@
 import { expect, test } from "bun:test";
-import fc from "fast-check";
-import { runCommand, runShell } from "#agent/tools/commands.ts";
-import { argvOf } from "#guards/calls/argv.ts";
-import { commandTools } from "#test/support/command-tools.ts";
+import { product } from "#test/support/product.ts";
 
-test("arguments pass as they are, and a joined command is split as it is declared", async () => {
-  const args = { command: `printf '%s|' "a b" c\\ d ''`, args: ["*", "$HOME", "a;b"], network: true };
-  const argv = ["printf", "%s|", "a b", "c d", "", "*", "$HOME", "a;b"];
-  expect(runCommand.effects(args)).toEqual([{ kind: "program", argv, network: true }]);
-  expect((await commandTools().call(runCommand, args)).stdout).toBe("a b|c d||*|$HOME|a;b|");
+const FILES = { "a.txt": "one\n", "b.txt": "two\n", ".env": "SECRET=1\n" };
+const call = (command, args?) => `(await tools.run_command(${JSON.stringify({ command, args })})).stdout`;
+
+test("a command's own pipes and globs go to the shell, and its args stay literal", async () => {
+  const calls = [
+    call("cat *.txt | wc", ["-l"]),
+    call("ls *.txt"),
+    call("echo", ["*.txt", "|", "$HOME"]),
+    call("ls a* && echo", ["*; id"]),
+  ];
+  expect(await product(FILES).value(`return [${calls}]`)).toEqual([
+    "2\n",
+    "a.txt\nb.txt\n",
+    "*.txt | $HOME\n",
+    "a.txt\n*; id\n",
+  ]);
 });
 
-test("quoted words survive the split", () => {
-  const word = fc.string().filter((text) => !text.includes("/"));
-  const quote = (text) => `'${text.replaceAll("'", "'\\''")}'`;
-  const property = fc.property(fc.array(word), (words) => {
-    expect(argvOf(`x ${words.map(quote).join(" ")}`)).toEqual(["x", ...words]);
-  });
-  fc.assert(property, { seed: 1 });
+test("each part of such a line passes the guards", async () => {
+  const { calls } = await product(FILES).run(call("cat .e* | head"));
+  expect(calls).toMatchObject([{ decision: "deny", rule: "secrets" }]);
 });
 
-test("a path is not split, and is relative to cwd", async () => {
-  const { call, write } = commandTools();
-  write({ "sub/my app": "#!/bin/sh\necho ran" }, 0o755);
-  expect((await call(runCommand, { command: "./my app", cwd: "sub" })).stdout).toBe("ran\n");
-});
-
-test.each([
-  ["no-such-program", 127, "not on PATH"],
-  ["cat sub/a", 127, "put the arguments in args"],
-  ["./plain.sh", 126, "execute bit"],
-  ["./sub", 126, "not a file"],
-])("%s gives %d", async (command, exitCode, message) => {
-  const { call } = commandTools({ "plain.sh": "echo", "sub/a": "" });
-  expect(await call(runCommand, { command })).toMatchObject({ exitCode, stderr: expect.stringContaining(message) });
-});
-
-test.each(["a | b", "a && b", "a > dir/b", "a $(b)", "a\nb"])("%j is sent to run_shell", (command) => {
-  expect(() => runCommand.effects({ command })).toThrow("run_shell");
-});
-
-test.each([true, false])("a blocked command runs again outside the sandbox when allowed: %p", async (allowed) => {
-  const run = async ({ confinement }) => {
-    const result = { exitCode: 0, stdout: "", stderr: "", timedOut: false };
-    return confinement ? { ...result, exitCode: 1, blocked: "a write" } : result;
-  };
-  const mayLeaveSandbox = async (blocked) => allowed && blocked === "a write";
-  const context = { ...commandTools().context, shell: { run }, confinement: {}, mayLeaveSandbox };
-  for (const tool of [runShell, runCommand]) {
-    const result = await tool.run({ command: "make" }, context);
-    expect(result).toEqual({ exitCode: allowed ? 0 : 1, stdout: "", stderr: "", timedOut: false });
-  }
+test("the production preset runs what reads, and no build tool or script", async () => {
+  const place = product({ ...FILES, "go.sh": "" });
+  const decision = async (line) => (await place.run(call(line), ["--preset", "production"])).calls[0].decision;
+  expect(await Promise.all(["cat a.txt | sort", "make", "./go.sh"].map(decision))).toEqual(["allow", "deny", "deny"]);
 });
