@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { name, version } from "#package.json";
 import { ROOT } from "./generate/emit.ts";
+import { packLibrary } from "./pack-library.ts";
 
 const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "cst-ptc-installs-")));
 process.on("exit", () => fs.rmSync(scratch, { recursive: true, force: true }));
@@ -69,6 +70,13 @@ const trials = [
   // Each install from git builds anew, so this one waits to be asked for.
   ...(process.argv.includes("--all") ? [[url, inProject] as const] : []),
 ] as const;
+
+const host = fs.mkdtempSync(join(scratch, "host-"));
+fs.writeFileSync(join(host, "package.json"), "{}");
+install(host, await packLibrary(scratch));
+const imports = ["", "/guards", "/guards/pi", "/code-mode"].map((entry) => `import "${name}-guards${entry}";`);
+succeed(host, "node", "--input-type=module", "--eval", imports.join(""));
+console.log("Installed and ran: the library alone");
 
 succeed(ROOT, "npm", "pack", "--pack-destination", scratch);
 for (const [source, way] of trials) {

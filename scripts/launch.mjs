@@ -138,5 +138,6 @@ refresh({
 if (task === "start") handOver(executable, args, process.env.INIT_CWD ?? process.cwd(), callersEnvironment());
 if (task === "test") handOver(bun, [...TEST, ...args], root);
 if (task === "app") handOver(bun, ["scripts/build-app.ts"], root);
+if (task === "library") handOver(bun, ["scripts/pack-library.ts"], root);
 if (task === "bench") handOver(bun, ["test/bench/main.ts", ...args], root);
 if (task === "release") handOver(bun, ["scripts/release.ts", ...args], root);

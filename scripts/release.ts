@@ -5,6 +5,7 @@ import { version } from "#package.json";
 import { compile } from "./compile.ts";
 import { ROOT } from "./generate/emit.ts";
 import { NOTICES, noticesFor } from "./notices.ts";
+import { packLibrary } from "./pack-library.ts";
 import { fetchProgram } from "./release/fetch.ts";
 import { packagesOf, TARGETS, type TargetName, targetsNamed } from "./release/targets.ts";
 import { verify } from "./release/verify.ts";
@@ -49,6 +50,7 @@ async function release(names: readonly TargetName[]): Promise<void> {
       fs.rmSync(scratch, { recursive: true });
     }
     for (const file of COPIED) if (fs.existsSync(file)) fs.copyFileSync(file, join(folder, basename(file)));
+    await packLibrary(folder);
     fs.writeFileSync(join(folder, NOTICES), await noticesFor([...inputs]));
     fs.writeFileSync(join(folder, "VERSION"), `${version}\n`);
     fs.writeFileSync(join(folder, "SHA256SUMS"), checksums(folder));
