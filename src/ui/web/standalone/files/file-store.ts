@@ -133,8 +133,9 @@ export class FileStore {
 
   /** What a download of one file, or of all, reads. It asks about unsaved edits, and is undefined on Cancel. */
   async forDownload(only?: string): Promise<Pick<WorkspaceFiles, "list" | "read"> | undefined> {
+    // After any save that is under way.
+    const openFiles = await this.#inOrder(async () => this.openFiles.value);
     const { files } = this;
-    const openFiles = this.openFiles.value;
     const edited = this.unsaved.value.filter((path) => !only || path === only);
     if (edited.length === 0) return files;
     const choice = await this.messages.ask({
