@@ -6,6 +6,7 @@ type Reach = HostEffect["reach"];
 
 const LOOPBACK_NAME = /(^|\.)localhost$|^(localhost\.localdomain|ip6-localhost|ip6-loopback)$/;
 const PRIVATE_NAME = /(^|\.)(local|localdomain|internal|home\.arpa)$/;
+const SCHEME_PORTS: Record<string, number | undefined> = { "http:": 80, "https:": 443 };
 /** Azure's platform endpoint, which every machine there reaches although it lies in a public range. */
 const AZURE_PLATFORM = "168.63.129.16";
 
@@ -30,6 +31,23 @@ export function normalHost(text: string): string {
   const host = (url?.hostname.replaceAll("%2A", "*") ?? written).toLowerCase().replace(/^\[|\]$/g, "");
   const bare = withoutLastDots(host);
   return ipaddr.IPv6.isValid(bare) ? ipaddr.process(bare).toString() : bare;
+}
+
+/** The port that a URL names, or that its scheme implies. */
+export function portOf(url: string): number | undefined {
+  const parsed = parseUrl(url);
+  return parsed?.port ? Number(parsed.port) : SCHEME_PORTS[parsed?.protocol ?? ""];
+}
+
+/** The port in `host:port` or `[address]:port`. The last group of a bare IPv6 address is not one. */
+export function writtenPort(text: string): number | undefined {
+  const digits = /^(?:\[.*\]|[^:]*):(\d+)$/.exec(text.trim())?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** As a `hosts` rule spells it. */
+export function withPort(host: string, port: number): string {
+  return `${host.includes(":") ? `[${host}]` : host}:${port}`;
 }
 
 function withoutLastDots(host: string): string {

@@ -1,6 +1,6 @@
 // The guard chain: from a call and its declared effects to one verdict.
 
-import { contain, unfilteredReads } from "./containment.ts";
+import { type Containment, contain, unfilteredReads } from "./containment.ts";
 import { disciplineGuard, gateOf, goalGuard } from "./discipline.ts";
 import { type Effect, isChange, type ResolvedEffect } from "./effect.ts";
 import { messageOf, Refusal } from "./errors.ts";
@@ -33,10 +33,12 @@ export interface Judgement extends Ruling {
   /** Whether its commands run in the OS sandbox, and whether they get the network there. */
   sandboxed: boolean;
   network: boolean;
+  /** They need the network, and get it host by host in place of a grant. */
+  byHost?: boolean;
 }
 
 const NO_EFFECTS: Ruling = { decision: "allow", rule: "mode", reason: "It touches nothing.", layer: "mode" };
-const UNCONTAINED = { sandboxed: false, network: false, findings: [] };
+const UNCONTAINED: Containment = { sandboxed: false, network: false, findings: [] };
 
 export class GuardChain {
   /** From the farthest (the machine's policy) to the nearest. */
@@ -111,7 +113,7 @@ export class GuardChain {
     const containment = runs
       ? contain(commands, evaluation, { context, requiredBy: this.#requiredBy, wantsNetwork })
       : UNCONTAINED;
-    const { sandboxed, network } = containment;
+    const { sandboxed, network, byHost } = containment;
     for (const effect of effects) evaluation.evaluateEffect(effect, sandboxed);
     const findings = [...evaluation.findings, ...containment.findings];
 
@@ -123,7 +125,7 @@ export class GuardChain {
       if (verdict && verdict.decision !== "allow") findings.push({ ...verdict, layer: "rule" });
     }
     const { decision, rule, origin, reason, layer } = verdictOf(findings);
-    return { decision, rule, origin, reason, layer, effects, findings, sandboxed, network };
+    return { decision, rule, origin, reason, layer, effects, findings, sandboxed, network, byHost };
   }
 }
 

@@ -11,6 +11,8 @@ const MOST_FILES = 100_000;
 export interface Containment {
   sandboxed: boolean;
   network: boolean;
+  /** It needs the network, and gets it host by host in place of a grant. */
+  byHost?: boolean;
   /** Questions and refusals about the sandbox and the network. */
   findings: Finding[];
 }
@@ -43,6 +45,10 @@ export function contain(
       .some((rule) => rule.network || rule.sandbox === false || (!sandboxed && !rule.default));
   const lacking = active.filter((command) => !hasNetwork(command));
   const needsNetwork = active.some(({ network }) => network || options.wantsNetwork);
+  // Such a line needs no grant: it reaches the allowed hosts, and the proxy asks about any other.
+  const knownHosts = !options.wantsNetwork || (evaluation.namesHosts && lacking.every(({ network }) => network));
+  const byHost =
+    sandboxed && context.proxied && needsNetwork && lacking.length > 0 && knownHosts && evaluation.allowsHosts();
   const findings: Finding[] = (needsNetwork ? lacking : [])
     .toSorted((a, b) => Number(b.network) - Number(a.network))
     .map((command) => {
@@ -54,6 +60,8 @@ export function contain(
       return { ...evaluation.askMode(effect, sandboxed), effect };
     });
 
+  if (byHost && findings.some(({ decision }) => decision === "ask"))
+    return { sandboxed, network: false, byHost, findings: [] };
   if (requiredBy && !sandboxed) findings.push(...active.map((effect) => ({ ...noSandbox(requiredBy), effect })));
   return { sandboxed, network: active.length > 0 && (needsNetwork || lacking.length === 0), findings };
 }

@@ -100,6 +100,8 @@ export interface HostEffect {
   kind: "host";
   /** In lower case, without port, brackets or a last dot. */
   host: string;
+  /** Absent when it is not known. */
+  port?: number;
   /** Judged by the host's name or literal address and, once that is known, by what it resolved to. */
   reach: "public" | "private" | "loopback";
   /** Present when a command names it. */

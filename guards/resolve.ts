@@ -1,6 +1,6 @@
 // Turns declared effects into facts. All contact with the machine happens from here, so that judging is pure.
 
-import { hostEffect } from "./addresses.ts";
+import { hostEffect, portOf } from "./addresses.ts";
 import type { Effect, ResolvedEffect } from "./effect.ts";
 import type { CallLocation } from "./machine.ts";
 import { resolvePath, withContents } from "./path-effects.ts";
@@ -24,7 +24,7 @@ function resolveEffect(effect: Effect, location: CallLocation): ResolvedEffect[]
       return [{ ...folder, via: "argument" }, ...analyse(effect, { ...location, cwd: folder.real })];
     }
     case "fetch":
-      return [hostEffect(effect.url, effect.address)];
+      return [{ ...hostEffect(effect.url, effect.address), port: portOf(effect.url) }];
     case "network":
     case "unknown":
     case "delegate":

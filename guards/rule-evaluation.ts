@@ -15,6 +15,8 @@ export interface GuardContext extends ModeSetting {
   sandbox?: "hides-from-all" | "hides-from-read-only";
   /** Whether undo stands behind the call: the workspace's files and its local git state can be taken back. */
   undoable?: boolean;
+  /** That sandbox sends connections through a proxy, which judges each one as it is made. */
+  proxied?: boolean;
 }
 
 /** The ruling on one thing that a call would do. */
@@ -71,6 +73,17 @@ export class RuleEvaluation {
   askMode(effect: ResolvedEffect, sandboxed: boolean): Ruling {
     const ruling = modeRuling(effect, this.#context, sandboxed, () => this.name(effect));
     return ruling.decision === "ask" && this.#toolAllowed ? this.#toolAllowed : ruling;
+  }
+
+  /** Whether the rules allow every host that the call names or, if it names none, any host at all to commands. */
+  allowsHosts(): boolean {
+    const named = this.#effects.filter((effect) => effect.kind === "host");
+    if (named.length > 0) return named.every((host) => this.byRules(host)?.decision === "allow");
+    return this.#rules.all.some(({ source }) => source.decision === "allow" && source.hosts && source.via !== "tool");
+  }
+
+  get namesHosts(): boolean {
+    return this.#effects.some(({ kind }) => kind === "host");
   }
 
   /** The `allow` rules that fit a command. */

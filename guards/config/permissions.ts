@@ -18,6 +18,8 @@ export function answerDigest(answer: Answer): string {
 function answerOf(entry: unknown): Answer | undefined {
   if (!isFields(entry)) return undefined;
   if (typeof entry.tool === "string") return { tool: entry.tool };
+  if (typeof entry.host === "string") return { host: entry.host };
+  if (typeof entry.socket === "string") return { socket: entry.socket };
   if (typeof entry.command !== "string" || !entry.command.trim()) return undefined;
   return {
     command: entry.command,

@@ -1,17 +1,21 @@
 import type { Rule, Scope } from "./policy.ts";
 
 /** An "always" that the user gave at a prompt. */
-export type Answer = { tool: string } | { command: string; network?: true; sandbox?: false };
+export type Answer =
+  { tool: string } | { host: string } | { socket: string } | { command: string; network?: true; sandbox?: false };
 
 export function describeAnswer(answer: Answer): string {
   if ("tool" in answer) return `the tool ${answer.tool}`;
+  if ("host" in answer) return `connections to ${answer.host}`;
+  if ("socket" in answer) return `connections to the socket ${answer.socket}`;
   const grant = answer.sandbox === false ? " outside the sandbox" : answer.network ? " with the network" : "";
   return `\`${answer.command}\`${grant}`;
 }
 
 export function answersScope(answers: readonly Answer[], origin: string): Scope {
-  const rules = answers.map((answer): Rule => {
-    const selector = "tool" in answer ? { tools: [answer.tool] } : { ...answer, commands: [answer.command] };
+  const rules = answers.flatMap((answer): Rule | Rule[] => {
+    const selector = selectorOf(answer);
+    if (!selector) return [];
     return {
       id: "saved-answer",
       decision: "allow",
@@ -19,5 +23,12 @@ export function answersScope(answers: readonly Answer[], origin: string): Scope 
       ...selector,
     };
   });
-  return { origin, policy: { rules } };
+  const sockets = answers.flatMap((answer) => ("socket" in answer ? answer.socket : []));
+  return { origin, policy: { rules, ...(sockets.length > 0 && { sandbox: { sockets } }) } };
+}
+
+function selectorOf(answer: Answer): Partial<Rule> | undefined {
+  if ("tool" in answer) return { tools: [answer.tool] };
+  if ("host" in answer) return { hosts: [answer.host], via: "command" };
+  return "command" in answer ? { ...answer, commands: [answer.command] } : undefined;
 }

@@ -1,5 +1,5 @@
 // Makes a scope's rules ready to be tested against effects.
-import { normalHost } from "../addresses.ts";
+import { normalHost, writtenPort } from "../addresses.ts";
 import { type Access, type HostEffect, isChange, type PathEffect, type ResolvedEffect } from "../effect.ts";
 import type { GuardEnvironment } from "../machine.ts";
 import { pathsLike, spelledFrom, within } from "../paths.ts";
@@ -148,14 +148,23 @@ function pathSelector(rule: Rule, anchors: Anchors, layout: WorkspaceLayout): (e
 }
 
 function hostSelector(rule: Rule): (effect: HostEffect) => boolean {
-  const matcher = (hosts: readonly string[]): RegExp => wildcards(hosts.map(normalHost));
-  const selected = rule.hosts && matcher(rule.hosts);
-  const excepted = matcher(rule.except ?? []);
+  const selected = rule.hosts && hostMatcher(rule.hosts, true);
+  const excepted = hostMatcher(rule.except ?? [], rule.decision === "allow");
   return (effect) =>
     matchesVia(rule, effect) &&
     // A team's own database or service is usually at a private address.
     !(effect.mentioned && rule.default && rule.addresses) &&
-    (selected?.test(effect.host) ?? true) &&
+    (selected?.(effect) ?? true) &&
     (rule.addresses?.some((reach) => reach === effect.reach) ?? true) &&
-    !excepted.test(effect.host);
+    !excepted(effect);
+}
+
+/** `unknownFits` says whether a pattern with a port fits an effect whose port is not known. */
+function hostMatcher(patterns: readonly string[], unknownFits: boolean): (effect: HostEffect) => boolean {
+  const parts = patterns.map((pattern) => ({ name: wildcards([normalHost(pattern)]), port: writtenPort(pattern) }));
+  return ({ host, port: given }) =>
+    parts.some(
+      ({ name, port }) =>
+        name.test(host) && (port === undefined || (given === undefined ? unknownFits : port === given)),
+    );
 }

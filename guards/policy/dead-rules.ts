@@ -1,7 +1,7 @@
 // Finds rules, and patterns in them, that can never have an effect.
 
 import { resolve } from "node:path";
-import { hostEffect, normalHost } from "../addresses.ts";
+import { hostEffect, normalHost, writtenPort } from "../addresses.ts";
 import type { GuardChain } from "../chain.ts";
 import type { CommandEffect, ResolvedEffect } from "../effect.ts";
 import { nearest } from "../nearest.ts";
@@ -95,6 +95,7 @@ function* samplesOf(
   }
   for (const pattern of source.hosts ?? []) {
     const url = `http://${normalHost(pattern).replaceAll("*", "any-name")}`;
-    if (URL.canParse(url) && !pattern.includes("/")) yield { pattern, samples: [hostEffect(url)] };
+    if (URL.canParse(url) && !pattern.includes("/"))
+      yield { pattern, samples: [{ ...hostEffect(url), port: writtenPort(pattern) }] };
   }
 }

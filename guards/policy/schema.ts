@@ -42,7 +42,7 @@ const ruleFields = z.strictObject({
   requests: list(text).describe("Selects commands by an HTTP request, as in DELETE https://api.example.com/*."),
   statements: list(text).describe("Selects database clients by a whole statement, in any letter case: drop *."),
   scripts: flag.describe("Selects commands that run a script or executable of the workspace."),
-  hosts: list(text).describe("The host of a URL; * stands for any text."),
+  hosts: list(text).describe("A host, or host:port, in a URL or a connection; * stands for any text."),
   addresses: list(word(["private", "loopback"])).describe("Selects hosts that are, or resolve to, such addresses."),
   changes: flag.describe("Selects writes, and commands that are not read-only. Beside another selector, it narrows."),
 
@@ -136,6 +136,7 @@ export const policySchema = z.strictObject({
   sandbox: z
     .strictObject({
       writable: list(text).describe("More folders that commands may write."),
+      sockets: list(text).describe("Unix sockets of this machine that commands may connect to."),
       workspace: word(["writable", "read-only"]).optional(),
     })
     .optional(),

@@ -3,7 +3,7 @@
 import { locate } from "../links.ts";
 import type { GuardEnvironment } from "../machine.ts";
 import { absolutePath } from "../paths.ts";
-import type { Policy, Scope } from "./policy.ts";
+import { isBuiltin, type Policy, type Rule, type Scope } from "./policy.ts";
 
 type Lock = NonNullable<Policy["lock"]>[number];
 
@@ -27,11 +27,11 @@ export function deniedVariables(scopes: readonly Scope[]): string[] {
   return scopes.flatMap(({ policy }) => policy.env?.deny ?? []);
 }
 
-/** The workspace and its roots, and what else commands may write. Scopes nearer than a sandbox lock cannot add to either. */
+/** The workspace and its roots, and what else commands may write or connect to. Scopes nearer than a sandbox lock add none. */
 export function openFolders(
   scopes: readonly Scope[],
   { machine, workspace }: GuardEnvironment,
-): { roots: string[]; writable: string[] } {
+): { roots: string[]; writable: string[]; sockets: string[] } {
   const lock = lockedBy(scopes, "sandbox");
   const applicable = lock ? scopes.slice(0, scopes.indexOf(lock) + 1) : scopes;
   const folders = (listed: (policy: Policy) => string[] | undefined): string[] =>
@@ -43,5 +43,21 @@ export function openFolders(
   return {
     roots: [workspace, ...folders(({ roots }) => roots)],
     writable: folders(({ sandbox }) => sandbox?.writable),
+    sockets: folders(({ sandbox }) => sandbox?.sockets),
   };
+}
+
+/** The ids of the rules that refuse or ask about some of commands' connections, even when the network is granted. */
+export function hostLimits(scopes: readonly Scope[]): string[] {
+  return scopes.flatMap((scope) =>
+    (scope.policy.rules ?? [])
+      .filter((rule) => (rule.hosts || rule.addresses) && rule.via !== "tool" && !isPrivateDefault(rule, scope))
+      .filter(({ decision }) => decision === "deny" || decision === "ask")
+      .map(({ id }) => id),
+  );
+}
+
+/** A preset's refusal of private addresses, which a grant of the network lifts. */
+export function isPrivateDefault(rule: Rule, scope: Scope): boolean {
+  return Boolean(rule.default && rule.addresses && isBuiltin(scope));
 }

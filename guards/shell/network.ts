@@ -1,4 +1,4 @@
-import { hostEffect } from "../addresses.ts";
+import { hostEffect, portOf, writtenPort } from "../addresses.ts";
 import type { HostEffect, Word } from "../effect.ts";
 import type { Analysis } from "./context.ts";
 
@@ -25,7 +25,8 @@ function hostOf(address: Word): HostEffect | undefined {
   const authority = end < 0 ? text : text.slice(0, end);
   const host = /^(\[[\da-f:.]+\]|[^:;,\\]+)/i.exec(authority.slice(authority.lastIndexOf("@") + 1))?.[0];
   try {
-    return host ? hostEffect(`http://${host}/`) : undefined;
+    const port = writtenPort(authority.slice(authority.lastIndexOf("@") + 1)) ?? portOf(String(address));
+    return host ? { ...hostEffect(`http://${host}/`), port } : undefined;
   } catch {
     return undefined;
   }

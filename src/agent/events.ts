@@ -5,6 +5,7 @@ import type { Goal, PlanChange } from "#log/plan.ts";
 import type { Cost } from "#log/usage.ts";
 import type { Piece } from "#model/providers/provider.ts";
 import type { ProgramError } from "#runner/program.ts";
+import type { SandboxServer } from "#system/process/connections.ts";
 import type { CheckResult } from "./dispatch/proof.ts";
 
 export type CallEvent = CallRecord & Pick<CallProgress, "staged">;
@@ -68,6 +69,8 @@ export type AgentEvent =
   | { type: "check"; command: string }
   /** Something to know, which ends nothing. With `program`, the model is told it too. */
   | { type: "notice"; text: string; program?: string }
+  /** All the ports that sandboxed commands now listen on. */
+  | { type: "servers"; servers: SandboxServer[] }
   | PlanChange
   | SubagentEvent
   /** What a running subagent does. It is wrapped, so that no front end takes it for the parent's own. */

@@ -79,6 +79,7 @@ export class TextView {
       case "user":
       case "opened":
       case "status":
+      case "servers":
       case "mode":
       case "session":
       case "request":

@@ -1,9 +1,11 @@
 // The session on a capable terminal, from the first-run wizard to the hint on how to resume.
+
 import { type Endpoint, findEndpoint, needsSetUp, withKey } from "#config/connection.ts";
 import { findGuardSettings } from "#config/guard-settings.ts";
 import { changeKey } from "#config/wizard/key-steps.ts";
 import type { Conversation } from "#conversation/conversation.ts";
 import { openLocalConversation } from "#platform/local/conversation.ts";
+import { hostRuleWarnings } from "#platform/local/guard-status.ts";
 import { printable } from "#text/printable.ts";
 import { firstRunWizard, withWizard } from "#ui/terminal/commands/wizard.ts";
 import type { Look } from "#ui/terminal/look.ts";
@@ -60,13 +62,15 @@ async function chooseEndpoint(
 }
 
 /** The warnings that were printed at start-up, which the full screen now covers. */
-function warningsOf({ flags, env }: Invocation, { untrusted, settings, scopes }: Setup, look: Look): string[] {
+function warningsOf({ flags, env }: Invocation, setup: Setup, look: Look): string[] {
+  const { untrusted, settings, scopes } = setup;
   const warnings = untrusted.map((file) =>
     look.say({
       en: `${file} is not trusted as it stands, so it only tightens. Review it, then run cst-ptc trust.`,
       zh: `${file} 的当前内容未被信任，只能收紧规则。请先审阅，再运行 cst-ptc trust。`,
     }),
   );
+  warnings.push(...hostRuleWarnings(setup));
   findGuardSettings({ flags, env, settings, scopes }, (warning) => warnings.push(warning));
   return warnings;
 }

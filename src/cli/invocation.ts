@@ -14,7 +14,7 @@ import { Extensions } from "#extensions/extensions.ts";
 import type { ServerList } from "#extensions/mcp/config.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { agentHolders, findFolders } from "#guards/config/folders.ts";
-import { deniedVariables } from "#guards/policy/settings.ts";
+import { deniedVariables, hostLimits } from "#guards/policy/settings.ts";
 import { type Image, MOST_IMAGES } from "#log/entry.ts";
 import { readImage } from "#platform/local/images.ts";
 import { requireSoundExamples, type Setup } from "#platform/local/setup.ts";
@@ -41,6 +41,10 @@ export async function loadSetup(
   servers: readonly ServerList[] = [],
 ): Promise<Setup> {
   const setup = await loadGuardSetup(invocation, defaultPreset);
+  if (hostLimits(setup.scopes).length > 0) {
+    const { hostRuleWarnings } = await import("#platform/local/guard-status.ts");
+    for (const warning of hostRuleWarnings(setup)) complain(warning);
+  }
   setup.extensions.givenServers.push(...servers);
   if (!isMinimal(setup.tuning)) await setup.extensions.load();
   return { ...setup, settings: { ...setup.settings, providerPlugin: setup.extensions.plugins?.provider?.name } };

@@ -115,6 +115,7 @@ function lineApprover(input: LineInput): Approver {
       const titles = {
         call: `${tool} needs your approval.`,
         rerun: "Run it again outside the sandbox?",
+        connection: "Allow this connection?",
         changes: "Write these changes?",
       };
       const subject = diffs ? diffText(diffs) : argumentLines(args);

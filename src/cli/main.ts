@@ -13,6 +13,10 @@ if (args[0] === "--internal-runner") {
   (await import("#system/process/os-sandbox/confine-main.ts")).confineAndRun(args.slice(1));
 } else if (args[0] === "--internal-reap") {
   (await import("#system/process/reaper.ts")).reap(args.slice(1).map(Number));
+} else if (args[0] === "--internal-sockets") {
+  (await import("#system/process/os-sandbox/network/sockets-main.ts")).serveSockets();
+} else if (args[0] === "--internal-connect") {
+  await (await import("#system/process/os-sandbox/network/connect-main.ts")).connectStreams(args.slice(1));
 } else if (args[0] === "--internal-complete") {
   (await import("./completions/suggestions.ts")).printSuggestions(args.slice(1));
 } else {

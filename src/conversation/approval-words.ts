@@ -10,6 +10,7 @@ export function titleOf(request: ApprovalRequest): Words {
 
 function questionOf({ kind, tool }: ApprovalRequest): Words {
   if (kind === "changes") return { en: "Write these changes?", zh: "写入这些更改？" };
+  if (kind === "connection") return { en: "Allow this connection?", zh: "允许此连接？" };
   if (kind === "rerun") return { en: "Run it again outside the sandbox?", zh: "在沙箱之外重新运行？" };
   return { en: `Allow ${tool}?`, zh: `允许 ${tool}？` };
 }
@@ -32,6 +33,8 @@ export function offerOf(answers: readonly Answer[]): Words {
 
 function inChinese(answer: Answer): string {
   if ("tool" in answer) return `工具 ${answer.tool}`;
+  if ("host" in answer) return `连接 ${answer.host}`;
+  if ("socket" in answer) return `连接套接字 ${answer.socket}`;
   if (answer.sandbox === false) return `在沙箱之外运行 \`${answer.command}\``;
   return `${answer.network ? "联网" : ""}运行 \`${answer.command}\``;
 }

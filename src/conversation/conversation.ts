@@ -17,6 +17,7 @@ import type { UsageSum } from "#log/usage.ts";
 import type { Protocol } from "#model/protocols/protocol.ts";
 import type { Effort } from "#model/providers/provider.ts";
 import type { SandboxKind } from "#system/process/confinement.ts";
+import type { SandboxServer } from "#system/process/connections.ts";
 import type { FileEdit } from "#system/undo/file-edits.ts";
 import type { UndoResult } from "#system/undo/undo.ts";
 import type { Configuration, ModelChoice, PresetListing, SessionSettings } from "./platform.ts";
@@ -79,6 +80,8 @@ export interface Status {
   approval: ApprovalMode;
   /** Undefined while it is still being looked for, and where no command can run. */
   sandbox: SandboxKind | "none" | undefined;
+  /** The ports that sandboxed commands listen on. Absent when there are none. */
+  servers?: SandboxServer[];
   maxSteps: number;
   context: { used: number; window?: number };
   /** Over the whole session. */

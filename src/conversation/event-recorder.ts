@@ -99,6 +99,7 @@ export class EventRecorder {
       case "session":
       case "opened":
       case "status":
+      case "servers":
         break;
       default:
         event satisfies never;

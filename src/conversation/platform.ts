@@ -26,6 +26,7 @@ import type { Runner } from "#runner/program.ts";
 import type { TypeChecker } from "#runner/type-checker.ts";
 import type { Workspace } from "#system/files/workspace.ts";
 import type { SandboxKind } from "#system/process/confinement.ts";
+import type { SandboxServer } from "#system/process/connections.ts";
 import type { Environment } from "#system/process/environment.ts";
 import type { FileEdit } from "#system/undo/file-edits.ts";
 import type { UndoResult } from "#system/undo/undo.ts";
@@ -209,6 +210,7 @@ export interface RuntimeRequest {
   /** Those in force at the moment. */
   settings(): SessionSettings;
   notice(text: string): void;
+  onServers(servers: SandboxServer[]): void;
 }
 
 /** A platform's part in running one session's programs. */
@@ -222,6 +224,8 @@ export interface Runtime {
   commands?: {
     /** What the OS sandbox can hide from them. */
     sandbox(): GuardContext["sandbox"];
+    /** Whether it judges their connections, host by host. */
+    proxied(): boolean;
     /** Differs whenever a file that is not ignored has changed, which makes a passed check stale. */
     fingerprint(signal: AbortSignal): Promise<string>;
     /** The digest of each such file that is `wanted`, by its absolute path. */

@@ -16,7 +16,7 @@ import { type Job, TurnQueue } from "./turn-queue.ts";
 /** Long enough for the first frame to be drawn, since looking for the sandbox runs a process and waits for it. */
 const SANDBOX_DELAY_MS = 150;
 /** The status differs after these. */
-const STATUS_EVENTS = new Set(["request", "usage", "goal", "todos", "compaction", "done", "undo", "redo"]);
+const STATUS_EVENTS = new Set(["request", "usage", "goal", "todos", "compaction", "done", "undo", "redo", "servers"]);
 
 export class ConversationState {
   readonly platform: Platform;
@@ -34,6 +34,7 @@ export class ConversationState {
   #closed = false;
   #status: Status | undefined;
   #sandbox: Status["sandbox"];
+  #servers: Status["servers"];
 
   constructor(
     platform: Platform,
@@ -61,6 +62,7 @@ export class ConversationState {
   emit(event: ConversationEvent): void {
     if (this.#closed) return;
     this.current.recorder.take(event);
+    if (event.type === "servers") this.#servers = event.servers.length > 0 ? event.servers : undefined;
     const changesStatus = STATUS_EVENTS.has(event.type);
     if (changesStatus) this.#status = undefined;
     for (const listener of this.listeners) listener(event);
@@ -232,6 +234,7 @@ export class ConversationState {
       planning: this.planning,
       approval: guards.mode,
       sandbox: unconfined ? "none" : this.#sandbox,
+      servers: this.#servers,
       maxSteps: tuning.maxSteps,
       context: {
         used: current.opened?.context.used() ?? 0,

@@ -101,11 +101,21 @@ export interface CallRecord {
   error?: string;
   /** Of a command that ran to its end. */
   exitCode?: number;
+  /** Where its commands connected, or tried to, through the sandbox's proxy. */
+  connections?: ConnectionRecord[];
   ms: number;
 }
 
+export interface ConnectionRecord {
+  /** `host:port`, or the path of a Unix socket. */
+  to: string;
+  /** After any approval. */
+  decision: "allow" | "deny";
+  rule: string;
+}
+
 /** Kept with a call in the log, so that it can be judged again under another policy. */
-export interface CallTrace extends Pick<GuardContext, "mode" | "confirm" | "sandbox"> {
+export interface CallTrace extends Pick<GuardContext, "mode" | "confirm" | "sandbox" | "proxied"> {
   effects: readonly Effect[];
   /** Before any approval. */
   decision: Decision;

@@ -7,6 +7,7 @@ import type { Finding } from "#guards/rule-evaluation.ts";
 import type { Verdict } from "#guards/verdict.ts";
 import type { FileDiff } from "#system/files/file-diff.ts";
 import type { Approval, ApprovalRequest, Approver } from "./approver.ts";
+import type { ConnectionSetting } from "./connections.ts";
 import { Refusal } from "./ending.ts";
 import type { Guarding } from "./guarding.ts";
 import type { Scheduler } from "./scheduler.ts";
@@ -111,6 +112,20 @@ export class Approvals {
     return approval.answer === "no"
       ? `${blocked} ${whoGave([approval])} kept it in the sandbox. ${noteOf(approval)}`
       : undefined;
+  }
+
+  /** How to ask about a connection that the call's command is waiting to make. Undefined when nobody is there. */
+  aboutConnections({ tool, args }: Call): ConnectionSetting["ask"] {
+    const approver = this.#approver;
+    if (!approver) return undefined;
+    return async ({ key, ...question }) => {
+      const request: ApprovalRequest = { tool, args, kind: "connection", ...question };
+      const approval = await this.#questions.add(
+        true,
+        async () => this.#answered.get(key) ?? this.#ask(approver, request, [key]),
+      );
+      return approval.answer === "no" ? `${whoGave([approval])} refused it. ${noteOf(approval)}` : undefined;
+    };
   }
 
   /** Judged anew after each answer: a person takes their time, and a path can become a link meanwhile. */

@@ -6,8 +6,8 @@ export interface ApprovalRequest {
   args: unknown;
   /** The role of the subagent that asks. */
   agent?: string;
-  /** To make the call, to run its command again outside the sandbox that blocked it, or to write staged changes. */
-  kind: "call" | "rerun" | "changes";
+  /** To make the call, to run its command again outside the sandbox that blocked it, to write staged changes, or to let its command connect. */
+  kind: "call" | "rerun" | "changes" | "connection";
   /** With `changes`: all of them, a file at a time. */
   diffs?: readonly FileDiff[];
   /** Why it is asked, a sentence each. */

@@ -36,14 +36,16 @@ export class Confiner {
         effect.kind === "path" && effect.access !== "read" && this.#isOutside(effect.real),
     );
     const grants = outermost(outside).map((effect) => this.#grantFor(effect, approved.includes(effect), tool, context));
+    // Git over ssh needs the agent and the known hosts, also when it goes through the proxy.
+    const network = judgement.network || (onlyGit && judgement.byHost === true);
     return {
-      network: judgement.network,
+      network,
       frozen: readOnlyBy(scopes) !== undefined,
       roots,
       writable: [...writable.map((folder) => `${folder}/`), ...grants],
       readOnly: !judgement.effects.some(isChange),
       onlyGit,
-      paths: this.#rulesFor(tool, context, approved, onlyGit && judgement.network),
+      paths: this.#rulesFor(tool, context, approved, onlyGit && network),
     };
   }
 

@@ -11,6 +11,7 @@ import type { SecretMask } from "#text/secret-mask.ts";
 import type { Tool, ToolContext } from "../tools/tool.ts";
 import { Approvals } from "./approvals.ts";
 import { canWaitForReview, ProgramChanges } from "./changes.ts";
+import type { CallConnections } from "./connections.ts";
 import type { CallObserver, DispatchContext } from "./context.ts";
 import { CANCELLED, type Ending, failed, invalid, Refusal, recordOf, refused } from "./ending.ts";
 import { type GuardedCall, runsCommands } from "./guarding.ts";
@@ -151,6 +152,7 @@ export class Dispatcher {
 
   async #proceed(tool: Tool, call: GuardedCall, first: Judgement, step: number): Promise<Ending> {
     let judgement = first;
+    let connections: CallConnections | undefined;
     try {
       if (first.effects.some(isChange)) {
         await this.#observer.beforeChange();
@@ -161,12 +163,16 @@ export class Dispatcher {
       this.#signal.throwIfAborted();
       const value = await withHooks(this.#dispatchContext, call, this.#observer.notice, this.#signal, () => {
         if (judgement.effects.some(isChange)) this.#start(call, step);
-        return this.#execute(tool, call, judgement);
+        const user = { notice: this.#observer.notice, ask: this.#approvals.aboutConnections(call) };
+        connections = this.#dispatchContext.guarding.connections(call, judgement, user);
+        return this.#execute(tool, call, judgement, connections);
       });
-      return { verdict: judgement, outcome: { ok: true, value }, exitCode: tool.exitCode?.(value) };
+      const exitCode = tool.exitCode?.(value);
+      return { verdict: judgement, outcome: { ok: true, value }, exitCode, connections: await connections?.end() };
     } catch (error) {
       const cancelled = this.#signal.aborted && !(error instanceof Refusal);
-      return cancelled ? { verdict: judgement, outcome: CANCELLED } : failed(judgement, error);
+      const ending = cancelled ? { verdict: judgement, outcome: CANCELLED } : failed(judgement, error);
+      return { ...ending, connections: await connections?.end() };
     }
   }
 
@@ -177,7 +183,7 @@ export class Dispatcher {
     return { ...asking, decision: "allow", reason: "It is staged for the user's review." };
   }
 
-  async #execute(tool: Tool, call: Call, judgement: Judgement): Promise<unknown> {
+  async #execute(tool: Tool, call: Call, judgement: Judgement, connections?: CallConnections): Promise<unknown> {
     const { guarding, prover, services } = this.#dispatchContext;
     const { notice } = this.#observer;
     const signal = this.#signal;
@@ -185,7 +191,7 @@ export class Dispatcher {
       if (warning) notice(`Warning from the rule "${rule}": ${reason}`);
     }
     guarding.noteEffects(call.tool, judgement);
-    const run = async (): Promise<unknown> => tool.run(call.args, this.#context(call, judgement));
+    const run = async (): Promise<unknown> => tool.run(call.args, this.#context(call, judgement, connections));
     const watched = judgement.effects.some(needsSnapshot);
     const { workspace } = services;
     const value = await (watched
@@ -237,7 +243,7 @@ export class Dispatcher {
     );
   }
 
-  #context(call: Call, judgement: Judgement): ToolContext {
+  #context(call: Call, judgement: Judgement, connections?: CallConnections): ToolContext {
     const { guarding, approver, services } = this.#dispatchContext;
     const { notice, show } = this.#observer;
     const signal = this.#signal;
@@ -252,7 +258,7 @@ export class Dispatcher {
       notice,
       progress: this.#progress.write,
       show,
-      confinement: guarding.confinement(call, judgement),
+      confinement: guarding.confinement(call, judgement, connections),
       mayRead: (path, folder) => filter()(path, folder),
       isSignificant: (name) => filter().isSignificant(name),
       hasExceptionIn: (folder) => filter().hasExceptionIn(folder),

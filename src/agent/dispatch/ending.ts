@@ -10,6 +10,7 @@ export interface Ending {
   /** Absent when the call never reached the guards. */
   trace?: CallTrace;
   exitCode?: number;
+  connections?: CallRecord["connections"];
 }
 
 /** Thrown when something is refused after its call has started. */
@@ -39,7 +40,7 @@ export function failed(verdict: Verdict, error: unknown): Ending {
 
 export function recordOf(
   call: Pick<CallRecord, "program" | "tool" | "args">,
-  { verdict, outcome, exitCode }: Ending,
+  { verdict, outcome, exitCode, connections }: Ending,
   began: number,
 ): CallRecord {
   const allowed = verdict.decision === "allow";
@@ -53,6 +54,7 @@ export function recordOf(
     ok: outcome.ok,
     error: allowed && !outcome.ok ? outcome.failure.message : undefined,
     exitCode,
+    connections,
     ms: millisecondsSince(began),
   };
 }

@@ -13,6 +13,7 @@ import type { CallTrace } from "#log/entry.ts";
 import type { Plan } from "#log/plan.ts";
 import type { Confinement } from "#system/process/confinement.ts";
 import { Confiner } from "./confine.ts";
+import { CallConnections, type ConnectionSetting, RunningCalls } from "./connections.ts";
 
 export interface GuardingParts {
   chain: GuardChain;
@@ -20,6 +21,7 @@ export interface GuardingParts {
   setting: ModeSetting;
   /** Asked only for calls that run a command, since finding out costs a process. */
   sandbox(): GuardContext["sandbox"];
+  proxied?(): boolean;
   plan: Plan;
   evidence: Evidence;
   /** Differs whenever a file that git does not ignore has changed. Absent where no command can run. */
@@ -43,6 +45,7 @@ export function runsCommands({ effects }: Call): boolean {
 interface SharedPolicy {
   scopes: readonly Scope[];
   answered: Scope[];
+  running: RunningCalls;
   chain: GuardChain;
 }
 
@@ -55,7 +58,12 @@ export class Guarding {
 
   constructor(parts: GuardingParts, subagent?: { shared: SharedPolicy; role: Scope }) {
     this.#parts = parts;
-    this.#shared = subagent?.shared ?? { scopes: parts.chain.scopes, answered: [], chain: parts.chain };
+    this.#shared = subagent?.shared ?? {
+      scopes: parts.chain.scopes,
+      answered: [],
+      running: new RunningCalls(),
+      chain: parts.chain,
+    };
     this.#role = subagent?.role;
     this.evidence = parts.evidence;
   }
@@ -111,14 +119,26 @@ export class Guarding {
       this.evidence.noteRead(this.chain, resolvePath("read", path, { ...layout, cwd: layout.workspace }));
   }
 
-  confinement(call: Call, judgement: Judgement): Confinement | undefined {
+  confinement(call: Call, judgement: Judgement, connections?: CallConnections): Confinement | undefined {
     if (!judgement.sandboxed) return undefined;
-    return this.#current().confiner.confine(call.tool, judgement, this.#context(true));
+    return { ...this.#current().confiner.confine(call.tool, judgement, this.#context(true)), connections };
+  }
+
+  /** For a call that has been allowed. The caller must end it. */
+  connections(
+    { tool }: Call,
+    { sandboxed, network: granted, effects }: Judgement,
+    user: Pick<ConnectionSetting, "ask" | "notice">,
+  ): CallConnections | undefined {
+    if (!sandboxed) return undefined;
+    const expected = effects.some((effect) => effect.kind === "host" || (effect.kind === "command" && effect.network));
+    const setting = { ...user, tool, granted, expected, chain: () => this.chain, context: () => this.#context(true) };
+    return new CallConnections(setting, this.#shared.running);
   }
 
   /** What the log needs for the call to be judged again under another policy. */
   trace(call: GuardedCall, { decision, rule, effects }: Judgement): CallTrace {
-    const { mode, confirm, sandbox } = this.#context(runsCommands(call), call.approved);
+    const { mode, confirm, sandbox, proxied } = this.#context(runsCommands(call), call.approved);
     const created = effects.flatMap((effect) =>
       effect.kind === "path" && effect.access === "create" ? effect.real : [],
     );
@@ -130,6 +150,7 @@ export class Guarding {
       mode,
       confirm,
       sandbox,
+      proxied,
       created: created.length > 0 ? created : undefined,
     };
   }
@@ -175,6 +196,7 @@ export class Guarding {
       state: { goal: plan.goal, todos: plan.todos, agent: this.#role ? "sub" : "root", passed, read, made, called },
       sandbox: withSandbox ? sandbox() : undefined,
       undoable: true,
+      proxied: (withSandbox && this.#parts.proxied?.()) || undefined,
     };
   }
 }

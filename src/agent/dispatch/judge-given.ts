@@ -15,10 +15,12 @@ export function judgeGiven(
   given: unknown,
   setting: ModeSetting,
   sandbox: () => GuardContext["sandbox"],
+  proxied?: () => boolean,
 ): Judgement {
   const { tool, args, cwd, state } = readCall(given);
   const call = { tool, args, cwd: cwd ?? undefined, effects: effectsOf(tool, args) };
-  return chain.judge(call, { ...setting, state: state ?? {}, sandbox: runsCommands(call) ? sandbox() : undefined });
+  const containment = runsCommands(call) ? { sandbox: sandbox(), proxied: proxied?.() } : {};
+  return chain.judge(call, { ...setting, state: state ?? {}, ...containment });
 }
 
 function effectsOf(name: string, args: unknown): Effect[] {

@@ -45,8 +45,9 @@ function rowOf(finding: Finding, workspace: string): string {
   return `${head}\n${" ".repeat(18)}${reason} [${origin ? `${rule}, ${origin}` : rule}]`;
 }
 
-function summaryOf({ decision, rule, sandboxed, network }: Judgement): string {
-  const where = sandboxed ? `in the OS sandbox, ${network ? "with" : "without"} the network` : "with no OS sandbox";
+function summaryOf({ decision, rule, sandboxed, network, byHost }: Judgement): string {
+  const reach = byHost ? "with the network host by host" : `${network ? "with" : "without"} the network`;
+  const where = sandboxed ? `in the OS sandbox, ${reach}` : "with no OS sandbox";
   if (decision === "deny") return `Refused by the rule "${rule}".`;
   return decision === "ask" ? `It asks first, then runs ${where}.` : `It runs unasked, ${where}.`;
 }

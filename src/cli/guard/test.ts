@@ -49,7 +49,7 @@ export async function replay(invocation: Invocation): Promise<number> {
     state = stateAfter(entry, state);
     if (entry.type !== "call" || !entry.trace) continue;
     calls++;
-    const { effects, decision, rule, mode, confirm, sandbox, created = [], check } = entry.trace;
+    const { effects, decision, rule, mode, confirm, sandbox, proxied, created = [], check } = entry.trace;
     notYetMade = created;
     const now = chain.judge(
       { tool: entry.tool, args: entry.args, effects },
@@ -58,6 +58,7 @@ export async function replay(invocation: Invocation): Promise<number> {
         confirm,
         ...(modeGiven && setup.guards),
         sandbox,
+        proxied,
         state: check ? { ...state, goal: undefined, todos: undefined } : state,
       },
     );

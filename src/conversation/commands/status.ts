@@ -6,6 +6,7 @@ import type { Connection } from "#model/providers/provider.ts";
 import { costFigure } from "#text/figures.ts";
 import type { Words } from "#text/words.ts";
 import type { Status } from "../conversation.ts";
+import { serverWords } from "../server-words.ts";
 import type { Command, CommandContext, Wording } from "./command.ts";
 import type { Row } from "./result.ts";
 
@@ -54,6 +55,7 @@ function statusRows({ conversation: { status }, model, workspace, say, glyph }: 
     [say({ en: "Preset", zh: "预设" }), joined(status.presets.join("+"), mode)],
     [say({ en: "Approval", zh: "审批" }), status.approval],
     [say({ en: "Sandbox", zh: "沙箱" }), sandbox ?? (workspace ? say({ en: "not known yet", zh: "检测中" }) : "")],
+    [say({ en: "Servers", zh: "服务" }), joined(...(status.servers ?? []).map((server) => say(serverWords(server))))],
     [say({ en: "Steps", zh: "步数" }), steps],
     [say({ en: "Context", zh: "上下文" }), say(contextWords(status))],
     [say({ en: "Tokens", zh: "Token" }), say(usageWords(status))],

@@ -37,7 +37,12 @@ export async function sessionPrograms(parts: SessionParts): Promise<SessionProgr
   const { extensions } = platform;
   const { stored, emit } = options;
   const notice = (text: string): void => emit({ type: "notice", text });
-  const runtime = await platform.runtime({ stored, settings: () => options.settings, notice });
+  const runtime = await platform.runtime({
+    stored,
+    settings: () => options.settings,
+    notice,
+    onServers: (servers) => emit({ type: "servers", servers }),
+  });
   const { workspace } = runtime;
   logSeenFiles(workspace, log, stored.past);
   const names = (): string[] => toolNames(platform, options.settings.tuning);
@@ -47,6 +52,7 @@ export async function sessionPrograms(parts: SessionParts): Promise<SessionProgr
     chain: new GuardChain(scopesInForce(options.settings, options.planning), runtime.environment),
     setting: guards,
     sandbox: () => runtime.commands?.sandbox(),
+    proxied: runtime.commands?.proxied,
     plan,
     evidence: new Evidence(log.evidence, (facts) => log.append({ type: "evidence", ...facts })),
     fingerprint: runtime.commands?.fingerprint,

@@ -104,6 +104,7 @@ export class Transcript {
       case "mode":
       case "session":
       case "status":
+      case "servers":
       case "todos":
       case "usage":
         break;

@@ -22,7 +22,7 @@ export class Checker {
 
   /** Throws when `given` is not a call. */
   judge(given: unknown): Judgement {
-    return judgeGiven(this.chain, given, this.#guards, this.sandbox.reach);
+    return judgeGiven(this.chain, given, this.#guards, this.sandbox.reach, this.sandbox.proxied);
   }
 
   /** What cannot be read as a call is refused. */

@@ -1,5 +1,5 @@
 import { presetNames } from "#conversation/session/scopes.ts";
-import { sandboxRequiredBy } from "#guards/policy/settings.ts";
+import { hostLimits, sandboxRequiredBy } from "#guards/policy/settings.ts";
 import type { SandboxKind } from "#system/process/confinement.ts";
 import { monitorProblem } from "#system/process/monitor/support.ts";
 import { sandboxReport } from "#system/process/os-sandbox/choose.ts";
@@ -18,6 +18,11 @@ const RULES_ALONE = [
   "Rules see a command line, not what a script does: once it runs, it can read, write and reach whatever you can.",
 ];
 
+const PROXY_GAP =
+  "A command that ignores the proxy variables reaches no host, unless it has the network and no rule limits hosts.";
+const NO_PROXY =
+  "The network is all or nothing: hosts rules see command lines, not connections, and open no host or port.";
+
 /** The sandbox that commands will run in. */
 function sandboxInForce({ guards, scopes, env }: Setup): SandboxKind | undefined {
   return guards.mode === "yolo" && !sandboxRequiredBy(scopes) ? undefined : sandboxKind(guards.sandbox, env);
@@ -30,6 +35,18 @@ export function guardStatus(setup: Setup): string {
     ? `sandbox ${kind} (${CHIEF_GAP[kind]})`
     : "no OS sandbox (rules alone; they do not see inside scripts)";
   return `preset ${presetNames(setup.scopes).join("+")}, approval ${setup.guards.mode}, ${sandbox}`;
+}
+
+/** For the start of a session: the rules on hosts that nothing will hold commands' connections to. */
+export function hostRuleWarnings(setup: Setup): string[] {
+  const ids = [...new Set(hostLimits(setup.scopes))];
+  if (ids.length === 0) return [];
+  const kind = sandboxInForce(setup);
+  if (kind === "bwrap") return [];
+  const where = kind ? `Under ${kind}` : "With no OS sandbox";
+  return [
+    `${where}, rules on hosts (${ids.join(", ")}) see only command lines, not the connections that commands make. Only bubblewrap enforces those: see cst-ptc doctor.`,
+  ];
 }
 
 /** The sandbox in force, what it does not cover, and which kinds work here. */
@@ -49,7 +66,7 @@ export function sandboxLines(setup: Setup): string[] {
     `In force: ${kind ?? `no OS sandbox (${why}), rules alone`}`,
     changesLine(kind),
     "Not covered:",
-    ...gaps.map((gap) => `  ${gap}`),
+    ...[...gaps, kind === "bwrap" ? PROXY_GAP : NO_PROXY].map((gap) => `  ${gap}`),
     ...(process.platform === "win32"
       ? ["For a sandbox, run the Linux build in WSL 2."]
       : [

@@ -7,10 +7,12 @@ import { chooseSandbox } from "#system/process/os-sandbox/choose.ts";
 /** The OS sandbox of one session, looked for when it is first needed. */
 export class LocalSandbox {
   readonly #env: Environment;
+  readonly #onServers: OsSandbox["onServers"];
   #wanted: GuardSettings["sandbox"];
   #chosen: { sandbox: OsSandbox | undefined } | undefined;
 
-  constructor(wanted: GuardSettings["sandbox"], env: Environment) {
+  constructor(wanted: GuardSettings["sandbox"], env: Environment, onServers?: OsSandbox["onServers"]) {
+    this.#onServers = onServers;
     this.#wanted = wanted;
     this.#env = env;
   }
@@ -37,13 +39,17 @@ export class LocalSandbox {
     return kind && (kind === "landlock" || kind === "seccomp" ? "hides-from-read-only" : "hides-from-all");
   };
 
+  readonly proxied = (): boolean => this.get()?.kind === "bwrap";
+
   close(): void {
     this.#chosen?.sandbox?.close();
   }
 
   #choose(): OsSandbox | undefined {
     if (this.#wanted === "off") return undefined;
-    return chooseSandbox(this.#wanted === "auto" ? undefined : this.#wanted, this.#env);
+    const sandbox = chooseSandbox(this.#wanted === "auto" ? undefined : this.#wanted, this.#env);
+    if (sandbox) sandbox.onServers = this.#onServers;
+    return sandbox;
   }
 }
 

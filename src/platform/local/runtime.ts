@@ -34,7 +34,7 @@ export function localRuntime(
   const journal = localJournal({ workspace: folders.workspace, data: folders.data, session: stored.id, env });
   const workspace = openWorkspace({ root: folders.workspace, home: environment.machine.home, journal });
 
-  const sandbox = new LocalSandbox(settings().guards.sandbox, env);
+  const sandbox = new LocalSandbox(settings().guards.sandbox, env, request.onServers);
   const variables = (): Record<string, string> =>
     commandEnvironment(withTemp(env, folders.temp), keys, [
       ...deniedVariables(settings().scopes),
@@ -53,6 +53,7 @@ export function localRuntime(
     services: { shell, terminals, web: localWeb({ search, env }) },
     commands: {
       sandbox: sandbox.reach,
+      proxied: sandbox.proxied,
       fingerprint: (signal) => fingerprint(workspace, signal),
       digests: (wanted, signal) => digests(workspace, wanted, signal),
       digestOf,

@@ -1,4 +1,5 @@
 import type { Access } from "#guards/effect.ts";
+import type { ConnectionRules, SandboxServer } from "./connections.ts";
 import type { WriteLimits } from "./writes.ts";
 
 export type SandboxKind = "bwrap" | "landlock" | "seccomp" | "seatbelt";
@@ -30,6 +31,8 @@ export interface Confinement {
   /** Every command in the line is git, or one that reads no file, such as `cd` and `echo`. */
   onlyGit: boolean;
   paths: PathRules;
+  /** Without them there is no proxy, and `network` alone decides. With them, it still opens what ssh needs. */
+  connections?: ConnectionRules;
 }
 
 export interface Launch {
@@ -71,6 +74,8 @@ export interface OsSandbox {
   confine(launch: Launch, cwd: string, confinement: Confinement, watched?: boolean): Promise<Launch>;
   /** Absent where nothing is written privately. */
   aftermath?(): Promise<Aftermath>;
+  /** Told whenever the ports that commands listen on change. Only a sandbox with a network of its own calls it. */
+  onServers?(servers: SandboxServer[]): void;
   /** Synchronous, so that it can run as the process exits. */
   close(): void;
 }

@@ -16,6 +16,7 @@ const TIMED_OUT = 124;
 const GRACE_MS = { timeout: 1000, cancel: 50 };
 /** How long to wait, after the shell's exit, for pipes that a background process may hold for ever. */
 const LINGER_MS = 150;
+const RECHECK_MS = 20;
 
 interface ShellSettings {
   launcher: Launcher;
@@ -54,7 +55,7 @@ export class LocalShell implements Shell {
       child.exited,
     ]);
 
-    const ending = await firstEnding(child.exited, command.timeoutSeconds ?? this.#settings.timeoutSeconds, signal);
+    const ending = await firstEnding(child.exited, command.timeoutSeconds ?? this.#settings.timeoutSeconds, command);
     if (ending !== "exit") {
       signalGroup("SIGTERM");
       await atMost(GRACE_MS[ending], drained);
@@ -122,10 +123,17 @@ function spawn({ argv, env, verbatim, channel }: Launch, command: Command, pipes
 
 type Ending = "exit" | "timeout" | "cancel";
 
-function firstEnding(exited: Promise<number>, seconds: number, signal: AbortSignal): Promise<Ending> {
+/** The time that the user takes over a question about a connection does not count. */
+function firstEnding(exited: Promise<number>, seconds: number, { signal, confinement }: Command): Promise<Ending> {
   const { promise, resolve } = Promise.withResolvers<Ending>();
   const cancel = (): void => resolve("cancel");
-  const timer = setTimeout(resolve, seconds * 1000, "timeout");
+  const began = performance.now();
+  const expire = (): void => {
+    const left = seconds * 1000 + (confinement?.connections?.askedMs ?? 0) - (performance.now() - began);
+    if (left > 1) timer = setTimeout(expire, Math.max(left, RECHECK_MS));
+    else resolve("timeout");
+  };
+  let timer = setTimeout(expire, seconds * 1000);
   signal.addEventListener("abort", cancel);
   exited.then(() => resolve("exit"));
   return promise.finally(() => {

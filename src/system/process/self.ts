@@ -12,3 +12,9 @@ export function selfCommand(): string[] {
   const program = process.execPath.replace(/ \(deleted\)$/, "");
   return compiled ? [program] : [program, join(import.meta.dir, "..", "..", "cli", "main.ts")];
 }
+
+/** The command for one of the `--internal-` modes. From source, Bun would run the folder's bunfig.toml preload and load its .env. */
+export function internalCommand(mode: string): string[] {
+  const [program = "", ...entry] = selfCommand();
+  return [program, ...(entry.length > 0 ? ["--no-env-file", "--config=/dev/null"] : []), ...entry, mode];
+}

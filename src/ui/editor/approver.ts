@@ -19,7 +19,12 @@ import type { Outbox } from "./outbox.ts";
 const NO_FORMS =
   "This editor cannot put a question in mid-turn. End your turn with the question, and the user replies.";
 const UNANSWERED = "The user gave no answer. Decide for yourself, and state the assumption in your answer.";
-const ONCE = { call: "Allow once", rerun: "Run it again outside the sandbox", changes: "Write these changes" };
+const ONCE = {
+  call: "Allow once",
+  connection: "Allow once",
+  rerun: "Run it again outside the sandbox",
+  changes: "Write these changes",
+};
 
 export function editorApprover(outbox: Outbox, cards: Cards, editorPaths: EditorPaths): Approver {
   const { client, capabilities } = outbox.editor;

@@ -100,6 +100,7 @@ export class View {
       case "user":
       case "session":
       case "status":
+      case "servers":
       case "mode":
       case "goal":
       case "usage":

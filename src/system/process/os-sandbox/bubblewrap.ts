@@ -7,6 +7,7 @@ import { DENIED_FOLDER, NamespaceHolder, STORE } from "./holder.ts";
 import { HomeLayer } from "./home-layer.ts";
 import { type Layout, Planner } from "./layout.ts";
 import type { Mask } from "./masks.ts";
+import { BubblewrapNetwork } from "./network/bubblewrap-network.ts";
 import { ancestorsOf, isWithin, madeFolder, realPathOf, statOf, systemProgram } from "./paths.ts";
 import { filePlaceholder, folderPlaceholder } from "./placeholders.ts";
 import { controlPaths, type Repository } from "./repository.ts";
@@ -45,6 +46,8 @@ export class Bubblewrap implements OsSandbox {
   #layer: HomeLayer | undefined;
   #copies: GitCopies | undefined;
   #roots: readonly string[] = [];
+  #network: BubblewrapNetwork | undefined;
+  onServers: OsSandbox["onServers"];
 
   constructor(programs: Programs) {
     this.#programs = programs;
@@ -66,15 +69,16 @@ export class Bubblewrap implements OsSandbox {
       this.#git.signingSettings(cwd, launch.env),
     );
     const replaced = [...(copies?.replaced ?? []), ...signing.shown.map(([, path]) => path)];
-    const masks = (await this.#masks(layout, launch, confinement, layer)).filter(
+    const closed = (await this.#masks(layout, launch, confinement, layer)).filter(
       ({ path }) => !replaced.includes(path),
     );
+    const { masks, ...network } = await this.#networkOf(holder).prepare(closed, launch.env, confinement, watched);
     if (changesGit && /\bgit\b/.test(line))
       await this.#git.ageIndexes(masks, launch.env, (found) => indexFlags(found, layout));
     const excludes = await this.#git.excludes(masks, launch.env, confinement.paths);
     const hasPlaceholders = masks.some((mask) => mask.tracked && mask.level === "hidden");
     const env = withGitSettings(
-      { ...launch.env, ...pnpmVariables(launch.env, cwd, line) },
+      { ...network.env, ...pnpmVariables(launch.env, cwd, line) },
       {
         ...signing.gitSettings,
         ...(excludes ? { "core.excludesFile": `${SHOWN_STORE}/${holder.keep(excludes)}` } : {}),
@@ -104,8 +108,12 @@ export class Bubblewrap implements OsSandbox {
       flags.push("--cap-add", "CAP_SYS_ADMIN");
       argv = confinedCommand([...mounts, ["cwd", cwd], ...monitor], launch.argv);
     }
-    const command = this.#command(holder, confinement.network, flags, argv);
-    return { argv: [this.#programs.env, `--ignore-signal=${SIGNALS}`, ...command], env };
+    const command = this.#command(holder, network.outside, [...flags, ...network.flags], argv);
+    return {
+      argv: [this.#programs.env, `--ignore-signal=${SIGNALS}`, ...command],
+      env,
+      connecting: network.connecting,
+    };
   }
 
   async aftermath(): Promise<Aftermath> {
@@ -114,8 +122,8 @@ export class Bubblewrap implements OsSandbox {
   }
 
   close(): void {
-    for (const part of [this.#holder, this.#layer, this.#signing]) part?.close();
-    this.#holder = this.#layer = this.#opening = this.#copies = undefined;
+    for (const part of [this.#network, this.#holder, this.#layer, this.#signing]) part?.close();
+    this.#network = this.#holder = this.#layer = this.#opening = this.#copies = undefined;
   }
 
   async #openLayer(env: Launch["env"]): Promise<void> {
@@ -141,6 +149,13 @@ export class Bubblewrap implements OsSandbox {
     const git = systemProgram("git", env);
     if (git) this.#copies ??= new GitCopies(git, { host: holder.store, holder: STORE, command: SHOWN_STORE });
     return this.#copies;
+  }
+
+  #networkOf(holder: NamespaceHolder): BubblewrapNetwork {
+    if (this.#network?.holder === holder) return this.#network;
+    this.#network?.close();
+    this.#network = new BubblewrapNetwork(holder, this.#programs.nsenter, { onServers: this.onServers });
+    return this.#network;
   }
 
   async #readyHolder(): Promise<NamespaceHolder> {
@@ -184,7 +199,7 @@ export class Bubblewrap implements OsSandbox {
       ...inside.map((mask) => (readOnly || frozen ? { ...mask, files: undefined } : mask)),
       ...(await this.#git.review(layout.outside.filter(matters), env, () => false)),
       ...controlMasks(layout.controls, frozen).filter(matters),
-      ...sockets.map((path): GitMask => ({ path, folder: false, level: "hidden", tracked: false })),
+      ...sockets.map((path) => ({ path, folder: false, level: "hidden", tracked: false, socket: true }) as const),
     ]);
   }
 }

@@ -1,4 +1,4 @@
-import { selfCommand } from "../self.ts";
+import { internalCommand } from "../self.ts";
 
 const END = "run";
 
@@ -24,18 +24,7 @@ export type Directive = [
 ];
 
 export function confinedCommand(directives: Directive[], argv: string[]): string[] {
-  const [program = "", ...entry] = selfCommand();
-  // From source, Bun would run the workspace's bunfig.toml preload and load its .env.
-  const flags = entry.length > 0 ? ["--no-env-file", "--config=/dev/null"] : [];
-  return [
-    program,
-    ...flags,
-    ...entry,
-    "--internal-confine",
-    ...directives.map((order) => order.join("=")),
-    END,
-    ...argv,
-  ];
+  return [...internalCommand("--internal-confine"), ...directives.map((order) => order.join("=")), END, ...argv];
 }
 
 export function readDirectives(args: string[]): { directives: Directive[]; argv: string[] } {

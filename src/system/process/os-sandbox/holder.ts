@@ -39,6 +39,10 @@ export class NamespaceHolder {
     this.ready = this.#start();
   }
 
+  get pid(): number {
+    return this.#pid;
+  }
+
   get ended(): boolean {
     const gone = this.#pid > 0 && !statOf(`/proc/${this.#pid}/root/.`);
     return gone || this.#child.exitCode !== null || this.#child.signalCode !== null;

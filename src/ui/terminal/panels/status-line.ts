@@ -1,5 +1,6 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import type { Status } from "#conversation/conversation.ts";
+import { serverWords } from "#conversation/server-words.ts";
 import type { SandboxKind } from "#system/process/confinement.ts";
 import { costFigure, tokenCount } from "#text/figures.ts";
 import type { Look, Words } from "../look.ts";
@@ -27,9 +28,11 @@ const OMIT_ORDER = [
   "cost",
   "context",
   "sandbox",
+  "servers",
 ] as const;
 type Omitted = ReadonlySet<(typeof OMIT_ORDER)[number]>;
 
+const MOST_SERVERS = 2;
 const SHORT_NAME = 16;
 const NEARLY_FULL = 0.8;
 
@@ -59,7 +62,15 @@ function setting(look: Look, status: Status, omitted: Omitted): string {
     !omitted.has("preset") && status.presets.length > 0 && paint.muted(oneLine(status.presets.join("+"))),
     (status.approval === "yolo" ? paint.bad : paint.muted)(status.approval),
     !omitted.has("sandbox") && sandbox(look, status, omitted),
+    ...(omitted.has("servers") ? [] : servers(look, status)),
   ]);
+}
+
+function servers({ paint, say }: Look, { servers: all = [] }: Status): string[] {
+  const shown = all
+    .slice(0, MOST_SERVERS)
+    .map((server) => (server.taken ? paint.warn : paint.accent)(say(serverWords(server))));
+  return all.length > MOST_SERVERS ? [...shown, paint.muted(`+${all.length - MOST_SERVERS}`)] : shown;
 }
 
 function sandbox({ paint, say }: Look, { sandbox: kind }: Status, omitted: Omitted): string | undefined {

@@ -2,6 +2,7 @@ import { h } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { titleOf } from "#conversation/approval-words.ts";
 import type { Status } from "#conversation/conversation.ts";
+import { serverWords } from "#conversation/server-words.ts";
 import { outcomeLine, turnOutcome } from "#conversation/transcript/wording.ts";
 import { shortened } from "#text/call-summary.ts";
 import { costFigure, tokenCount } from "#text/figures.ts";
@@ -110,7 +111,7 @@ function Welcome({ status: { workspace, planning } }: { status: Status }) {
   );
 }
 
-function StatusLine({ status: { model, presets, sandbox, context, usage } }: { status: Status }) {
+function StatusLine({ status: { model, presets, sandbox, servers = [], context, usage } }: { status: Status }) {
   const share = context.window ? context.used / context.window : undefined;
   return (
     <>
@@ -118,6 +119,17 @@ function StatusLine({ status: { model, presets, sandbox, context, usage } }: { s
       {presets.length > 0 && <span class="clipped">{shown(presets.join(" + "))}</span>}
       {sandbox && (
         <span class={sandbox === "none" ? "warn" : ""}>{sandbox === "none" ? "no OS" : sandbox} sandbox</span>
+      )}
+      {servers.map((server) =>
+        server.taken ? (
+          <span key={server.port} class="warn">
+            {serverWords(server).en}
+          </span>
+        ) : (
+          <a key={server.port} href={`http://localhost:${server.port}/`} target="_blank" rel="noreferrer">
+            {serverWords(server).en}
+          </a>
+        ),
       )}
       <span class={`use ${share && share >= NEARLY_FULL ? "warn" : ""}`}>
         context {share === undefined ? tokenCount(context.used) : `${Math.round(100 * share)}%`}
