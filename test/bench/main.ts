@@ -8,6 +8,7 @@ const GROUPS = [
   "steps",
   "guards",
   "hook",
+  "monitor",
   "snapshots",
   "sessions",
   "terminal",

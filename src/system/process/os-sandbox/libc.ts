@@ -15,6 +15,8 @@ export const CALLS = {
   mount: ARM ? 40 : 165,
   unshare: ARM ? 97 : 272,
   rt_sigprocmask: ARM ? 135 : 14,
+  inotify_init1: ARM ? 26 : 294,
+  inotify_add_watch: ARM ? 27 : 254,
   ioctl: ARM ? 29 : 16,
   faccessat: ARM ? 48 : 269,
   readlinkat: ARM ? 78 : 267,
