@@ -15,7 +15,7 @@ const LOCKS = ["one", "two", "three"];
 describe.skipIf(lacksProgram("flock"))("after kill -9 of the agent", () => {
   for (const [sandbox, tool] of [
     ["off", "run_shell"],
-    ["off", "exec"],
+    ["off", "terminal_session"],
     ["landlock", "run_shell"],
     ["seccomp", "run_shell"],
   ]) {
@@ -24,7 +24,7 @@ describe.skipIf(lacksProgram("flock"))("after kill -9 of the agent", () => {
       async () => {
         const place = scratch({ "jobs.sh": JOBS });
         const code = `await tools.create_goal({ objective: "g", todos: ["a"] });
-        await tools.${tool}({ command: "sh jobs.sh" });
+        await tools.${tool}({ ${tool === "run_shell" ? "" : 'action: "exec", '}command: "sh jobs.sh" });
         await new Promise((done) => setTimeout(done, 20000));`;
         const agent = Bun.spawn([...EXECUTABLE, "run", "-", ...(sandbox === "off" ? ["-y"] : [])], {
           cwd: place.root,
