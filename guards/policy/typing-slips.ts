@@ -5,7 +5,7 @@ const PATTERN_KEYS = ["paths", "commands", "hosts", "tools", "except", "branches
 /** Word processors and chat programs put these in place of straight quotes. */
 const CURLY_QUOTE = /(^|\s)[“”„‘’‚«»]|[“”‘’«»]$/;
 /** Where a comma means something: in braces, brackets or quotes, after a backslash, or in a flag such as `-d,`. */
-const LITERAL = /\\?\{[^}]*\}|\\.|\[[^\]]*\]|"[^"]*"|'[^']*'|(^|\s)-\S*/g;
+const LITERAL = /\\?\{[^}]*\}|\\.|\[[^\]]*\]|"[^"]*"|'[^']*'|(^|\s)-\S*/gs;
 
 /** The first such pattern: its place in the file, and what to write in its place. */
 export function typingSlip({ rules = [], env }: Policy): { path: PropertyKey[]; message: string } | undefined {

@@ -238,7 +238,10 @@ function pathAllow(use: "read" | "edit", specifier: string, anchor: Anchor): Out
 }
 
 function pathDenyOrAsk(decision: Decision, use: "read" | "edit", written: string, anchor: Anchor): Outcome {
-  const specifier = written.replace(/\\(?=[\w.])/g, "/");
+  // Outside braces a comma is a character, which our policies take for a mistyped list unless it is escaped.
+  const specifier = written
+    .replace(/\\(?=[\w.])/g, "/")
+    .replace(/\\.|\{[^}]*\}|,/gs, (part) => (part === "," ? "\\," : part));
   const notes: Note[] = [];
   const [, name, ending = ""] = ONE_NAME.exec(specifier) ?? [];
   const paths = [anchored(name ? `**/${name}${ending}` : specifier, anchor)];
@@ -258,7 +261,7 @@ function isFromProject(specifier: string): boolean {
 
 function anchored(specifier: string, { project }: Anchor): string {
   if (/^(\/\/|~\/|[a-z]:\/)/i.test(specifier)) return specifier;
-  const base = project ? `./${project.replace(/[\\*?[{]/g, "\\$&")}` : ".";
+  const base = project ? `./${project.replace(/[\\*?[{,]/g, "\\$&")}` : ".";
   // Here /name could also be the absolute path, and ./name cannot.
   if (/^\.?\//.test(specifier)) return `${base}/${specifier.replace(/^\.?\//, "") || "**"}`;
   const isName = !specifier.replace(/\/$/, "").includes("/");
