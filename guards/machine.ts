@@ -7,6 +7,8 @@ export interface Machine {
   home: string;
   /** The folder that `$TMPDIR` names for commands. */
   temp: string;
+  /** The absolute folders of PATH, as they are spelled there. */
+  programFolders?: readonly string[];
   /** Whether two names that differ only in letter case are one file. */
   caseless: boolean;
   /** What reads command lines, when it is not a shell like bash. */

@@ -11,6 +11,7 @@ const MOST_AROUND_HOME = 5000;
 /** Installed packages come by the hundred thousand and are replaced whole, so only their upper levels are judged. */
 const PACKAGE_FOLDERS = ["node_modules", "site-packages"];
 const MOST_INSTALLED = 5000;
+const IN_GIT_FOLDER = /[/\\]\.git([/\\]|$)/;
 
 /** A file tool's path, in which `..` is taken out before any link is followed. */
 export function resolvePath(
@@ -29,8 +30,10 @@ export function resolvePath(
 /** What is moved is readable at its new place, and gone from the old one. */
 export function resolveMove(from: PathEffect, to: PathEffect, machine: Machine): PathEffect[] {
   const removed = withContents(from, machine);
-  const placed = removed.slice(1).map(({ real, folder }): PathEffect => {
+  const placed = removed.slice(1).flatMap(({ real, folder }): PathEffect | [] => {
     const rest = real.slice(from.real.length);
+    // A repository that goes whole to a new place gains no hook or setting by that.
+    if (to.access === "create" && IN_GIT_FOLDER.test(rest)) return [];
     const access = machine.kind(to.real + rest) ? "modify" : "create";
     return { ...to, access, path: to.path + rest, real: to.real + rest, folder };
   });

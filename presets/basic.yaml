@@ -44,6 +44,12 @@ rules:
       - /Library
       - /dev/{zero,random,urandom}
       - /proc/{cpuinfo,meminfo,loadavg,uptime,version,filesystems}
+      # Version managers, and the toolchains that they install.
+      - ~/.{nvm,fnm,volta,nodenv,pyenv,rbenv,rvm,goenv,gvm,jenv,jabba,sdkman,asdf,rustup,ghcup,opam,nix-profile}
+      - ~/.{cargo,bun,deno,local}/{bin,env}
+      - ~/.local/share/{fnm,mise/installs,mise/shims,uv/python,virtualenvs}
+      - ~/{miniconda3,anaconda3,miniforge3,mambaforge,micromamba,emsdk,.virtualenvs,go/bin}
+      - "!{npmrc,.npmrc,.condarc,pip.conf,settings.xml}"
       - "!/etc/{shadow,gshadow,sudoers}*"
       - "!/etc/ssh/*_key"
     reason: The command reads a path outside the workspace.

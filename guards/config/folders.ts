@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, realpathSync, statSync, unlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { pathsLike } from "../paths.ts";
 import { isWindowsPath, plainPath } from "../windows/paths.ts";
 import { ConfigError } from "./config-error.ts";
@@ -15,6 +15,8 @@ export interface Folders {
   config: string;
   /** State that must outlast `git clean`. */
   data: string;
+  /** The absolute folders of PATH. */
+  programs?: string[];
 }
 
 export function findFolders(workspace: string, env: Readonly<Record<string, string | undefined>>): Folders {
@@ -29,6 +31,7 @@ export function findFolders(workspace: string, env: Readonly<Record<string, stri
     },
     config: resolve(config),
     data: resolve(data),
+    programs: (env.PATH ?? "").split(delimiter).flatMap((folder) => (isAbsolute(folder) ? resolve(folder) : [])),
   };
 }
 

@@ -3,6 +3,7 @@ import type { CommandEffect, ResolvedEffect, Word } from "../effect.ts";
 import { locate } from "../links.ts";
 import { emptied } from "../machine.ts";
 import { programName } from "../names.ts";
+import { pathsLike } from "../paths.ts";
 import { isWindowsPath } from "../windows/paths.ts";
 import { windowsUsage } from "../windows/programs.ts";
 import { runBuiltin } from "./builtins.ts";
@@ -83,6 +84,11 @@ function systemName(program: string, { location }: Analysis): string | undefined
   return location.machine.shell === "cmd" ? undefined : SYSTEM_PROGRAM.exec(program)?.[1];
 }
 
+/** Such a program could be run by its name alone, so its full path is no read of a file outside the workspace. */
+function isOnPath(program: Word, { location: { machine, cwd } }: Analysis): boolean {
+  return typeof program === "string" && Boolean(machine.programFolders?.includes(pathsLike(cwd).dirname(program)));
+}
+
 function takeLauncherGist(launcher: CommandEffect, effects: readonly ResolvedEffect[]): void {
   for (const effect of effects) if (effect.kind === "command") effect.gist = launcher.gist;
 }
@@ -118,7 +124,7 @@ function applyUsage(usage: Usage, effect: CommandEffect, state: ShellState, { an
   const byPath =
     programName(startOf(first), analysis.location.machine).includes("/") && !systemName(startOf(first), analysis);
   const script = byPath ? first : usage.script;
-  if (byPath) addPath({ use: "read", path: first }, { analysis, folder, via: "argument" });
+  if (byPath && !isOnPath(first, analysis)) addPath({ use: "read", path: first }, { analysis, folder, via: "argument" });
   if (typeof script === "string" && folder) {
     const { real, kind } = locate(analysis.location.machine, folder.real, script);
     if (kind === "file") effect.script = real;
