@@ -124,7 +124,8 @@ function applyUsage(usage: Usage, effect: CommandEffect, state: ShellState, { an
   const byPath =
     programName(startOf(first), analysis.location.machine).includes("/") && !systemName(startOf(first), analysis);
   const script = byPath ? first : usage.script;
-  if (byPath && !isOnPath(first, analysis)) addPath({ use: "read", path: first }, { analysis, folder, via: "argument" });
+  if (byPath && !isOnPath(first, analysis))
+    addPath({ use: "read", path: first }, { analysis, folder, via: "argument" });
   if (typeof script === "string" && folder) {
     const { real, kind } = locate(analysis.location.machine, folder.real, script);
     if (kind === "file") effect.script = real;

@@ -20,7 +20,9 @@ test.each([
   ["deny", "cp -r nested/. other"],
 ])("%s: %s", (decision, line) => {
   const place = scratch({ "nested/.git/HEAD": "", "module/.git": "gitdir: ../.git/modules/module", "other/a": "" });
-  const environment = environmentOf(findFolders(place.root, { ...place.env, PATH: `${place.home}/tools/bin/:/usr/bin` }));
+  const environment = environmentOf(
+    findFolders(place.root, { ...place.env, PATH: `${place.home}/tools/bin/:/usr/bin` }),
+  );
   const call = { tool: "run_shell", args: {}, effects: [command(line)] };
   const context = { mode: "auto", state: {}, sandbox: "hides-from-all" };
   expect(new GuardChain(presetScopes(["basic"]), environment).judge(call, context).decision).toBe(decision);

@@ -2,16 +2,18 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Confinement, Launch, OsSandbox } from "../confinement.ts";
 import { confinedCommand, type Directive, monitorDirectives } from "./directives.ts";
-import { GitView } from "./git-view.ts";
+import { GitView, withGitSettings } from "./git-view.ts";
 import { landlockLimits } from "./landlock-limits.ts";
 import { Planner } from "./layout.ts";
 import { isWithin, realPathOf, statOf } from "./paths.ts";
+import { Signing } from "./signing.ts";
 import { pnpmVariables } from "./tool-folders.ts";
 
 export class Landlock implements OsSandbox {
   readonly kind = "landlock";
   readonly #planner = new Planner();
   readonly #git = new GitView((argv) => confinedCommand([["landlock", "offline"]], argv));
+  readonly #signing = new Signing();
   #ownTemp: string | undefined;
 
   async confine(launch: Launch, cwd: string, confinement: Confinement, watched = false): Promise<Launch> {
@@ -26,6 +28,9 @@ export class Landlock implements OsSandbox {
 
     const scratch = [...layout.scratch, ...layout.granted];
     const env = { ...launch.env, ...pnpmVariables(launch.env, cwd, launch.argv.join(" ")) };
+    const signing = await this.#signing.access(frozen || readOnly ? "" : launch.argv.join(" "), launch.env, cwd, () =>
+      this.#git.signingSettings(cwd, launch.env),
+    );
     const temp = realPathOf(env.TMPDIR || "/tmp");
     if (temp && [...barred, ...hidden].some((path) => isWithin(path, temp))) {
       env.TMPDIR = this.#tempFolderIn(temp);
@@ -40,10 +45,15 @@ export class Landlock implements OsSandbox {
       ...each("hide", hidden),
       ...monitorDirectives(watched),
     ];
-    return { argv: confinedCommand(directives, launch.argv), env, limits: landlockLimits(directives) };
+    return {
+      argv: confinedCommand(directives, launch.argv),
+      env: withGitSettings(env, signing.gitSettings),
+      limits: landlockLimits(directives),
+    };
   }
 
   close(): void {
+    this.#signing.close();
     if (this.#ownTemp) rmSync(this.#ownTemp, { recursive: true, force: true });
   }
 

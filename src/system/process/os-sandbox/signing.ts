@@ -1,10 +1,12 @@
 // Lets git sign in the sandbox. It reaches an agent that signs for it, and never needs to read a private key.
 
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import type { Server } from "node:net";
 import { join, resolve } from "node:path";
 import type { Launch } from "../confinement.ts";
 import { ownTemp } from "../temp.ts";
-import { realPathOf, statOf, systemProgram } from "./paths.ts";
+import { startGpgRelay } from "./gpg-relay.ts";
+import { realPathOf, systemProgram } from "./paths.ts";
 
 const MAY_SIGN = /\bgit\b.*\b(commit|tag|merge|rebase|cherry-pick|revert|am|pull)\b|\b(npm|pnpm|yarn) version\b/s;
 const ASKS_TO_SIGN = /\s(-[a-zA-Z]*[Ssu]|--(gpg-sign|sign|local-user))|gpgsign/i;
@@ -16,14 +18,17 @@ export interface SigningAccess {
   gitSettings: Record<string, string>;
 }
 
+const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
 type Env = Launch["env"];
 
 export class Signing {
   /** Holds our own agent's socket, and the programs that lead git to an agent. */
   #folder: string | undefined;
   #agent: Bun.Subprocess | undefined;
+  #relay: Server | undefined;
 
-  /** `setting` gives git's effective settings, with keys in lower case. */
+  /** `settings` gives git's effective settings, with keys in lower case. */
   async access(
     line: string,
     env: Env,
@@ -35,15 +40,35 @@ export class Signing {
     const set = await settings();
     const always = ["commit.gpgsign", "tag.gpgsign"].some((key) => /^(true|yes|on|1|)$/i.test(set.get(key) ?? "no"));
     if (!always && !ASKS_TO_SIGN.test(line)) return none;
-    if (set.get("gpg.format") !== "ssh") return { shown: await gpgSockets(env), gitSettings: {} };
+    if (set.get("gpg.format") !== "ssh")
+      return set.get("gpg.format") === "x509"
+        ? none
+        : this.#gpg(set.get("gpg.openpgp.program") ?? set.get("gpg.program") ?? "gpg", env);
     const key = set.get("user.signingkey");
     return (key && !set.has("gpg.ssh.program") && (await this.#ssh(key, env, cwd))) || none;
   }
 
   close(): void {
     this.#agent?.kill();
+    this.#relay?.close();
     if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
-    this.#agent = this.#folder = undefined;
+    this.#agent = this.#relay = this.#folder = undefined;
+  }
+
+  /** The agent is started outside the sandbox, as the user's own gpg would start it. */
+  async #gpg(gpg: string, env: Env): Promise<SigningAccess> {
+    await output(["gpgconf", "--launch", "gpg-agent"], env);
+    const named = (await output(["gpgconf", "--list-dirs", "agent-socket"], env)).trim();
+    const agent = named && realPathOf(named);
+    // Where the home folder is read-only, gpg could not take its locks. Signing changes nothing there.
+    const program = this.#script(env, `exec ${quoted(gpg)} --lock-never --no-random-seed-file`);
+    const shown: SigningAccess["shown"] = [[program, program]];
+    if (agent) {
+      const relay = join(this.#ownFolder(env), "gpg");
+      this.#relay ??= await startGpgRelay(relay, agent, env);
+      shown.push([relay, agent]);
+    }
+    return { shown, gitSettings: { "gpg.program": program } };
   }
 
   /** Uses the user's agent if it has the key. Otherwise the key is loaded into one of our own, if it has no passphrase. */
@@ -58,22 +83,16 @@ export class Signing {
     const publicKey = /^(?:ssh|ecdsa|sk)-\S+ AAAA\S+/.exec(text)?.[0];
     if (!keygen || !publicKey) return undefined;
 
-    this.#folder ??= mkdtempSync(join(realpathSync(ownTemp(env)), "cst-ptc-"));
     const holds = async (socket: string): Promise<boolean> =>
       (await output(["ssh-add", "-L"], { ...env, SSH_AUTH_SOCK: socket })).includes(publicKey);
     let socket = env.SSH_AUTH_SOCK && realPathOf(env.SSH_AUTH_SOCK);
     if (!socket || !(await holds(socket))) {
-      socket = await this.#ownAgent(this.#folder, env);
+      socket = await this.#ownAgent(env);
       await output(["ssh-add", file], { ...env, SSH_AUTH_SOCK: socket, SSH_ASKPASS_REQUIRE: "never" });
       if (!(await holds(socket))) return undefined;
     }
     // The line's SSH_AUTH_SOCK stays the user's, for a push that follows.
-    const program = join(this.#folder, `sign-${crypto.randomUUID()}`);
-    const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
-    writeFileSync(program, `#!/bin/sh\nSSH_AUTH_SOCK=${quoted(socket)} exec ${quoted(keygen)} "$@"\n`, {
-      mode: 0o700,
-      flag: "wx",
-    });
+    const program = this.#script(env, `SSH_AUTH_SOCK=${quoted(socket)} exec ${quoted(keygen)}`);
     return {
       shown: [
         [socket, socket],
@@ -83,8 +102,20 @@ export class Signing {
     };
   }
 
-  async #ownAgent(folder: string, env: Env): Promise<string> {
-    const socket = join(folder, "agent");
+  #ownFolder(env: Env): string {
+    this.#folder ??= mkdtempSync(join(realpathSync(ownTemp(env)), "cst-ptc-"));
+    return this.#folder;
+  }
+
+  /** A program that runs `command` with its own arguments. It is new each time, since commands can write this folder. */
+  #script(env: Env, command: string): string {
+    const program = join(this.#ownFolder(env), `sign-${crypto.randomUUID()}`);
+    writeFileSync(program, `#!/bin/sh\n${command} "$@"\n`, { mode: 0o700, flag: "wx" });
+    return program;
+  }
+
+  async #ownAgent(env: Env): Promise<string> {
+    const socket = join(this.#ownFolder(env), "agent");
     const program = systemProgram("ssh-agent", env);
     if (this.#agent || !program) return socket;
     // The agent ends with this process, even if that is killed: the pipe then closes.
@@ -101,19 +132,6 @@ export class Signing {
     agent.unref();
     return socket;
   }
-}
-
-/** The agent's restricted socket, which signs but exports no key, takes the place of its usual one. */
-async function gpgSockets(env: Env): Promise<SigningAccess["shown"]> {
-  await output(["gpgconf", "--launch", "gpg-agent"], env);
-  const listed = await output(["gpgconf", "--list-dirs"], env);
-  const [agent, restricted, keys] = ["agent-socket", "agent-extra-socket", "keyboxd-socket"].map((name) => {
-    const path = new RegExp(`^${name}:(.*)`, "m").exec(listed)?.[1];
-    const real = path && realPathOf(decodeURIComponent(path));
-    return real && statOf(real)?.isSocket() ? real : undefined;
-  });
-  const shown: SigningAccess["shown"] = keys ? [[keys, keys]] : [];
-  return agent ? [...shown, [restricted ?? agent, agent]] : shown;
 }
 
 /** Of a system program, run outside the sandbox and with no terminal to ask on. Empty if it is missing or fails. */

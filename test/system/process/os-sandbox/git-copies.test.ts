@@ -57,7 +57,9 @@ describe.skipIf(lacks("bwrap"))("git's config and hooks", () => {
     const line = "git config core.fsmonitor ./x; git config pull.rebase true; install /dev/null .git/hooks/pre-push";
     const { held } = await succeeds(c, line);
     expect(held.map(({ what }) => what)).toEqual(["the git hook pre-push", "the git setting core.fsmonitor"]);
-    expect((await c.run("git config core.fsmonitor; git config pull.rebase; ls .git/hooks/pre-push")).stdout).toBe("true\n");
+    expect((await c.run("git config core.fsmonitor; git config pull.rebase; ls .git/hooks/pre-push")).stdout).toBe(
+      "true\n",
+    );
     for (const { apply } of held) await apply();
     expect(c.host("git config core.fsmonitor; test -x .git/hooks/pre-push")).toBe("./x\n");
   });

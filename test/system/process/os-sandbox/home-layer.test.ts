@@ -22,7 +22,8 @@ describe.skipIf(lacks("bwrap"))("the private layer over the home folder", () => 
     await c.run(`git config --global a.b c; mkdir -p ~/.tool/bin ~/.tool/v1/lib; touch ~/.tool/bin/x ~/.tool/v1/lib/y
       ln -s ~/.tool/v1/lib/y linked`);
     const notices = await told(c);
-    for (const name of ["~/.gitconfig", "~/.tool/bin/x", "linked (to ~/.tool/v1/lib/y)"]) expect(notices).toContain(name);
+    for (const name of ["~/.gitconfig", "~/.tool/bin/x", "linked (to ~/.tool/v1/lib/y)"])
+      expect(notices).toContain(name);
   });
 
   test("the next command sees what the user has added or replaced", async () => {

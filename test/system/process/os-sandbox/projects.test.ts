@@ -9,7 +9,10 @@ const cargo = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition
 const PROJECTS = {
   make: [{ Makefile: "test: a\n\t@./a\n", "a.c": '#include <stdio.h>\nint main() { puts("42"); }' }, "make -s"],
   python3: [{ "a.py": "print(42)" }, "python3 -m venv --without-pip .venv && .venv/bin/python a.py"],
-  javac: [{ "A.java": "class A { public static void main(String[] a) { System.out.println(42); } }" }, "javac A.java && java A"],
+  javac: [
+    { "A.java": "class A { public static void main(String[] a) { System.out.println(42); } }" },
+    "javac A.java && java A",
+  ],
   go: [{ "go.mod": "module a\n", "a.go": 'package main\nfunc main() { println("42") }' }, "go run . 2>&1"],
 };
 
@@ -17,7 +20,10 @@ for (const kind of KINDS) {
   describe.skipIf(lacks(kind))(`projects under ${kind}`, () => {
     for (const [program, [files, line]] of Object.entries(PROJECTS)) {
       test.skipIf(!Bun.which(program))(`${program} builds and runs`, async () => {
-        expect(await confined(kind, files).run(line, { timeoutSeconds: 80 })).toMatchObject({ exitCode: 0, stdout: "42\n" });
+        expect(await confined(kind, files).run(line, { timeoutSeconds: 80 })).toMatchObject({
+          exitCode: 0,
+          stdout: "42\n",
+        });
       });
     }
 
@@ -33,7 +39,11 @@ for (const kind of KINDS) {
       expect([c.exists("package-lock.json"), c.exists("node_modules/lib/package.json")]).toEqual([true, true]);
       await c.run("touch ../../stray ../lib/stray", options);
       if (kind === "bwrap") await c.run("echo npm > ../../package.json; touch ../lib/stray", options);
-      expect([c.exists("stray"), c.exists("packages/lib/stray"), c.read("package.json")[0]]).toEqual([false, false, "{"]);
+      expect([c.exists("stray"), c.exists("packages/lib/stray"), c.read("package.json")[0]]).toEqual([
+        false,
+        false,
+        "{",
+      ]);
     });
 
     test.skipIf(!Bun.which("cargo"))("cargo checks a member of a workspace", async () => {

@@ -1,8 +1,19 @@
 import { describe, expect, onTestFinished, test } from "bun:test";
+import { relayedLine } from "#system/process/os-sandbox/gpg-relay.ts";
 import { lacks as lacksProgram } from "#test/support/programs.ts";
 import { confined, KINDS, lacks } from "./confined.ts";
 
 const COMMIT = "touch b && git add b && git commit -qm signed";
+
+test.each([
+  ["PKSIGN", "PKSIGN"],
+  ["EXPORT_KEY abc", "FORBIDDEN"],
+  ["OPTION putenv=LD_PRELOAD=/tmp/x", "NOP"],
+  ["OPTION ttyname=/home/a/.bashrc", "NOP"],
+  ["OPTION ttyname=/dev/pts/1", "OPTION ttyname=/dev/pts/1"],
+])("gpg-agent hears %s as %s", (line, heard) => {
+  expect(relayedLine(line, { GPG_TTY: "/dev/pts/1" })).toBe(heard);
+});
 
 for (const kind of KINDS) {
   describe.skipIf(lacks(kind))(`a signed commit under ${kind}`, () => {
