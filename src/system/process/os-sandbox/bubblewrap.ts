@@ -65,9 +65,7 @@ export class Bubblewrap implements OsSandbox {
     const copies = changesGit
       ? this.#copiesIn(holder, launch.env)?.mounts(layout.controls, confinement.onlyGit)
       : undefined;
-    const signing = await this.#signing.access(changesGit ? line : "", launch.env, cwd, () =>
-      this.#git.signingSettings(cwd, launch.env),
-    );
+    const signing = await this.#signing.access(launch, cwd, confinement);
     const replaced = [...(copies?.replaced ?? []), ...signing.shown.map(([, path]) => path)];
     const closed = (await this.#masks(layout, launch, confinement, layer)).filter(
       ({ path }) => !replaced.includes(path),

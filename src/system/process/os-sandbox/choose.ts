@@ -106,7 +106,7 @@ const SECCOMP_GAPS = [
   "It stops mistakes, not attacks: a program can swap a path after it is checked, or take over another of your processes.",
   READS,
   "Denied files in the workspace are hidden from read-only commands only, and their names stay visible.",
-  "Nothing inside the workspace is kept read-only: a script can change .git/hooks, .git/config and .agent.",
+  "Nothing inside the workspace is kept read-only: a script can change .agent. Git's hooks and config are checked only after it ends.",
   "Unix sockets, such as Docker's and ssh-agent's, can be reached, and other processes can be signalled.",
   "No network also means no loopback: a test that listens on a port needs the network.",
   "A program that lets nobody read its memory, such as ssh-agent, can open no file.",
@@ -124,7 +124,7 @@ function landlockGaps(abi: number): string[] {
   return [
     READS,
     "Denied files in the workspace are hidden from read-only commands only, and their names stay visible.",
-    "Nothing inside the workspace is kept read-only: a script can change .git/hooks, .git/config and .agent.",
+    "Nothing inside the workspace is kept read-only: a script can change .agent. Git's hooks and config are checked only after it ends.",
     "Unix sockets, such as Docker's and ssh-agent's, can be reached, and other processes can be signalled.",
     "Modes and times of files outside the workspace can be changed.",
     "No network also means no loopback: a test that listens on a port needs the network.",

@@ -14,7 +14,8 @@ const HARMLESS = new RegExp(
     String.raw`submodule\.(.+\.)?(active|branch|ignore|shallow|recurse|fetchrecursesubmodules|fetchjobs)`,
     String.raw`(user|author|committer)\.(name|email|signingkey|useconfigonly)`,
     String.raw`core\.(autocrlf|eol|safecrlf|filemode|ignorecase|symlinks|quotepath|abbrev|whitespace|commentchar|longpaths|precomposeunicode|logallrefupdates|untrackedcache|preloadindex|compression|sparsecheckout|sparsecheckoutcone|repositoryformatversion)`,
-    String.raw`(color|advice|column|status|rerere|rebase|fetch|push|index|pack|feature|i18n|grep|apply)\.[^\n]+`,
+    String.raw`(color|advice|column|status|rerere|fetch|push|index|pack|feature|i18n|grep|apply)\.[^\n]+`,
+    String.raw`rebase\.(autosquash|autostash|updaterefs|forkpoint|stat|missingcommitscheck|abbreviatecommands)`,
     String.raw`pull\.(rebase|ff)|merge\.(ff|conflictstyle|log|renames|renamelimit|autostash)`,
     String.raw`diff\.(algorithm|renames|renamelimit|context|noprefix|mnemonicprefix|colormoved|submodule|ignoresubmodules)`,
     String.raw`commit\.(gpgsign|verbose|cleanup)|tag\.(gpgsign|sort)|gpg\.format|log\.(date|decorate|follow)`,
@@ -50,7 +51,7 @@ export function parseSettings(git: string, text: string): GitSettings {
   return settings;
 }
 
-/** `text` with these keys given these values. No values removes a key. `scratch` is a folder that no command can write. */
+/** `text` with these keys given these values. No values removes a key. It is edited in the folder `scratch`. */
 export function withSettings(git: string, text: string, changes: GitSettings, scratch: string): string {
   const present = parseSettings(git, text);
   const folder = mkdtempSync(join(scratch, "edit-"));

@@ -81,13 +81,6 @@ export class GitView {
     return `${readable ? textOf(own) : ""}\n${lines.join("\n")}\n`;
   }
 
-  /** The effective settings in `cwd` that bear on signing. Keys are in lower case. */
-  async signingSettings(cwd: string, env: Launch["env"]): Promise<Map<string, string>> {
-    const pattern = String.raw`^(gpg\.|user\.signingkey$|(commit|tag)\.gpgsign$)`;
-    const entries = (await this.#ask({ top: cwd }, env, ["config", "-z", "--get-regexp", pattern])).split("\0");
-    return new Map(entries.map((entry) => entry.split("\n")).map(([key = "", value = ""]) => [key, value]));
-  }
-
   /**
    * Git distrusts the time of a file that is as new as the index, and reads it, which fails on a placeholder. So such an
    * index is first written again, a second later, by a git that sees the real files. `flags` let it write there.
@@ -129,12 +122,7 @@ export class GitView {
     return file;
   }
 
-  async #ask(
-    { top }: Pick<Repository, "top">,
-    env: Launch["env"],
-    args: string[],
-    flags: string[] = [],
-  ): Promise<string> {
+  async #ask({ top }: Repository, env: Launch["env"], args: string[], flags: string[] = []): Promise<string> {
     const git = systemProgram("git", env);
     if (!git) return "";
     const argv = await this.#readOnlyCommand([git, "-c", "core.fsmonitor=false", ...args], top, flags);

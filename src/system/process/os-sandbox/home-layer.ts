@@ -1,14 +1,16 @@
 // A private, writable layer over the home folder, in which any tool can keep its state while the real files stay as they are.
 
 import { chmodSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Environment } from "../environment.ts";
 import { tryLock } from "../lock.ts";
-import { entriesOf, isWithin, realPathOf, systemProgram } from "./paths.ts";
+import { entriesOf, isWithin, realPathOf, statOf, systemProgram } from "./paths.ts";
 import { PrivateChanges } from "./private-changes.ts";
 
 /** Two mounts may not share a layer, so each session that runs at the same time in a workspace takes its own. */
 const MOST_LAYERS = 16;
+const KEPT_MS = 30 * 86_400_000;
 /** Without `volatile`, unmounting would flush the whole disk. The paths are relative, so that none needs escaping. */
 const OPTIONS = "lowerdir=lower,upperdir=upper,workdir=work,userxattr,volatile";
 /** An overlay remembers the names that it has looked up, until it is remounted. */
@@ -61,6 +63,7 @@ export class HomeLayer {
       );
       if (!claimed) return undefined;
       const { folder } = claimed;
+      removeUnused(claimed.layers);
       for (const name of ["work", "lower"]) rmSync(join(folder, name), { recursive: true, force: true });
       for (const name of ["work", "upper", "merged"]) mkdirSync(join(folder, name), { recursive: true, mode: 0o700 });
       symlinkSync(home, join(folder, "lower"));
@@ -126,6 +129,18 @@ export class HomeLayer {
       if (path) chmodSync(path, 0o700);
     }
     return this.#pid !== "";
+  }
+}
+
+/** In the background, since a layer may hold whole toolchains. */
+function removeUnused(layers: string): void {
+  for (const { name } of entriesOf(layers)) {
+    const lock = join(layers, name, "lock");
+    const used = statOf(lock)?.mtimeMs;
+    if (!used || Date.now() - used < KEPT_MS || typeof tryLock(lock) === "number") continue;
+    rm(join(layers, name), { recursive: true, force: true }).catch(() => {
+      // It only takes up room, and is tried again once its lock is old.
+    });
   }
 }
 

@@ -1,7 +1,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Confinement, Launch, OsSandbox } from "../confinement.ts";
+import type { Aftermath, Confinement, Launch, OsSandbox } from "../confinement.ts";
 import { confinedCommand, type Directive, monitorDirectives } from "./directives.ts";
+import { GitRollback } from "./git-rollback.ts";
 import { GitView, withGitSettings } from "./git-view.ts";
 import { landlockLimits } from "./landlock-limits.ts";
 import { Planner } from "./layout.ts";
@@ -13,6 +14,7 @@ export class Landlock implements OsSandbox {
   readonly kind = "landlock";
   readonly #planner = new Planner();
   readonly #git = new GitView((argv) => confinedCommand([["landlock", "offline"]], argv));
+  readonly #rollback = new GitRollback();
   readonly #signing = new Signing();
   #ownTemp: string | undefined;
 
@@ -28,9 +30,7 @@ export class Landlock implements OsSandbox {
 
     const scratch = [...layout.scratch, ...layout.granted];
     const env = { ...launch.env, ...pnpmVariables(launch.env, cwd, launch.argv.join(" ")) };
-    const signing = await this.#signing.access(frozen || readOnly ? "" : launch.argv.join(" "), launch.env, cwd, () =>
-      this.#git.signingSettings(cwd, launch.env),
-    );
+    const signing = await this.#signing.access(launch, cwd, confinement);
     const temp = realPathOf(env.TMPDIR || "/tmp");
     if (temp && [...barred, ...hidden].some((path) => isWithin(path, temp))) {
       env.TMPDIR = this.#tempFolderIn(temp);
@@ -48,8 +48,12 @@ export class Landlock implements OsSandbox {
     return {
       argv: confinedCommand(directives, launch.argv),
       env: withGitSettings(env, signing.gitSettings),
-      limits: landlockLimits(directives),
+      limits: this.#rollback.watching(landlockLimits(directives), layout.controls, confinement.roots, env),
     };
+  }
+
+  aftermath(): Promise<Aftermath> {
+    return this.#rollback.settle();
   }
 
   close(): void {

@@ -1,12 +1,15 @@
 // The write monitor as the only sandbox: it refuses a call by its path, before the kernel carries it out.
 import { readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import type { Confinement, Launch, OsSandbox } from "../confinement.ts";
+import type { Aftermath, Confinement, Launch, OsSandbox } from "../confinement.ts";
 import type { Write, WriteLimits } from "../writes.ts";
 import { confinedCommand } from "./directives.ts";
+import { GitRollback } from "./git-rollback.ts";
+import { withGitSettings } from "./git-view.ts";
 import { type Layout, Planner } from "./layout.ts";
 import { isWithin, statOf } from "./paths.ts";
 import { repositoryOf } from "./repository.ts";
+import { Signing } from "./signing.ts";
 import { pnpmVariables } from "./tool-folders.ts";
 
 const DEVICES = /^\/dev\/(null|zero|full|u?random|tty|ptmx|pts\/\d+|shm\/.+)$/;
@@ -16,15 +19,25 @@ const PROCESS_SECRETS = /^\/proc\/\d+\/(task\/\d+\/)?(environ|mem)$/;
 export class Seccomp implements OsSandbox {
   readonly kind = "seccomp";
   readonly #planner = new Planner();
+  readonly #rollback = new GitRollback();
+  readonly #signing = new Signing();
 
   async confine(launch: Launch, cwd: string, confinement: Confinement): Promise<Launch> {
     const layout = this.#planner.layOut(confinement, launch);
     const argv = confinedCommand([["monitor", confinement.network ? "online" : "offline"]], launch.argv);
     const env = { ...launch.env, ...pnpmVariables(launch.env, cwd, launch.argv.join(" ")) };
-    return { argv, env, limits: limitsOf(layout, confinement) };
+    const { gitSettings } = await this.#signing.access(launch, cwd, confinement);
+    const limits = this.#rollback.watching(limitsOf(layout, confinement), layout.controls, confinement.roots, env);
+    return { argv, env: withGitSettings(env, gitSettings), limits };
   }
 
-  close(): void {}
+  aftermath(): Promise<Aftermath> {
+    return this.#rollback.settle();
+  }
+
+  close(): void {
+    this.#signing.close();
+  }
 }
 
 function limitsOf(layout: Layout, { frozen, readOnly, onlyGit, paths }: Confinement): WriteLimits {

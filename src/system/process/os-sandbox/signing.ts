@@ -3,7 +3,7 @@
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import type { Server } from "node:net";
 import { join, resolve } from "node:path";
-import type { Launch } from "../confinement.ts";
+import type { Confinement, Launch } from "../confinement.ts";
 import { ownTemp } from "../temp.ts";
 import { startGpgRelay } from "./gpg-relay.ts";
 import { realPathOf, systemProgram } from "./paths.ts";
@@ -28,24 +28,17 @@ export class Signing {
   #agent: Bun.Subprocess | undefined;
   #relay: Server | undefined;
 
-  /** `settings` gives git's effective settings, with keys in lower case. */
-  async access(
-    line: string,
-    env: Env,
-    cwd: string,
-    settings: () => Promise<Map<string, string>>,
-  ): Promise<SigningAccess> {
+  async access({ argv, env }: Launch, cwd: string, { frozen, readOnly }: Confinement): Promise<SigningAccess> {
     const none = { shown: [], gitSettings: {} };
-    if (!MAY_SIGN.test(line)) return none;
-    const set = await settings();
+    const line = argv.join(" ");
+    if (frozen || readOnly || !MAY_SIGN.test(line)) return none;
+    const set = await signingSettings(cwd, env);
     const always = ["commit.gpgsign", "tag.gpgsign"].some((key) => /^(true|yes|on|1|)$/i.test(set.get(key) ?? "no"));
     if (!always && !ASKS_TO_SIGN.test(line)) return none;
-    if (set.get("gpg.format") !== "ssh")
-      return set.get("gpg.format") === "x509"
-        ? none
-        : this.#gpg(set.get("gpg.openpgp.program") ?? set.get("gpg.program") ?? "gpg", env);
-    const key = set.get("user.signingkey");
-    return (key && !set.has("gpg.ssh.program") && (await this.#ssh(key, env, cwd))) || none;
+    const format = set.get("gpg.format") ?? "openpgp";
+    if (format === "openpgp") return this.#gpg(set.get("gpg.openpgp.program") ?? set.get("gpg.program") ?? "gpg", env);
+    const key = format === "ssh" && !set.has("gpg.ssh.program") && set.get("user.signingkey");
+    return (key && (await this.#ssh(key, env, cwd))) || none;
   }
 
   close(): void {
@@ -132,6 +125,13 @@ export class Signing {
     agent.unref();
     return socket;
   }
+}
+
+/** By key, in lower case. Reading settings runs no program that they name. */
+async function signingSettings(cwd: string, env: Env): Promise<Map<string, string>> {
+  const pattern = String.raw`^(gpg\.|user\.signingkey$|(commit|tag)\.gpgsign$)`;
+  const entries = (await output(["git", "-C", cwd, "config", "-z", "--get-regexp", pattern], env)).split("\0");
+  return new Map(entries.map((entry) => entry.split("\n")).map(([key = "", value = ""]) => [key, value]));
 }
 
 /** Of a system program, run outside the sandbox and with no terminal to ask on. Empty if it is missing or fails. */
