@@ -69,8 +69,10 @@ export class Programs {
     return { changed: services.workspace.changedSince(this.#turnMark), check: prover.last };
   }
 
-  endTurn(): Promise<void> {
-    return this.#setting.dispatchContext.prover.protectedFiles.endTurn();
+  async endTurn(): Promise<void> {
+    const { prover, services } = this.#setting.dispatchContext;
+    await services.workspace.journal.endTurn();
+    await prover.protectedFiles.endTurn();
   }
 
   /** Starts what a program with this text in it will need. */

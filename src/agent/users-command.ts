@@ -33,6 +33,7 @@ export async function runUsersCommand(setting: Setting, line: string, signal: Ab
   const mark = workspace.journal.mark();
   const { output, fault } = await execute(setting, program, line, signal);
   const changed = workspace.changedSince(mark);
+  await workspace.journal.endTurn();
   const ending = { program, ok: !fault, ms: millisecondsSince(began) };
   const verdict = { decision: "allow", rule: "user", reason: "It is the user's own command." } as const;
   const call: CallRecord = { type: "call", tool: "run_shell", args: { command: line }, ...verdict, ...ending };

@@ -192,6 +192,13 @@ const PROGRAMS = {
     default: "changes",
     help: "When a [program's](programs.md) types are checked",
   },
+  history_size: {
+    variable: "CST_HISTORY_SIZE",
+    file: true,
+    kind: whole(1, 10_000_000),
+    default: 4096,
+    help: "The most that the [undo history](undo.md) of all workspaces may take, in MB",
+  },
   program_timeout: {
     flag: "program-timeout",
     variable: "CST_PROGRAM_TIMEOUT",

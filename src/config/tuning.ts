@@ -14,6 +14,8 @@ export interface Tuning extends ToolSet {
   /** Bytes that the model is told of one program. */
   outputCap: number;
   shellSeconds: number;
+  /** The cap on the undo history. */
+  historyMegabytes?: number;
   typecheck: TypecheckMode;
   protocol: Protocol;
   /** The window, in place of the model's own. */
@@ -43,6 +45,7 @@ export function findTuning(flags: object, env: Environment, config?: string): Tu
     typecheck: setting("typecheck", places),
     protocol: setting("protocol", places),
     ...chooseToolSet(setting("tools", places) ?? "default"),
+    historyMegabytes: setting("history_size", places),
     contextTokens: setting("context_tokens", places),
     tokenBudget: setting("token_budget", places),
     costBudget: setting("cost_budget", places),

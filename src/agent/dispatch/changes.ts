@@ -76,12 +76,15 @@ export class ProgramChanges {
     const workspace = this.#workspace;
     if (this.staging.isOpen) this.staging.truncate(staged);
     const changed = workspace.changedSince(mark);
-    if (changed.length === 0) return;
-    const left = (await workspace.ownChanges(() => workspace.journal.rollBack(mark))).map((path) =>
-      workspace.name(path),
-    );
-    const undone = changed.filter((name) => !left.includes(name));
+    if (workspace.journal.mark() === mark) return;
+    const { left, notes } = await workspace.ownChanges(() => workspace.journal.rollBack(mark));
+    const leftNames = new Set(left.map(({ path }) => workspace.name(path)));
+    const undone = changed.filter((name) => !leftNames.has(name));
     if (undone.length > 0) this.#notice(`atomic took back its changes to ${undone.join(", ")}.`);
-    if (left.length > 0) this.#notice(`atomic could not take back its changes to ${left.join(", ")}. Check them.`);
+    for (const [why, group] of Map.groupBy(left, ({ why }) => why)) {
+      const names = group.map(({ path }) => workspace.name(path)).join(", ");
+      this.#notice(`atomic could not take back its changes to ${names} (${why}).`);
+    }
+    for (const note of notes) this.#notice(`atomic: ${note}`);
   }
 }

@@ -1,5 +1,6 @@
 // The one path of a call: validate, guard, approve, execute, log. Nothing else runs a tool.
 
+import { kindOf } from "#guards/builtin-tools.ts";
 import type { Call, Judgement } from "#guards/chain.ts";
 import { type Effect, isChange } from "#guards/effect.ts";
 import type { ReadFilter } from "#guards/read-filter.ts";
@@ -7,7 +8,9 @@ import { REVIEW } from "#log/account.ts";
 import type { CallProgress } from "#log/entry.ts";
 import type { Goal } from "#log/plan.ts";
 import { ATOMIC, type AtomicStep, type CallOutcome } from "#runner/program.ts";
+import type { CommandCall } from "#system/files/journal.ts";
 import type { SecretMask } from "#text/secret-mask.ts";
+
 import type { Tool, ToolContext } from "../tools/tool.ts";
 import { Approvals } from "./approvals.ts";
 import { canWaitForReview, ProgramChanges } from "./changes.ts";
@@ -192,10 +195,10 @@ export class Dispatcher {
     }
     guarding.noteEffects(call.tool, judgement);
     const run = async (): Promise<unknown> => tool.run(call.args, this.#context(call, judgement, connections));
-    const watched = judgement.effects.some(needsSnapshot);
+    const watched = judgement.effects.some(needsWatching);
     const { workspace } = services;
     const value = await (watched
-      ? workspace.ownChanges(() => workspace.journal.aroundCommand(run, notice, signal))
+      ? workspace.ownChanges(() => workspace.journal.aroundCommand(run, notice, signal, commandCall(tool, judgement)))
       : run());
     if (judgement.sandboxed) await settleHeldChanges(this.#dispatchContext, call, notice, signal);
     const exitCode = tool.exitCode?.(value);
@@ -297,9 +300,16 @@ export class Dispatcher {
   }
 }
 
-/** File tools journal what they change, and so do a subagent's own calls. Anything else is found out by snapshots. */
-function needsSnapshot(effect: Judgement["effects"][number]): boolean {
+/** File tools journal what they change, and so do a subagent's own calls. Anything else must be watched. */
+function needsWatching(effect: Judgement["effects"][number]): boolean {
   return effect.kind !== "path" && effect.kind !== "delegate" && isChange(effect);
+}
+
+function commandCall(tool: Tool, { effects }: Judgement): CommandCall {
+  const displaced = effects.flatMap((effect) =>
+    effect.kind === "path" && (effect.access === "delete" || effect.access === "modify") ? effect.path : [],
+  );
+  return { launches: kindOf(tool.name) === "execute", paths: displaced };
 }
 
 function changesFile(effect: Judgement["effects"][number]): boolean {

@@ -28,6 +28,7 @@ export function volumeJournal(volume: Volume, session: string, beforeChange: () 
     beginTurn(label) {
       cause = causeOf(label);
     },
+    async endTurn() {},
     warm() {},
     async aroundFiles(_paths, work) {
       await beforeChange();
@@ -45,7 +46,7 @@ export function volumeJournal(volume: Volume, session: string, beforeChange: () 
           volume,
           changes.filter(({ path }) => !edited.includes(path)),
         );
-        return edited;
+        return { left: edited.map((path) => ({ path, why: "it was changed since by someone else" })), notes: [] };
       }),
     close() {},
   };

@@ -13,6 +13,7 @@ import { commandEnvironment } from "#system/process/environment.ts";
 import { findShell, shellGrammar } from "#system/process/find-shell.ts";
 import { Launcher } from "#system/process/launcher.ts";
 import { LocalShell } from "#system/process/local-shell.ts";
+import { monitorProblem } from "#system/process/monitor/support.ts";
 import { withTemp } from "#system/process/temp.ts";
 import { LocalTerminals } from "#system/process/terminal/local-terminals.ts";
 import { localJournal } from "#system/undo/local-journal.ts";
@@ -29,9 +30,12 @@ export function localRuntime(
 ): Runtime {
   const { folders, env, search } = setup;
   const { stored, settings, notice } = request;
-  const { limits, shellSeconds } = settings().tuning;
+  const { limits, shellSeconds, historyMegabytes } = settings().tuning;
   const environment = environmentOf(folders, shellGrammar(env));
-  const journal = localJournal({ workspace: folders.workspace, data: folders.data, session: stored.id, env });
+  const journal = localJournal(
+    { workspace: folders.workspace, data: folders.data, session: stored.id, env, megabytes: historyMegabytes },
+    { notice, expectsMonitor: () => settings().guards.sandbox !== "off" && monitorProblem() === undefined },
+  );
   const workspace = openWorkspace({ root: folders.workspace, home: environment.machine.home, journal });
 
   const sandbox = new LocalSandbox(settings().guards.sandbox, env, request.onServers);
@@ -41,7 +45,7 @@ export function localRuntime(
       ...keyVariables(readSettings(folders.config)),
     ]);
   // The shell is found once, so that it stays the one whose lines the guards read.
-  const launch = { env: variables(), shell: findShell(env), sandbox: sandbox.get };
+  const launch = { env: variables(), shell: findShell(env), observer: journal.observer, sandbox: sandbox.get };
   const launcher = new Launcher(launch);
   const shell = new LocalShell({ launcher, timeoutSeconds: shellSeconds });
   const terminals = new LocalTerminals({ launcher, timeoutSeconds: shellSeconds });

@@ -54,14 +54,16 @@ export class SeenFiles {
     for (const path of paths) this.saw(path, movedStale.get(path) ?? (await versionAt(this.#files, path)));
   }
 
-  async ownChanges<T>(work: () => Promise<T>): Promise<T> {
+  async ownChanges<T>(work: () => Promise<T>, isOwn = (_path: string): boolean => true): Promise<T> {
     const stale = new Set<string>();
     for (const path of this.#versions.keys()) if (await this.#staleVersion(path)) stale.add(path);
     try {
       return await work();
     } finally {
       for (const [path, seen] of this.#versions) {
-        if (!stale.has(path)) this.saw(path, await versionAt(this.#files, path, seen));
+        if (stale.has(path)) continue;
+        const now = await versionAt(this.#files, path, seen);
+        if (now.digest === seen.digest || isOwn(path)) this.saw(path, now);
       }
     }
   }

@@ -125,9 +125,9 @@ export class Workspace {
     return this.journal.changedSince(mark).map(this.#nameOf);
   }
 
-  /** What changes on disk while `work` runs is the agent's own doing. A file that was stale before stays so. */
+  /** What the journal records while `work` runs is the agent's own doing. A file that was stale before stays so. */
   ownChanges<T>(work: () => Promise<T>): Promise<T> {
-    return this.seen.ownChanges(work);
+    return this.seen.ownChanges(work, this.journal.authorship?.());
   }
 
   /** Takes real paths. */

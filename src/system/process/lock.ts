@@ -8,9 +8,11 @@ const TIMEOUT_MS = 10_000;
 /** `ps` gives whole seconds, and a process learns its own start a little late. */
 const START_SLACK_MS = 3000;
 
+let ownStart: string | undefined;
+
 /** Gives the function that unlocks, or else the holder's pid. Locks with different `prefix`es can share a folder. */
 export function tryLock(folder: string, prefix = ""): (() => void) | number {
-  const own = `${prefix}${process.pid}.${ownStart()}.${Math.random().toString(36).slice(2)}`;
+  const own = `${prefix}${ownClaim()}.${Math.random().toString(36).slice(2)}`;
   const remove = (claim: string): void => rmSync(join(folder, claim), { force: true, recursive: true });
   writeFileSync(join(folder, own), "", { flag: "wx" });
   const others = readdirSync(folder).filter((claim) => claim.startsWith(prefix) && claim !== own);
@@ -49,12 +51,14 @@ export async function whileLocked<T>(
   throw new Error(`Another cst-ptc is working on ${what}. Try again, or if none is, empty ${folder}.`);
 }
 
-function ownStart(): string {
-  return linuxStart(process.pid) ?? String(Math.round(performance.timeOrigin));
+/** Names this process, as `isAlive` takes it. */
+export function ownClaim(): string {
+  ownStart ??= linuxStart(process.pid) ?? String(Math.round(performance.timeOrigin));
+  return `${process.pid}.${ownStart}`;
 }
 
 /** A pid alone proves nothing, since it is given out again. Its start time tells the two apart. */
-function isAlive(claim: string): boolean {
+export function isAlive(claim: string): boolean {
   const [number, start] = claim.split(".");
   const pid = Number(number);
   if (!(pid > 0)) return false;

@@ -1,37 +1,31 @@
-import { isUtf8 } from "node:buffer";
+// Reads what is at a path, and stores its content.
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { win32 } from "node:path";
 import { codeOf } from "#guards/errors.ts";
 import { isWindowsPath } from "#guards/windows/paths.ts";
-import { ABSENT, type State, UNREACHABLE } from "./change.ts";
+import { pathForSystem, pathFromBytes } from "#system/files/path-bytes.ts";
+import { ABSENT, type Owner, type State, UNREACHABLE, type Unkept } from "./change.ts";
 
-export const MAX_FILE_MEGABYTES = 64;
-export const MAX_FILE_BYTES = MAX_FILE_MEGABYTES * 1024 * 1024;
+/** A larger file is not read to see whether it has changed. It is copied only when it is about to be displaced. */
+export const MAX_FILE_BYTES = 64 * 1024 * 1024;
 
 /** Stores a file's content, and gives its id. */
 export type StoreContent = (bytes: Buffer) => string;
 
-const ESCAPE = 0xdc00;
-
-/** In a name that is not UTF-8, each high byte becomes a lone surrogate, which no real name holds. */
-function nameFrom(bytes: Buffer): string {
-  if (isUtf8(bytes)) return bytes.toString();
-  return String.fromCharCode(...Array.from(bytes, (byte) => (byte < 0x80 ? byte : ESCAPE + byte)));
-}
-
 export function onDisk(path: string): string | Buffer {
   // Names on Windows are UTF-16, and may hold lone surrogates of their own.
-  if (path.isWellFormed() || process.platform === "win32") return path;
-  const parts = Array.from(path, (character) =>
-    character.isWellFormed() ? Buffer.from(character) : Buffer.of(character.charCodeAt(0) - ESCAPE),
-  );
-  return Buffer.concat(parts);
+  return process.platform === "win32" ? path : pathForSystem(path);
+}
+
+export function exists(path: string): boolean {
+  return fs.existsSync(onDisk(path));
 }
 
 export function namesIn(folder: string): string[] {
   const names = fs.readdirSync(onDisk(folder));
   if (!names.some((name) => name.includes("\ufffd"))) return names;
-  return fs.readdirSync(onDisk(folder), "buffer").map((name) => nameFrom(Buffer.from(name)));
+  return fs.readdirSync(onDisk(folder), "buffer").map((name) => pathFromBytes(Buffer.from(name)));
 }
 
 const QUIETLY = { throwIfNoEntry: false } as const;
@@ -45,13 +39,55 @@ export function statsOf(path: string): fs.Stats | undefined {
   }
 }
 
+/** Undefined also behind a folder that cannot be entered. */
+export function statsIfReachable(path: string): fs.Stats | undefined {
+  try {
+    return statsOf(path);
+  } catch {
+    return undefined;
+  }
+}
+
 export function stateFrom(path: string, stats: fs.Stats, keep: StoreContent): State {
   const mode = stats.mode & 0o7777;
-  if (stats.isDirectory()) return { kind: "folder", mode };
+  const owner = ownerOf(stats);
+  if (stats.isDirectory()) return { kind: "folder", mode, owner };
   const bytes = contentOf(path, stats);
-  if (!bytes) return { kind: "unkept", stamp: `${stats.ino} ${stats.size} ${stats.mtimeMs}` };
-  if (stats.isSymbolicLink()) return { kind: "link", target: nameFrom(bytes) };
-  return { kind: "file", id: keep(bytes), mode, inode: stats.nlink > 1 ? stats.ino : undefined };
+  if (!bytes) return unread(stats);
+  if (stats.isSymbolicLink()) return { kind: "link", target: pathFromBytes(bytes), owner };
+  return { kind: "file", id: keep(bytes), mode, inode: stats.nlink > 1 ? stats.ino : undefined, owner };
+}
+
+function ownerOf({ uid, gid }: fs.Stats): Owner | undefined {
+  return process.getuid?.() === 0 ? [uid, gid] : undefined;
+}
+
+/** It stays the same when the file or folder is renamed. */
+export function stampOf(stats: fs.Stats): string {
+  return stats.isDirectory()
+    ? `folder ${stats.ino} ${stats.birthtimeMs}`
+    : `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
+}
+
+export function unread(stats: fs.Stats): Unkept {
+  const stamp = stampOf(stats);
+  if (!stats.isFile()) return { kind: "unkept", stamp };
+  const copy = createHash("sha1").update(stamp).digest("hex");
+  return { kind: "unkept", stamp, copy, mode: stats.mode & 0o7777, owner: ownerOf(stats) };
+}
+
+export function sizeAndTime({ stamp }: Unkept): { size: number; modified: number } {
+  const [, size, modified] = stamp.split(" ");
+  return { size: Number(size), modified: Number(modified) };
+}
+
+/** Whether `path` holds what `state` describes, or a restored copy of it, which has its size and time but a new inode. */
+export function stillHolds(path: string, state: Unkept): boolean {
+  const stats = statsIfReachable(path);
+  if (!stats) return false;
+  if (stampOf(stats) === state.stamp) return true;
+  const { size, modified } = sizeAndTime(state);
+  return stats.isFile() && stats.size === size && Math.abs(stats.mtimeMs - modified) < 1;
 }
 
 function contentOf(path: string, stats: fs.Stats): Buffer | undefined {
@@ -89,6 +125,16 @@ export class DiskView {
     }
   }
 
+  /** For a change that goes ahead even when the store takes no copy. */
+  stateOrStamp(path: string): State {
+    try {
+      return this.state(path);
+    } catch {
+      const stats = statsIfReachable(path);
+      return stats ? unread(stats) : UNREACHABLE;
+    }
+  }
+
   isFolder(path: string): boolean {
     if (folderOf(path) === path) return true;
     const known = this.#folders.get(path) ?? (this.isFolder(folderOf(path)) && statsOf(path)?.isDirectory() === true);
@@ -104,4 +150,9 @@ export { child as childOf } from "#guards/links.ts";
 /** Takes an absolute path. */
 export function folderOf(path: string): string {
   return isWindowsPath(path) ? win32.dirname(path) : path.slice(0, path.lastIndexOf("/")) || "/";
+}
+
+/** The last name in an absolute path. */
+export function nameOf(path: string): string {
+  return isWindowsPath(path) ? win32.basename(path) : path.slice(path.lastIndexOf("/") + 1);
 }

@@ -2,17 +2,16 @@ import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { IgnoreRules } from "#guards/ignore-rules.ts";
 import { within } from "#guards/paths.ts";
+import { isRebuildable } from "#guards/rebuildable.ts";
+import { exists, folderOf, nameOf } from "./disk-state.ts";
 import type { Objects } from "./objects.ts";
 
 /** What git would leave out in one folder: whatever is ignored and not tracked. */
 export class Exclusions {
-  /** The text of every rule in force, to tell when they have changed. */
-  readonly text: string;
   readonly repository: Repository | undefined;
   readonly #rules: IgnoreRules;
 
-  constructor(text = "", rules = new IgnoreRules(), repository?: Repository) {
-    this.text = text;
+  constructor(rules = new IgnoreRules(), repository?: Repository) {
     this.#rules = rules;
     this.repository = repository;
   }
@@ -33,18 +32,22 @@ export class Exclusions {
     let rules: Exclusions = this;
     if (names.includes(".git") && fs.existsSync(join(folder, ".git"))) {
       const repository = new Repository(folder, objects);
-      rules = new Exclusions(folder, new IgnoreRules(), repository).#with(folder, repository.excludeFile);
+      rules = new Exclusions(new IgnoreRules(), repository).#with(folder, repository.excludeFile);
     }
     return names.includes(".gitignore") ? rules.#with(folder, join(folder, ".gitignore")) : rules;
   }
 
-  async excludes(path: string, isFolder: boolean): Promise<boolean> {
-    return this.#rules.ignores(path, isFolder) && !(await this.repository?.tracks(path));
+  excludes(path: string, isFolder: boolean): boolean {
+    return this.#rules.ignores(path, isFolder) && !this.repository?.tracks(path);
+  }
+
+  /** A folder that holds a tracked file is source, whatever its name. */
+  isRebuildable(folder: string): boolean {
+    return looksRebuildable(folder) && !this.repository?.tracks(folder);
   }
 
   #with(folder: string, file: string): Exclusions {
-    const text = smallText(file);
-    return new Exclusions(`${this.text}\0${text}`, this.#rules.with(folder, text), this.repository);
+    return new Exclusions(this.#rules.with(folder, smallText(file)), this.repository);
   }
 }
 
@@ -53,7 +56,7 @@ class Repository {
   readonly #top: string;
   readonly #index: string;
   readonly #objects: Objects;
-  #tracked: Set<string> | undefined;
+  #tracked: ReadonlySet<string> | undefined;
 
   constructor(top: string, objects: Objects) {
     // In a submodule or a linked work tree, .git is a file that names the real folder.
@@ -65,25 +68,43 @@ class Repository {
   }
 
   /** True also of a folder that holds a tracked file. */
-  async tracks(path: string): Promise<boolean> {
-    this.#tracked ??= await this.#list();
+  tracks(path: string): boolean {
+    this.#tracked ??= this.#objects.trackedIn(this.#index);
     return this.#tracked.has(within(this.#top, path) ?? "");
   }
+}
 
-  async #list(): Promise<Set<string>> {
-    const tracked = new Set<string>();
-    if (!fs.statSync(this.#index, { throwIfNoEntry: false })?.isFile()) return tracked;
-    for (const name of await this.#objects.namesInIndex(this.#index).catch(() => [])) {
-      for (let path = name; path !== "." && !tracked.has(path); path = dirname(path)) tracked.add(path);
-    }
-    return tracked;
+export function looksRebuildable(folder: string): boolean {
+  return isRebuildable(folderOf(folder), nameOf(folder), exists);
+}
+
+/** The exclusions of each folder in a workspace, each read once. */
+export class WorkspaceExclusions {
+  readonly #workspace: string;
+  readonly #objects: Objects;
+  readonly #byFolder = new Map<string, Exclusions>();
+
+  constructor(workspace: string, objects: Objects) {
+    this.#workspace = workspace;
+    this.#objects = objects;
+  }
+
+  /** Those that apply to `path`, which must be below the workspace. */
+  around(path: string): Exclusions {
+    const folder = folderOf(path);
+    let rules = this.#byFolder.get(folder);
+    if (rules) return rules;
+    const above = folder === this.#workspace ? Exclusions.above(folder, this.#objects) : this.around(folder);
+    rules = above.enter(folder, [".git", ".gitignore"], this.#objects);
+    this.#byFolder.set(folder, rules);
+    return rules;
   }
 }
 
 function smallText(file: string): string {
   try {
-    const stats = fs.statSync(file);
-    return stats.isFile() && stats.size < 1024 * 1024 ? new TextDecoder().decode(fs.readFileSync(file)) : "";
+    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    return stats?.isFile() && stats.size < 1024 * 1024 ? new TextDecoder().decode(fs.readFileSync(file)) : "";
   } catch {
     return "";
   }

@@ -1,57 +1,93 @@
 import type { Journal } from "#system/files/journal.ts";
+import type { WriteListener, WriteObserver } from "#system/process/writes.ts";
 import { type Change, netChanges, onlyFolder } from "./change.ts";
 import type { FileEdit } from "./file-edits.ts";
-import type { Recorder, Turn } from "./recorder.ts";
-import type { HistoryPlace } from "./store.ts";
+import type { Recorded, Recorder } from "./recorder.ts";
+import type { JournalPlace } from "./store.ts";
 
-export interface JournalPlace extends HistoryPlace {
-  session: string;
+export interface JournalOptions {
+  /** For what is said outside any call. */
+  notice?(text: string): void;
+  /** Whether commands are likely to run under the write monitor, and so need no snapshot. */
+  expectsMonitor?(): boolean;
 }
 
 export interface LocalJournal extends Journal {
+  /** For the launcher of the session's commands. */
+  readonly observer: WriteObserver;
   /** The files that have changed since this was last called, with their texts. Undefined when there are none. */
   takeEdits(): Promise<FileEdit[]> | undefined;
   /** For a wait in the middle of a command's call. What changes meanwhile is not that command's doing. */
   aside<T>(wait: () => Promise<T>): Promise<T>;
 }
 
+const DEAF: WriteListener = { before() {}, missed() {}, ended() {} };
+
 /** Keeps a session's changes under the data folder. Until there is one, it loads nothing and writes nothing. */
-export function localJournal(place: JournalPlace): LocalJournal {
-  const changes: Change[] = [];
-  let turn: Turn = { label: "" };
+export function localJournal(
+  place: JournalPlace,
+  { notice = () => {}, expectsMonitor }: JournalOptions = {},
+): LocalJournal {
+  const recorded: Recorded[] = [];
+  /** The turn that began before the recorder was loaded. */
+  let turn: Parameters<Recorder["beginTurn"]> | undefined;
   let loading: Promise<Recorder> | undefined;
   let loaded: Recorder | undefined;
   let closed = false;
   let taken = 0;
 
   function recorder(): Promise<Recorder> {
-    loading ??= import("./recorder.ts").then(({ Recorder }) => {
-      loaded = new Recorder(place, place.session, changes);
+    loading ??= import("./recorder.ts").then(async ({ Recorder }) => {
+      loaded = new Recorder(place, recorded, notice);
+      if (turn) loaded.beginTurn(...turn);
+      await loaded.ready;
       return loaded;
     });
     return loading;
   }
 
+  function mark(): number {
+    loaded?.settle();
+    return recorded.length;
+  }
+
+  function filesSince(start: number): Change[] {
+    const changes = recorded.slice(start, mark()).filter((change) => "path" in change);
+    const listed = new Set(changes.filter(({ ignored }) => !ignored).map(({ path }) => path));
+    return netChanges(changes).filter((change) => listed.has(change.path) && !onlyFolder(change));
+  }
+
   return {
-    beginTurn(label) {
-      turn = { label };
+    observer: {
+      starting: async (command) =>
+        command.readOnly && !command.terminal ? DEAF : (await recorder()).starting(command),
+    },
+    beginTurn(label, group) {
+      turn = [label, group];
+      loaded?.beginTurn(label, group);
+    },
+    async endTurn() {
+      turn = undefined;
+      await loaded?.endTurn();
     },
     warm() {
-      void recorder().then((ready) => closed || ready.warm());
+      if (!expectsMonitor?.()) void recorder().then((ready) => closed || ready.warm());
     },
-    aroundFiles: async (paths, work) => (await recorder()).aroundFiles(turn, paths, work),
-    aroundCommand: async (work, notice, signal) => (await recorder()).aroundCommand(turn, work, notice, signal),
+    aroundFiles: async (paths, work) => (await recorder()).aroundFiles(paths, work),
+    aroundCommand: async (work, say, signal, call = {}) => (await recorder()).aroundCommand(work, say, signal, call),
+    coverProblem: async (call) => (await recorder()).coverProblem(call),
     aside: (wait) => (loaded ? loaded.aside(wait) : wait()),
-    mark: () => changes.length,
+    authorship() {
+      const [start, unmonitored] = [mark(), loaded?.unmonitoredCalls ?? 0];
+      return (path) => !loaded || loaded.unmonitoredCalls > unmonitored || loaded.wrote(path, start);
+    },
+    mark,
     unwatchedCommands: () => loaded?.unwatchedCommands ?? 0,
-    changedSince: (mark) =>
-      netChanges(changes.slice(mark))
-        .filter((change) => !onlyFolder(change))
-        .map(({ path }) => path),
-    rollBack: async (mark) => (mark < changes.length ? (await recorder()).rollBack(turn, changes.slice(mark)) : []),
+    changedSince: (start) => filesSince(start).map(({ path }) => path),
+    rollBack: async (start) => (start < mark() ? (await recorder()).rollBack(start) : { left: [], notes: [] }),
     takeEdits() {
-      const fresh = netChanges(changes.slice(taken)).filter((change) => !onlyFolder(change));
-      taken = changes.length;
+      const fresh = filesSince(taken);
+      taken = recorded.length;
       if (fresh.length === 0) return undefined;
       return import("./file-edits.ts").then(({ fileEdits }) => fileEdits(place, fresh));
     },

@@ -3,7 +3,23 @@ import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
 import { apart, bareEnvironment, findProgram } from "#system/process/platform.ts";
-import { type HistoryPlace, historyPath, makePrivateFolder, modifiedAt, ownedName, pathsIn } from "./store.ts";
+import type { State } from "./change.ts";
+import { onDisk, sizeAndTime, stampOf, statsOf } from "./disk-state.ts";
+import {
+  capOf,
+  countStored,
+  flushFile,
+  type HistoryPlace,
+  historyPath,
+  makePrivateFolder,
+  modifiedAt,
+  ownedName,
+  pathsIn,
+} from "./store.ts";
+
+/** Larger contents are stored as plain files, so that they are restored without being held in memory. */
+const PLAIN_FROM_BYTES = 8 * 1024 * 1024;
+const BATCH_BYTES = 16 * 1024 * 1024;
 
 /** Never one found through a relative PATH entry, which would be the workspace's own. */
 export function findGit(env: HistoryPlace["env"]): string | undefined {
@@ -20,28 +36,123 @@ export function blobId(bytes: Buffer): string {
  */
 export class Objects {
   readonly git: string | undefined;
+  readonly #place: HistoryPlace;
   readonly #folder: string;
+  readonly #indexes = new Map<string, { stamp: string; tracked: Set<string> }>();
+  #uncounted = 0;
 
   constructor(place: HistoryPlace) {
     this.git = findGit(place.env);
+    this.#place = place;
     this.#folder = historyPath(place, "git");
+  }
+
+  /** The size of the largest file of which a copy is kept. */
+  get largest(): number {
+    return capOf(this.#place) / 2;
   }
 
   readonly keep = (bytes: Buffer): string => {
     const id = blobId(bytes);
-    const path = this.#loosePath(id);
-    makePrivateFolder(dirname(path));
-    const draft = `${path}-${ownedName()}`;
-    const object = Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
-    fs.writeFileSync(draft, deflateSync(object, { level: 1 }), { mode: 0o600 });
-    fs.renameSync(draft, path);
+    const plain = bytes.length >= PLAIN_FROM_BYTES;
+    this.#store(plain ? this.#plainPath(id) : this.#loosePath(id), (draft) => {
+      const stored = plain
+        ? bytes
+        : deflateSync(Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]), { level: 1 });
+      fs.writeFileSync(draft, stored, { mode: 0o600 });
+      return stored.length;
+    });
     return id;
   };
+
+  /** Copies a file that was too large to read, if `state` is one. False when there is no copy of it. */
+  keepUnread(path: string, state: State): boolean {
+    if (state.kind !== "unkept") return true;
+    const { size } = sizeAndTime(state);
+    if (!state.copy || size > this.largest) return false;
+    try {
+      this.#store(this.#plainPath(state.copy), (draft) => {
+        fs.copyFileSync(onDisk(path), draft, fs.constants.COPYFILE_FICLONE);
+        fs.chmodSync(draft, 0o600);
+        return size;
+      });
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  #store(path: string, write: (draft: string) => number): void {
+    // A power cut can leave an empty file. A new time keeps a sweep from removing the content.
+    if (fs.statSync(path, { throwIfNoEntry: false })?.size) {
+      fs.utimesSync(path, new Date(), new Date());
+      return;
+    }
+    makePrivateFolder(dirname(path));
+    const draft = `${path}-${ownedName()}`;
+    try {
+      this.#uncounted += write(draft);
+      fs.renameSync(draft, path);
+    } catch (error) {
+      fs.rmSync(draft, { force: true });
+      throw error;
+    }
+  }
+
+  /** Adds what has been stored to the running total by which the cap is kept. */
+  count(): void {
+    try {
+      if (this.#uncounted > 0) countStored(this.#place, this.#uncounted);
+    } catch {
+      // The hourly pruning measures the history anew.
+    }
+    this.#uncounted = 0;
+  }
+
+  /** Waits until these contents are on the device. Git does that itself for a pack. */
+  flush(ids: Iterable<string>): void {
+    for (const id of ids) {
+      const path = this.pathOf(id);
+      if (path) flushFile(path);
+    }
+  }
+
+  has(id: string): boolean {
+    if (this.pathOf(id)) return true;
+    if (!this.git || pathsIn(join(this.#folder, "objects", "pack")).length === 0) return false;
+    return this.#runNow(["cat-file", "-e", id]).success;
+  }
+
+  /** Hands over each content once, as bytes or as the path of a plain copy, with only a few in memory at a time. */
+  async each(ids: Iterable<string>, take: (id: string, content: Buffer | string) => void): Promise<void> {
+    const packed: string[] = [];
+    for (const id of new Set(ids)) {
+      const path = this.pathOf(id);
+      if (!path) packed.push(id);
+      else take(id, path === this.#plainPath(id) ? path : readLoose(path));
+    }
+    if (packed.length === 0) return;
+    const sizes = (await finish(this.#start(["cat-file", "--batch-check=%(objectsize)"]), packed))
+      .toString()
+      .split("\n");
+    let batch: string[] = [];
+    let bytes = 0;
+    for (const [at, id] of packed.entries()) {
+      batch.push(id);
+      bytes += Number(sizes[at]);
+      if (bytes < BATCH_BYTES && at < packed.length - 1) continue;
+      for (const [read, content] of await this.read(batch)) take(read, content);
+      batch = [];
+      bytes = 0;
+    }
+  }
 
   /** Stores many contents as one pack. `fill` awaits `drain` now and then, so that they don't pile up in memory. */
   async keepMany(fill: (keep: (bytes: Buffer) => string, drain: () => Promise<unknown>) => Promise<void>) {
     const child = this.#start(["-c", "pack.compression=1", "fast-import", "--quiet", "--depth=0"]);
-    const keep = (bytes: Buffer) => {
+    const keep = (bytes: Buffer): string => {
+      if (bytes.length >= PLAIN_FROM_BYTES) return this.keep(bytes);
+      this.#uncounted += bytes.length;
       child.stdin.write(Buffer.concat([Buffer.from(`blob\ndata ${bytes.length}\n`), bytes]));
       return blobId(bytes);
     };
@@ -56,10 +167,9 @@ export class Objects {
     const contents = new Map<string, Buffer>();
     const packed: string[] = [];
     for (const id of new Set(ids)) {
-      if (fs.existsSync(this.#loosePath(id))) {
-        const object = inflateSync(fs.readFileSync(this.#loosePath(id)));
-        contents.set(id, object.subarray(object.indexOf(0) + 1));
-      } else packed.push(id);
+      const path = this.pathOf(id);
+      if (path) contents.set(id, path === this.#plainPath(id) ? fs.readFileSync(path) : readLoose(path));
+      else packed.push(id);
     }
     if (packed.length === 0) return contents;
     const output = await finish(this.#start(["cat-file", "--batch"]), packed);
@@ -74,19 +184,46 @@ export class Objects {
     return contents;
   }
 
-  /** The names in a repository's index. Git runs in the private store, so that repository's config is not read. */
-  async namesInIndex(index: string): Promise<string[]> {
-    const output = await finish(this.#start(["ls-files", "-z"], { GIT_INDEX_FILE: index }));
-    return output.toString().split("\0");
+  /**
+   * The files in a repository's index, and the folders that hold them. Git runs in the private store, so that
+   * repository's config is not read.
+   */
+  trackedIn(index: string): ReadonlySet<string> {
+    const stats = statsOf(index);
+    if (!stats?.isFile() || !this.git) return new Set();
+    const known = this.#indexes.get(index);
+    if (known?.stamp === stampOf(stats)) return known.tracked;
+    const tracked = new Set<string>();
+    for (const name of this.#runNow(["ls-files", "-z"], { GIT_INDEX_FILE: index }).stdout.toString().split("\0")) {
+      for (let path = name; path !== "." && !tracked.has(path); path = dirname(path)) tracked.add(path);
+    }
+    this.#indexes.set(index, { stamp: stampOf(stats), tracked });
+    return tracked;
   }
 
-  /** Removes what is not `wanted`, unless it was stored after `cutoff` and so may be about to be recorded. */
-  async sweep(wanted: ReadonlySet<string>, cutoff: number): Promise<void> {
+  /**
+   * Removes the single contents that are not `wanted`, unless they were stored after `cutoff` and so may be about to be
+   * recorded. Gives the bytes that only the cutoff spared.
+   */
+  sweepSingles(wanted: ReadonlySet<string>, cutoff: number): number {
     const fans = pathsIn(join(this.#folder, "objects")).filter((path) => basename(path).length === 2);
-    for (const path of fans.flatMap(pathsIn)) {
-      const id = basename(dirname(path)) + basename(path);
-      if (!wanted.has(id) && modifiedAt(path) < cutoff) fs.rmSync(path, { force: true });
+    const loose = fans.flatMap(pathsIn).map((path) => [basename(dirname(path)) + basename(path), path] as const);
+    const plain = pathsIn(join(this.#folder, "plain")).map((path) => [basename(path), path] as const);
+    let spared = 0;
+    for (const [id, path] of [...loose, ...plain]) {
+      if (wanted.has(id)) continue;
+      if (modifiedAt(path) < cutoff) fs.rmSync(path, { force: true });
+      else spared += statsOf(path)?.size ?? 0;
     }
+    return spared;
+  }
+
+  get packBytes(): number {
+    return pathsIn(join(this.#folder, "objects", "pack")).reduce((sum, path) => sum + (statsOf(path)?.size ?? 0), 0);
+  }
+
+  /** Packs anew without what is not `wanted`. No scan may be running. */
+  async sweepPacks(wanted: ReadonlySet<string>): Promise<void> {
     const packs = join(this.#folder, "objects", "pack");
     const old = pathsIn(packs);
     if (!this.git || old.length === 0) return;
@@ -103,7 +240,27 @@ export class Objects {
     return join(this.#folder, "objects", id.slice(0, 2), id.slice(2));
   }
 
-  #start(args: string[], variables: Record<string, string> = {}) {
+  #plainPath(id: string): string {
+    return join(this.#folder, "plain", id);
+  }
+
+  /** Undefined for content that is in a pack, or not stored. */
+  pathOf(id: string): string | undefined {
+    return [this.#loosePath(id), this.#plainPath(id)].find((path) => fs.existsSync(path));
+  }
+
+  #start(args: string[]): Bun.Subprocess<"pipe", "pipe", "pipe"> {
+    const { argv, ...options } = this.#launch(args);
+    // In its own process group, since the Ctrl-C that stops a command must not stop the record of what it did.
+    return Bun.spawn(argv, { ...options, stdin: "pipe", stderr: "pipe", ...apart() });
+  }
+
+  #runNow(args: string[], variables?: Record<string, string>): Bun.SyncSubprocess<"pipe", "pipe"> {
+    const { argv, ...options } = this.#launch(args, variables);
+    return Bun.spawnSync(argv, options);
+  }
+
+  #launch(args: string[], variables: Record<string, string> = {}) {
     if (!this.git) throw new Error("Reading these snapshots needs git. Install it, or put it on the PATH.");
     if (!fs.existsSync(join(this.#folder, "HEAD"))) {
       for (const name of ["objects", "refs"]) makePrivateFolder(join(this.#folder, name));
@@ -116,10 +273,13 @@ export class Objects {
       GIT_CONFIG_GLOBAL: "/dev/null",
       ...variables,
     };
-    // In its own process group, since the Ctrl-C that stops a command must not stop the record of what it did.
-    const options = { cwd: this.#folder, env, stdin: "pipe", stderr: "pipe", ...apart() } as const;
-    return Bun.spawn([this.git, "-c", "core.sharedRepository=0600", ...args], options);
+    return { argv: [this.git, "-c", "core.sharedRepository=0600", ...args], cwd: this.#folder, env };
   }
+}
+
+function readLoose(path: string): Buffer {
+  const object = inflateSync(fs.readFileSync(path));
+  return object.subarray(object.indexOf(0) + 1);
 }
 
 async function finish(child: Bun.Subprocess<"pipe", "pipe", "pipe">, lines: string[] = []): Promise<Buffer> {

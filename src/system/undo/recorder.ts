@@ -1,114 +1,324 @@
 import fs from "node:fs";
-import { basename, dirname, join } from "node:path";
 import { messageOf } from "#guards/errors.ts";
 import { shownFrom } from "#guards/paths.ts";
-import { realPath } from "#system/files/atomic-write.ts";
+import type { CommandCall, Journal, RolledBack } from "#system/files/journal.ts";
+import { monitorProblem } from "#system/process/monitor/support.ts";
+import type { CommandStart, Write, WriteListener } from "#system/process/writes.ts";
+import { changesSince, combined, realPlace, startCall, withMissingFolders } from "./call-start.ts";
 import { type Change, sameState } from "./change.ts";
-import { CommandWatch } from "./command-watch.ts";
-import { DiskView, MAX_FILE_MEGABYTES } from "./disk-state.ts";
-import { Objects } from "./objects.ts";
+import { DiskView, statsIfReachable } from "./disk-state.ts";
+import type { GitChange } from "./git/change.ts";
+import { planGitReversal } from "./git/reversal.ts";
+import { GitWatch, isGitPath } from "./git/watch.ts";
+import { blobId, Objects } from "./objects.ts";
 import { pruneIfDue } from "./prune.ts";
-import { planReversal, restore } from "./reversal.ts";
-import { type HistoryPlace, historyPath, makePrivateFolder, ownedName } from "./store.ts";
-import { appendToTurn, type CallStart, now, type TurnLine } from "./turn-file.ts";
+import { recoverKilled } from "./recovery.ts";
+import { restore } from "./restore.ts";
+import { allLeft, planReversal, WHY } from "./reversal.ts";
+import { roomProblem } from "./room.ts";
+import { SnapshotKeeper } from "./snapshot-keeper.ts";
+import type { JournalPlace } from "./store.ts";
+import { type CallStart, type Changed, now } from "./turn-file.ts";
+import { TurnWriter } from "./turn-writer.ts";
+import { WatchedWrites } from "./watched-writes.ts";
+import { followRename } from "./workspaces.ts";
+import { Zones } from "./zones.ts";
 
 const LONGEST_WAIT_MS = 15_000;
-const HEARTBEAT_MS = 500;
-const LABEL_LENGTH = 200;
+/** How often noted writes are settled, and the turn's file is touched to show until when a command was running. */
+const TICK_MS = 250;
+/** How long a command may be kept waiting for the device in one tick. The rest of its record is flushed at the tick. */
+const FLUSH_MS_A_TICK = 10;
 
-export interface Turn {
-  label: string;
-  /** Set once the turn has something to record. */
-  file?: string;
-  /** What its file tools changed. Commands are watched there even if the path is ignored. */
-  written?: Set<string>;
-}
+export type Recorded = Change | GitChange;
 
 type Notice = (text: string) => void;
 
-/** Writes down what one session changes. */
-export class Recorder {
-  unwatchedCommands = 0;
-  readonly #place: HistoryPlace;
-  readonly #session: string;
-  readonly #changes: Change[];
-  readonly #objects: Objects;
-  readonly #watch: CommandWatch;
-  readonly #pruned: Promise<void>;
-  readonly #said = new Set<string>();
-  /** The turns of the commands now running, by call. */
-  readonly #running = new Map<string, Turn>();
-  #warmed = false;
+/** A call that runs commands, or may change files in some other way. */
+interface Call extends CommandCall {
+  notice: Notice;
+  signal: AbortSignal;
+  /** Set once it needs a snapshot. */
+  opening?: Promise<CallStart | undefined>;
+  hasSnapshot?: boolean;
+}
 
-  /** Every change is also added to `changes`. */
-  constructor(place: HistoryPlace, session: string, changes: Change[]) {
+/** Writes down what one session changes: by named paths for file tools, and by the monitor or snapshots for commands. */
+export class Recorder {
+  /** Nothing may be recorded before this settles. */
+  readonly ready: Promise<void>;
+  unwatchedCommands = 0;
+  /** How many calls have run without the monitor, so that nothing tells their writes from other people's. */
+  unmonitoredCalls = 0;
+  readonly #place: JournalPlace;
+  readonly #recorded: Recorded[];
+  readonly #notice: Notice;
+  readonly #objects: Objects;
+  readonly #snapshots: SnapshotKeeper;
+  readonly #writes: WatchedWrites;
+  readonly #git: GitWatch;
+  readonly #said = new Set<string>();
+  readonly #calls = new Set<Call>();
+  #turn: TurnWriter;
+  #unwatchedTerminals = 0;
+  /** When a git folder was last written, if it has not been compared since. */
+  #gitWrittenAt: number | undefined;
+  #gitCompared: Promise<void> = Promise.resolve();
+  /** A call could not be finished on record, and is left to recovery. */
+  #unfinished = false;
+  #ticking: ReturnType<typeof setInterval> | undefined;
+  #flushMs = 0;
+
+  /** Every change is also added to `recorded`. */
+  constructor(place: JournalPlace, recorded: Recorded[], notice: Notice) {
     this.#place = place;
-    this.#session = session;
-    this.#changes = changes;
+    this.#recorded = recorded;
+    this.#notice = notice;
     this.#objects = new Objects(place);
-    this.#watch = new CommandWatch(place, this.#objects);
-    // A failed pruning is tried again by a later session.
-    this.#pruned = pruneIfDue(place, this.#objects).catch(() => {});
+    this.#snapshots = new SnapshotKeeper(place, this.#objects);
+    this.#writes = new WatchedWrites(place, this.#objects);
+    this.#git = new GitWatch(place, { onWatch: (note) => this.#turn.tryWriting({ type: "git", note }) });
+    this.#turn = new TurnWriter(place, this.#objects, { session: place.session, label: "" }, false);
+    this.ready = this.#prepare();
+  }
+
+  async #prepare(): Promise<void> {
+    try {
+      followRename(this.#place);
+      await recoverKilled(this.#place, this.#objects);
+    } catch {
+      // Undo tries again, and says what is wrong.
+    }
+    await this.#prune();
+  }
+
+  beginTurn(label: string, group?: string): void {
+    this.#closeTurn();
+    this.#turn = new TurnWriter(this.#place, this.#objects, { session: this.#place.session, label, group }, true);
+  }
+
+  async endTurn(): Promise<void> {
+    await this.#compareGit();
+    this.#closeTurn();
+    if (this.#turn.file) await this.#prune();
+  }
+
+  close(): void {
+    clearInterval(this.#ticking);
+    this.#snapshots.close();
+    this.#writes.commands.clear();
+    this.#closeTurn();
+    this.#git.close();
   }
 
   warm(): void {
-    if (!this.#warmed) void this.#catchUp();
+    if (!this.#snapshots.isTaken) void this.#catchUp();
   }
 
-  async aroundFiles<T>(turn: Turn, paths: readonly string[], work: () => Promise<T>): Promise<T> {
-    await this.#pruned;
-    const opening = this.#openFiles(turn, paths);
+  async aroundFiles<T>(paths: readonly string[], work: () => Promise<T>, by: Changed["by"] = "files"): Promise<T> {
+    this.settle();
+    const opening = this.#openFiles(paths);
     try {
       return await work();
     } finally {
       const changes = changesSince(opening, this.#objects);
-      turn.written ??= new Set();
-      for (const { path } of changes) turn.written.add(path);
-      this.#record(turn, "files", changes, opening.call);
+      for (const { path } of changes) this.#turn.written.add(path);
+      this.#record({ by, changes, call: opening.call });
     }
   }
 
-  async aroundCommand<T>(turn: Turn, work: () => Promise<T>, notice: Notice, signal: AbortSignal): Promise<T> {
-    const opening = await this.#openCommand(turn, notice, signal);
-    // If this process is killed, the file's time tells until when the command was running.
-    const heartbeat = setInterval(
-      () => turn.file && fs.utimes(turn.file, new Date(), new Date(), () => {}),
-      HEARTBEAT_MS,
-    );
+  async aroundCommand<T>(work: () => Promise<T>, notice: Notice, signal: AbortSignal, given: CommandCall): Promise<T> {
+    const call: Call = { ...given, notice, signal };
+    this.#calls.add(call);
+    this.#startTicking();
     try {
+      if (!call.launches || this.#unwatchedTerminals > 0) await this.#takeSnapshot(call);
       return await work();
     } finally {
-      if (opening) await this.#endCommand(turn, opening, notice);
-      clearInterval(heartbeat);
+      this.settle();
+      const opening = await call.opening?.catch(() => undefined);
+      if (opening) await this.#endSnapshot(call, opening);
+      await this.#compareGit(call.hasSnapshot);
+      this.#calls.delete(call);
     }
+  }
+
+  /** For the launcher, before a command or a terminal session that may write. */
+  async starting(command: CommandStart): Promise<WriteListener> {
+    if (!command.watched) {
+      for (const call of this.#calls) await this.#takeSnapshot(call);
+      const terminals = command.terminal ? 1 : 0;
+      this.#unwatchedTerminals += terminals;
+      const ended = (): void => {
+        this.#unwatchedTerminals -= terminals;
+      };
+      return { before() {}, missed() {}, ended };
+    }
+    this.#writes.commands.add(command);
+    return {
+      before: (write) => this.#beforeWrite(write),
+      missed: () => this.#uncovered("a path that a command wrote could not be read"),
+      ended: () => void this.#writes.commands.delete(command),
+    };
+  }
+
+  /** Records what watched commands have written so far. */
+  settle(quietOnly = false): void {
+    if (this.#writes.isIdle) return;
+    const found = this.#writes.settle(quietOnly);
+    if (found.changes.length + found.settled.length + found.rebuilt.length > 0)
+      this.#record({ by: "command", ...found });
+  }
+
+  /** Whether the file is as this session left it, by a change since `mark`. Only tools write rebuildable folders. */
+  wrote(path: string, mark: number): boolean {
+    const last = this.#recorded
+      .slice(mark)
+      .filter((change) => "path" in change)
+      .findLast((change) => change.path === path);
+    if (!last) return new Zones(this.#place, this.#objects).of(path).kind !== "covered" || isGitPath(path);
+    return sameState(last.after, new DiskView(blobId).stateOrStamp(path));
+  }
+
+  async coverProblem({
+    command,
+    watched,
+    paths,
+  }: Parameters<Required<Journal>["coverProblem"]>[0]): Promise<string | undefined> {
+    const problem = roomProblem(this.#place, this.#objects, paths);
+    if (problem || !command || (watched && !monitorProblem()) || this.#snapshots.isTaken) return problem;
+    return waitBriefly(this.#catchUp(), new AbortController().signal);
   }
 
   async aside<T>(wait: () => Promise<T>): Promise<T> {
-    if (this.#running.size === 0) return wait();
+    if (!this.#hasSnapshotCall()) return wait();
     await this.#catchUp();
     try {
       return await wait();
     } finally {
-      await this.#watch.look(() => {});
+      await this.#snapshots.look(() => {});
     }
   }
 
-  async rollBack(turn: Turn, changes: readonly Change[]): Promise<string[]> {
-    const { steps, edited, skipped } = planReversal(changes, this.#objects, false);
-    const paths = steps.map(({ path }) => path);
-    await this.aroundFiles(turn, paths, () => restore(steps, this.#objects));
-    return [...edited, ...skipped];
+  async rollBack(mark: number): Promise<RolledBack> {
+    await this.#compareGit();
+    const since = this.#recorded.slice(mark);
+    const plan = planReversal(
+      since.filter((change) => "path" in change),
+      this.#objects,
+      false,
+    );
+    const gitPlan = await planGitReversal(
+      this.#place,
+      since.filter((change) => "repository" in change),
+      false,
+    );
+    let stayed: string[] = [];
+    const restoreFiles = async (): Promise<void> => {
+      const opening: CallStart = {
+        ...startCall([], this.#objects),
+        states: plan.steps.map(({ path, before }) => [path, before]),
+      };
+      this.#open(opening);
+      let changes: Change[] = [];
+      try {
+        stayed = await restore(plan.steps, this.#objects, (staging) =>
+          this.#turn.tryWriting({ type: "staging", staging }),
+        );
+        const staying = new Set(stayed);
+        changes = plan.steps.filter(({ path }) => !staying.has(path));
+      } finally {
+        this.#record({ by: "atomic", changes, call: opening.call });
+      }
+    };
+    if (gitPlan.edited.length > 0) await restoreFiles();
+    const git = gitPlan.edited.length > 0 ? undefined : await gitPlan.apply(restoreFiles);
+    if (git?.changes.length) this.#record({ by: "atomic", changes: [], git: git.changes });
+    const left = [...plan.left, ...plan.edited.map((path) => ({ path, why: WHY.edited }))];
+    const notes = git?.notes ?? [...gitPlan.edited, "Git's state stays as it is."];
+    return { left: allLeft({ ...plan, left }, stayed), notes };
   }
 
-  close(): void {
-    this.#watch.close();
-    for (const turn of this.#running.values()) this.#tryWriting(turn, { type: "closed" });
-  }
-
-  #openFiles(turn: Turn, paths: readonly string[]): CallStart {
+  #beforeWrite(write: Write): void {
     try {
-      const opening = this.#opening(paths.flatMap(withMissingFolders));
-      this.#write(turn, opening);
+      for (const path of "from" in write ? [write.from, write.path] : [write.path]) this.#beforeGitWrite(path);
+      const writes = this.#writes.before(write);
+      this.#startTicking();
+      if (writes.length === 0) return;
+      const displaced = writes.map(({ before }) => before).filter(({ kind }) => kind !== "absent");
+      this.#turn.write({ type: "noted", writes }, displaced);
+      if (displaced.length === 0 || this.#flushMs > FLUSH_MS_A_TICK) return;
+      const began = performance.now();
+      this.#turn.flush();
+      this.#flushMs += performance.now() - began;
+    } catch (error) {
+      this.#uncovered(messageOf(error));
+    }
+  }
+
+  #beforeGitWrite(path: string): void {
+    if (!isGitPath(path) || !this.#writes.belongsToUser(path)) return;
+    this.#git.beforeWrite(path);
+    this.#gitWrittenAt = performance.now();
+  }
+
+  /** `scanned` when a snapshot has just looked for repositories. */
+  #compareGit(scanned = false): Promise<void> {
+    this.#gitCompared = this.#gitCompared.then(async () => {
+      if (!scanned && this.#gitWrittenAt === undefined) return;
+      this.#gitWrittenAt = undefined;
+      try {
+        const git = await this.#git.changes(scanned ? this.#snapshots.repositories : []);
+        this.#record({ by: "command", changes: [], git });
+      } catch (error) {
+        this.#uncovered(`git's state could not be read (${messageOf(error)})`);
+      }
+    });
+    return this.#gitCompared;
+  }
+
+  #startTicking(): void {
+    this.#ticking ??= setInterval(() => this.#tick(), TICK_MS).unref();
+  }
+
+  #tick(): void {
+    const { file } = this.#turn;
+    if (this.#flushMs > FLUSH_MS_A_TICK) void this.#turn.flushLater();
+    this.#flushMs = 0;
+    this.settle(true);
+    if (this.#calls.size > 0) {
+      if (file) fs.utimes(file, new Date(), new Date(), () => {});
+    } else if (this.#gitWrittenAt !== undefined) {
+      if (performance.now() - this.#gitWrittenAt > TICK_MS) void this.#compareGit();
+    } else if (this.#writes.isIdle) {
+      clearInterval(this.#ticking);
+      this.#ticking = undefined;
+    }
+  }
+
+  #closeTurn(): void {
+    this.settle();
+    this.#turn.end(
+      !this.#unfinished && this.#calls.size === 0 && this.#writes.isIdle && this.#gitWrittenAt === undefined,
+    );
+    this.#unfinished = false;
+    this.#objects.count();
+  }
+
+  async #prune(): Promise<void> {
+    try {
+      await this.#snapshots.idle();
+      const dropped = await pruneIfDue(this.#place, { ownSnapshot: this.#snapshots.file });
+      if (dropped) this.#notice(dropped);
+    } catch {
+      // It is tried again after a later turn.
+    }
+  }
+
+  #openFiles(paths: readonly string[]): CallStart {
+    try {
+      const opening = startCall(paths.flatMap(withMissingFolders), this.#objects);
+      this.#open(opening);
       return opening;
     } catch (error) {
       const cure = `Make room in ${this.#place.data}, or make it writable.`;
@@ -116,121 +326,119 @@ export class Recorder {
     }
   }
 
-  async #openCommand(turn: Turn, notice: Notice, signal: AbortSignal): Promise<CallStart | undefined> {
-    let problem = await waitBriefly(this.#catchUp(), signal);
-    signal.throwIfAborted();
+  #open(opening: CallStart): void {
+    const displaced = opening.states.map(([, state]) => state).filter(({ kind }) => kind !== "absent");
+    this.#turn.write(opening, displaced);
+    if (displaced.length > 0 || opening.snapshot) this.#turn.flush();
+  }
+
+  #takeSnapshot(call: Call): Promise<unknown> {
+    call.opening ??= this.#openSnapshot(call);
+    return call.opening;
+  }
+
+  async #openSnapshot(call: Call): Promise<CallStart | undefined> {
+    this.unmonitoredCalls++;
+    let problem = await waitBriefly(this.#catchUp(), call.signal);
+    call.signal.throwIfAborted();
     let opening: CallStart | undefined;
     try {
-      const unwatched = [...(turn.written ?? [])].filter((path) => problem || !this.#watch.follows(path));
-      opening = { ...this.#opening(unwatched), snapshot: problem ? undefined : this.#watch.file };
-      this.#write(turn, opening);
-      if (!problem) this.#running.set(opening.call, turn);
+      const named = [...this.#turn.written, ...this.#worthCopying(call.paths ?? [])];
+      const unreached = named.filter(
+        (path) => problem || (this.#snapshots.stateOf(path)?.kind ?? "unkept") === "unkept",
+      );
+      opening = { ...startCall(unreached, this.#objects), snapshot: problem ? undefined : this.#snapshots.file };
+      if (!problem) this.#snapshots.flush();
+      this.#open(opening);
+      call.hasSnapshot = !problem;
     } catch (error) {
       problem = messageOf(error);
       opening = undefined;
     }
-    if (problem) this.#uncovered(turn, problem, notice);
+    if (problem) this.#uncovered(problem);
+    else this.#watchRepositories();
     return opening;
   }
 
-  async #endCommand(turn: Turn, opening: CallStart, notice: Notice): Promise<void> {
-    const record = (seen: Change[]) => {
-      this.#running.delete(opening.call);
-      const changes = combined(seen, changesSince(opening, this.#objects));
-      this.#record(turn, "command", changes, opening.call);
-      const unkept = changes.filter(({ before, after }) => before.kind === "unkept" || after.kind === "unkept");
-      if (unkept.length > 0) this.#sayOnce(unkeptNotice(this.#place.workspace, unkept), notice);
-    };
+  #watchRepositories(): void {
     try {
-      const problem = opening.snapshot && (await this.#watch.look(record));
-      if (problem) this.#uncovered(turn, problem, notice);
-      if (problem || !opening.snapshot) record([]);
+      this.#git.beforeCommand(this.#snapshots.repositories);
     } catch (error) {
-      this.#uncovered(turn, messageOf(error), notice);
+      this.#uncovered(`git's state could not be read (${messageOf(error)})`);
     }
+  }
+
+  /** The files among the paths that a command names, outside git's folders and rebuildable ones. */
+  #worthCopying(paths: readonly string[]): string[] {
+    const zones = new Zones(this.#place, this.#objects);
+    return paths
+      .map(realPlace)
+      .filter((path) => ["covered", "outside"].includes(zones.of(path).kind) && !isGitPath(path))
+      .filter((path) => statsIfReachable(path)?.isFile());
+  }
+
+  async #endSnapshot(call: Call, opening: CallStart): Promise<void> {
+    let recorded = false;
+    const record = (seen: Change[], rebuilt: string[]): void => {
+      recorded = true;
+      const changes = combined(this.#place.workspace, seen, changesSince(opening, this.#objects));
+      this.#record({ by: "command", changes, rebuilt, call: opening.call });
+    };
+    if (!opening.snapshot) return record([], []);
+    const problem = await this.#snapshots.look(record, true);
+    if (!problem || recorded) return;
+    // The call stays open on record, so undo can still compare the workspace with the snapshot from before it.
+    this.#unfinished = true;
+    this.unwatchedCommands++;
+    this.#sayOnce(
+      `What a command changed could not be read (${problem}). atomic does not cover it, and undo will look again.`,
+      call.notice,
+    );
+  }
+
+  #hasSnapshotCall(): boolean {
+    return [...this.#calls].some(({ hasSnapshot }) => hasSnapshot);
   }
 
   /** What has changed since the last scan is someone else's doing, unless a command of this session is running. */
-  async #catchUp(): Promise<string | undefined> {
-    this.#warmed = true;
-    await this.#pruned;
-    return this.#watch.look((changes) => {
-      const [turn] = this.#running.values();
-      if (turn) this.#record(turn, "command", changes);
+  #catchUp(): Promise<string | undefined> {
+    this.settle();
+    return this.#snapshots.look((changes, rebuilt) => {
+      if (this.#hasSnapshotCall()) this.#record({ by: "command", changes, rebuilt });
     });
   }
 
-  #opening(paths: readonly string[]): CallStart {
-    const disk = new DiskView(this.#objects.keep);
-    return { type: "open", call: ownedName(), states: [...new Set(paths)].map((path) => [path, disk.state(path)]) };
+  #record(line: Omit<Changed, "type" | "at">): void {
+    for (const change of [...line.changes, ...(line.git ?? [])]) this.#recorded.push(change);
+    if (!line.settled) this.#writes.passOver(line.changes);
+    this.#turn.tryWriting({ type: "changed", at: now(), ...line });
+    const moved = new Set(line.changes.map(({ after }) => after.kind === "unkept" && after.stamp));
+    const lost = line.changes.filter(
+      ({ before }) =>
+        before.kind === "unkept" &&
+        !before.whole &&
+        !moved.has(before.stamp) &&
+        !(before.copy && this.#objects.has(before.copy)),
+    );
+    if (line.by === "command" && lost.length > 0) this.#sayOnce(lostNotice(this.#place.workspace, lost));
   }
 
-  #record(turn: Turn, by: "files" | "command", changes: Change[], call?: string): void {
-    for (const change of changes) this.#changes.push(change);
-    this.#tryWriting(turn, { type: "changed", call, by, at: now(), changes });
-  }
-
-  #uncovered(turn: Turn, problem: string, notice: Notice): void {
+  #uncovered(problem: string): void {
+    const text = `Undo and atomic do not cover what commands change: ${problem}.`;
     this.unwatchedCommands++;
-    this.#tryWriting(turn, { type: "uncovered" });
-    this.#sayOnce(`Undo and atomic do not cover what commands change: ${problem}.`, notice);
+    this.#turn.tryWriting({ type: "uncovered" });
+    this.#sayOnce(text);
   }
 
-  #sayOnce(text: string, notice: Notice): void {
+  #sayOnce(text: string, notice = [...this.#calls].at(-1)?.notice ?? this.#notice): void {
     if (!this.#said.has(text)) notice(text);
     this.#said.add(text);
-  }
-
-  #write(turn: Turn, line: TurnLine): void {
-    if (!turn.file) {
-      const file = historyPath(this.#place, "turns", ownedName());
-      makePrivateFolder(dirname(file));
-      appendToTurn(file, { type: "turn", session: this.#session, label: turn.label.slice(0, LABEL_LENGTH) });
-      turn.file = file;
-    }
-    appendToTurn(turn.file, line);
-  }
-
-  #tryWriting(turn: Turn, line: TurnLine): void {
-    try {
-      this.#write(turn, line);
-    } catch {
-      // The work is done and must not look failed. Undo can work it out from what was recorded at the call's start.
-    }
-  }
-}
-
-/** How the paths recorded at the start of a call differ now. */
-export function changesSince({ states }: CallStart, objects: Objects): Change[] {
-  const disk = new DiskView(objects.keep);
-  return states
-    .map(([path, before]) => ({ path, before, after: disk.state(path) }))
-    .filter(({ before, after }) => !sameState(before, after));
-}
-
-/** Each path once. */
-export function combined(seen: Change[], noted: Change[]): Change[] {
-  return [...new Map([...seen, ...noted].map((change) => [change.path, change])).values()];
-}
-
-/** The path as it really is, and the folders that writing it would create. */
-function withMissingFolders(path: string): string[] {
-  const paths = [realPlace(path)];
-  for (let folder = dirname(realPlace(path)); !fs.existsSync(folder); folder = dirname(folder)) paths.push(folder);
-  return paths;
-}
-
-function realPlace(path: string): string {
-  try {
-    return join(realPath(dirname(path)), basename(path));
-  } catch {
-    return path;
   }
 }
 
 function waitBriefly(look: Promise<string | undefined>, signal: AbortSignal): Promise<string | undefined> {
   const { promise, resolve } = Promise.withResolvers<string | undefined>();
-  const giveUp = () => resolve("the snapshot is not ready yet");
+  const giveUp = (): void => resolve("the snapshot is not ready yet");
   const timer = setTimeout(giveUp, signal.aborted ? 0 : LONGEST_WAIT_MS);
   signal.addEventListener("abort", giveUp);
   void look.then(resolve);
@@ -240,9 +448,9 @@ function waitBriefly(look: Promise<string | undefined>, signal: AbortSignal): Pr
   });
 }
 
-function unkeptNotice(workspace: string, changes: Change[]): string {
+function lostNotice(workspace: string, changes: Change[]): string {
   const names = changes.slice(0, 5).map(({ path }) => shownFrom(workspace, path));
   const more = changes.length > names.length ? ` and ${changes.length - names.length} more` : "";
-  const kinds = `over ${MAX_FILE_MEGABYTES} MB, unreadable, no regular file, or moved in from elsewhere`;
+  const kinds = "too large, unreadable, no regular file, or moved in from elsewhere";
   return `Undo has no earlier copy of ${names.join(", ")}${more} (${kinds}).`;
 }

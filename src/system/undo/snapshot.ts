@@ -1,10 +1,9 @@
 import type { Stats } from "node:fs";
-import { within } from "#guards/paths.ts";
-import { ABSENT, type Change, type State, sameState } from "./change.ts";
-import { childOf, folderOf, type StoreContent, stateFrom } from "./disk-state.ts";
+import { ABSENT, type Change, ELSEWHERE, isWhole, type State, sameState, type Unkept } from "./change.ts";
+import { folderOf, MAX_FILE_BYTES, type StoreContent, stampOf, stateFrom, unread } from "./disk-state.ts";
 import type { Objects } from "./objects.ts";
 import type { SnapshotEntry, SnapshotUpdates } from "./scan.ts";
-import { descendants, type Node, Scan, type ScanResult, unchanged } from "./scan.ts";
+import { descendants, type Node, Scan, type ScanResult, type Touched, unchanged } from "./scan.ts";
 import type { HistoryPlace } from "./store.ts";
 
 /** Git makes no pack of fewer, and writing them one by one spares starting it. */
@@ -13,52 +12,77 @@ const BYTES_BETWEEN_DRAINS = 1024 * 1024;
 
 export interface SnapshotDiff {
   changes: Change[];
+  /** Rebuildable folders whose own listing has changed. */
+  rebuilt: string[];
   updates: SnapshotUpdates;
 }
 
-/** Everything in a workspace that is not ignored, as of the last scan. After a scan that fails it is of no use. */
+export interface LookOptions {
+  /** An older snapshot, which saves reading the files that have not been touched since. */
+  hints?: ReadonlyMap<string, SnapshotEntry>;
+  /** A file made before this time is never taken for a new one. */
+  sessionStart?: number;
+  /** How many bytes of new files are read. The rest are known by their stamps. */
+  mostNewBytes?: number;
+  /** Stores contents one by one, so that a file that cannot be stored fails alone. */
+  singly?: boolean;
+}
+
+/** A workspace as of the last scan. After a scan that fails it is of no use. */
 export class Snapshot {
+  /** The folders that hold a `.git`. */
+  repositories: string[] = [];
   readonly #place: HistoryPlace;
   readonly #objects: Objects;
   readonly #root: Node;
+  readonly #wholeFolders = new Map<string, Unkept>();
 
   /** With `seen`, it carries on from a stored snapshot. Without, its first scan finds no changes. */
   constructor(place: HistoryPlace, objects: Objects, seen?: ReadonlyMap<string, SnapshotEntry>) {
     this.#place = place;
     this.#objects = objects;
     this.#root = { path: place.workspace };
-    if (seen) buildTree(this.#root, seen);
+    if (!seen) return;
+    buildTree(this.#root, seen);
+    for (const { state } of seen.values()) if (state && isWhole(state)) this.#wholeFolders.set(state.stamp, state);
   }
 
-  follows(path: string): boolean {
-    return this.#node(path)?.entry?.state !== undefined;
+  /** What was at the path, if the snapshot follows it. */
+  stateOf(path: string): State | undefined {
+    return this.#node(path)?.entry?.state;
   }
 
-  /**
-   * `hints`, from an older snapshot, save reading the files that have not been touched since. A file made before
-   * `sessionStart` is never taken for a new one.
-   */
-  async look(signal: AbortSignal, hints?: ReadonlyMap<string, SnapshotEntry>, sessionStart = 0): Promise<SnapshotDiff> {
+  async look(signal: AbortSignal, options: LookOptions = {}): Promise<SnapshotDiff> {
+    const { hints, sessionStart = 0, singly } = options;
     const began = Date.now();
-    const findings = await new Scan(this.#place, this.#objects, signal).of(this.#root);
+    const findings = await new Scan(this.#place, this.#objects, this.#wholeFolders, signal).of(this.#root);
     const { touched, gone, hidden } = findings;
+    this.repositories = findings.repositories;
+    leaveUnread(touched, options.mostNewBytes ?? Infinity);
     const older = movedInFiles(findings, this.#root, sessionStart);
-    const look: SnapshotDiff = { changes: [], updates: [] };
+    const look: SnapshotDiff = { changes: [], rebuilt: [], updates: [] };
     for (const { path, entry } of gone) {
       look.updates.push([path, null]);
-      if (entry?.state) look.changes.push({ path, before: entry.state, after: ABSENT });
+      if (entry?.state) look.changes.push({ path, before: entry.state, after: ABSENT, ignored: entry.ignored });
     }
-    const note = ({ node, stats, unseen, closed }: ScanResult["touched"][number], keep: StoreContent) => {
-      const hint = hints?.get(node.path);
-      const after = (unchanged(hint, stats) && hint.state) || stateFrom(node.path, stats, keep);
-      const before = node.entry?.state ?? ABSENT;
-      if (!unseen && !sameState(before, after)) look.changes.push({ path: node.path, before, after });
+    const note = (found: Touched, keep: StoreContent): void => {
+      const { node, stats, unseen, closed } = found;
+      const { path } = node;
+      const hint = hints?.get(path);
+      const after = found.state ?? ((unchanged(hint, stats) && readState(hint)) || stateOrStamp(found, keep, singly));
+      const before = node.entry?.state ?? (older.has(path) ? ELSEWHERE : ABSENT);
+      const ignored = found.ignored || undefined;
+      if (isWhole(after)) this.#wholeFolders.set(after.stamp, after);
+      if (!unseen && !sameState(before, after)) look.changes.push({ path, before, after, ignored });
+      else if (found.state?.whole === "rebuildable" && node.entry && node.entry.changed >= 0) look.rebuilt.push(path);
       const changed = closed || !settled(stats, began) ? -1 : stats.ctimeMs;
-      node.entry = { state: after, inode: stats.ino, size: stats.size, changed, closed: closed || undefined };
-      look.updates.push([node.path, node.entry]);
+      node.entry = { state: after, inode: stats.ino, size: stats.size, changed, closed: closed || undefined, ignored };
+      look.updates.push([path, node.entry]);
     };
-    const toRead = touched.filter(({ node, stats }) => stats.isFile() && !unchanged(hints?.get(node.path), stats));
-    if (toRead.length < FILES_WORTH_A_PACK) for (const found of touched) note(found, this.#objects.keep);
+    const toRead = touched.filter(
+      ({ node, stats, state }) => !state && stats.isFile() && !unchanged(hints?.get(node.path), stats),
+    );
+    if (singly || toRead.length < FILES_WORTH_A_PACK) for (const found of touched) note(found, this.#objects.keep);
     else {
       await this.#objects.keepMany(async (keep, drain) => {
         let waiting = 0;
@@ -73,8 +97,7 @@ export class Snapshot {
       });
     }
     this.#findHardLinks(look.changes);
-    const changes = withOrigins(look.changes, renamedFromIgnored(findings), older);
-    return { changes, updates: look.updates.concat(hidden) };
+    return { ...look, updates: look.updates.concat(hidden) };
   }
 
   #findHardLinks(changes: Change[]): void {
@@ -107,24 +130,36 @@ function buildTree(root: Node, seen: ReadonlyMap<string, SnapshotEntry>): void {
   }
 }
 
-// Files that a command moved in from an ignored or outside path. They look new, but removing them would lose them.
-
-const ELSEWHERE: State = { kind: "unkept", stamp: "elsewhere" };
-
-/** The new names of ignored paths that were renamed, with their old ones. */
-function renamedFromIgnored({ touched, gone }: ScanResult): Map<string, string> {
-  const ignored = gone.filter(({ entry }) => entry?.born && !entry.state);
-  const byInode = new Map(ignored.map((node) => [node.entry?.inode, node]));
-  const renamed = new Map<string, string>();
-  for (const { node, stats } of touched) {
-    const old = byInode.get(stats.ino);
-    // A freed inode is soon given out again.
-    if (old?.entry?.born === stats.birthtimeMs) renamed.set(node.path, old.path);
-  }
-  return renamed;
+function readState({ state }: SnapshotEntry): State | undefined {
+  return state?.kind === "unkept" ? undefined : state;
 }
 
-/** New paths whose files are older than `since`, and were at no path in the snapshot. Call it before the snapshot is updated. */
+function stateOrStamp({ node, stats }: Touched, keep: StoreContent, forgiving: boolean | undefined): State {
+  try {
+    return stateFrom(node.path, stats, keep);
+  } catch (error) {
+    if (!forgiving) throw error;
+    return unread(stats);
+  }
+}
+
+/** Marks the files that are not to be read: new ones past `room` bytes, and those that were not read and are as they were. */
+function leaveUnread(touched: readonly Touched[], room: number): void {
+  let left = room;
+  for (const found of touched) {
+    const { node, stats } = found;
+    if (found.state || !stats.isFile() || stats.size > MAX_FILE_BYTES) continue;
+    const old = node.entry?.state;
+    if (!old && stats.size <= left) left -= stats.size;
+    else if (!old || (old.kind === "unkept" && old.stamp === stampOf(stats) && old.mode === (stats.mode & 0o7777)))
+      found.state = unread(stats);
+  }
+}
+
+/**
+ * New paths whose files are older than `since`, and were at no path in the snapshot: a command moved them in, so
+ * removing them would lose them. Call it before the snapshot is updated.
+ */
 function movedInFiles({ touched, gone }: ScanResult, root: Node, since: number): Set<string> {
   const isOlder = (stats: Stats) => !stats.isDirectory() && stats.birthtimeMs > 0 && stats.birthtimeMs < since;
   const older = touched.filter(({ node, stats, unseen }) => !unseen && !node.entry && isOlder(stats));
@@ -132,22 +167,4 @@ function movedInFiles({ touched, gone }: ScanResult, root: Node, since: number):
   const followed = [...gone, ...descendants(root)].filter(({ entry }) => entry?.state);
   const inodes = new Set(followed.map(({ entry }) => entry?.inode));
   return new Set(older.filter(({ stats }) => !inodes.has(stats.ino)).map(({ node }) => node.path));
-}
-
-/** What was renamed is also recorded as gone from its old place. What came from an unknown place cannot be taken back. */
-function withOrigins(changes: Change[], renamed: Map<string, string>, older: Set<string>): Change[] {
-  return changes.flatMap((change) => {
-    const origin = originOf(change.path, renamed);
-    if (origin && change.after.kind !== "absent")
-      return [change, { path: origin, before: change.after, after: ABSENT }];
-    return older.has(change.path) ? { ...change, before: ELSEWHERE } : change;
-  });
-}
-
-function originOf(path: string, renamed: Map<string, string>): string | undefined {
-  for (const [to, from] of renamed) {
-    const rest = within(to, path);
-    if (rest !== undefined) return rest ? childOf(from, rest) : from;
-  }
-  return undefined;
 }

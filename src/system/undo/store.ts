@@ -1,23 +1,61 @@
 // Where a workspace's undo history is stored, and the file operations that its parts share.
 import { createHash, randomUUID } from "node:crypto";
 import fs from "node:fs";
-import { join } from "node:path";
-import { codeOf } from "#guards/errors.ts";
-import { whileLocked } from "#system/process/lock.ts";
+import { basename, join } from "node:path";
+import { isAlive, ownClaim, whileLocked } from "#system/process/lock.ts";
 
 export interface HistoryPlace {
   /** Absolute, with every link followed. */
   workspace: string;
   data: string;
   env: Readonly<Record<string, string | undefined>>;
+  /** The cap on the history of all workspaces together. */
+  megabytes?: number;
+  /** The name of its folder, for a history that was found by listing them. */
+  key?: string;
 }
 
-/** The version of everything stored below it. */
-const FORMAT = "v1";
+export interface JournalPlace extends HistoryPlace {
+  session: string;
+}
 
-export function historyPath({ data, workspace }: HistoryPlace, ...parts: string[]): string {
-  const key = createHash("sha256").update(workspace).digest("hex").slice(0, 24);
-  return join(data, "history", FORMAT, key, ...parts);
+/** The version of the folders below it. Each turn's file has a version of its own. */
+const FORMAT = "v1";
+const DEFAULT_HISTORY_MEGABYTES = 4096;
+
+export function capOf({ megabytes = DEFAULT_HISTORY_MEGABYTES }: HistoryPlace): number {
+  return megabytes * 1024 * 1024;
+}
+
+/** A path in the folder that holds every workspace's history. */
+export function sharedPath({ data }: HistoryPlace, ...parts: string[]): string {
+  return join(data, "history", FORMAT, ...parts);
+}
+
+export function historyPath(place: HistoryPlace, ...parts: string[]): string {
+  const key = place.key ?? createHash("sha256").update(place.workspace).digest("hex").slice(0, 24);
+  return sharedPath(place, key, ...parts);
+}
+
+/** The lines of this file add up to about the bytes that are stored. */
+export const USAGE_FILE = "usage";
+
+export function countStored(place: HistoryPlace, bytes: number): void {
+  appendLine(sharedPath(place, USAGE_FILE), bytes);
+}
+
+/** Waits until a file, or a folder's list of names, is on the device. */
+export function flushFile(path: string): void {
+  try {
+    const file = fs.openSync(path, process.platform === "win32" ? "r+" : "r");
+    try {
+      fs.fsyncSync(file);
+    } finally {
+      fs.closeSync(file);
+    }
+  } catch {
+    // Some file systems cannot flush, and Windows cannot flush a folder. The record is written all the same.
+  }
 }
 
 export function makePrivateFolder(path: string): void {
@@ -39,17 +77,13 @@ export function modifiedAt(path: string): number {
 
 /** Sorts by age, and tells which process made it. */
 export function ownedName(): string {
-  return `${Date.now()}-${randomUUID().slice(0, 8)}.${process.pid}`;
+  return `${Date.now()}-${randomUUID().slice(0, 8)}.${ownClaim()}`;
 }
 
-export function ownerIsAlive(name: string): boolean {
-  const pid = Number(name.slice(name.lastIndexOf(".") + 1));
-  if (!(pid > 0)) return false;
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
+/** Takes a path that ends in an `ownedName`. */
+export function ownerIsAlive(path: string): boolean {
+  const [, pid, start] = basename(path).split(".");
+  return start !== undefined && isAlive(`${pid}.${start}`);
 }
 
 /** A line begins with its line break, so that one cut short by a kill spoils no other. */

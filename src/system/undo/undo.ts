@@ -1,15 +1,18 @@
-import { type Change, netChanges, onlyFolder } from "./change.ts";
-import { statsOf } from "./disk-state.ts";
+import fs from "node:fs";
+import { messageOf } from "#guards/errors.ts";
+import { type Change, isWhole, type Left, netChanges, onlyFolder, type State } from "./change.ts";
+import { DiskView } from "./disk-state.ts";
+import type { GitChange } from "./git/change.ts";
+import { netEntries } from "./git/entry-reversal.ts";
+import { planGitReversal } from "./git/reversal.ts";
 import { Objects } from "./objects.ts";
-import { changesSince, combined } from "./recorder.ts";
-import { planReversal, restore } from "./reversal.ts";
-import { readSnapshot } from "./scan.ts";
-import { Snapshot } from "./snapshot.ts";
-import { exclusively, type HistoryPlace, modifiedAt, ownerIsAlive } from "./store.ts";
-import { appendToTurn, now, readTurn, type StoredTurn, turnFiles } from "./turn-file.ts";
-
-/** How long after a killed session's last record a change still counts as its own. */
-const GRACE_MS = 1500;
+import { recovered } from "./recovery.ts";
+import { restore } from "./restore.ts";
+import { allLeft, planReversal } from "./reversal.ts";
+import { exclusively, type HistoryPlace, modifiedAt, ownedName } from "./store.ts";
+import { appendToTurn, isRunning, now, readTurn, type StoredTurn, turnFiles } from "./turn-file.ts";
+import { flushRecord, markRunning, TurnWriter } from "./turn-writer.ts";
+import { followRename } from "./workspaces.ts";
 
 export interface UndoOptions {
   /** Only this session's turns. */
@@ -27,15 +30,20 @@ export interface TurnName {
 export type UndoResult =
   | { status: "nothing" }
   | { status: "running"; turn: TurnName }
-  | { status: "edited"; turn: TurnName; edited: string[] }
+  /** `git` has sentences on what the user has done to repositories since. With any, `edited` may be empty. */
+  | { status: "edited"; turn: TurnName; edited: string[]; git?: string[] }
   | {
       status: "done";
       turn: TurnName;
       restored: string[];
       removed: string[];
-      /** Too large, unreadable, or moved in from elsewhere. */
+      /** The paths of `left`. */
       skipped: string[];
-      /** The turn ran a command with no snapshot. */
+      /** What stays as it is, and why. */
+      left?: Left[];
+      /** Sentences on what became of git's state. */
+      git?: string[];
+      /** The turn ran a command with neither the write monitor nor a snapshot. */
       uncovered: boolean;
     };
 
@@ -50,60 +58,142 @@ export function redoTurn(place: HistoryPlace, options: UndoOptions = {}): Promis
 }
 
 async function reverseLatest(place: HistoryPlace, options: UndoOptions, undone: boolean): Promise<UndoResult> {
+  followRename(place);
   if (turnFiles(place).length === 0) return { status: "nothing" };
   return exclusively(place, async () => {
     const objects = new Objects(place);
-    const turns = turnFiles(place)
-      .map(readTurn)
+    const turns = (await recoveredTurns(place, objects))
       .filter(({ session }) => options.session === undefined || session === options.session)
       .sort((a, b) => lastActive(b) - lastActive(a));
-    for (const stored of turns) {
-      if (stored.undone !== undone) continue;
-      if (isRunning(stored)) return { status: "running", turn: nameOf(stored) };
-      const turn = await completed(stored, place, objects);
-      // Passing over a turn with unknown changes would take back an earlier one that nobody meant.
-      if (turn.uncovered || netChanges(turn.changes).length > 0) return reverse(turn, objects, options.force === true);
+    const running = turns.find(isRunning);
+    if (running) return { status: "running", turn: nameOf(running) };
+    for (const group of inGroups(turns.filter((turn) => turn.undone === undone && turn.steps.length > 0))) {
+      if (isWorthReversing(group)) return reverse(place, group, objects, options.force === true);
     }
     return { status: "nothing" };
   });
 }
 
-async function reverse(turn: StoredTurn, objects: Objects, force: boolean): Promise<UndoResult> {
-  const { steps, edited, skipped } = planReversal(turn.changes, objects, force);
-  if (edited.length > 0) return { status: "edited", turn: nameOf(turn), edited };
-  appendToTurn(turn.file, { type: "reversing", changes: steps });
-  await restore(steps, objects);
-  appendToTurn(turn.file, { type: "reversed", at: now() });
-  const files = steps.filter((step) => !onlyFolder(step));
-  const restored = pathsOf(files.filter(({ after }) => after.kind !== "absent"));
-  const removed = pathsOf(files.filter(({ after }) => after.kind === "absent"));
-  return { status: "done", turn: nameOf(turn), restored, removed, skipped, uncovered: turn.uncovered };
+async function recoveredTurns(place: HistoryPlace, objects: Objects): Promise<StoredTurn[]> {
+  const turns: StoredTurn[] = [];
+  for (const file of turnFiles(place)) turns.push(await recovered(readTurn(file), place, objects));
+  return turns;
 }
 
-/** Works out what the calls did that a kill cut short. What changed well after the kill may be anyone's work. */
-async function completed(turn: StoredTurn, place: HistoryPlace, objects: Objects): Promise<StoredTurn> {
-  if (turn.open.length === 0) return turn;
-  const at = modifiedAt(turn.file);
-  const looked = new Set<string>();
-  for (const opening of turn.open) {
-    let seen: Change[] = [];
-    if (opening.snapshot && !looked.has(opening.snapshot)) {
-      looked.add(opening.snapshot);
-      const snapshot = new Snapshot(place, objects, readSnapshot(opening.snapshot));
-      seen = (await snapshot.look(new AbortController().signal)).changes;
-    }
-    const changes = combined(seen, changesSince(opening, objects)).map((change) => ({
-      ...change,
-      shared: change.after.kind !== "absent" && (statsOf(change.path)?.ctimeMs ?? 0) > at + GRACE_MS,
-    }));
-    appendToTurn(turn.file, { type: "changed", call: opening.call, by: "command", at, changes });
+/** Turns that are reversed together, the oldest first. */
+type Group = [StoredTurn, ...StoredTurn[]];
+
+/** Takes turns with the latest first. */
+function inGroups(turns: readonly StoredTurn[]): Group[] {
+  const groups: Group[] = [];
+  for (const turn of turns) {
+    const last = groups.at(-1);
+    if (turn.group !== undefined && last?.[0].group === turn.group) last.unshift(turn);
+    else groups.push([turn]);
   }
-  return readTurn(turn.file);
+  return groups;
 }
 
-/** A process id may have been given out again, so the turn's file must also have been written lately. */
-function isRunning({ open, closed, file }: StoredTurn): boolean {
-  return open.length > 0 && !closed && ownerIsAlive(file) && Date.now() - modifiedAt(file) < 60_000;
+/** Passing over a turn with unknown changes would take back an earlier one that nobody meant. */
+function isWorthReversing(group: Group): boolean {
+  const onlyBuilt = ({ before, after }: Change): boolean => before.kind === "absent" && isWhole(after);
+  if (!netChanges(group.flatMap(({ changes }) => changes)).every(onlyBuilt)) return true;
+  return group.some(({ uncovered }) => uncovered) || changesRepositories(group.flatMap(({ git }) => git));
+}
+
+function changesRepositories(changes: readonly GitChange[]): boolean {
+  const byRepository = Map.groupBy(changes, ({ repository }) => repository);
+  return [...byRepository.values()].some((own) => own.some(({ whole }) => whole) || netEntries(own).length > 0);
+}
+
+async function reverse(place: HistoryPlace, group: Group, objects: Objects, force: boolean): Promise<UndoResult> {
+  const [first, ...others] = group;
+  const { file } = first;
+  const turn = nameOf(first);
+  const untouched = (error: unknown): never => {
+    throw new Error(`Nothing was changed: ${messageOf(error)}`, { cause: error });
+  };
+  const plan = await Promise.try(() =>
+    planReversal(
+      group.flatMap(({ changes }) => changes),
+      objects,
+      force,
+    ),
+  ).catch(untouched);
+  const gitPlan = await planGitReversal(
+    place,
+    group.flatMap(({ git }) => git),
+    force,
+  );
+  if (plan.edited.length + gitPlan.edited.length > 0) {
+    return { status: "edited", turn, edited: plan.edited, git: unlessEmpty(gitPlan.edited) };
+  }
+  const mark = markRunning(place, file);
+  let stayed: string[] = [];
+  const restoreFiles = async (): Promise<void> => {
+    appendToTurn(file, { type: "reversing", changes: plan.steps });
+    flushRecord(
+      file,
+      objects,
+      plan.steps.map(({ before }) => before),
+    );
+    stayed = await restore(plan.steps, objects, (staging) => appendToTurn(file, { type: "staging", staging }));
+  };
+  const git = await gitPlan.apply(restoreFiles).catch(untouched);
+  const at = now();
+  appendToTurn(file, { type: "reversed", at, git: git.changes });
+  for (const other of others) appendToTurn(other.file, { type: "reversed", at });
+  fs.rmSync(mark, { force: true });
+  objects.count();
+
+  const files = plan.steps.filter((step) => !onlyFolder(step));
+  const left = allLeft(plan, stayed, first.undone ? [] : group.flatMap(({ rebuilt }) => rebuilt));
+  return {
+    status: "done",
+    turn,
+    restored: pathsOf(files.filter(({ after }) => after.kind !== "absent")),
+    removed: pathsOf(files.filter(({ after }) => after.kind === "absent")),
+    skipped: pathsOf(left),
+    left: unlessEmpty(left),
+    git: unlessEmpty(git.notes),
+    uncovered: group.some(({ uncovered }) => uncovered),
+  };
+}
+
+/** Puts kept versions into the workspace, all or none, as one turn that can be undone. */
+export function restoreAsTurn(
+  place: HistoryPlace,
+  label: string,
+  versions: readonly { path: string; state: State }[],
+): Promise<{ left: Left[] }> {
+  return exclusively(place, async () => {
+    const objects = new Objects(place);
+    await recoveredTurns(place, objects);
+    const disk = new DiskView(objects.keep);
+    const plan = planReversal(
+      versions.map(({ path, state }) => ({ path, before: state, after: disk.state(path) })),
+      objects,
+      true,
+    );
+    const turn = new TurnWriter(place, objects, { session: "", label }, false);
+    const call = ownedName();
+    const states = plan.steps.map(({ path, before }): [string, State] => [path, before]);
+    turn.write(
+      { type: "open", call, states },
+      plan.steps.map(({ before }) => before),
+    );
+    turn.flush();
+    let changes: Change[] = [];
+    try {
+      const stayed = await restore(plan.steps, objects, (staging) => turn.tryWriting({ type: "staging", staging }));
+      changes = plan.steps;
+      return { left: allLeft(plan, stayed) };
+    } finally {
+      turn.tryWriting({ type: "changed", call, by: "restore", at: now(), changes });
+      turn.end(true);
+      objects.count();
+    }
+  });
 }
 
 function lastActive(turn: StoredTurn): number {
@@ -114,6 +204,10 @@ function nameOf({ session, label }: StoredTurn): TurnName {
   return { session, label };
 }
 
-function pathsOf(changes: Change[]): string[] {
-  return changes.map(({ path }) => path).sort();
+function pathsOf(items: readonly { path: string }[]): string[] {
+  return items.map(({ path }) => path).sort();
+}
+
+function unlessEmpty<Item>(items: Item[]): Item[] | undefined {
+  return items.length > 0 ? items : undefined;
 }

@@ -33,14 +33,14 @@ test("a killed run is undone, but not while it runs", async () => {
 test("a workspace in a subfolder follows its repository's ignore rules", async () => {
   const p = project({ ".gitignore": "*.log\n/pkg/out\n", "pkg/a": "1", "pkg/kept.log": "k", top: "t" });
   p.sh(`${COMMIT}; git add -f pkg/kept.log`);
-  await p.change(shell("rm a kept.log; mkdir out; touch out/x new.log"), ["--workspace", "pkg"]);
+  const line = shell("rm a kept.log; mkdir out; touch out/x new.log");
+  const { result } = await p.run(OPEN + line, ["-y", "--workspace", "pkg"]);
+  expect(result.changed.toSorted()).toEqual(["a", "kept.log"]);
   await p.cli(["undo", "--workspace", "pkg"]);
-  expect(p.sh("cd pkg; find . -name .agent -prune -o -type f -print | sort")).toBe(
-    "./a\n./kept.log\n./new.log\n./out/x\n",
-  );
+  expect(p.sh("cd pkg; find . -name .agent -prune -o -type f -print | sort")).toBe("./a\n./kept.log\n");
 });
 
-test("a submodule's files come back, by its own ignore rules", async () => {
+test("a submodule's files come back, ignored or not", async () => {
   const p = project({ "../outside/.gitignore": "*.o\n", "../outside/f": "f", "../outside/kept.o": "k", a: "a" });
   p.sh(`cd ../outside; git init -q; git add -f kept.o; ${COMMIT}`);
   p.sh(`git init -q; git -c protocol.file.allow=always submodule add ../outside sub; ${COMMIT}`);
@@ -49,7 +49,7 @@ test("a submodule's files come back, by its own ignore rules", async () => {
   expect([p.sh("git status --porcelain -- . ':!.agent'"), p.read("sub/kept.o"), p.exists("sub/new.o")]).toEqual([
     "",
     "k",
-    true,
+    false,
   ]);
 });
 
@@ -75,11 +75,11 @@ test("undo does not pass over a turn whose commands it cannot take back", async 
   expect(p.read("a")).toBe("1");
 });
 
-test("a very large file is named as skipped, and the rest comes back", async () => {
-  const p = project({ a: "1", big: "" });
+test("a very large file that no snapshot holds is named, and the rest comes back", async () => {
+  const p = project({ a: "1", big: "", "grow.sh": "echo x >> big" });
   fs.truncateSync(p.path("big"), 65 * 1024 * 1024);
-  await p.change(shell("rm a; echo x >> big"));
-  expect([(await p.cli(["undo"])).stdout, p.read("a")]).toEqual([expect.stringContaining("skipped big"), "1"]);
+  await p.change(shell("rm a; sh grow.sh"));
+  expect([(await p.cli(["undo"])).stdout, p.read("a")]).toEqual([expect.stringMatching(/(skipped|left) big/), "1"]);
 });
 
 test("a very large file that a turn moved is moved back", async () => {
@@ -99,7 +99,7 @@ test.skipIf(process.getuid() === 0)("unreadable files and folders hold nothing u
   const { code, stdout } = await p.cli(["undo"]);
   const mode = fs.statSync(p.path("open")).mode & 0o700;
   p.sh("chmod 755 closed open");
-  expect([code, stdout, mode]).toEqual([0, expect.stringContaining("skipped secret"), 0o700]);
+  expect([code, stdout, mode]).toEqual([0, expect.stringMatching(/(skipped|left) secret/), 0o700]);
   expect(["a", "closed/f", "open/f"].map(p.read)).toEqual(["1", "f", "f"]);
 });
 

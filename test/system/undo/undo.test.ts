@@ -2,7 +2,6 @@ import { expect, test } from "bun:test";
 import fs from "node:fs";
 import fc from "fast-check";
 import { localJournal } from "#system/undo/local-journal.ts";
-import { Objects } from "#system/undo/objects.ts";
 import { pruneIfDue } from "#system/undo/prune.ts";
 import { redoTurn, undoTurn } from "#system/undo/undo.ts";
 import { scratch } from "#test/support/scratch.ts";
@@ -106,6 +105,7 @@ test("without git the file tools are covered, and a turn that was rolled back is
   const mark = r.journal.mark();
   await r.put("new/b", "x");
   await r.journal.rollBack(mark);
+  await r.journal.endTurn();
   expect([r.journal.changedSince(mark), r.exists("new"), r.notices.length]).toEqual([[], false, 1]);
   await undoTurn(r.place);
   expect(r.read("a")).toBe("1");
@@ -114,7 +114,7 @@ test("without git the file tools are covered, and a turn that was rolled back is
 test("old turns and their contents are pruned", async () => {
   const r = recorded({ a: "1" });
   await r.put("a", "2");
-  await pruneIfDue(r.place, new Objects(r.place), Date.now() + 31 * 86_400_000);
+  await pruneIfDue(r.place, { time: Date.now() + 31 * 86_400_000 });
   expect([(await undoTurn(r.place)).status, r.sh("find ../data -path '*/objects/*' -type f")]).toEqual(["nothing", ""]);
 });
 
@@ -127,11 +127,12 @@ test("pruning keeps the last 200 turns, and all that they need from a pack", asy
   }
   r.journal.beginTurn("last");
   await r.command("rm -r d");
-  // As if the session had ended.
-  r.sh("cd ../data/history/v1/*/snapshots; for name in *; do mv $name $name.0; done");
+  r.journal.close();
+  // As if the process had ended.
+  r.sh("cd ../data/history/v1/*/snapshots; for name in *; do mv $name $(echo $name | cut -d. -f1); done");
   const packs = () => r.sh("ls ../data/history/v1/*/git/objects/pack");
   const unpruned = packs();
-  await pruneIfDue(r.place, new Objects(r.place), Date.now() + 2 * 3_600_000);
+  await pruneIfDue(r.place, { time: Date.now() + 2 * 3_600_000 });
   expect([packs() === unpruned, r.sh("ls ../data/history/v1/*/turns | wc -l").trim()]).toEqual([false, "200"]);
   await undoTurn(r.place);
   await undoTurn(r.place);
@@ -150,10 +151,14 @@ test("an ignored file or folder that a command renamed gets its name back", asyn
 });
 
 test("an older file that a command moved in from out of sight stays, and a new one goes", async () => {
-  const r = recorded({ ".gitignore": "*.log\nout\n", "out/old": "o", "x.log": "x", a: "a" });
+  const r = recorded({ ".gitignore": "*.log\n", "../outside/old": "o", "x.log": "x", a: "a" });
   await Bun.sleep(60);
-  await r.command("echo n > out/new");
-  await r.command("mv out/old out/new .; mv a b; rm x.log; echo y > y");
-  expect((await undoTurn(r.place)).skipped).toEqual([r.path("old")]);
-  expect(r.sh("ls")).toBe("a\nold\nout\n");
+  await r.command("echo n > ../outside/new");
+  await r.command("mv ../outside/* .; mv a b; rm x.log; echo y > y");
+  await r.command("mv old older");
+  await r.command("sed -i s/o/changed/ older; gzip older");
+  expect((await undoTurn(r.place)).left).toEqual([
+    { path: r.path("old"), why: expect.stringContaining("moved it in") },
+  ]);
+  expect([r.sh("ls"), r.read("old")]).toEqual(["a\nold\nx.log\n", "o"]);
 });

@@ -1,0 +1,218 @@
+// Turns what the write monitor reports into changes. A path is noted, with a copy of what is there, before a command
+// first writes it, and settled, by reading it again, once the command is done with it.
+import { REBUILDABLE_MARKERS } from "#guards/rebuildable.ts";
+import type { CommandStart, Write } from "#system/process/writes.ts";
+import { ABSENT, type Change, isWhole, type State, sameState, type Unkept } from "./change.ts";
+import {
+  childOf,
+  DiskView,
+  folderOf,
+  MAX_FILE_BYTES,
+  nameOf,
+  namesIn,
+  stampOf,
+  statsIfReachable,
+  unread,
+} from "./disk-state.ts";
+import { isGitPath } from "./git/watch.ts";
+import type { Objects } from "./objects.ts";
+import type { HistoryPlace } from "./store.ts";
+import type { NotedWrite } from "./turn-file.ts";
+import { type Zone, Zones } from "./zones.ts";
+
+/** A call that was let through has taken effect after this long. */
+const IN_FLIGHT_MS = 100;
+
+interface Pending {
+  before: State;
+  /** When the monitor last reported it. */
+  at: number;
+  /** For a file that stays open: its size and time when it was last read. */
+  readAs?: string;
+}
+
+export interface Settled {
+  changes: Change[];
+  settled: string[];
+  rebuilt: string[];
+}
+
+export class WatchedWrites {
+  /** The watched commands that still have a process. */
+  readonly commands = new Set<CommandStart>();
+  readonly #objects: Objects;
+  readonly #zones: Zones;
+  readonly #pending = new Map<string, Pending>();
+  readonly #rebuilt = new Set<string>();
+  /** By stamp. Such a folder stays one thing under any new name. */
+  readonly #wholeFolders = new Map<string, Unkept>();
+  /** The stamps of large files that were moved, and so not copied. */
+  readonly #movedLarge = new Set<string>();
+  /** What commands made outside the workspace. Nobody misses it when they remove it. */
+  readonly #madeOutside = new Set<string>();
+  #fresh: NotedWrite[] = [];
+
+  constructor(place: HistoryPlace, objects: Objects) {
+    this.#objects = objects;
+    this.#zones = new Zones(place, objects);
+  }
+
+  get isIdle(): boolean {
+    return this.#pending.size === 0 && this.#rebuilt.size === 0;
+  }
+
+  /** False for a git folder in a cache, in a rebuildable folder, or among a command's own temporary files. */
+  belongsToUser(gitPath: string): boolean {
+    const top = gitPath.slice(0, gitPath.search(/\/\.git(\/|$)/)) || "/";
+    const { kind } = this.#zones.inside(top);
+    return kind === "covered" || (kind === "outside" && !this.#wasMade(top));
+  }
+
+  /** Keeps what the write is about to displace. Gives what must be on record before it goes ahead. */
+  before(write: Write): NotedWrite[] {
+    this.#fresh = [];
+    if (write.kind === "rename" || write.kind === "exchange") {
+      this.#moving(write.from, write.path);
+      if (write.kind === "exchange") this.#moving(write.path, write.from);
+    } else this.#writing(write);
+    return this.#fresh;
+  }
+
+  /**
+   * Reads the noted paths again. `quietOnly` passes over those that a command may still be writing. Otherwise they are
+   * read too, and stay noted.
+   */
+  settle(quietOnly: boolean): Settled {
+    const done: Settled = { changes: [], settled: [], rebuilt: [...this.#rebuilt] };
+    this.#rebuilt.clear();
+    const open = new Set(this.#pending.size > 0 ? [...this.commands].flatMap((command) => command.openFiles()) : []);
+    const recent = this.commands.size > 0 ? performance.now() - IN_FLIGHT_MS : Number.POSITIVE_INFINITY;
+    const disk = new DiskView(this.#objects.keep);
+    this.#zones.refresh();
+    for (const [path, pending] of this.#pending) {
+      const busy = open.has(path) || pending.at > recent;
+      if (busy && quietOnly) continue;
+      const change = this.#changeAt(path, pending, disk);
+      if (change) done.changes.push(change);
+      if (busy) continue;
+      this.#pending.delete(path);
+      done.settled.push(path);
+    }
+    if (!quietOnly) this.#zones.forget();
+    return done;
+  }
+
+  /** Others of the session's own changes, which are recorded already. */
+  passOver(changes: readonly Change[]): void {
+    for (const { path, after } of changes) {
+      const pending = this.#pending.get(path);
+      if (pending) pending.before = after;
+    }
+  }
+
+  #changeAt(path: string, pending: Pending, disk: DiskView): Change | undefined {
+    const stats = statsIfReachable(path);
+    const readAs = stats && `${stampOf(stats)} ${stats.ctimeMs}`;
+    if (readAs && readAs === pending.readAs) return undefined;
+    const { before } = pending;
+    // A folder is known as rebuildable only once its marker is there.
+    const zone = this.#zones.of(path);
+    if (before.kind === "absent" && zone.kind === "rebuildable" && this.#pending.has(zone.folder)) return undefined;
+    const after = this.#stateOf(path, disk, before.kind !== "folder");
+    pending.before = after;
+    pending.readAs = stats && Date.now() - stats.ctimeMs > IN_FLIGHT_MS ? readAs : undefined;
+    if (sameState(before, after)) return undefined;
+    const isFolder = [before, after].some((state) => state.kind === "folder" || isWhole(state));
+    return {
+      path,
+      before,
+      after,
+      ignored: zone.kind !== "covered" || this.#zones.isIgnored(path, isFolder) || undefined,
+    };
+  }
+
+  #stateOf(path: string, disk: DiskView, mayBeWhole = true): State {
+    const state = disk.stateOrStamp(path);
+    const stats = state.kind === "folder" && mayBeWhole ? statsIfReachable(path) : undefined;
+    if (!stats) return state;
+    const stamp = stampOf(stats);
+    const zone = this.#zones.inside(path);
+    if (nameOf(path) === ".git") this.#wholeFolders.set(stamp, { kind: "unkept", stamp, whole: "repository" });
+    else if (zone.kind === "rebuildable" && zone.folder === path) {
+      this.#wholeFolders.set(stamp, { kind: "unkept", stamp, whole: "rebuildable" });
+    }
+    return this.#wholeFolders.get(stamp) ?? state;
+  }
+
+  #writing({ kind, path }: Write): void {
+    const zone = this.#zoneOf(path);
+    const action = kind === "delete" ? "delete" : "write";
+    if (zone.kind === "rebuildable") this.#rebuilt.add(zone.folder);
+    if (zone.kind === "covered" || this.#pending.has(path)) this.#note(path, action);
+    else if (zone.kind === "outside" && !this.#wasMade(path)) {
+      // A move from another file system is a copy and then a deletion.
+      if (kind === "delete") this.#note(path, action);
+      else if (kind !== "overwrite" && kind !== "attributes") this.#madeOutside.add(path);
+    } else if (kind === "delete") this.#madeOutside.delete(path);
+    if (zone.kind === "covered" && REBUILDABLE_MARKERS.includes(nameOf(path))) this.#zones.refresh();
+  }
+
+  #moving(from: string, to: string): void {
+    const [source, target] = [this.#zoneOf(from), this.#zoneOf(to)];
+    for (const zone of [source, target]) if (zone.kind === "rebuildable") this.#rebuilt.add(zone.folder);
+    const isTemporary =
+      (source.kind === "outside" && this.#wasMade(from) && !this.#pending.has(from)) || isGitPath(folderOf(from));
+    if (source.kind === "covered" || target.kind === "covered" || (source.kind === "outside" && !isTemporary)) {
+      this.#noteMove(from, to, !isTemporary, !isGitPath(folderOf(to)));
+      if (statsIfReachable(from)?.isDirectory()) this.#zones.refresh();
+    } else if (target.kind === "outside") this.#madeOutside.add(to);
+  }
+
+  /** What is in a git folder has a record of its own. */
+  #zoneOf(path: string): Zone {
+    return isGitPath(folderOf(path)) ? { kind: "unrecorded" } : this.#zones.of(path);
+  }
+
+  /** Notes both names of what is moved, and of all that is in it. */
+  #noteMove(from: string, to: string, noteSource: boolean, noteTarget: boolean): void {
+    if (noteSource) this.#note(from, "move");
+    if (noteTarget) this.#note(to, "write");
+    const stats = statsIfReachable(from);
+    if (stats?.isFile() && stats.size > MAX_FILE_BYTES) this.#movedLarge.add(stampOf(stats));
+    if (!stats?.isDirectory() || this.#stateOf(from, new DiskView(this.#objects.keep)).kind !== "folder") return;
+    for (const name of namesIfReadable(from))
+      this.#noteMove(childOf(from, name), childOf(to, name), noteSource, noteTarget);
+  }
+
+  #note(path: string, action: "write" | "delete" | "move"): void {
+    const pending = this.#pending.get(path);
+    const removing = action !== "write" || undefined;
+    if (pending) {
+      pending.at = performance.now();
+      if (removing) this.#fresh.push({ path, before: pending.before, removing });
+      if (action !== "move") this.#copyIfMoved(path);
+      return;
+    }
+    const before = statsIfReachable(path) ? this.#stateOf(path, new DiskView(this.#objects.keep)) : ABSENT;
+    if (action !== "move") this.#objects.keepUnread(path, before);
+    this.#pending.set(path, { before, at: performance.now() });
+    this.#fresh.push({ path, before, removing });
+  }
+
+  #copyIfMoved(path: string): void {
+    const stats = this.#movedLarge.size > 0 ? statsIfReachable(path) : undefined;
+    if (stats && this.#movedLarge.delete(stampOf(stats))) this.#objects.keepUnread(path, unread(stats));
+  }
+
+  #wasMade(path: string): boolean {
+    return this.#madeOutside.has(path) || (folderOf(path) !== path && this.#wasMade(folderOf(path)));
+  }
+}
+
+function namesIfReadable(folder: string): string[] {
+  try {
+    return namesIn(folder);
+  } catch {
+    return [];
+  }
+}
