@@ -32,7 +32,9 @@ export function contain(
   options: ContainmentOptions,
 ): Containment {
   const { context, requiredBy } = options;
-  const active = commands.filter(({ changes, network }) => changes !== undefined || network);
+  const active = commands.filter(
+    ({ changes, reaches, network }) => changes !== undefined || reaches !== undefined || network,
+  );
   const mayLeaveSandbox = (command: CommandEffect): boolean =>
     evaluation.permissions(command).some(({ sandbox }) => sandbox === false);
   const leavesSandbox = context.mode === "yolo" || (active.length > 0 && active.every(mayLeaveSandbox));

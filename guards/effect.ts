@@ -32,8 +32,8 @@ export interface PathEffect {
   folder: boolean;
   /** How a command comes to touch it. Absent for a tool's own path. */
   via?: "argument" | "redirection";
-  /** A folder whose files' contents are read: all of them, or those that are neither dot-files nor ignored. */
-  deep?: "all" | "visible";
+  /** A folder whose files' contents are read: all of them, those not ignored, or those that are not dot-files either. */
+  deep?: "all" | "unignored" | "visible";
   /** A command deletes it with all that is in it, and it is not a folder that a build or an install makes again. */
   recursive?: true;
 }
@@ -68,6 +68,8 @@ export interface CommandEffect {
   cwd: string | undefined;
   /** Why it is not read-only, in a few words. Undefined when it is, as is a wrapper that adds nothing. */
   changes?: string;
+  /** Why it needs the sandbox or approval even when it is read-only: it reads what no path rule can judge. */
+  reaches?: string;
   /** Why no `allow` can fit it: an unknown word, a variable that changes what runs, a parse error. */
   obscure?: string;
   /** It is a known install, fetch or push. */

@@ -35,8 +35,9 @@ export function modeRuling(
       if (mode !== "ask" || effect.access === "read" || effect.via === "argument") return RUNS;
       return asking("write", "The ask mode confirms every write.");
     case "command":
-      if (effect.changes === undefined) return READ_ONLY;
+      if (effect.changes === undefined && effect.reaches === undefined) return READ_ONLY;
       if (mode === "auto" && sandboxed) return SANDBOXED;
+      if (effect.changes === undefined) return asking("shell", `It changes nothing, but ${effect.reaches}.`);
       return asking(
         "shell",
         `It may change things (${effect.changes})${sandboxed ? "" : ", and no OS sandbox holds it"}.`,

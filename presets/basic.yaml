@@ -63,6 +63,17 @@ rules:
       - id_{rsa,dsa,ecdsa,ed25519,ecdsa_sk,ed25519_sk}
       - ~/.ssh/id_*
       - "*.{key,pem,p12,pfx,ppk}"
+      # These do not start from ~, or the sandbox would hide them from the programs that they are for.
+      - "{.netrc,_netrc,.git-credentials,.pgpass,.my.cnf,.pypirc,.vault-token,.s3cfg,.boto,.terraformrc}"
+      - "{application_default_credentials.json,credentials.tfrc.json,*-firebase-adminsdk-*.json,rclone.conf}"
+      - "**/{.aws,.cargo,.gem}/{credentials,credentials.toml}"
+      - "**/.aws/{sso,cli,login}/cache"
+      - "**/gcloud/{credentials.db,access_tokens.db,legacy_credentials}"
+      - "**/.azure/{accessTokens.json,msal_token_cache.*,service_principal_entries.*}"
+      - "**/.kube/config"
+      - "**/.docker/config.json"
+      - "**/.config/{gh,containers}/{hosts.yml,auth.json}"
+      - "**/.config/{glab-cli,doctl}/config.{yml,yaml}"
     except:
       - "*.pub"
       - //etc/ssl/certs
@@ -71,6 +82,14 @@ rules:
       - "{ca,chain,fullchain,cert,cacert,*-cert,*.cert,*.pub,*public*}.pem"
       - node_modules/
       - site-packages/
+    reason: This file may hold secrets. Do without it, or ask the user to allow this path in their policy.
+
+  # The user's .npmrc holds tokens, and a project's only settings. With `outside`, the sandbox still leaves it to npm.
+  - id: secrets
+    decision: deny
+    default: true
+    outside: true
+    paths: [~/.npmrc]
     reason: This file may hold secrets. Do without it, or ask the user to allow this path in their policy.
 
   - id: sudo

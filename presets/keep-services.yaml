@@ -41,7 +41,8 @@ rules:
     without: [--help, --dry-run]
     reason: It deletes the volumes, with the databases in them. Without -v, they are kept.
 
-  # Any program, by its verb. Those left out delete only what can be installed or built again, or take these words as names.
+  # Any program, by its verb. Those left out delete only what can be installed or built again, take these words as names,
+  # or are the project's own programs.
   - id: loss-resource
     decision: ask
     default: true
@@ -109,6 +110,7 @@ rules:
       [git, find, rsync, tr, tar, zip, 7z*, npm, pnpm, yarn, bun, deno, pip*, uv, poetry, pdm, conda, mamba, micromamba, cargo, rustup, go, gem, bundle,
        composer, dotnet remove, dotnet sln, dart, flutter, swift, brew, apt*, dnf, yum, apk, zypper, snap, flatpak, nix*, asdf, mise, nvm, pyenv,
        pytest, jest, vitest, mocha, playwright, rspec, phpunit, ctest, man, info, tldr, apropos, tmux, jj, hg, svn, pre-commit, cst-ptc,
+       ./*, bin/*, build/*, target/*, node, tsx, ts-node, python*, ruby, php,
        gh alias, gh extension, helm repo, helm plugin, kubectl config, docker context, docker buildx, docker builder, gcloud components, az extension]
     without: [--help, -help, help, --dry-run, --dryrun, --dry-run=client, --dry-run=server, --dry-run=true, --what-if, --generate-cli-skeleton]
     reason: It deletes something in a cloud, a cluster or a service, where no undo reaches. List or describe it first, or use the tool's --dry-run.
@@ -161,8 +163,9 @@ rules:
        flushall*, flushdb*, del *, unlink *, "*.drop(*", "*.dropDatabase(*", "*.dropIndex*", "*.dropUser(*", "*.deleteMany(*", "*.remove(*"]
     subcommands:
       [dropdb, dropuser, pg_restore --clean, pg_restore -c, mongorestore --drop, prisma migrate reset, prisma --force-reset,
-       prisma --accept-data-loss, rails db reset, rake db reset, rails db schema load, supabase db reset, heroku pg reset, flyway clean,
-       liquibase dropAll, php artisan migrate fresh, php artisan migrate reset, php artisan migrate refresh]
+       prisma --accept-data-loss, rails db drop, rails db purge, rails db reset, rake db reset, rails db schema load, supabase db reset, heroku pg reset, flyway clean,
+       liquibase dropAll, python* flush, manage.py flush, php artisan db wipe, kafka-* --delete,
+       php artisan migrate fresh, php artisan migrate reset, php artisan migrate refresh]
     except: [sqlite3, duckdb]
     without: [--help]
     reason: It deletes data in a database, where no undo reaches. Count the rows with a SELECT, and take a dump first.

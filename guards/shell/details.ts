@@ -19,6 +19,7 @@ export function addDetails(
   const { verbs, implied, impliedByFile, requests, database } = usage;
   const find = (path: Word | undefined): ReturnType<typeof locate> | undefined =>
     typeof path === "string" && effect.cwd ? locate(machine, effect.cwd, path) : undefined;
+  if (usage.reaches) effect.reaches = usage.reaches;
   if (verbs) effect.verbs = verbs;
   if (implied)
     effect.implied = impliedByFile && find(impliedByFile[0])?.kind ? [...implied, impliedByFile[1]] : implied;

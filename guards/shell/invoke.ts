@@ -190,6 +190,7 @@ function runRemotely(inner: Inner, outer: Invocation, context: Context): void {
       cwd: undefined,
       changes: undefined,
       obscure: undefined,
+      reaches: undefined,
       network: false,
     });
   }

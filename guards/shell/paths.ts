@@ -71,6 +71,7 @@ function pathEffects(use: PathUse, origin: Origin): PathEffect[] | undefined {
   const effect = resolveUse(use.use, path, origin);
   if (!effect) return undefined;
   if (use.guessed && /\s/.test(path) && !machine.kind(effect.real)) return [];
+  if (use.guessed && use.use === "read" && isNowhere(path, origin.analysis.location)) return [];
   if (use.use === "make") return [effect.folder ? { ...effect, access: "read" } : { ...effect, folder: true }];
   if (use.deep && effect.folder) effect.deep = use.deep;
   if (effect.deep && use.only) return [narrowed(effect, use.only)];
@@ -80,9 +81,16 @@ function pathEffects(use: PathUse, origin: Origin): PathEffect[] | undefined {
   return use.contents === true ? all : named(all, use.contents);
 }
 
+/** A word such as `/api/users`, whose top folder this machine lacks, is a name of some other kind. */
+function isNowhere(path: string, { machine, cwd }: CallLocation): boolean {
+  const top = /^\/[^/]+/.exec(path)?.[0];
+  if (top === undefined || isWindowsPath(cwd) || path.includes("..")) return false;
+  return machine.kind(cwd) !== undefined && machine.kind(top) === undefined;
+}
+
 /** Whether a recursive delete may take a folder of work. One that is not there yet may be made earlier in the line. */
 function losesWork({ real, folder }: PathEffect, { location: { machine, cwd }, presence }: Analysis): boolean {
-  if (!folder && (machine.kind(real) || presence.get(real) || /[^/\\.]\.\w+$|\*/.test(real))) return false;
+  if (!folder && (machine.kind(real) || presence.get(real) || /[^/\\.]\.\w+$/.test(real))) return false;
   return !isDisposable(real, cwd, machine);
 }
 

@@ -49,6 +49,7 @@ export interface Inner {
 export interface Usage {
   changes?: string | undefined;
   obscure?: string | undefined;
+  reaches?: string | undefined;
   /** Its unknown words cannot change what it does, or are judged in the inner command. */
   takesAnything?: boolean;
   /** The arguments without harmless leading options. */

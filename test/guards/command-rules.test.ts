@@ -209,7 +209,7 @@ test("--confirm leaves out the mode's questions, and no others", () => {
 });
 
 test("a recursive read asks when nothing would hide a denied file from it", () => {
-  const g = guarded({ files: { ".env": "", "src/a": "", "tls/a.key": "", ".gitignore": "tls\n" } });
+  const g = guarded({ files: { ".env": "", "src/a": "", "tls/a.key": "", ".git/HEAD": "", ".gitignore": "tls\n" } });
   expect(others(g, "ask", ["grep -r x .", "rg --hidden x"])).toEqual([]);
   expect(others(g, "allow", ["grep -r x src", "rg x", "ls -R"])).toEqual([]);
   expect(others(g, "allow", ["grep -r x ."], { sandbox: "hides-from-read-only" })).toEqual([]);

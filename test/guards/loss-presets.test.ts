@@ -27,6 +27,9 @@ const UNDOABLE = {
     git restore -SW src
     git switch -f topic
     bash -c 'cd src && git restore .'
+    perl -e 'system "git reset --hard"'
+    python3 -c 'import subprocess; subprocess.run(["git", "reset", "--hard"])'
+    cst-ptc guard exec -- 'git reset --hard'
     node -e "require('child_process').execSync('git reset --hard')"`,
   "loss-git-untracked": "git clean -xdf",
   "loss-git-stash": "git stash drop stash@{2}",
@@ -60,14 +63,14 @@ test("what undo cannot reach always asks", () => {
       gcloud run services delete web
       unheard-of projects destroy shop
       npx wrangler d1 delete shop
-      heroku apps:destroy shop
-      bin/rails db:drop`,
+      heroku apps:destroy shop`,
     "loss-request": `wget --method=delete https://api.example/a
       xh DELETE api.example/a
       gh api --method DELETE repos/a/b
       curl -d '{}' https://search.example/logs/_delete_by_query`,
     "loss-data": `mysql -e 'select 1; Truncate orders'
       echo 'DELETE FROM orders' | psql shop
+      bin/rails db:drop
       redis-cli -n 2 FlushDB
       mongosh --eval 'db.orders.deleteMany({})'
       kubectl exec db-0 -- psql -c 'alter table a drop column b'`,
@@ -94,6 +97,7 @@ test("gentle neighbours, rebuildable folders and mere mentions are silent", () =
     npm remove left-pad
     npm publish --dry-run
     pytest -k delete
+    python3 todo.py delete 1
     kubectl --context delete get pods
     kubectl delete pod a --dry-run=client
     gh issue create --title delete

@@ -105,6 +105,7 @@ export function databaseUsage(name: string, args: readonly Word[]): Usage | unde
   if (client.operands === "host") hosts.push(...operands.slice(0, 1).filter((word) => isHost(textOf(word))));
   return {
     changes: isPlain && reads && isSimple ? undefined : "it may change a database",
+    reaches: client.operands === "file" ? undefined : "it reads a database",
     paths: [
       ...uses("read", parsed.values(file)),
       ...guessPaths(

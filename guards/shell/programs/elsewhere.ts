@@ -32,16 +32,23 @@ const RUNS = new RegExp(
   String.raw`(?:\b(?:system|popen|shell_exec|execSync|subprocess\.\w+)|child_process['"]\)\.exec)\s*\(${TEXT}[,)]`,
   "g",
 );
+const RUNS_IN_PERL = new RegExp(
+  String.raw`(?<![.\w])(?:system(?!\s*\()|exec\s*\(?)${TEXT}(?:[;)]|$)|\x60([^\x60$#\\]*)\x60`,
+  "g",
+);
+const RUNS_WORDS = /\bsubprocess\.\w+\(\s*\[((?:(?:"[^"\\]*"|'[^'\\]*')[\s,]*)+)\]/g;
 const REMOVES_TREE = new RegExp(String.raw`\b(?:rmtree|rm_rf|rmSync(?=[^)]{0,200}recursive))\s*\(${TEXT}[,)]`, "g");
+const LONGEST_CODE = 20_000;
 
 /** What code given on the command line plainly runs or deletes. All else that it does stays unknown. */
-export function inlineCode(code: readonly Word[]): { inner: Inner[]; paths: PathUse[] } {
-  const found = (pattern: RegExp): string[] =>
-    code.flatMap((word) =>
-      [...(known(word) ?? "").matchAll(pattern)].map(([, double, single]) => double ?? single ?? ""),
-    );
+export function inlineCode(code: readonly Word[], isPerlOrRuby = false): { inner: Inner[]; paths: PathUse[] } {
+  const text = code.map((word) => known(word)?.slice(0, LONGEST_CODE)).join("\n");
+  const found = (pattern: RegExp, source = text): string[] =>
+    [...source.matchAll(pattern)].map(([, ...groups]) => groups.join(""));
+  const lines = [...found(RUNS), ...(isPerlOrRuby ? found(RUNS_IN_PERL) : [])].map((line) => ({ line }));
+  const lists = found(RUNS_WORDS).map((items) => ({ words: found(/"([^"]*)"|'([^']*)'/g, items) }));
   return {
-    inner: found(RUNS).map((line) => ({ run: { line }, launched: true })),
+    inner: [...lines, ...lists].map((run) => ({ run, launched: true })),
     paths: uses("delete", found(REMOVES_TREE), { contents: true, recursive: true }),
   };
 }

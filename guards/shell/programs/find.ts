@@ -16,6 +16,13 @@ export function withPlaceholder(words: readonly Word[], mark: string, prefix: st
   });
 }
 
+/** Whether xargs, find or the like fills the word in, and not the shell. */
+export function isSupplied(word: Word): boolean {
+  return typeof word !== "string" && (word.source === "(its input)" || !/[$`*?[(~]/.test(word.source));
+}
+
+export const SHOWS_CONTENTS = ["cat", "head", "tail", "grep", "egrep", "fgrep", "nl", "cut", "diff", "cmp"];
+
 export function findUsage(args: readonly Word[]): Usage {
   let at = 0;
   while (/^-([HLPEXdsx-]|O\d)$/.test(known(args[at]) ?? "")) at++;
@@ -36,14 +43,21 @@ export function findUsage(args: readonly Word[]): Usage {
       paths.push({ use: "write", path: args[++at] ?? "" });
     } else if (test === "-delete" && !changes?.startsWith(test)) {
       changes = "-delete deletes files";
-      paths = [...paths, ...uses("delete", roots, { contents: namesIn(expression) })];
+      paths = [...paths, ...uses("delete", roots, { contents: namesIn(expression, test) })];
     } else if (RUNS.test(test)) {
       const start = ++at;
       while (at < args.length && args[at] !== ";" && !(args[at] === "+" && args[at - 1] === "{}")) at++;
       const elsewhere = test.endsWith("dir");
-      const prefix = elsewhere ? "./" : roots.length === 1 ? startOf(roots[0] ?? "") : "";
+      const root = roots.length === 1 ? (roots[0] ?? "") : "";
+      const prefix = elsewhere ? "./" : typeof root === "string" ? root.replace(/(?<=[^/])$/, "/") : root.prefix;
       const words = withPlaceholder(args.slice(start, at), "{}", prefix, args[at] === "+");
-      changes ??= `${test} runs a command`;
+      if (test !== "-exec") changes ??= `${test} runs a command`;
+      if (SHOWS_CONTENTS.includes(known(words[0]) ?? "")) {
+        const names = namesIn(expression, test);
+        const only =
+          names !== true && !expression.includes("-iname") && !/[[\\]/.test(names.join()) ? names : undefined;
+        paths = [...paths, ...uses("read", roots, { deep: "all", only })];
+      }
       if (words.length > 0)
         inner.push({ run: { words }, lead: ["find", test], folder: elsewhere ? unknownWord("{}") : undefined });
     }
@@ -51,11 +65,11 @@ export function findUsage(args: readonly Word[]): Usage {
   return { changes, paths, inner, verbs: paths.some(({ use }) => use === "delete") ? ["delete"] : [] };
 }
 
-/** Patterns of which every file found matches one. True when any file may be found. */
-function namesIn(expression: readonly Word[]): string[] | true {
-  const tests = expression.slice(0, expression.indexOf("-delete"));
+/** Patterns of which every file that reaches `action` matches one. True when any file may be found. */
+function namesIn(expression: readonly Word[], action: string): string[] | true {
+  const tests = expression.slice(0, expression.indexOf(action));
   const negatesGroup = tests.some((word, at) => word === "(" && (tests[at - 1] === "!" || tests[at - 1] === "-not"));
-  if (negatesGroup || tests.includes(",") || expression.lastIndexOf("-delete") > tests.length) return true;
+  if (negatesGroup || tests.includes(",") || expression.lastIndexOf(action) > tests.length) return true;
   const names: (string | undefined)[] = [undefined];
   for (const [at, word] of tests.entries()) {
     const negated = tests[at - 1] === "!" || tests[at - 1] === "-not";

@@ -40,7 +40,8 @@ const ROWS: Record<string, Row> = {
     joined: "-S -u",
   },
   stash: { changes, text: MESSAGE, writes: "--output" },
-  "push fetch pull ls-remote": { changes: "it talks to a remote", pattern: "*", text: REMOTE_OPTIONS },
+  "ls-remote": { pattern: "*", text: `${REMOTE_OPTIONS} --sort`, unsafe: "-u --upload-pack --exec --help" },
+  "push fetch pull": { changes: "it talks to a remote", pattern: "*", text: REMOTE_OPTIONS },
   clone: { changes, text: REMOTE_OPTIONS },
   "checkout restore worktree init": { changes, text: "-b -B -s --source --orphan --initial-branch" },
   "rebase difftool filter-branch": {
@@ -62,7 +63,7 @@ export const GIT_LISTINGS = byName<
   {
     branch: {
       verbs: "(none) -l --list --contains --no-contains --merged --no-merged --points-at",
-      options: `-a -r -v -l -i --all --remotes --verbose --list --show-current --color --no-color --column --no-column --abbrev --no-abbrev ${FILTERS}`,
+      options: `-a -r -v -l -i --all --remote --remotes --verbose --list --show-current --color --no-color --column --no-column --abbrev --no-abbrev ${FILTERS}`,
     },
     tag: {
       verbs: "(none) -l -n --list --contains --points-at",
@@ -85,6 +86,10 @@ export const GIT_LISTINGS = byName<
       verbs: "--check --stat --numstat --summary",
       options: "-v -R --check --stat --numstat --summary --verbose --reverse --cached",
     },
+    bisect: { verbs: "log", options: "" },
+    replace: { verbs: "(none) -l --list", options: "-l --list" },
+    bundle: { verbs: "verify list-heads", options: "-q" },
+    rerere: { verbs: "status diff remaining", options: "" },
     "sparse-checkout": { verbs: "list", options: "" },
     clean: { verbs: "-n --dry-run", options: "-n -d -x -X -f --dry-run" },
   },

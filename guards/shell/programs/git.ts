@@ -60,6 +60,9 @@ export function gitUsage(words: readonly Word[]): Usage {
   usage.gist = odd || settings.length > 0 ? words : global.operands;
   if (settings[0]) usage.obscure = `git -c ${textOf(settings[0])} can change what runs`;
   else if (odd) usage.obscure = `git ${odd.name} can change what runs`;
+  // An address such as `ext::sh` names a helper to run.
+  if (name === "ls-remote" && args.some((word) => textOf(word).includes("::")))
+    usage.changes = "it runs a remote helper";
   if (isListing(name, reading.parsed)) usage.changes = undefined;
   usage.paths = [
     ...uses("read", global.values(["--git-dir", "--work-tree"])),

@@ -22,6 +22,7 @@ export interface Row {
   recursive?: string | true;
   joined?: string;
   exact?: true;
+  singleDash?: true;
 }
 
 type Lists = "pattern" | "reads" | "writes" | "unsafe" | "recursive";
@@ -38,6 +39,7 @@ export function compile(row: Row): Program {
       abbreviable: paths,
       joined: names(row.joined),
       exact: row.exact,
+      singleDash: row.singleDash,
     },
     pattern: names(row.pattern),
     reads: names(row.reads),
@@ -58,6 +60,7 @@ export function byName<T, U>(table: Record<string, T>, prepare: (row: T) => U): 
 }
 
 export interface Reading {
+  args: readonly Word[];
   parsed: Arguments;
   /** The operands without a leading pattern. */
   files: Word[];
@@ -78,7 +81,7 @@ export function readRow(program: Program, args: readonly Word[]): Reading {
   const reach: Partial<PathUse> = !recursive ? {} : operands === "read" ? { deep: "all" } : { contents: true };
   const named = operands === "text" ? [] : operands === "guess" ? guessPaths(files) : uses(operands, files, reach);
   const changes = row.changes ?? (unsafe && `${unsafe.name} makes it write or run something`);
-  return { parsed, files, usage: { changes, paths: [...paths, ...named] } };
+  return { args, parsed, files, usage: { changes, paths: [...paths, ...named] } };
 }
 
 /** The arguments of an unknown program that could be paths. */

@@ -2,6 +2,7 @@
 import type { Word } from "../../effect.ts";
 import { Arguments, known, list, startOf, textOf } from "../options.ts";
 import { type Usage, uses } from "../usage.ts";
+import { CURL, onlyFetches, WGET } from "./downloads.ts";
 import { sshCommand } from "./elsewhere.ts";
 import { byName, compile, guessPaths, readRow } from "./program.ts";
 import { downloadRequests } from "./requests.ts";
@@ -34,19 +35,8 @@ const LEADING = {
 
 const DOWNLOADERS = byName(
   {
-    curl: {
-      text: `-X -H -d -F -u -A -e -m -w -x -b -r -C --request --header --data --data-raw --data-binary --data-urlencode --json --form
-        --user --user-agent --referer --max-time --connect-timeout --write-out --retry --retry-delay --proxy --cookie --url
-        --max-redirs --resolve --connect-to --noproxy --range --proto --limit-rate`,
-      reads: "-T -K -E --upload-file --config --cacert --cert --key --netrc-file --unix-socket",
-      writes: "-o -D -c --output --output-dir --dump-header --cookie-jar --trace --trace-ascii --stderr",
-      exact: true as const,
-    },
-    wget: {
-      text: "-t -T -U -e -w -l --tries --timeout --user-agent --header --post-data --method --user --password",
-      reads: "-i --input-file --post-file --body-file --config",
-      writes: "-O -o -a -P --output-document --output-file --append-output --directory-prefix",
-    },
+    curl: CURL,
+    wget: WGET,
     "ssh sftp": { text: "-p -P -l -o -J -L -R -D -W -b -c -e -m", reads: "-i -F", writes: "-E" },
     "nc ncat netcat telnet ftp": { text: "-p -w -s -q -i -x" },
   },
@@ -73,12 +63,15 @@ export function downloaderUsage(name: string, args: readonly Word[]): Usage | un
     : [];
   const local = guessPaths(urls.filter((url) => /^file:/i.test(startOf(url))));
   const redirected = parsed.find(REDIRECTING.filter((option) => option !== "-i" || name === "wget"));
+  const requests = takesUrls ? downloadRequests(parsed, urls) : undefined;
   return {
     ...usage,
+    ...(requests &&
+      onlyFetches(name, parsed, urls, requests) && { changes: undefined, reaches: "it reads from a server" }),
     paths: [...usage.paths, ...uses("read", sent), ...local, ...uses("write", saved)],
     urls: [...urls, ...parsed.values(["-x", "--proxy"])],
     network: redirected ? "always" : "named",
-    requests: takesUrls ? downloadRequests(parsed, urls) : undefined,
+    requests,
     inner:
       name === "ssh" ? sshCommand(new Arguments(args, { ...program.grammar, ordered: true }).operands.slice(1)) : [],
   };

@@ -49,6 +49,7 @@ export function commandsRunBy(name: string, args: readonly Word[]): Inner[] {
   if (name === "parallel") return parallelCommands(args);
   if (name === "fd" || name === "fdfind") return fdCommands(args);
   if (name === "cross-env") return [{ run: { words: ["env", ...args] }, launched: true }];
+  if (name === "cst-ptc") return guardedCommand(args);
   if (/^python[\d.]*$/.test(name)) return pythonModule(args);
   const launcher = LAUNCHERS.get(name);
   return launcher ? launched(launcher, args) : [];
@@ -77,6 +78,14 @@ function launched({ verbs, valued, shell }: Launcher, args: readonly Word[]): In
 /** The program in a package such as `@scope/tool@2` or `ruff==0.5`. */
 function programOf(word: Word): Word {
   return /^(?:@[\w.-]+\/)?([\w.-]+)(?:$|@|==)/.exec(known(word) ?? "")?.[1] ?? word;
+}
+
+/** After `guard exec --`, a lone word is a line for a shell. */
+function guardedCommand(args: readonly Word[]): Inner[] {
+  const end = args.indexOf("--");
+  const [line, ...rest] = args.slice(end + 1);
+  if (end < 0 || line === undefined || !["guard", "exec"].every((word) => args.slice(0, end).includes(word))) return [];
+  return [{ run: rest.length === 0 ? { line } : { words: [line, ...rest] } }];
 }
 
 /** `python -m pip` is `pip`. */

@@ -1,7 +1,7 @@
 // What the rows of the table cannot say about the programs that mostly read.
 import type { Word } from "../../effect.ts";
 import { type Arguments, known, startOf, textOf } from "../options.ts";
-import { type Usage, uses } from "../usage.ts";
+import { type PathUse, type Usage, uses } from "../usage.ts";
 import { byName, type Reading } from "./program.ts";
 
 export const FILE_TEST = /^-[bcdefghkprsuwxGLNOS]$/;
@@ -20,6 +20,35 @@ export const READER_REFINEMENTS = byName<Refinement, Refinement>(
       usage.takesAnything = true;
     },
     "uniq xxd": secondIsOutput,
+    // In `-Lo 2 out`, each letter takes its value from the following words.
+    tree: ({ args, usage }) => {
+      if (args.some((word) => /^-[A-Za-z]*[oR]/.test(startOf(word)))) usage.changes ??= "it may write a file";
+    },
+    "nm objdump readelf size c++filt addr2line": ({ args, usage }) => {
+      if (args.some((word) => startOf(word).startsWith("@"))) usage.changes = "a file of options may load a plugin";
+    },
+    "bat batcat": ({ files, usage }) => {
+      if (files[0] === "cache") usage.changes = "it rebuilds its cache";
+    },
+    // Of its actions, those that take a command have it in brackets or after a second colon.
+    fzf: ({ parsed, usage }) => {
+      if (!parsed.values(["--bind"]).every((word) => /^([\w/-]+:[a-z+-]+(,|$))+$/.test(textOf(word))))
+        usage.changes ??= "a key may run a command";
+    },
+    yq: ({ parsed, usage }) => {
+      const operands = parsed.operands.slice(/^(e|ea|eval|eval-all)$/.test(known(parsed.operands[0]) ?? "") ? 1 : 0);
+      // Its expression is optional.
+      const hasExpression = !parsed.has("--expression") && /^\.(?!\.?\/|env)|[\s(|]/.test(textOf(operands[0] ?? ""));
+      const files = operands.slice(hasExpression ? 1 : 0);
+      if (
+        [...operands, ...parsed.values(["--expression"])].some((word) =>
+          /\b(load\w*|\w*load|eval|system)\s*\(/.test(textOf(word)),
+        )
+      )
+        usage.changes ??= "its expression may read or run something else";
+      const written = parsed.has("-i", "--inplace", "--in-place") ? files : [];
+      usage.paths = [...uses("read", [...parsed.values(["--from-file"]), ...files]), ...uses("write", written)];
+    },
     "date hostname": ({ files, usage }) => {
       if (files.some((word) => !startOf(word).startsWith("+"))) usage.changes = "it changes a system setting";
     },
@@ -35,23 +64,35 @@ export const READER_REFINEMENTS = byName<Refinement, Refinement>(
         .values(["-g", "--glob", "--iglob"])
         .some((glob) => !/^!|\*\.(?!.*env)[\w{},.]+$/.test(textOf(glob)));
       const unrestricted = parsed.options.some(({ name }) =>
-        /^(-u|-\.|--hidden|--unrestricted|--no-ignore.*)$/.test(name),
+        /^(-u|--unrestricted|--no-ignore.*|--ignore-file)$/.test(name),
       );
-      search(usage, files, picksHidden || unrestricted ? "all" : "visible");
+      search(
+        usage,
+        files,
+        picksHidden || unrestricted ? "all" : parsed.has("-.", "--hidden") ? "unignored" : "visible",
+      );
     },
     "ag ack": ({ files, usage }, piped) => {
       if (!piped) search(usage, files, "all");
     },
-    "sed gsed": ({ parsed, files, usage }) => {
+    "sed gsed": ({ parsed, files: operands, usage }) => {
       const given = parsed.values(["-e", "--expression"]);
-      const scripts = files === parsed.operands ? given : parsed.operands.slice(0, 1);
+      // BSD sed takes an empty word after -i, which puts the script one further on. To GNU sed that word is the script,
+      // which changes no file unless -n is given.
+      const isBsd =
+        operands !== parsed.operands &&
+        parsed.operands[0] === "" &&
+        parsed.has("-i", "-I") &&
+        !parsed.has("-n", "--quiet", "--silent");
+      const files = isBsd ? operands.slice(1) : operands;
+      const scripts = files === parsed.operands ? given : parsed.operands.slice(0, isBsd ? 2 : 1);
+      if (isBsd) usage.paths = uses("read", files);
       const { printsOnly, reads, writes } = readSed(scripts.map(textOf).join("\n"));
       if (!printsOnly) usage.changes ??= "its script may write, run or read something else";
       usage.paths = [...usage.paths, ...uses("read", reads), ...uses("write", writes)];
       if (!parsed.has("-i", "-I", "--in-place")) return;
       usage.changes = "it edits files in place";
-      // BSD sed takes an empty word after -i, which puts the script one further on.
-      usage.paths = [...usage.paths, ...uses("write", scripts[0] === "" ? files.slice(1) : files)];
+      usage.paths = [...usage.paths, ...uses("write", files)];
     },
     "awk gawk mawk nawk": ({ parsed, files, usage }) => {
       const scripts = files === parsed.operands ? parsed.values(["-e", "--source"]) : parsed.operands.slice(0, 1);
@@ -76,7 +117,7 @@ function includedNames(parsed: Arguments): string[] | undefined {
   return first?.name === "--include" && plain ? names : undefined;
 }
 
-function search(usage: Reading["usage"], files: Word[], deep: "all" | "visible", only?: string[]): void {
+function search(usage: Reading["usage"], files: Word[], deep: PathUse["deep"], only?: string[]): void {
   const folders = new Set(files);
   const others = usage.paths.filter((use) => !("path" in use && folders.has(use.path)));
   usage.paths = [...others, ...uses("read", files.length > 0 ? files : ["."], { deep, only })];

@@ -5,9 +5,42 @@ const CONTEXT = "-A -B -C -m -e --regexp --after-context --before-context --cont
 const WRITES = "it writes files";
 
 const READERS: Record<string, Row> = {
-  [`echo printf true false : pwd sleep seq expr basename dirname tr whoami id groups uname arch nproc uptime free ps
+  [`echo printf true false : pwd sleep seq expr basename dirname tr whoami id groups uname nproc uptime free ps
     pgrep pidof which whereis type tty locale printenv getconf lscpu lsblk lsmem who w users logname cal factor yes
-    jobs dirs times help numfmt clear vmstat lsusb lsb_release sw_vers`]: { operands: "text" },
+    dirs times help numfmt clear vmstat lsusb lsb_release sw_vers vm_stat iostat pstree lsmod findmnt`]: {
+    operands: "text",
+  },
+  jobs: { operands: "text", unsafe: "-x" },
+  dmesg: {
+    operands: "text",
+    text: "-l -f -s --level --facility --since --until",
+    reads: "-F -K --file --kmsg-file",
+    unsafe: "-c -C -D -E -n --clear --read-clear --console-off --console-on --console-level",
+  },
+  journalctl: {
+    operands: "text",
+    text: "-u -p -t -g -o -S -U --unit --priority --identifier --grep --output --since --until --cursor",
+    reads: "-D --directory --file --root",
+    unsafe: `--rotate --flush --sync --vacuum-size --vacuum-time --vacuum-files --relinquish-var --smart-relinquish-var --setup-keys
+      --update-catalog --cursor-file --image`,
+  },
+  xattr: { unsafe: "-w -d -c --write --delete --clear" },
+  "bat batcat": {
+    text: "-l -r -H -m --language --line-range --highlight-line --style --theme --color",
+    unsafe: "--pager --paging --generate-config-file --lessopen",
+  },
+  fzf: {
+    operands: "text",
+    text: "-q -f -d -n --bind --query --filter --delimiter --nth",
+    unsafe: "--preview --listen --listen-unsafe --history --tmux --popup --with-shell --info-command --man",
+    exact: true,
+  },
+  yq: {
+    pattern: "--from-file --expression",
+    text: "-o -p -I --output-format --input-format --indent --expression",
+    reads: "--from-file",
+    unsafe: "-i -s --inplace --in-place --split-exp --split-exp-file --from-file --security-enable-system-operator",
+  },
   [`cat rev zcat bzcat xzcat zipinfo sum cksum md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum md5 readlink
     df tsort`]: {},
   "ls dir vdir": { text: "-I -w -T --ignore --hide --width --sort --format --time-style" },
@@ -45,7 +78,11 @@ const READERS: Record<string, Row> = {
   },
   shuf: { text: "-n -i", reads: "--random-source", writes: "-o --output" },
   uniq: { text: "-f -s -w --skip-fields --skip-chars --check-chars" },
-  xxd: { text: "-c -g -l -s -o -n" },
+  xxd: {
+    text: "-c -g -l -s -o -n -R -cols -groupsize -len -seek -offset -name",
+    unsafe: "-r -revert",
+    singleDash: true,
+  },
   diff: {
     text: "-U -C -I -x -F -L -W --exclude --label --ignore-matching-lines",
     reads: "-X --exclude-from --from-file --to-file",

@@ -94,8 +94,10 @@ export const WRITER_REFINEMENTS = byName<Refinement, Refinement>(
     zip: ({ parsed, usage }) => {
       usage.paths.push(...uses("write", parsed.operands.slice(0, 1)));
     },
-    unzip: ({ parsed, usage }) => {
-      if (parsed.options.length === 1 && parsed.has("-l", "-p", "-t")) usage.changes = undefined;
+    unzip: ({ args, parsed, usage }) => {
+      // unzip takes what follows the archive for the names of members, so `unzip a.zip -l` unpacks.
+      const reports = /^-q*[lptvzZ]/.test(textOf(args[0] ?? ""));
+      if (reports && parsed.options.every(({ name }) => /^-[lptvzZq1]$/.test(name))) usage.changes = undefined;
     },
     "gzip gunzip bzip2 bunzip2 xz unxz": ({ parsed, files, usage }) => {
       if (parsed.has("-c", "-l", "-t", "--stdout", "--list", "--test")) usage.changes = undefined;
@@ -104,7 +106,7 @@ export const WRITER_REFINEMENTS = byName<Refinement, Refinement>(
     },
     "perl ruby": ({ parsed, files, usage }) => {
       if (!parsed.has("-e", "-E")) usage.script = files[0];
-      const { inner, paths } = inlineCode(parsed.values(["-e", "-E"]));
+      const { inner, paths } = inlineCode(parsed.values(["-e", "-E"]), true);
       usage.inner = inner;
       usage.paths.push(...paths);
       if (parsed.has("-i")) usage.paths = [...usage.paths, ...uses("write", files.slice(usage.script ? 1 : 0))];

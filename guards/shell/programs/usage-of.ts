@@ -1,14 +1,15 @@
 import { basename } from "node:path";
 import type { Word } from "../../effect.ts";
 import type { Input } from "../context.ts";
-import { Arguments, list, startOf, textOf } from "../options.ts";
+import { Arguments, known, list, startOf, textOf } from "../options.ts";
 import type { PathUse, Usage } from "../usage.ts";
 import { databaseUsage } from "./databases.ts";
 import { containerCommand, inlineCode } from "./elsewhere.ts";
-import { findUsage } from "./find.ts";
+import { findUsage, isSupplied, SHOWS_CONTENTS } from "./find.ts";
 import { gitUsage } from "./git.ts";
-import { byName, guessPaths, readRow } from "./program.ts";
+import { guessPaths, readRow } from "./program.ts";
 import { downloaderUsage, fetching, hasSubcommands } from "./remote.ts";
+import { reportOf } from "./reports.ts";
 import { otherRequests } from "./requests.ts";
 import { commandsRunBy } from "./runners.ts";
 import { flattenJq, READER_REFINEMENTS, testUsage } from "./special.ts";
@@ -28,11 +29,18 @@ const INTERPRETER_GRAMMAR = {
   ordered: true,
   exact: true,
 };
-/** Options that take prose or code in most programs that have them. */
-const PROSE = /^--(message|title|body|description|grep|eval)(=|$)/;
+/** Options that take prose, code or a name in most programs that have them, or a file that is loaded and never shown. */
+const NO_PATH =
+  /^--(message|title|body|description|grep|eval|query|scope|kubeconfig|(?!file-)([\w-]+-)?(names?|ids?|arn))(=|$)/;
 
 /** A URL, alone or as the value of an option. The bucket of `s3://bucket` is no host. */
 const URL_WORD = /^(?:-{0,2}[\w.-]+=)?((?!(?:s3a?|gs|fileb?|unix):)(?:jdbc:)?[a-z][a-z\d+.-]*:\/\/\S+)$/i;
+
+/** No argument makes one of these write or run anything, so xargs and find may supply any. */
+const SUPPLIED_SAFELY = new Set([
+  ...SHOWS_CONTENTS,
+  ...list("wc ls stat du basename dirname readlink realpath cksum md5sum sha1sum sha256sum sha512sum shasum"),
+]);
 
 /** `name` is undefined when the program is not known until it runs. */
 export function usageOf(name: string | undefined, args: readonly Word[], input: Input): Usage {
@@ -44,12 +52,25 @@ export function usageOf(name: string | undefined, args: readonly Word[], input: 
 }
 
 function usageByName(name: string, args: readonly Word[], input: Input): Usage {
-  if (args.length === 1 && asksVersion(name, textOf(args[0] ?? ""))) return {};
-  if (onlyReports(name, args)) return { paths: guessPaths(args.slice(1)) };
+  if (args.length === 1 && asksAboutItself(name, textOf(args[0] ?? ""))) return {};
+  const report = reportOf(name, args);
+  if (report) {
+    const usage = { ...otherUsage(name, args), changes: undefined };
+    if (report === "service") return { ...usage, reaches: "it asks a service of this machine" };
+    return { ...usage, network: usage.network ?? (report === "network" ? "always" : undefined) };
+  }
   const program = PROGRAMS.get(name);
   if (program) {
     const reading = readRow(program, name === "jq" ? flattenJq(args) : name === "tar" ? dashTar(args) : args);
     (READER_REFINEMENTS.get(name) ?? WRITER_REFINEMENTS.get(name))?.(reading, input !== "terminal" && input !== "file");
+    if (
+      SUPPLIED_SAFELY.has(name) &&
+      args.some(isSupplied) &&
+      args.every((word) => known(word) !== undefined || isSupplied(word))
+    ) {
+      reading.usage.takesAnything = true;
+      if (SHOWS_CONTENTS.includes(name)) reading.usage.reaches = "it shows files that are known only when it runs";
+    }
     // Its operands are files or text, so it has no verbs.
     return { ...reading.usage, verbs: [], inner: reading.usage.inner ?? commandsRunBy(name, args) };
   }
@@ -63,7 +84,8 @@ function usageByName(name: string, args: readonly Word[], input: Input): Usage {
   return wrapped ?? downloaderUsage(name, args) ?? otherUsage(name, args);
 }
 
-function asksVersion(name: string, word: string): boolean {
+function asksAboutItself(name: string, word: string): boolean {
+  if (word === "--help") return /^(git|curl|wget|psql|mysql|sqlite3|gzip|gunzip|unzip|tar|rsync|rm|cp|mv)$/.test(name);
   return word === "--version" ? WELL_KNOWN.has(name) || PROGRAMS.has(name) : OTHER_VERSIONS.test(`${name} ${word}`);
 }
 
@@ -80,7 +102,9 @@ function otherUsage(name: string, args: readonly Word[]): Usage {
   const deleted: PathUse[] = [];
   let words = args
     .slice(0, args.length - contained.length)
-    .filter((word, at) => !PROSE.test(startOf(word)) && !/^--\w+$/.exec(textOf(args[at - 1] ?? ""))?.[0].match(PROSE));
+    .filter(
+      (word, at) => !NO_PATH.test(startOf(word)) && !/^--[\w-]+$/.exec(textOf(args[at - 1] ?? ""))?.[0].match(NO_PATH),
+    );
   if (INTERPRETER.test(name)) {
     const parsed = new Arguments(args, INTERPRETER_GRAMMAR);
     const code = parsed.values([...INLINE_CODE, "-m"]);
@@ -94,29 +118,4 @@ function otherUsage(name: string, args: readonly Word[]): Usage {
   const database = databaseUsage(name, args);
   const mentions = [...urls.filter((url) => !usage.urls?.includes(url)), ...(database?.mentions ?? [])];
   return { ...usage, paths: [...guessPaths(words), ...deleted], ...database, mentions };
-}
-
-const NAMES = String.raw`( [\w@][\w@./*+-]*)*`;
-
-/** The arguments with which a program that can change things only reports. A form must match all of them. */
-const REPORTING_FORMS = byName(
-  {
-    npm: `--help|(ls|list|root|prefix|explain|why)(${NAMES} (-g|-a|--global|--all|--json|--depth[= ]\\d+))*${NAMES}`,
-    "pip pip3": `(list|freeze|show|check)${NAMES}`,
-    go: `env( [A-Z_\\d]+)*`,
-    dpkg: `(-l|-L|-s|--list|--listfiles|--status|--print-architecture)${NAMES}`,
-    "ss netstat": "(-[46aelnoprstuwx]+ ?)*",
-    lsof: String.raw`((-[nPti]+(TCP|UDP)?(:\d+)?|:\d+|-p \d+|-sTCP:LISTEN)( |$))*`,
-    ulimit: "-[HS]?[acdflmnstuv]",
-    umask: "(-S)?",
-  },
-  (form) => new RegExp(`^(?:${form})$`),
-);
-const LONGEST_FORM = 200;
-
-function onlyReports(name: string, args: readonly Word[]): boolean {
-  const form = REPORTING_FORMS.get(name);
-  if (!form || !args.every((word) => typeof word === "string" && !/\s/.test(word))) return false;
-  const text = args.join(" ");
-  return text.length <= LONGEST_FORM && form.test(text);
 }

@@ -26,6 +26,8 @@ const ROWS: Record<string, WrapperRow> = {
   "timeout gtimeout": { skip: 1, text: "-k -s --kill-after --signal" },
   nice: { text: "-n --adjustment" },
   nohup: {},
+  arch: { text: "-arch -d -e", unsafe: "-e", singleDash: true },
+  caffeinate: { text: "-t -w" },
   setsid: { detached: true },
   stdbuf: { text: "-i -o -e --input --output --error" },
   ionice: { text: "-c -n --class --classdata", unsafe: "-p -P -u --pid --pgid --uid" },
@@ -33,10 +35,10 @@ const ROWS: Record<string, WrapperRow> = {
   flock: { skip: 1, changes: "it makes a lock file", text: "-w -E --timeout --conflict-exit-code", detached: true },
   watch: { text: "-n -q --interval --equexit", joined: "-d", detached: true, unsafe: "-s --shotsdir" },
   xargs: {
-    text: "-d -E -I -J -L -n -P -s --delimiter --max-args --max-procs --max-chars --process-slot-var",
+    text: "-d -E -I -J -L -n -P -R -S -s --delimiter --max-args --max-procs --max-chars --process-slot-var",
     reads: "-a --arg-file",
     joined: "-e -i -l",
-    unsafe: "--process-slot-var",
+    unsafe: "--process-slot-var -p -o --interactive --open-tty",
     detached: true,
   },
   "sudo doas pkexec": {
@@ -48,7 +50,7 @@ const ROWS: Record<string, WrapperRow> = {
   script: { changes: "it records a session", text: "-c --command", line: "-c --command", detached: true },
   chroot: { changes: "it changes the root folder", skip: 1 },
   "strace ltrace": { changes: "it traces a process", text: "-e -p -s -u -E -P", writes: "-o" },
-  "unshare setpriv caffeinate unbuffer xvfb-run fakeroot valgrind chronic": {
+  "unshare setpriv unbuffer xvfb-run fakeroot valgrind chronic": {
     changes: "it is not known to be read-only",
   },
 };
