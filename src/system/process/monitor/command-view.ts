@@ -3,6 +3,7 @@
 import { constants as files } from "node:fs";
 import { constants } from "node:os";
 import { CALLS, type Libc } from "../os-sandbox/libc.ts";
+import { isWithin } from "../os-sandbox/paths.ts";
 
 export const AT_FDCWD = -100;
 const AT_SYMLINK_NOFOLLOW = 0x100;
@@ -16,6 +17,16 @@ const SHORT_PATH = 256;
 const MOST_LINKS = 40;
 /** Names that mean another file to each process that uses them. */
 const OWN = /^\/(?:proc\/(?:thread-)?self(?=\/)|dev(?=\/fd\/))/;
+const ROOT = /^\/proc\/\d+\/root\//;
+const PACKAGES = /\/(node_modules|site-packages)(\/|$)/;
+const KEPT_MS = 200;
+const MOST_KEPT = 128;
+
+interface Folder {
+  fd: number;
+  real: string;
+  readOnly: boolean;
+}
 
 type EntryType = "file" | "folder" | "link" | "device" | "other";
 const TYPES = new Map<number, EntryType>([
@@ -40,7 +51,7 @@ export interface Failure {
 }
 
 /** The monitor cannot tell what the call would do. */
-export class Unreadable extends Error {}
+class Unreadable extends Error {}
 
 export class CommandView {
   readonly #libc: Libc;
@@ -49,6 +60,10 @@ export class CommandView {
   /** Two iovec structures: ours, then the process's. */
   readonly #ranges = new BigUint64Array(4);
   readonly #at: { name: number; result: number; ranges: number };
+  /** By the absolute name that the command used. */
+  readonly #kept = new Map<string, Folder>();
+  #owner: object | undefined;
+  #keptUntil = 0;
 
   constructor(libc: Libc) {
     this.#libc = libc;
@@ -89,23 +104,53 @@ export class CommandView {
     return { errno: constants.errno.ELOOP };
   }
 
+  /**
+   * Package folders take thousands of writes, so they are kept open a moment for the same `owner`. Were one swapped
+   * meanwhile by someone else, only a write that was meant for packages would be misread. With no owner, none is kept.
+   */
+  useFor(owner: object | undefined): void {
+    if (owner === this.#owner && performance.now() < this.#keptUntil) return;
+    this.forgetFolders();
+    this.#owner = owner;
+    this.#keptUntil = performance.now() + KEPT_MS;
+  }
+
+  /** For when names may lead elsewhere: all of them, or those at and under a real path. */
+  forgetFolders(under = "/"): void {
+    for (const [name, { fd, real }] of this.#kept) {
+      if (!isWithin(real, under)) continue;
+      this.#libc.raw(CALLS.close, fd);
+      this.#kept.delete(name);
+    }
+  }
+
   #entryAt(given: string): Entry | Failure {
     const path = given.endsWith("/") ? given.replace(/\/+$/, "") : given;
     const split = path.lastIndexOf("/");
     const last = path.slice(split + 1);
     const isFolder = last === "." || last === "..";
-    const flags = O_PATH | O_CLOEXEC | files.O_DIRECTORY;
-    const folder = this.#libc.raw(CALLS.openat, AT_FDCWD, this.#put(isFolder ? path : path.slice(0, split)), flags);
-    if (folder < 0) return this.#failure();
+    const name = isFolder ? path : path.slice(0, split);
+    const absolute = ROOT.test(name) ? name.slice(name.indexOf("/root/")) : "";
+    const folder = this.#kept.get(absolute) ?? this.#openFolder(name);
+    if ("errno" in folder) return folder;
+    const { fd, real, readOnly: folderReadOnly } = folder;
+    const isKept = absolute && this.#owner && PACKAGES.test(real);
+    const type = isFolder ? "folder" : this.#typeOf(fd, last);
+    // No mask is mounted among packages.
+    const readOnly = type && type !== "link" && !isKept ? this.#isReadOnly(fd, isFolder ? "." : last) : folderReadOnly;
+    if (!isKept || (this.#kept.size >= MOST_KEPT && !this.#kept.has(absolute))) this.#libc.raw(CALLS.close, fd);
+    else this.#kept.set(absolute, folder);
+    return { path: isFolder ? real : `${real === "/" ? "" : real}/${last}`, type, readOnly, folderReadOnly };
+  }
+
+  #openFolder(name: string): Folder | Failure {
+    const fd = this.#libc.raw(CALLS.openat, AT_FDCWD, this.#put(name), O_PATH | O_CLOEXEC | files.O_DIRECTORY);
+    if (fd < 0) return this.#failure();
     try {
-      const real = this.#linkText(`/proc/self/fd/${folder}`);
-      const folderReadOnly = this.#isReadOnly(folder, ".");
-      if (isFolder) return { path: real, type: "folder", readOnly: folderReadOnly, folderReadOnly };
-      const type = this.#typeOf(folder, last);
-      const readOnly = type && type !== "link" ? this.#isReadOnly(folder, last) : folderReadOnly;
-      return { path: real === "/" ? `/${last}` : `${real}/${last}`, type, readOnly, folderReadOnly };
-    } finally {
-      this.#libc.raw(CALLS.close, folder);
+      return { fd, real: this.#linkText(`/proc/self/fd/${fd}`), readOnly: this.#isReadOnly(fd, ".") };
+    } catch (error) {
+      this.#libc.raw(CALLS.close, fd);
+      throw error;
     }
   }
 

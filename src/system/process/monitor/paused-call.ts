@@ -52,6 +52,8 @@ export class PausedCall {
     if (call.from) return this.#move(call, call.from, flags);
     const entry = this.#find(call.path, call.follows === true && !(flags & AT_SYMLINK_NOFOLLOW), flags);
     if (!entry || "errno" in entry) return entry;
+    if (call.does === "mkdir" && !entry.type) this.#view.forgetFolders(entry.path);
+    if (call.does === "create") this.#view.forgetFolders();
     if (call.does === "create" || call.does === "mkdir") return entry.type ? undefined : change(entry, call.does);
     if (!entry.type) return undefined;
     if (call.does === "truncate") return change(entry, "overwrite");
@@ -86,6 +88,7 @@ export class PausedCall {
     // A file that was made with no name gets its first.
     if (!from) return change(to, "create");
     if (!from.type || from.path === to.path) return undefined;
+    if (from.type !== "file") this.#view.forgetFolders();
     const kind = linking ? "link" : flags & RENAME_EXCHANGE ? "exchange" : "rename";
     const write = { kind, from: decoded(from.path), path: decoded(to.path) } as const;
     const fixed = (linking ? [to] : [to, from]).find((entry) => entry.readOnly || entry.folderReadOnly);

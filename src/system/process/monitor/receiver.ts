@@ -17,8 +17,8 @@ const O_CLOEXEC = 0x80000;
 /** Where the caller's data starts in struct epoll_event, in 32-bit words. It is packed on x86-64. */
 const DATA = process.arch === "arm64" ? 2 : 1;
 /** How long the main thread waits for a command's next call, and the most that it stays from its other work. */
-const LINGER_NS = 300_000n;
-const SLICE_MS = 8;
+const LINGER_NS = 5_000_000n;
+const SLICE_MS = 20;
 
 /** An event's data is a descriptor and a key. The key is negative for a descriptor that is not a listener. */
 const WAITER = `onmessage = ({ data: { library, epoll, lock } }) => {

@@ -85,6 +85,7 @@ export class WatchedCommand {
   }
 
   #end(): void {
+    this.#view.useFor(undefined);
     this.#closeSource();
     this.#journal?.ended();
     this.#journal = undefined;
@@ -112,6 +113,7 @@ export class WatchedCommand {
   /** The error to fail the call with, 0 to let it go on, or the work that it must wait for. */
   #decide(notification: Buffer): number | Promise<void> {
     const enforced = this.#settings.limits?.hides !== undefined;
+    this.#view.useFor(enforced ? undefined : this);
     let intent: Intent;
     try {
       intent = new PausedCall(this.#view, notification).intent(enforced);

@@ -57,6 +57,12 @@ for (const kind of KINDS) {
       expect(c.commands).toMatchObject([{ watched: true, readOnly: false, ended: true, missed: 0 }]);
     });
 
+    test("a package folder that becomes a link into the project is followed at once", async () => {
+      const c = watched(kind, { "src/a": "" });
+      await c.run(`p=$PWD/node_modules/p; mkdir -p $p; : > $p/a; rm $p/a; rmdir $p; ln -s ../src $p; : > $p/a`);
+      expect(c.heard.at(-1)).toBe("overwrite src/a");
+    });
+
     test("the write waits for the journal, and fails when the journal does", async () => {
       const kept = [];
       const c = watched(kind, { a: "old", full: "old" }, async ({ path }) => {
