@@ -27,7 +27,8 @@ async function start(args: readonly string[]): Promise<number> {
   const isTopic = (word = ""): boolean => word === "settings" || COMMANDS.has(word);
   const asked = words[0] === "help" && (words.length === 1 || (words.length === 2 && isTopic(words[1])));
   const help = flags.help || asked;
-  refuseUnreadFlags(line, Boolean(help || flags.version));
+  const isPrompt = flags.headless && COMMANDS.get(words[0] ?? "")?.promptWhenHeadless;
+  refuseUnreadFlags(isPrompt ? { ...line, words: [] } : line, Boolean(help || flags.version));
   if (help || flags.version) {
     stdout(help ? (await import("./help.ts")).helpText(words[asked ? 1 : 0]) : `cst-ptc ${version}\n`);
     return EXIT.ok;
@@ -36,7 +37,7 @@ async function start(args: readonly string[]): Promise<number> {
   if (flags["list-sessions"]) return (await import("./sessions.ts")).sessions({ flags, words: [], env });
   if (flags["demo-ctl"]) return (await import("./demo-ctl.ts")).demoCtl({ flags, words, env });
   const command = COMMANDS.get(words[0] ?? "");
-  if (command) return (await command.load())({ flags, words: words.slice(1), env });
+  if (command && !isPrompt) return (await command.load())({ flags, words: words.slice(1), env });
   if (flags.headless || flags.json) return (await import("./headless.ts")).headless({ flags, words, env });
   if (flags["output-schema"]) throw new ConfigError("--output-schema is for one answer. Add --headless.");
   return (await import("./interactive.ts")).interactive({ flags, words, env });

@@ -24,6 +24,8 @@ export interface Command {
   actionFlags?: Record<string, readonly FlagName[]>;
   /** Flags that are accepted, but too rarely of use to show. */
   unlisted?: readonly FlagName[];
+  /** With `--headless`, its name is the first word of a prompt, as it was before there was such a command. */
+  promptWhenHeadless?: true;
   /** Each command loads its own code, so that none pays for another. Running it gives the exit code. */
   load(): Promise<Run>;
 }
@@ -49,6 +51,24 @@ const TABLE: Record<string, Command> = {
     forms: { "[--force]": "Take back the last undo" },
     flags: ["force", "session", "json", "workspace"],
     load: async () => (await import("./undo.ts")).redo,
+  },
+  diff: {
+    forms: { "[--session ID]": "Show the last turn's changes, or a session's, as a patch" },
+    flags: ["session", "workspace"],
+    promptWhenHeadless: true,
+    load: async () => (await import("./history.ts")).diff,
+  },
+  history: {
+    forms: { "[PATH]": "List the turns that can be undone, or the kept versions of a file" },
+    flags: ["json", "workspace"],
+    promptWhenHeadless: true,
+    load: async () => (await import("./history.ts")).history,
+  },
+  restore: {
+    forms: { "PATH ID": "Put one of those versions back, as a step that undo takes back" },
+    flags: ["workspace"],
+    promptWhenHeadless: true,
+    load: async () => (await import("./history.ts")).restore,
   },
   demo: {
     forms: { "": "Watch a scripted model repair a small project; needs no key" },

@@ -11,9 +11,9 @@ export type Write = (text: string) => void;
 const MOST_INPUT_MB = 16;
 
 /** Writes straight to the file descriptor: the stream objects take milliseconds to load, and lose output at exit. */
-function writer(descriptor: number): Write {
+function writer(descriptor: number): (text: string | Uint8Array) => void {
   return (text) => {
-    let rest: Uint8Array = Buffer.from(text);
+    let rest = typeof text === "string" ? Buffer.from(text) : text;
     while (rest.length > 0) {
       try {
         rest = rest.subarray(writeSync(descriptor, rest));

@@ -1,72 +1,80 @@
 // `undo` and `redo`.
 
 import { undoEntry } from "#conversation/history-actions.ts";
+import { undoWords } from "#conversation/transcript/wording.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { findFolders } from "#guards/config/folders.ts";
-import { within } from "#guards/paths.ts";
+import { shownFrom } from "#guards/paths.ts";
 import { storedIds } from "#log/folder.ts";
 import { Marks } from "#log/marks.ts";
-import { redoTurn, type TurnName, undoTurn } from "#system/undo/undo.ts";
+import { findHistory, type HistoryPlace } from "#system/undo/store.ts";
+import { redoTurn, type UndoResult, undoTurn } from "#system/undo/undo.ts";
+import { shortened } from "#text/call-summary.ts";
 import { printable } from "#text/printable.ts";
 import type { Invocation } from "./invocation.ts";
 import { complain, EXIT, stdout } from "./process.ts";
 
 const MOST_LISTED = 20;
-const UNDO = { name: "undo" as "undo" | "redo", past: "Undid", opposite: "redo", reverse: undoTurn };
-const REDO: typeof UNDO = { name: "redo", past: "Redid", opposite: "undo", reverse: redoTurn };
+const UNDO = { name: "undo" as "undo" | "redo", opposite: "redo", reverse: undoTurn };
+const REDO: typeof UNDO = { name: "redo", opposite: "undo", reverse: redoTurn };
 
-export const undo = (invocation: Invocation) => step(UNDO, invocation);
-export const redo = (invocation: Invocation) => step(REDO, invocation);
+export const undo = (invocation: Invocation): Promise<number> => step(UNDO, invocation);
+export const redo = (invocation: Invocation): Promise<number> => step(REDO, invocation);
 
-async function step({ name, past, opposite, reverse }: typeof UNDO, { flags, words, env }: Invocation) {
-  if (words.length > 0) throw new ConfigError(`${name} takes no arguments. Run it again for each further turn.`);
+/** The history of the workspace, or of the nearest folder above it that has one. */
+export function historyPlace({ flags, env }: Invocation): HistoryPlace {
   const { workspace, data } = findFolders(flags.workspace ?? ".", env);
-  const ids = storedIds(workspace);
-  const [only, another] = ids.filter((id) => flags.session && id.startsWith(flags.session));
-  const session = only && !another ? only : flags.session;
-  const result = await reverse({ workspace, data, env }, { session, force: flags.force });
+  return findHistory({ workspace, data, env });
+}
+
+/** `--session` may give only the start of an id. */
+export function sessionNamed({ flags: { session } }: Invocation, { workspace }: HistoryPlace): string | undefined {
+  const [only, another] = session ? storedIds(workspace).filter((id) => id.startsWith(session)) : [];
+  return only && !another ? only : session;
+}
+
+async function step(direction: typeof UNDO, invocation: Invocation): Promise<number> {
+  const { flags, words } = invocation;
+  const { name, reverse } = direction;
+  if (words.length > 0) throw new ConfigError(`${name} takes no arguments. Run it again for each further turn.`);
+  const place = historyPlace(invocation);
+  const { workspace, data } = place;
+  const result = await reverse(place, { session: sessionNamed(invocation, place), force: flags.force });
   // Only the process that has the session open can write its log, so leave a mark for it to log.
-  if (result.status === "done" && ids.includes(result.turn.session))
+  if (result.status === "done" && storedIds(workspace).includes(result.turn.session)) {
     new Marks(data, result.turn.session).add("undo", {
       ...undoEntry(name, result, workspace),
       id: crypto.randomUUID(),
     });
-  const names = (paths: string[]) => listed(paths.map((path) => within(workspace, path) ?? path));
+  }
   if (flags.json) stdout(`${JSON.stringify({ type: name, ...result })}\n`);
   if (result.status === "running") {
-    complain(`${titled(result.turn)} is still running. Wait for it or stop it, then ${name}.`);
-    return EXIT.error;
-  }
-  if (result.status === "edited") {
-    const cure = `cst-ptc ${name} --force goes ahead, and cst-ptc ${opposite} then brings the edit back.`;
+    const { label } = result.turn;
     complain(
-      `Nothing was changed: ${name} would lose an edit made since to ${names(result.edited).join(", ")}. ${cure}`,
+      `${label.trim() ? `"${shortened(label, 60)}"` : "A turn"} is still running. Wait for it or stop it, then ${name}.`,
     );
     return EXIT.error;
   }
-  if (flags.json) return EXIT.ok;
-  if (result.status === "nothing") {
-    stdout(`There is nothing to ${name}.\n`);
-    return EXIT.ok;
+  if (result.status === "edited") {
+    complain(refusal(direction, result, workspace));
+    return EXIT.error;
   }
-  const lines = [
-    `${past} ${titled(result.turn)}.`,
-    ...names(result.restored).map((path) => `  restored ${path}`),
-    ...names(result.removed).map((path) => `  removed ${path}`),
-    ...names(result.skipped).map((path) => `  skipped ${path} (too large, unreadable, or moved in from elsewhere)`),
-    ...(result.uncovered ? ["A command in that turn ran with no snapshot, so what it changed stays."] : []),
-  ];
-  stdout(printable(`${lines.join("\n")}\n`));
+  if (flags.json) return EXIT.ok;
+  const said =
+    result.status === "done" ? undoWords(undoEntry(name, result, workspace)).en : `There is nothing to ${name}.`;
+  stdout(printable(`${said}\n`));
   return EXIT.ok;
 }
 
-function titled({ label }: TurnName): string {
-  const line = label.trim().replace(/\s+/g, " ");
-  if (!line) return "a turn";
-  return `"${line.length > 60 ? `${line.slice(0, 60)}…` : line}"`;
-}
-
-function listed(names: string[]): string[] {
-  if (names.length <= MOST_LISTED) return names;
-  return [...names.slice(0, MOST_LISTED), `${names.length - MOST_LISTED} more`];
+function refusal(
+  { name, opposite }: typeof UNDO,
+  { edited, git = [] }: UndoResult & { status: "edited" },
+  workspace: string,
+): string {
+  const names = edited.slice(0, MOST_LISTED).map((path) => shownFrom(workspace, path));
+  if (edited.length > MOST_LISTED) names.push(`${edited.length - MOST_LISTED} more`);
+  const files = names.length > 0 ? `: ${name} would lose an edit made since to ${names.join(", ")}` : "";
+  const force = git.length > 0 ? "goes ahead with the files, and keeps your commits" : "goes ahead";
+  const back = names.length > 0 ? `, and cst-ptc ${opposite} then brings the edit back` : "";
+  return [`Nothing was changed${files}.`, ...git, `cst-ptc ${name} --force ${force}${back}.`].join(" ");
 }

@@ -38,13 +38,15 @@ export function undoEntry(
   workspace: string,
 ): UndoEntry {
   const named = (paths: string[]): string[] => paths.map((path) => shownFrom(workspace, path));
-  const { turn, restored, removed, skipped, uncovered } = result;
+  const { turn, restored, removed, skipped, left, git, uncovered } = result;
   return {
     type,
     label: turn.label,
     restored: named(restored),
     removed: named(removed),
     skipped: named(skipped),
+    left: left?.map(({ path, why }) => ({ path: shownFrom(workspace, path), why })),
+    git,
     uncovered,
   };
 }

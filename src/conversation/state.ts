@@ -125,9 +125,14 @@ export class ConversationState {
     this.emit(entry);
     const { goal } = plan;
     if (goal?.proven) plan.setGoal({ ...goal, phase: "active", proven: false });
-    const paths = listed([...entry.restored, ...entry.removed]);
+    const files = [...entry.restored, ...entry.removed];
+    const paths = files.length > 0 ? listed(files) : "no file";
+    const left = entry.skipped.length > 0 ? ` Left as they were: ${listed(entry.skipped)}.` : "";
+    const git = (entry.git ?? []).map((sentence) => ` ${sentence}`).join("");
     const reopened = goal?.proven ? " The goal is no longer proven." : "";
-    this.tell(`The user has ${entry.type === "undo" ? "undone" : "redone"} changes to ${paths}.${reopened}`);
+    this.tell(
+      `The user has ${entry.type === "undo" ? "undone" : "redone"} changes to ${paths}.${left}${git}${reopened}`,
+    );
   }
 
   /** Logs what `cst-ptc undo` and `redo` have done to this session's turns. They cannot write a log that is in use. */

@@ -124,6 +124,8 @@ export interface CallTrace extends Pick<GuardContext, "mode" | "confirm" | "sand
   created?: string[];
   /** It was a goal's check, which passes the gate. */
   check?: true;
+  /** Why undo could not have taken it back. */
+  uncovered?: string;
 }
 
 /** What `unless.passed` and `after` go by, from here on. */
@@ -199,6 +201,10 @@ export interface UndoEntry {
   restored: string[];
   removed: string[];
   skipped: string[];
+  /** The skipped paths, each with the reason. Absent in older logs. */
+  left?: { path: string; why: string }[];
+  /** What was done to git's state and what was left, in sentences. */
+  git?: string[];
   /** The turn ran a command with no snapshot, whose changes stay. */
   uncovered: boolean;
   /** Set when it was done from outside the session, so that it is logged once. */

@@ -22,6 +22,7 @@ import { settleHeldChanges } from "./held-changes.ts";
 import { withAfterHooks, withHooks } from "./hooks.ts";
 import { CHECK_SECONDS, type CheckResult } from "./proof.ts";
 import { Scheduler } from "./scheduler.ts";
+import { coverProblem, refuseMaskedCommand } from "./undo-cover.ts";
 import { validate } from "./validate.ts";
 
 const NO_COMMANDS = "No command can run here, so the goal stays unproven. Leave the check for the user to run.";
@@ -41,6 +42,7 @@ export class Dispatcher {
   readonly #approvals: Approvals;
   readonly #changes: ProgramChanges;
   #steps = 0;
+  #lastUncovered: string | undefined;
   /** A program holds the lock from its first change to its end, so that no other session's changes come between. */
   #unlockWorkspace: (() => void) | undefined;
 
@@ -138,12 +140,16 @@ export class Dispatcher {
       return this.#log(call, invalid(error), began);
     }
     if (guarding.evidence.passed.length > 0) await guarding.refreshEvidence(call, this.#signal);
-    const judgement = guarding.judge(call);
+    let judgement = guarding.judge(call);
     if (workspaceLock && judgement.decision !== "deny" && judgement.effects.some(isChange)) {
       this.#unlockWorkspace ??= workspaceLock.claim();
       // Judged anew after a wait, since the session that went first may have changed the answer.
       const again = (): Promise<CallOutcome> => this.#dispatch(tool, issued);
       if (!workspaceLock.held) return workspaceLock.wait(this.#signal).then(again, () => CANCELLED);
+    }
+    if (judgement.decision !== "deny" && judgement.effects.some(isChange)) {
+      call = { ...call, uncovered: await coverProblem(judgement, services.workspace) };
+      if (call.uncovered) judgement = guarding.judge(call);
     }
     const trace = guarding.trace(call, judgement);
     const step = ++this.#steps;
@@ -158,9 +164,11 @@ export class Dispatcher {
     let connections: CallConnections | undefined;
     try {
       if (first.effects.some(isChange)) {
+        refuseMaskedCommand(call, first, this.#dispatchContext.services.workspace.root);
         await this.#observer.beforeChange();
         await this.#dispatchContext.prover.protectedFiles.remember(this.#signal);
       }
+      if (call.uncovered) this.#warnUncovered(call.uncovered);
       if (first.decision === "ask") judgement = await this.#approve(call, first);
       if (judgement.decision !== "allow") return refused(judgement);
       this.#signal.throwIfAborted();
@@ -177,6 +185,12 @@ export class Dispatcher {
       const ending = cancelled ? { verdict: judgement, outcome: CANCELLED } : failed(judgement, error);
       return { ...ending, connections: await connections?.end() };
     }
+  }
+
+  #warnUncovered(problem: string): void {
+    if (this.#lastUncovered !== problem)
+      this.#observer.notice(`Undo and atomic do not cover the next call: ${problem}.`);
+    this.#lastUncovered = problem;
   }
 
   async #approve(call: GuardedCall, asking: Judgement): Promise<Judgement> {

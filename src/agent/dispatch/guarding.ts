@@ -14,6 +14,7 @@ import type { Plan } from "#log/plan.ts";
 import type { Confinement } from "#system/process/confinement.ts";
 import { Confiner } from "./confine.ts";
 import { CallConnections, type ConnectionSetting, RunningCalls } from "./connections.ts";
+import { askingAboutLoss } from "./undo-cover.ts";
 
 export interface GuardingParts {
   chain: GuardChain;
@@ -35,6 +36,8 @@ export interface GuardedCall extends Call {
   checkBy?: "user" | "model";
   /** The user lets its tool run unasked. The approval mode then asks nothing, but rules still do. */
   approved?: boolean;
+  /** Why undo could not take it back. */
+  uncovered?: string;
 }
 
 export function runsCommands({ effects }: Call): boolean {
@@ -80,7 +83,9 @@ export class Guarding {
   judge(call: GuardedCall): Judgement {
     const context = this.#context(runsCommands(call), call.approved);
     if (call.checkBy) context.state = { ...context.state, goal: undefined, todos: undefined };
-    return this.chain.judge(call, context);
+    const judgement = this.chain.judge(call, { ...context, undoable: !call.uncovered });
+    if (!call.uncovered || context.mode === "yolo") return judgement;
+    return askingAboutLoss(judgement, call.uncovered, this.chain.layout.workspace);
   }
 
   /** Looks for changed files only if that could decide this call. */
@@ -145,6 +150,7 @@ export class Guarding {
     return {
       effects: call.effects,
       check: call.checkBy && true,
+      uncovered: call.uncovered,
       decision,
       rule,
       mode,

@@ -49,13 +49,14 @@ export async function replay(invocation: Invocation): Promise<number> {
     state = stateAfter(entry, state);
     if (entry.type !== "call" || !entry.trace) continue;
     calls++;
-    const { effects, decision, rule, mode, confirm, sandbox, proxied, created = [], check } = entry.trace;
+    const { effects, decision, rule, mode, confirm, sandbox, proxied, created = [], check, uncovered } = entry.trace;
     notYetMade = created;
     const now = chain.judge(
       { tool: entry.tool, args: entry.args, effects },
       {
         mode,
         confirm,
+        undoable: !uncovered,
         ...(modeGiven && setup.guards),
         sandbox,
         proxied,

@@ -1,5 +1,7 @@
 // The workspace's files, and what turns did to them.
+
 import { shortened } from "#text/call-summary.ts";
+import { shown } from "#text/printable.ts";
 import type { Words } from "#text/words.ts";
 import { type Command, type CommandContext, type Outcome, oneOf, shownPath, typedPath } from "./command.ts";
 
@@ -65,9 +67,12 @@ async function reverse(direction: Direction, rest: string, context: CommandConte
   if (result.status === "nothing") return { en: `There is nothing to ${direction}.`, zh: `没有可${zh}的改动。` };
   if (result.status === "edited") {
     const edited = listed(result.edited, context).join(", ");
+    const files = edited && say({ en: `Edited since that turn: ${edited}`, zh: `这些文件在那之后被改过：${edited}` });
+    const commits = result.git?.length ? say({ en: "Your commits stay.", zh: "你的提交会保留。" }) : "";
+    const since = [files, ...(result.git ?? []).map(shown), commits].filter(Boolean).join("\n");
     const question = {
-      en: `Edited since that turn: ${edited}\nLose those edits and ${direction} anyway? /${opposite} brings them back.`,
-      zh: `这些文件在那之后被改过：${edited}\n仍要${zh}并丢弃这些修改吗？/${opposite} 可以找回。`,
+      en: `${since}\nLose those edits and ${direction} anyway? /${opposite} brings them back.`,
+      zh: `${since}\n仍要${zh}并丢弃这些修改吗？/${opposite} 可以找回。`,
     };
     const declined = say({ en: "Nothing was changed.", zh: "没有做任何改动。" });
     return { type: "confirm", question: say(question), line: `/${direction} force`, declined };

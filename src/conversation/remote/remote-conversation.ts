@@ -73,7 +73,11 @@ export class RemoteConversation<Inner extends Conversation = Conversation> {
     if (result.status === "edited") return { ...result, edited: named(result.edited) };
     if (result.status !== "done") return result;
     const { restored, removed, skipped } = result;
-    return { ...result, restored: named(restored), removed: named(removed), skipped: named(skipped) };
+    const left = result.left?.map(({ path, why }) => ({
+      path: shownFrom(this.conversation.status.workspace, path),
+      why,
+    }));
+    return { ...result, restored: named(restored), removed: named(removed), skipped: named(skipped), left };
   }
 
   /**

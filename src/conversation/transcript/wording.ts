@@ -125,7 +125,8 @@ export function compactionWords({ before, after }: EventOf<"compaction">): Words
   };
 }
 
-export function undoWords({ type, label, restored, removed, skipped, uncovered }: UndoEntry): Words {
+export function undoWords({ type, label, restored, removed, skipped, left, git = [], uncovered }: UndoEntry): Words {
+  const reasons = left ?? skipped.map((path) => ({ path, why: "too large, unreadable or moved in" }));
   const turn = label.trim() ? asWords(`"${shortened(label, 50)}"`) : { en: "a turn", zh: "一个回合" };
   const verb = type === "undo" ? { en: "Undid", zh: "已撤销" } : { en: "Redid", zh: "已重做" };
   const lines = [
@@ -133,9 +134,10 @@ export function undoWords({ type, label, restored, removed, skipped, uncovered }
     ...pathLines({ en: "restored", zh: "已恢复" }, restored),
     ...pathLines({ en: "removed", zh: "已删除" }, removed),
     ...pathLines(
-      { en: "skipped (too large, unreadable or moved in)", zh: "已跳过（过大、不可读或从别处移入）" },
-      skipped,
+      { en: "skipped", zh: "已跳过" },
+      reasons.map(({ path, why }) => `${path} (${why})`),
     ),
+    ...git.map((sentence) => asWords(shown(sentence))),
     ...(uncovered ? [UNCOVERED] : []),
   ];
   return { en: lines.map(({ en }) => en).join("\n"), zh: lines.map(({ zh }) => zh).join("\n") };

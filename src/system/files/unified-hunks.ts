@@ -2,14 +2,18 @@ import { type StructuredPatchHunk, structuredPatch } from "diff";
 import type { FileDiff } from "./file-diff.ts";
 import { splitLines } from "./lines.ts";
 
-/** How two texts with LF ends differ. Without the time to find the smallest hunks, it gives one that spans them all. */
+const CONTEXT = 3;
+
+/** How two texts differ. Without the time to find the smallest hunks, it gives one that spans them all. */
 export function unifiedHunks(
   old: string,
   fresh: string,
   timeout: number,
 ): Pick<FileDiff, "patch" | "added" | "removed"> {
   const worthComparing = old !== "" && fresh !== "" && timeout > 0;
-  const compared = worthComparing ? structuredPatch("", "", old, fresh, "", "", { context: 3, timeout }) : undefined;
+  const compared = worthComparing
+    ? structuredPatch("", "", old, fresh, "", "", { context: CONTEXT, timeout })
+    : undefined;
   const hunks = compared?.hunks ?? [spanningHunk(splitLines(old), splitLines(fresh))];
   const lines = hunks.flatMap((hunk) => [headerOf(hunk), ...hunk.lines]);
   const count = (sign: string) => lines.filter((line) => line.startsWith(sign)).length;
@@ -24,8 +28,17 @@ function spanningHunk(old: string[], fresh: string[]): StructuredPatchHunk {
   while (head + tail < shorter && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
   const removed = old.slice(head, old.length - tail);
   const added = fresh.slice(head, fresh.length - tail);
-  const lines = [...signed("-", removed), ...signed("+", added)];
-  return { oldStart: head + 1, oldLines: removed.length, newStart: head + 1, newLines: added.length, lines };
+  const above = old.slice(Math.max(head - CONTEXT, 0), head);
+  const below = old.slice(old.length - tail, old.length - tail + CONTEXT);
+  const lines = [...signed(" ", above), ...signed("-", removed), ...signed("+", added), ...signed(" ", below)];
+  const [start, context] = [head - above.length + 1, above.length + below.length];
+  return {
+    oldStart: start,
+    oldLines: removed.length + context,
+    newStart: start,
+    newLines: added.length + context,
+    lines,
+  };
 }
 
 function signed(sign: string, lines: string[]): string[] {

@@ -85,19 +85,22 @@ export const Status = z
   .openapi("Status", { description: "It also holds the waiting messages, presets, usage, goal and todos." });
 
 const paths = z.array(z.string());
+const git = z.array(z.string()).optional().describe("Sentences on git's state.");
 const turn = z.object({ session: z.string(), label: z.string() });
 
 export const Undone = z
   .discriminatedUnion("status", [
     z.object({ status: z.literal("nothing") }),
     z.object({ status: z.literal("running"), turn }),
-    z.object({ status: z.literal("edited"), turn, edited: paths }),
+    z.object({ status: z.literal("edited"), turn, edited: paths, git }),
     z.object({
       status: z.literal("done"),
       turn,
       restored: paths,
       removed: paths,
       skipped: paths,
+      left: z.array(z.object({ path: z.string(), why: z.string() })).optional(),
+      git,
       uncovered: z.boolean(),
     }),
   ])

@@ -31,6 +31,12 @@ export function isRepository(folder: string): boolean {
   return statsOf(join(folder, "HEAD")) !== undefined && statsOf(join(folder, "objects")) !== undefined;
 }
 
+/** The nearest folder at or above `folder` that holds a `.git`. */
+export function topAbove(folder: string): string | undefined {
+  if (fs.existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : topAbove(dirname(folder));
+}
+
 /** The git folder, with its objects and shared refs, of the work tree whose top is `top`. */
 export function gitFolderOf(top: string): string {
   const own = resolve(top, /^gitdir: (.+)/.exec(nameIn(join(top, ".git")))?.[1] ?? ".git");

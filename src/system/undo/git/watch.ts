@@ -16,6 +16,7 @@ import {
   isIndex,
   repositoriesIn,
   textOf,
+  topAbove,
   topOf,
   workTreeOf,
 } from "./state.ts";
@@ -116,7 +117,7 @@ export class GitWatch {
 
   /** A submodule's repository is copied with the one that holds it. */
   #foldersOf(tops: Iterable<string>): string[] {
-    const folders = [topAbove(this.#place.workspace), ...tops]
+    const folders = [topAbove(this.#place.workspace) ?? this.#place.workspace, ...tops]
       .map(gitFolderOf)
       .map((folder) => GIT_FOLDER.exec(folder)?.[0] ?? folder);
     return [...new Set(folders)].filter((folder) => repositoriesIn(folder).length > 0);
@@ -211,9 +212,4 @@ function inWorkspace(workspace: string): Author {
       return heads.length > 0 && heads.every(([head]) => isElsewhere(workTreeOf(head))) ? "other" : "command";
     };
   };
-}
-
-/** The nearest folder at or above `folder` that holds a `.git`, or the root. */
-function topAbove(folder: string): string {
-  return fs.existsSync(join(folder, ".git")) || dirname(folder) === folder ? folder : topAbove(dirname(folder));
 }

@@ -18,14 +18,14 @@ interface Request {
 }
 
 export function UndoButtons({ store, session }: { store: TabStore; session: OpenSession }) {
-  const conflict = useSignal<(Request & { edited: string[] }) | undefined>(undefined);
+  const conflict = useSignal<(Request & { edited: string[]; git: string[] }) | undefined>(undefined);
   const working = useSignal(false);
   const status = session.status.value;
 
   /** One that succeeds is shown by its event. */
   async function reverse({ direction, turn }: Request, force: boolean): Promise<void> {
     const result = await store.backend[direction](session.id, force, turn);
-    if (result.status === "edited") conflict.value = { direction, turn, edited: result.edited };
+    if (result.status === "edited") conflict.value = { direction, turn, edited: result.edited, git: result.git ?? [] };
     if (result.status === "nothing") session.transcript.note(`There is nothing to ${direction}.`);
     if (result.status === "running") session.transcript.note("That turn is still running. Wait for it or stop it.");
   }
@@ -48,15 +48,18 @@ export function UndoButtons({ store, session }: { store: TabStore; session: Open
       {button("redo")}
       {asked && (
         <FormDialog
-          title="These files were edited since"
+          title={asked.edited.length > 0 ? "These files were edited since" : "The repository has changed since"}
           action={`${WORDS[asked.direction].action} anyway`}
           danger
           onSubmit={() => reverse(asked, true)}
           onClose={() => (conflict.value = undefined)}
         >
-          <pre class="plain">{asked.edited.slice(0, MOST_LISTED).map(shown).join("\n")}</pre>
+          <pre class="plain">{[...asked.edited.slice(0, MOST_LISTED), ...asked.git].map(shown).join("\n")}</pre>
           {asked.edited.length > MOST_LISTED && <p>and {asked.edited.length - MOST_LISTED} more</p>}
-          <p>Going on replaces those edits. {WORDS[asked.direction].opposite} brings them back.</p>
+          <p>
+            Going on replaces those edits. {WORDS[asked.direction].opposite} brings them back.
+            {asked.git.length > 0 && " Your commits stay."}
+          </p>
         </FormDialog>
       )}
     </>

@@ -1,0 +1,58 @@
+// What is done before a call runs so that it loses nothing: a question when undo could not take it back.
+
+import type { Call, Judgement } from "#guards/chain.ts";
+import { isChange, type PathEffect } from "#guards/effect.ts";
+import { shownFrom, within } from "#guards/paths.ts";
+import type { Finding } from "#guards/rule-evaluation.ts";
+import { prevailing } from "#guards/verdict.ts";
+import type { Workspace } from "#system/files/workspace.ts";
+import { maskError, masksIn } from "#text/placeholders.ts";
+
+/** Why undo could not take the call back, in a phrase. Undefined when it could, or when the call changes nothing. */
+export async function coverProblem(
+  { effects, sandboxed }: Judgement,
+  workspace: Workspace,
+): Promise<string | undefined> {
+  const changes = effects.filter((effect) => isChange(effect) && effect.kind !== "delegate");
+  if (changes.length === 0) return undefined;
+  const command = changes.some(({ kind }) => kind !== "path");
+  const paths = displacing(effects, workspace.root).map(({ real }) => real);
+  return workspace.journal.coverProblem?.({ watched: sandboxed, command, paths });
+}
+
+/** Adds a question for each file that the call deletes or overwrites, unless one of the user's rules allows that. */
+export function askingAboutLoss(judgement: Judgement, problem: string, workspace: string): Judgement {
+  const allowed = judgement.findings.filter(({ decision, layer }) => decision === "allow" && layer === "rule");
+  const questions = displacing(judgement.effects, workspace)
+    .filter((effect) => !allowed.some((finding) => finding.effect === effect))
+    .map((effect): Finding => {
+      const loss = `${effect.access === "delete" ? "deletes" : "overwrites"} ${shownFrom(workspace, effect.real)}`;
+      const reason = `It ${loss}, and undo could not take that back: ${problem}.`;
+      return { decision: "ask", rule: "undo-cover", layer: "default", reason, effect };
+    });
+  const [first] = questions;
+  if (!first) return judgement;
+  const { decision, rule, origin, reason, layer } = prevailing(judgement, first);
+  return { ...judgement, decision, rule, origin, reason, layer, findings: [...judgement.findings, ...questions] };
+}
+
+/** Throws if a command line holds the mask of a secret and changes a file that exists. File tools check their own text. */
+export function refuseMaskedCommand(call: Call, { effects }: Judgement, workspace: string): void {
+  const file = displacing(effects, workspace).find(({ access, via }) => access === "modify" && via);
+  if (!file) return;
+  const texts = call.effects.flatMap((effect) => {
+    if (effect.kind === "program") return effect.argv;
+    return effect.kind === "command" ? effect.line : [];
+  });
+  const [found] = texts.flatMap(masksIn);
+  if (found) throw maskError(shownFrom(workspace, file.real), found);
+}
+
+/** The effects that delete or overwrite something in the workspace. */
+function displacing(effects: Judgement["effects"], workspace: string): PathEffect[] {
+  return effects
+    .filter((effect) => effect.kind === "path")
+    .filter(
+      ({ access, real }) => (access === "modify" || access === "delete") && within(workspace, real) !== undefined,
+    );
+}
