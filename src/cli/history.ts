@@ -133,7 +133,8 @@ function titled(label: string): string {
 }
 
 function localTime(at: number): string {
-  return new Date(at).toLocaleString("sv-SE");
+  const shifted = new Date(at - new Date(at).getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 19).replace("T", " ");
 }
 
 function printLines(records: readonly object[]): void {

@@ -1,5 +1,6 @@
 // `undo` and `redo`.
 
+import { setting, settingsFile } from "#config/settings.ts";
 import { undoEntry } from "#conversation/history-actions.ts";
 import { undoWords } from "#conversation/transcript/wording.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
@@ -7,8 +8,9 @@ import { findFolders } from "#guards/config/folders.ts";
 import { shownFrom } from "#guards/paths.ts";
 import { storedIds } from "#log/folder.ts";
 import { Marks } from "#log/marks.ts";
-import { findHistory, type HistoryPlace } from "#system/undo/store.ts";
+import type { HistoryPlace } from "#system/undo/store.ts";
 import { redoTurn, type UndoResult, undoTurn } from "#system/undo/undo.ts";
+import { findHistory } from "#system/undo/workspaces.ts";
 import { shortened } from "#text/call-summary.ts";
 import { printable } from "#text/printable.ts";
 import type { Invocation } from "./invocation.ts";
@@ -23,8 +25,9 @@ export const redo = (invocation: Invocation): Promise<number> => step(REDO, invo
 
 /** The history of the workspace, or of the nearest folder above it that has one. */
 export function historyPlace({ flags, env }: Invocation): HistoryPlace {
-  const { workspace, data } = findFolders(flags.workspace ?? ".", env);
-  return findHistory({ workspace, data, env });
+  const { workspace, data, config } = findFolders(flags.workspace ?? ".", env);
+  const megabytes = setting("history_size", { env, file: settingsFile(config) });
+  return findHistory({ workspace, data, env, megabytes });
 }
 
 /** `--session` may give only the start of an id. */

@@ -1,45 +1,66 @@
 // `history`, `restore` and `diff`, git under `undo`, and the question when undo cannot cover a call.
 import { expect, test } from "bun:test";
 import fs from "node:fs";
-import { OPEN, product } from "#test/support/product.ts";
+import { EXECUTABLE } from "#test/support/executable.ts";
+import { model, OPEN, product } from "#test/support/product.ts";
 
 const WHO = "git config user.name t; git config user.email t@example.com";
 const COMMIT = `git init -qb main; ${WHO}; git add -A; git commit -qm base`;
 const STATE = "git symbolic-ref HEAD; git for-each-ref; git stash list; git status --porcelain -- . ':!.agent'";
 const shell = (command) => `await tools.run_shell(${JSON.stringify({ command })});\n`;
 const put = (path, content) => `await tools.write_file(${JSON.stringify({ path, content })});\n`;
-const records = ({ stdout }) => stdout.split("\n").filter(Boolean).map((line) => JSON.parse(line));
+const records = ({ stdout }) =>
+  stdout
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
 
 function project(files) {
   const p = product(files);
   const sh = (line) => Bun.spawnSync(["sh", "-c", line], { cwd: p.root, env: p.env }).stdout.toString();
-  return { ...p, sh, change: (code, flags = ["-y"]) => p.value(OPEN + code, flags) };
+  return {
+    ...p,
+    sh,
+    change: (code, flags = ["-y"]) => p.value(OPEN + code, flags),
+    error: async (code, flags) => (await p.run(code, flags)).result.error,
+  };
 }
 
 test("history lists turns and versions from a subfolder, and undo takes a restore back", async () => {
   const p = project({ "src/a": "mine" });
-  await p.change(`await atomic(async () => { ${put("src/a", "tried")} throw 1; }).catch(() => {}); ${shell("printf made > src/a")}`);
+  await p.change(
+    `await atomic(async () => { ${put("src/a", "tried")} throw 1; }).catch(() => {}); ${shell("printf made > src/a")}`,
+  );
   const inSrc = (...words) => p.cli([...words, "-w", "src"]);
   expect(records(await inSrc("history", "--json"))).toMatchObject([{ changed: ["src/a"], git: false }]);
+  expect((await inSrc("history")).stdout).toMatch(/^\d{4}-\d\d-\d\d [\d:]{8} .* 1 file /);
   const versions = records(await inSrc("history", "a", "--json"));
   expect(versions.map(({ by }) => by)).toEqual(["command", "files", "user"]);
   expect((await inSrc("restore", "a", versions[1].id.slice(0, 8))).code).toBe(0);
   expect(p.read("src/a")).toBe("tried");
   await inSrc("undo");
   expect(p.read("src/a")).toBe("made");
-  expect(await inSrc("restore", "a", "zz")).toMatchObject({ code: 2, stderr: expect.stringContaining("has no version zz") });
+  expect(await inSrc("restore", "a", "zz")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("has no version zz"),
+  });
 });
 
 test("diff gives a patch that git applies, whatever the files are", async () => {
-  const p = project({ "a b": "1\r\n2\r\n", gone: "x", empty: "", run: "r\n", turned: "t\n", latin: Buffer.from("caf\xe9\n", "latin1") });
+  const p = project({
+    "a b": "1\r\n2\r\n",
+    gone: "x",
+    empty: "",
+    run: "r\n",
+    turned: "t\n",
+    latin: Buffer.from("caf\xe9\n", "latin1"),
+  });
   p.sh(`head -c 3000 /dev/urandom > bin; ${COMMIT}; git clone -q . ../outside/copy`);
   await p.change(
     shell(`printf 3 >> 'a b'; rm gone empty turned; ln -s run turned; chmod +x run; head -c 77 /dev/urandom >> bin; echo x >> latin
       mkdir new; touch new/empty; echo q > 'new/"é"'; printf '\\0' > new/bin; git add -A -- . ':!.agent'; git commit -qm turn`),
   );
-  const { child } = p.start(["diff"]);
-  await child.exited;
-  p.sh(`${p.commandLine(["diff"])} > ../outside/patch; cd ../outside/copy; git apply --index ../patch`);
+  p.sh(`${EXECUTABLE.join(" ")} diff > ../outside/patch; cd ../outside/copy; git apply --index ../patch`);
   expect(p.sh("git -C ../outside/copy write-tree")).toBe(p.sh("git rev-parse HEAD^{tree}"));
 });
 
@@ -55,8 +76,8 @@ test("diff shows the last turn, or all of a session's", async () => {
 test("a prompt may start with the name of one of these commands", async () => {
   const p = project({});
   for (const words of [["diff these files"], ["restore", "the", "tests"]]) {
-    const model = scripted([{ text: "Done." }]);
-    expect((await p.cli(["--headless", ...words], { env: model.env })).stdout).toContain("Done.");
+    const { flags } = model([{ text: "Done." }]);
+    expect((await p.cli(["--headless", ...flags, ...words])).stdout).toContain("Done.");
   }
 });
 
@@ -81,6 +102,8 @@ test("a call that undo cannot cover is announced, and needs approval if it delet
 
 test("a command does not write a mask over a file", async () => {
   const p = project({ cfg: "key = secret\n" });
-  expect((await p.error(OPEN + shell("echo 'key = [key hidden]' > cfg"), ["-y"])).message).toContain("in place of a secret");
+  expect((await p.error(OPEN + shell("echo 'key = [key hidden]' > cfg"), ["-y"])).message).toContain(
+    "in place of a secret",
+  );
   expect(p.read("cfg")).toBe("key = secret\n");
 });

@@ -201,7 +201,6 @@ export class Guarding {
       confirm: approved ? [] : setting.confirm,
       state: { goal: plan.goal, todos: plan.todos, agent: this.#role ? "sub" : "root", passed, read, made, called },
       sandbox: withSandbox ? sandbox() : undefined,
-      undoable: true,
       proxied: (withSandbox && this.#parts.proxied?.()) || undefined,
     };
   }

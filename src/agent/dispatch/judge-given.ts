@@ -20,7 +20,9 @@ export function judgeGiven(
   const { tool, args, cwd, state } = readCall(given);
   const call = { tool, args, cwd: cwd ?? undefined, effects: effectsOf(tool, args) };
   const containment = runsCommands(call) ? { sandbox: sandbox(), proxied: proxied?.() } : {};
-  return chain.judge(call, { ...setting, state: state ?? {}, ...containment });
+  // As in a session, where a command that gets the sandbox is also recorded for undo.
+  const undoable = containment.sandbox !== undefined;
+  return chain.judge(call, { ...setting, state: state ?? {}, ...containment, undoable });
 }
 
 function effectsOf(name: string, args: unknown): Effect[] {

@@ -209,3 +209,15 @@ test("random git commands are undone exactly", async () => {
     { seed: 15, numRuns: Number(process.env.CST_TEST_SEEDS ?? 6) },
   );
 });
+
+test("the next session takes over the copy, and sees what changed in between", async () => {
+  const r = repository(`${BASE}; git tag old; find .git -exec touch -d yesterday {} +`);
+  await r.record("true");
+  r.watch.close();
+  r.sh("git tag -d old; git tag mine");
+  const next = new GitWatch(r.place);
+  next.beforeCommand([]);
+  r.sh("git tag -d mine");
+  await r.reverse(await next.changes());
+  expect(r.sh("git tag")).toBe("mine\n");
+});

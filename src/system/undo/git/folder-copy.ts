@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { codeOf } from "#guards/errors.ts";
 import { MEGABYTE } from "#system/files/limits.ts";
 import { statsOf } from "../disk-state.ts";
@@ -11,11 +11,21 @@ const MOST_COPIED_BYTES = 128 * MEGABYTE;
 const SETTLED_MS = 25;
 /** Files in these folders are added and removed, but never changed. */
 const OBJECT_FOLDER = /(?:^|\/)objects\/(?:[0-9a-f]{2}|pack)$/;
+/** There may be thousands of these refs. Git writes one by a rename, which changes the time of its folder. */
+const MANY_REFS = /(?:^|\/)refs\/(?:remotes|tags)(?:$|\/)/;
+/** A file in a copy that waits for the next session. */
+const STAMPS = "cst-stamps-1.json";
 /** A file in a copy that lacks some objects. */
 const INCOMPLETE = "cst-incomplete";
 
 export function isComplete(copy: string): boolean {
   return fs.existsSync(copy) && !fs.existsSync(join(copy, INCOMPLETE));
+}
+
+interface Saved {
+  stamps: [name: string, stamp: string][];
+  listings: [name: string, children: string[]][];
+  copiedBytes: number;
 }
 
 /** A copy of a git folder that is cheap to keep up to date: objects and large files are hard links. */
@@ -29,6 +39,36 @@ export class FolderCopy {
   constructor(source: string, path: string) {
     this.source = source;
     this.path = path;
+  }
+
+  /** Takes over the copy that an earlier session left at `spare`, if there is one and no other session is faster. */
+  adopt(spare: string): void {
+    try {
+      makePrivateFolder(dirname(this.path));
+      fs.renameSync(spare, this.path);
+      const saved: Saved = JSON.parse(fs.readFileSync(join(this.path, STAMPS), "utf8"));
+      fs.rmSync(join(this.path, STAMPS));
+      for (const [name, stamp] of saved.stamps) this.#stamps.set(name, stamp);
+      for (const [name, children] of saved.listings) this.#listings.set(name, new Set(children));
+      this.#copiedBytes = saved.copiedBytes;
+    } catch {
+      fs.rmSync(this.path, { recursive: true, force: true });
+    }
+  }
+
+  /** Leaves the copy at `spare` for the next session, or else removes it. */
+  release(spare: string): void {
+    try {
+      if (!isComplete(this.path) || !fs.existsSync(this.source)) return;
+      const listings = [...this.#listings].map(([name, children]): [string, string[]] => [name, [...children]]);
+      const saved: Saved = { stamps: [...this.#stamps], listings, copiedBytes: this.#copiedBytes };
+      fs.writeFileSync(join(this.path, STAMPS), JSON.stringify(saved));
+      fs.renameSync(this.path, spare);
+    } catch {
+      // Another session has left one, or the disk is full.
+    } finally {
+      fs.rmSync(this.path, { recursive: true, force: true });
+    }
   }
 
   update(name = "", isObject = false): void {
@@ -47,25 +87,32 @@ export class FolderCopy {
     const stats = statsOf(join(this.source, name));
     if (!stats) return name === "" && !this.#listings.has(name);
     if (!this.#isUnchanged(name, stats)) return false;
-    const holdsObjects = (child: string): boolean => child === "objects" && !/(?:^|\/)refs\b/.test(name);
-    return [...(this.#listings.get(name) ?? [])].every(
-      (child) => holdsObjects(child) || this.isCurrent(name ? `${name}/${child}` : child),
-    );
+    const holdsObjects = (path: string): boolean => /(?:^|\/)objects$/.test(path) && !/(?:^|\/)refs\//.test(path);
+    return this.#mayHaveChanged(name).every((path) => holdsObjects(path) || this.isCurrent(path));
+  }
+
+  /** What to look at in a folder that is itself unchanged. */
+  #mayHaveChanged(folder: string): string[] {
+    if (OBJECT_FOLDER.test(folder)) return [];
+    const paths = [...(this.#listings.get(folder) ?? [])].map((child) => pathIn(folder, child));
+    return MANY_REFS.test(folder) ? paths.filter((path) => this.#listings.has(path)) : paths;
   }
 
   #updateFolder(name: string, stats: fs.Stats): void {
-    const [unchanged, holdsObjects] = [this.#isUnchanged(name, stats), OBJECT_FOLDER.test(name)];
-    if (unchanged && holdsObjects) return;
+    if (this.#isUnchanged(name, stats)) {
+      for (const path of this.#mayHaveChanged(name)) this.update(path);
+      return;
+    }
     const old = this.#listings.get(name);
     if (!old) {
       this.#remove(name);
+      this.#listings.set(name, new Set());
       makePrivateFolder(join(this.path, name));
     }
-    const children = unchanged && old ? old : new Set(fs.readdirSync(join(this.source, name)));
-    this.#listings.set(name, children);
-    for (const child of old === children ? children : new Set([...(old ?? []), ...children])) {
-      if (!child.endsWith(".lock")) this.update(name ? `${name}/${child}` : child, holdsObjects);
-    }
+    const children = fs.readdirSync(join(this.source, name)).filter((child) => !child.endsWith(".lock"));
+    const holdsObjects = OBJECT_FOLDER.test(name);
+    for (const child of new Set([...(old ?? []), ...children])) this.update(pathIn(name, child), holdsObjects);
+    this.#listings.set(name, new Set(children));
     this.#stamp(name, stats);
   }
 
@@ -92,7 +139,7 @@ export class FolderCopy {
 
   #remove(name: string): void {
     if (!this.#stamps.has(name) && !this.#listings.has(name)) return;
-    for (const child of this.#listings.get(name) ?? []) this.#remove(name ? `${name}/${child}` : child);
+    for (const child of this.#listings.get(name) ?? []) this.#remove(pathIn(name, child));
     fs.rmSync(join(this.path, name), { recursive: true, force: true });
     this.#stamps.delete(name);
     this.#listings.delete(name);
@@ -105,6 +152,10 @@ export class FolderCopy {
   #stamp(name: string, stats: fs.Stats): void {
     this.#stamps.set(name, Math.abs(Date.now() - stats.mtimeMs) > SETTLED_MS ? stampOf(stats) : "");
   }
+}
+
+function pathIn(folder: string, child: string): string {
+  return folder ? `${folder}/${child}` : child;
 }
 
 /** Without the time of the inode's last change, which making a link moves. */

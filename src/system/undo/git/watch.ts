@@ -1,5 +1,6 @@
 // Finds out what commands do to repositories: each is copied before it is written to, and compared afterwards.
 
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { within } from "#guards/paths.ts";
@@ -24,7 +25,7 @@ import {
 const GIT_FOLDER = /^.*?[/\\]\.git(?=$|[/\\])/;
 /** File times come from a coarser clock. */
 const FILE_CLOCK_LAG_MS = 25;
-/** How long the copies of a killed session wait for an undo. */
+/** How long a copy waits for the next session or, after a kill, for an undo. */
 const ABANDONED_MS = 7 * 24 * 60 * 60 * 1000;
 
 /** Enough to work out, after a kill, what a command did to a git folder. */
@@ -79,6 +80,7 @@ export class GitWatch {
     const path = copyPath(this.#place, name);
     const known = fs.existsSync(path) ? this.#copies.get(folder)?.copy : undefined;
     const copy = known ?? new FolderCopy(folder, path);
+    if (!known) copy.adopt(sparePath(this.#place, folder));
     this.#copies.set(folder, { name, copy });
     copy.update();
     this.#onWatch({ folder, copy: name });
@@ -111,7 +113,7 @@ export class GitWatch {
   /** The copy of a folder that a command may still be changing stays, for `recoverGitChanges`. */
   close(): void {
     for (const [folder, { copy }] of this.#copies) {
-      if (!this.#open.has(folder)) fs.rmSync(copy.path, { recursive: true, force: true });
+      if (!this.#open.has(folder)) copy.release(sparePath(this.#place, folder));
     }
   }
 
@@ -143,7 +145,7 @@ export function recoverGitChanges(
   return compareAll(place, comparisons);
 }
 
-/** Removes what none of `live` needs, unless it was stored after `cutoff`, and what killed sessions left long ago. */
+/** Removes what none of `live` needs, unless it was stored after `cutoff`, and copies that are long unused. */
 export function sweepGit(place: HistoryPlace, live: readonly GitChange[], cutoff: number): void {
   sweepKept(place, live, cutoff);
   for (const path of ["copies", "scratch"].flatMap((name) => pathsIn(gitStorePath(place, name)))) {
@@ -153,6 +155,11 @@ export function sweepGit(place: HistoryPlace, live: readonly GitChange[], cutoff
 
 function copyPath(place: HistoryPlace, name: string): string {
   return gitStorePath(place, "copies", name);
+}
+
+/** Where a folder's copy waits between sessions. */
+function sparePath(place: HistoryPlace, folder: string): string {
+  return copyPath(place, `spare-${createHash("sha256").update(folder).digest("hex").slice(0, 24)}`);
 }
 
 type Author = (repository: string, copy: string) => Comparison["author"];
