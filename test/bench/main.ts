@@ -14,6 +14,7 @@ const GROUPS = [
   "terminal",
   "mcp",
   "server",
+  "network",
 ];
 
 console.log(`${cpus().length} cores, ${cpus()[0].model}; medians; scripted model on loopback`);

@@ -1,4 +1,6 @@
 // A client of the executable's servers.
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { EXECUTABLE } from "./executable.ts";
 
 /** The caller ends `child`. */
@@ -84,4 +86,12 @@ function eventsOf(response, connection) {
     },
     drop: () => connection.abort(),
   };
+}
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
 }

@@ -58,7 +58,7 @@ export class Launcher {
     const kind = confinement && this.#settings.sandbox()?.kind;
     const readOnly = confinement !== undefined && (confinement.frozen || confinement.readOnly);
     // Bubblewrap leaves a read-only command nothing to report, and it starts sooner without the monitor.
-    const silent = kind === "bwrap" && confinement?.readOnly === true;
+    const silent = kind === "bwrap" && confinement?.readOnly === true && !confinement.connections?.expected;
     const monitored = confinement !== undefined && (kind === "seccomp" || (!silent && canMonitor(confinement)));
     const launch = await this.#prepare(request, monitored);
     const watch = monitored ? await this.#watch(launch, confinement) : undefined;

@@ -3,6 +3,7 @@ import { describe, expect, onTestFinished, test } from "bun:test";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { answering } from "#test/support/answering.ts";
+import { freePort } from "#test/support/http.ts";
 import { OPEN, product, until } from "#test/support/product.ts";
 import { lacks as lacksProgram } from "#test/support/programs.ts";
 import { lacks } from "./confined.ts";
@@ -16,14 +17,6 @@ function site(hostname) {
   const server = Bun.serve({ hostname, port: 0, fetch: () => new Response(`visit ${++seen.visits};`) });
   onTestFinished(() => server.stop(true));
   return Object.assign(seen, { port: server.port, host: `${hostname}:${server.port}` });
-}
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 const sh = (command, more = {}) => `(await tools.run_shell(${JSON.stringify({ command, ...more })}))`;
