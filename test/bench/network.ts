@@ -16,7 +16,7 @@ export async function* figures() {
     ["64 MB at 1 Gbit/s", "mb=64&rate=119"],
     ["256 MB at loopback's own speed", "mb=256"],
   ]) {
-    const script = `curl -sSf -o /dev/null '${server.url}?${query}'`;
+    const script = `curl -sSf -w %{time_total} -o /dev/null '${server.url}?${query}'`;
     const pairs = await repeat(
       async () => [await downloadMs(direct, script), await downloadMs(proxied, script)],
       TRIES,
@@ -33,11 +33,13 @@ export async function* figures() {
   ]) {
     writeFileSync(join(where.cwd, "get.sh"), ":");
     yield [`a command with no connection, ${label}`, await programMs(where, GET, RUNS, where.flags), "ms"];
-    yield ["  as a session's first", median(await repeat(() => downloadMs(where, ":"), TRIES)), "ms"];
+    yield ["  as a session's first", median(await repeat(async () => (await once(where, ":")).call.ms, TRIES)), "ms"];
   }
 }
 
-const GET = 'const { exitCode, stderr } = await tools.run_shell({ command: "sh get.sh" }); if (exitCode) throw stderr';
+const GET = `const { exitCode, stdout, stderr } = await tools.run_shell({ command: "sh get.sh" });
+if (exitCode) throw new Error(stderr);
+return stdout;`;
 
 function place(rule) {
   const made = benchPlace();
@@ -47,12 +49,14 @@ function place(rule) {
   return { ...made, env: { ...made.env, CST_SANDBOX: "bwrap" }, flags: ["--preset", "basic", "--policy", policy] };
 }
 
-/** The call's time in a new session, so the proxy's own start is counted. */
-async function downloadMs(where, script) {
+async function once(where, script) {
   writeFileSync(join(where.cwd, "get.sh"), script);
-  const { stdout } = await timed(where, ["run", "get.ts", "--json", ...where.flags]);
-  return jsonLines(stdout).find(({ type }) => type === "call").ms;
+  const events = jsonLines((await timed(where, ["run", "get.ts", "--json", ...where.flags])).stdout);
+  return Object.fromEntries(events.map((event) => [event.type, event]));
 }
+
+/** By curl's own clock, in a new session, so the proxy's start is counted. */
+const downloadMs = async (where, script) => 1000 * (await once(where, script)).result.value;
 
 /** `rate` is in megabytes a second. */
 function download(request) {

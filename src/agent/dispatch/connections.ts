@@ -152,7 +152,7 @@ export class CallConnections implements ConnectionRules {
       if (approved) return APPROVED;
       if (this.sockets.includes(target.socket)) return { decision: "allow", rule: "sandbox.sockets", reason: "" };
       if (lockedBy(chain().scopes, "sandbox")) return LOCKED;
-      return { decision: "ask", rule: "mode", reason: `${target.socket}: It is a service of the user's machine.` };
+      return { decision: "ask", rule: "mode", reason: "The service behind this socket acts outside the sandbox." };
     }
     // A yes counts as an allow that names the host, so it also covers the private address that the name leads to.
     const judging = approved ? chain().with(answersScope([answer], "an answer")) : chain();
@@ -173,7 +173,7 @@ export class CallConnections implements ConnectionRules {
     }
     const key = describeAnswer(answer);
     const who = speaker === this ? "The command" : "A job that an earlier command left running";
-    const reasons = [`${who} is waiting to connect to ${nameOf(target)}.`, ...(rule === "mode" ? [] : [reason])];
+    const reasons = [`${who} is waiting to connect to ${nameOf(target)}.`, ...(rule === "mode" && "host" in target ? [] : [reason])];
     const question = { key, reasons, rule, origin, always: firm ? {} : { prefix: [answer] } };
     speaker.#countQuestion(1);
     try {

@@ -1,5 +1,6 @@
 // The ways in and out of one sandbox's private network: the proxy, forwarded and opened ports, and Unix sockets.
 import type { Socket } from "node:net";
+import { normalHost, writtenPort } from "#guards/addresses.ts";
 import { messageOf } from "#guards/errors.ts";
 import { type ProxyClient, serveProxy } from "#system/network/proxy/proxy.ts";
 import { dial, join } from "#system/network/proxy/streams.ts";
@@ -17,6 +18,7 @@ const LOOK_MS = 250;
 const START_MS = 5000;
 /** A look-up goes by UDP to the machine's resolver, and opening its TCP port would not help. */
 const DNS_PORT = 53;
+const LOCALHOST = ["127.0.0.1", "::1"];
 
 export interface NetworkOptions {
   onServers?(servers: SandboxServer[]): void;
@@ -94,7 +96,7 @@ export class SandboxNetwork {
     const command: Command = { rules, outside, env, prepared: performance.now(), wanted: lazy ? new Set() : undefined };
     const id = crypto.randomUUID();
     const proxied = rules && !outside;
-    const inUse = this.#commands.size > 0 || this.#opened.size > 0;
+    const inUse = this.#commands.size > 0 || this.#opened.size > 0 || this.#reported !== "[]";
     this.#commands.set(id, command);
     this.#last = command;
     if (proxied && !lazy) await this.#inside();
@@ -131,9 +133,11 @@ export class SandboxNetwork {
   }
 
   #connecting(command: Command, target: string): Promise<void> | undefined {
-    const [, written = "", digits] = /^\[?(?:::ffff:(?=\d+\.))?([\da-f:.]+?)\]?:(\d+)$/.exec(target) ?? [];
+    const port = writtenPort(target);
+    if (port === undefined) return undefined;
+    const written = normalHost(target);
     const address = { "0.0.0.0": "127.0.0.1", "::": "::1" }[written] ?? written;
-    const to = { address, port: Number(digits) };
+    const to = { address, port };
     if (!isLoopback(address) || to.port === DNS_PORT) return undefined;
     if (command.outside) return this.#listening.users.has(keyOf(to)) ? undefined : this.#look();
     if (this.#listening.inside.has(keyOf(to))) return undefined;
@@ -150,7 +154,9 @@ export class SandboxNetwork {
     await this.#look();
     const key = keyOf(to);
     const { inside, outside } = this.#listening;
-    if (!rules || inside.has(key) || outside.has(key)) return;
+    // A client of localhost tries both addresses, and must find the sandbox's own server at whichever it has.
+    const keys = LOCALHOST.includes(to.address) ? LOCALHOST.map((address) => keyOf({ ...to, address })) : [key];
+    if (!rules || keys.some((own) => inside.has(own) || outside.has(own))) return;
     if (!listenersOf("self").some((listener) => keyOf(listener) === key) || this.#forwarded.has(to)) return;
     if (await rules.refusal({ host: to.address, port: to.port })) return;
     wanted?.add(key);
@@ -245,7 +251,7 @@ export class SandboxNetwork {
         rules ? rules.refusal(destination) : "The sandbox cannot tell which command made this connection.",
       own: async ({ host, port }) => {
         await this.#look();
-        const addresses = host === "localhost" ? ["127.0.0.1", "::1"] : [host];
+        const addresses = host === "localhost" ? LOCALHOST : [host];
         const key = (address: string): string => keyOf({ address, port });
         const inside = addresses.find((address) => this.#listening.inside.has(key(address)));
         if (inside) return (await this.#inside()).connect(inside, port);
@@ -268,7 +274,8 @@ export class SandboxNetwork {
 
   /** A grant does not open sockets, so it matters little which command connects: the newest one's call decides. */
   #toSocket(client: Socket, socket: string): void {
-    void join(client, dialIfAllowed(this.#last, { socket }));
+    const isCommands = this.#processes.listensAt(socket);
+    void join(client, isCommands ? dial({ path: socket }) : dialIfAllowed(this.#last, { socket }));
   }
 }
 

@@ -7,6 +7,7 @@ import { entriesOf, textOf } from "../paths.ts";
 export const COMMAND_VARIABLE = "CST_SANDBOX_COMMAND";
 
 const LISTENING = "0A";
+const ACCEPTING = "00010000";
 const ANY = ["0.0.0.0", "::"];
 
 export interface Endpoint {
@@ -74,6 +75,15 @@ export class SandboxProcesses {
   /** The inodes of all their sockets. */
   sockets(): Set<string> {
     return new Set(this.#pids().flatMap((pid) => this.#socketsOf(pid)));
+  }
+
+  /** Whether the Unix socket at `path` is theirs. It shows among the machine's when a command with the network made it. */
+  listensAt(path: string): boolean {
+    const lines = textOf("/proc/net/unix").split("\n");
+    const listening = lines.filter((line) => line.endsWith(` ${path}`) && line.includes(` ${ACCEPTING} `));
+    const held = this.sockets();
+    // Every one, since a command could bind the same name in a view of its own.
+    return listening.length > 0 && listening.every((line) => held.has(line.split(/\s+/)[6] ?? ""));
   }
 
   /** The command whose process has connected from the port `from` to the port `to`. */
