@@ -173,7 +173,10 @@ export class CallConnections implements ConnectionRules {
     }
     const key = describeAnswer(answer);
     const who = speaker === this ? "The command" : "A job that an earlier command left running";
-    const reasons = [`${who} is waiting to connect to ${nameOf(target)}.`, ...(rule === "mode" && "host" in target ? [] : [reason])];
+    const reasons = [
+      `${who} is waiting to connect to ${nameOf(target)}.`,
+      ...(rule === "mode" && "host" in target ? [] : [reason]),
+    ];
     const question = { key, reasons, rule, origin, always: firm ? {} : { prefix: [answer] } };
     speaker.#countQuestion(1);
     try {

@@ -168,6 +168,14 @@ describe.skipIf(lacks("bwrap") || lacksProgram("curl"))("under bubblewrap", () =
     expect(await p.value(code, GRANTING)).toEqual(["insideinside", "insideinside"]);
   });
 
+  test("a socket that a command with the network made is open to one without", async () => {
+    const p = product({ "serve.js": SERVE.replace(', "0.0.0.0"', "") });
+    p.write({ "get.sh": `curl -s --unix-socket ${p.tmp}/own.sock http://localhost/` });
+    expect(await p.value(`${serve(`${p.tmp}/own.sock`, true)} return ${sh("sh get.sh")}.stdout`, GRANTING)).toBe(
+      "inside",
+    );
+  });
+
   test.skipIf(lacksProgram("ssh"))("git's ssh goes through the proxy", async () => {
     let greeting = "";
     const server = createServer((client) => {

@@ -79,6 +79,8 @@ export class SandboxProcesses {
 
   /** Whether the Unix socket at `path` is theirs. It shows among the machine's when a command with the network made it. */
   listensAt(path: string): boolean {
+    // A container's runtime puts sockets there that are not listed, so that a listed one may be a namesake.
+    if (path.startsWith("/run/")) return false;
     const lines = textOf("/proc/net/unix").split("\n");
     const listening = lines.filter((line) => line.endsWith(` ${path}`) && line.includes(` ${ACCEPTING} `));
     const held = this.sockets();

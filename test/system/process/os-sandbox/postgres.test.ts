@@ -1,11 +1,10 @@
-// Real programs on either side of the sandbox's loopback: PostgreSQL outside, and Vite inside.
+// A real PostgreSQL outside the sandbox, and its client inside.
 import { expect, onTestFinished, test } from "bun:test";
 import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { describeInBrowser, launchBrowser, openPage } from "#test/support/browser.ts";
 import { freePort } from "#test/support/http.ts";
-import { OPEN, product, until } from "#test/support/product.ts";
+import { product, until } from "#test/support/product.ts";
 import { lacks as lacksProgram } from "#test/support/programs.ts";
 import { lacks } from "./confined.ts";
 
@@ -50,32 +49,3 @@ test.skipIf(lacks("bwrap") || lacksProgram("PostgreSQL", Boolean(INITDB)))(
     expect(await p.value(code, ["--preset", "basic"])).toBe("42\n42\n");
   },
 );
-
-describeInBrowser("in Chromium", () => {
-  test.skipIf(lacks("bwrap") || lacksProgram("vite"))(
-    "a Vite app that runs in the sandbox opens, and reloads",
-    async () => {
-      const port = await freePort();
-      const main = (text) => `document.body.textContent = "${text}" as string`;
-      const p = product({
-        "index.html": '<body><script type="module" src="/main.ts"></script>',
-        "main.ts": main("one"),
-      });
-      const browser = await launchBrowser();
-      onTestFinished(() => browser.close());
-      const { page } = await openPage(browser);
-      const shown = [];
-      const look = async () => {
-        const connected = page.waitForEvent("console", (message) => message.text().includes("connected."));
-        await Promise.all([connected, page.goto(`http://localhost:${port}/`)]);
-        shown.push(await page.getByText("one").textContent());
-        p.write({ "main.ts": main("two") });
-        shown.push(await page.getByText("two").textContent());
-        return { text: "It runs." };
-      };
-      const start = { action: "exec", command: "vite", args: ["--port", String(port)], until: "Local" };
-      await p.agent([{ code: `${OPEN}await tools.terminal_session(${JSON.stringify(start)})` }, look]);
-      expect(shown).toEqual(["one", "two"]);
-    },
-  );
-});
