@@ -6,7 +6,7 @@ import type { SessionLog } from "#log/log.ts";
 import type { Goal } from "#log/plan.ts";
 import { ProgramState } from "#log/program-state.ts";
 import type { Model } from "#model/providers/provider.ts";
-import type { ProgramError, ProgramHost, ProgramOutcome, Runner } from "#runner/program.ts";
+import type { CallOutcome, ProgramError, ProgramHost, ProgramOutcome, Runner } from "#runner/program.ts";
 import type { TypeChecker, TypecheckMode } from "#runner/type-checker.ts";
 import { type Hints, withHint } from "#text/error-codes.ts";
 import type { CallObserver, DispatchContext } from "./dispatch/context.ts";
@@ -53,10 +53,11 @@ export class Programs {
     this.#state = new ProgramState(setting.log);
   }
 
-  beginTurn(label: string, model?: Model): void {
+  /** Undo takes back consecutive turns of one `group` together, whichever process made them. */
+  beginTurn(label: string, model?: Model, group?: string): void {
     this.model = model;
     const { prover, services } = this.#setting.dispatchContext;
-    services.workspace.journal.beginTurn(label);
+    services.workspace.journal.beginTurn(label, group);
     prover.beginTurn();
     this.#turnMark = services.workspace.journal.mark();
     this.#failing = { code: "", times: 0 };
@@ -119,18 +120,26 @@ export class Programs {
 
   /** Runs the goal's check outside any program. `report` is what to tell the model if it did not pass. */
   async check(goal: Goal, signal: AbortSignal): Promise<{ check: CheckResult; report: string }> {
-    const { dispatchContext, log, outputCap } = this.#setting;
+    const { log, outputCap } = this.#setting;
     const record = new ProgramRecord();
-    const observer = {
-      ...this.#observer("check", record),
-      beforeChange: async () => log.store.flush(),
-      unwritten() {},
-    };
-    const dispatcher = new Dispatcher(dispatchContext, "check", observer, signal);
+    const dispatcher = this.#dispatcherOutsidePrograms("check", record, signal);
     const check = await dispatcher.prove(goal).finally(() => dispatcher.finish());
     const outcome: ProgramOutcome = { ok: true, value: check.detail };
     const facts = { code: "", outcome, printed: [], changed: [], refusals: [], notices: [...record.notices] };
     return { check, report: writeReport(log.conceal(facts), outputCap, (text) => log.store.keep(text)) };
+  }
+
+  /** One call with no program around it, through the same guards. Never rejects. */
+  async call(tool: string, args: unknown, signal: AbortSignal): Promise<CallOutcome> {
+    const dispatcher = this.#dispatcherOutsidePrograms("call", new ProgramRecord(), signal);
+    const outcome = await dispatcher.call(tool, args);
+    await dispatcher.finish();
+    return outcome;
+  }
+
+  /** For output that does not pass through a call's result. */
+  mask(text: string): string {
+    return this.#setting.log.conceal(this.#setting.dispatchContext.secrets.text(text));
   }
 
   runUsersCommand(line: string, signal: AbortSignal): Promise<void> {
@@ -183,6 +192,12 @@ export class Programs {
     if (!outcome.ok)
       outcome.error = { ...outcome.error, message: withHint(outcome.error.message, outcome.error.code, hints) };
     return types.explain(outcome);
+  }
+
+  #dispatcherOutsidePrograms(id: string, record: ProgramRecord, signal: AbortSignal): Dispatcher {
+    const { dispatchContext, log } = this.#setting;
+    const observer = { ...this.#observer(id, record), beforeChange: async () => log.store.flush(), unwritten() {} };
+    return new Dispatcher(dispatchContext, id, observer, signal);
   }
 
   #observer(

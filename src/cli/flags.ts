@@ -49,6 +49,8 @@ export const FLAGS = {
   session: { value: "ID", help: "With guard test, cache-report, undo or redo: the stored session to use" },
   user: { help: "With guard install, uninstall or import: your own settings, not the workspace's" },
   managed: { help: "With guard install or uninstall: the host's settings for every user of this machine" },
+  sandbox: { help: "With guard install: run the host's commands through guard exec, and record its edits for undo" },
+  for: { value: "HOST:SESSION", help: "With guard exec: the hook's session that sent the command" },
   force: { help: "Go on where undo, redo, export, app, install or update would stop to keep what is there" },
   out: { value: "DIR", help: "With app: the folder to write the static files to; with eval: the folder of results" },
   check: { value: "COMMAND", help: "The work is done only when this exits 0" },

@@ -17,6 +17,8 @@ export async function guard({ words: [action, ...words], ...rest }: Invocation):
       return 0;
     case "hook":
       return (await import("./hook.ts")).hook(invocation);
+    case "exec":
+      return (await import("./exec.ts")).exec(invocation);
     case "install":
     case "uninstall":
       return (await import("./install.ts"))[action](invocation);
@@ -33,7 +35,7 @@ export async function guard({ words: [action, ...words], ...rest }: Invocation):
       return (await import("./import.ts")).importRules(invocation);
     default:
       throw new ConfigError(
-        `guard ${action ? `cannot "${action}"` : "needs an action"}. Use guard check, test, schema, hook, install, uninstall, goal, todo, log, mcp, serve or import.`,
+        `guard ${action ? `cannot "${action}"` : "needs an action"}. Use guard check, test, schema, exec, hook, install, uninstall, goal, todo, log, mcp, serve or import.`,
       );
   }
 }

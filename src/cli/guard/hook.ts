@@ -9,11 +9,12 @@ import type * as Parser from "#guards/policy/parse.ts";
 import type { Policy } from "#guards/policy/policy.ts";
 import { audit } from "#integrations/hooks/audit.ts";
 import { optionalText, parseEvent, text } from "#integrations/hooks/event.ts";
-import type { EventKind, HookContext, Host } from "#integrations/hooks/host.ts";
+import { type EventKind, type HookContext, type Host, knownEvents } from "#integrations/hooks/host.ts";
 import { CURSOR } from "#integrations/hooks/hosts/cursor.ts";
 import { findHost, HOSTS } from "#integrations/hooks/hosts/index.ts";
 import { openInputGuard } from "#integrations/hooks/open-input.ts";
 import { appendRecord, readRecords, recordFile } from "#integrations/hooks/records.ts";
+import { canRoute } from "#integrations/hooks/routing.ts";
 import { hostScopes, withoutSandboxLock } from "#integrations/hooks/scopes.ts";
 import { SessionState } from "#integrations/hooks/session-state.ts";
 import { after, before } from "#integrations/hooks/tool-events.ts";
@@ -26,6 +27,7 @@ import { complain, readStdin, stdout } from "../process.ts";
 
 /** The one exit code that hosts read as a block. */
 const BLOCK = 2;
+const LONGEST_LABEL = 200;
 
 /** `guard hook HOST`: one event in, at most one answer out. */
 export async function hook(invocation: Invocation): Promise<number> {
@@ -50,7 +52,10 @@ async function respond(invocation: Invocation): Promise<Fields | undefined> {
   const context = contextOf(host, event, invocation);
   if (kind === "before") return before(context);
   if (kind === "after") return after(context);
-  if (event.source !== "compact") context.state.note({ type: "start", folder: context.cwd });
+  if (kind === "prompt") {
+    const prompt = optionalText(event, "prompt")?.slice(0, LONGEST_LABEL) ?? "";
+    context.state.note({ type: "turn", id: crypto.randomUUID(), prompt });
+  } else if (event.source !== "compact") context.state.note({ type: "start", folder: context.cwd });
   return undefined;
 }
 
@@ -58,7 +63,7 @@ async function respond(invocation: Invocation): Promise<Fields | undefined> {
 function kindOf(host: Host, event: Fields): EventKind | undefined {
   const name = optionalText(event, "hook_event_name");
   if (!name) return "before";
-  const kindFor = ({ events, otherEvents }: Host) => new Map(Object.entries({ ...events, ...otherEvents })).get(name);
+  const kindFor = (sender: Host) => knownEvents(sender).get(name);
   const kind = kindFor(host);
   if (kind || !HOSTS.some((other) => kindFor(other) === "before")) return kind;
   throw new Error(`${host.name} sends no ${name} event. Name the right host after guard hook.`);
@@ -88,16 +93,19 @@ function contextOf(host: Host, event: Fields, invocation: Invocation): HookConte
   const folders = findFolders(invocation.flags.workspace ?? workspaceOf(start, here.home), env);
   const flags = withPoliciesFrom(folders.workspace, invocation.flags);
 
+  const nearest = (): string => policyFolder(start, cwd, folders.workspace);
+  const sandbox = flags.sandbox ? { flags: () => ["--workspace", nearest(), ...policyFlags(flags)] } : undefined;
+
   async function chain(): Promise<GuardChain> {
-    const workspace = policyFolder(start, cwd, folders.workspace);
+    const workspace = nearest();
     const choice = { fallback: "basic", parser: cachingParser(folders.data) };
     const { scopes } = await readSetup({ ...invocation, flags: { ...flags, workspace } }, choice);
     await requireSoundExamples(scopes, folders);
-    const fitted = hostScopes(withoutSandboxLock(scopes), host, folders, env);
+    const fitted = hostScopes(sandbox && canRoute(host) ? scopes : withoutSandboxLock(scopes), host, folders, env);
     return new GuardChain(fitted, environmentOf(folders), host.typesUnseen ? [openInputGuard] : []);
   }
   const record: HookContext["audit"] = (entry) => audit(folders, { host: host.name, session, ...entry });
-  return { host, event, cwd, folders, env, state, chain, audit: record };
+  return { host, event, cwd, folders, env, state, sandbox, chain, audit: record };
 }
 
 /** Shared settings name a policy file from the workspace, wherever the host then runs the hook. */

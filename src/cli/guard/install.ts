@@ -8,6 +8,7 @@ import { hookLine } from "#integrations/hooks/hook-line.ts";
 import type { Host } from "#integrations/hooks/host.ts";
 import { findHost, HOSTS } from "#integrations/hooks/hosts/index.ts";
 import { installedWords, setHooks } from "#integrations/hooks/install.ts";
+import { canRoute } from "#integrations/hooks/routing.ts";
 import { type Level, settingsFile } from "#integrations/hooks/settings-files.ts";
 import { unenforced } from "#integrations/hooks/unenforced.ts";
 import { workspaceOf } from "#integrations/hooks/workspace.ts";
@@ -27,18 +28,29 @@ export async function install(invocation: Invocation): Promise<number> {
   const host = findHost(invocation.words);
   const level = levelOf(flags);
   // A hook with a policy that cannot be read would block every call.
-  const { scopes, folders } = await readSetup(invocation, { fallback: "basic" });
+  const { scopes, folders, guards } = await readSetup(invocation, { fallback: "basic" });
+  const { sandbox = false } = flags;
+  if (sandbox && canRoute(host) && !(await import("#platform/local/local-sandbox.ts")).sandboxKind(guards.sandbox, env))
+    throw new ConfigError("--sandbox needs an OS sandbox, and there is none here. cst-ptc doctor says why.");
   const path = settingsFile(host, level, folders, env);
   const root = workspaceOf(folders.workspace, folders.home);
   const isShared = level === "workspace";
   const program = isShared && isOnPath(env) ? ["cst-ptc"] : selfCommand();
   const spelled = (policy: string): string => (isShared && within(root, resolve(policy))) || resolve(policy);
-  const words = [...program, "guard", "hook", host.name, ...policyFlags(flags, spelled)];
+  const words = [
+    ...program,
+    "guard",
+    "hook",
+    host.name,
+    ...(sandbox ? ["--sandbox"] : []),
+    ...policyFlags(flags, spelled),
+  ];
 
-  const changed = changing(path, () => setHooks(path, host, hookLine(words)));
+  const changed = changing(path, () => setHooks(path, host, hookLine(words), sandbox));
   const lines = [
     `${changed ? "Wrote the hooks to" : "The hooks are already in"} ${path}. ${host.nextStep}`,
-    ...gapLines(host, unenforced(host, scopes, false)),
+    ...(sandbox && canRoute(host) && host.sandboxStep ? [host.sandboxStep] : []),
+    ...gapLines(host, unenforced(host, scopes, sandbox)),
   ];
   stdout(printable(`${lines.join("\n")}\n`));
   const paths = [program[0] ?? "", ...(flags.policy ?? []).map(spelled)].filter(isAbsolute);
@@ -101,7 +113,7 @@ export async function hookLines({ flags, env }: Invocation): Promise<string[]> {
         const { scopes } = await readSetup({ flags: own, words: [], env }, { fallback: "basic" });
         lines.push(
           `${host.name}: ${path}`,
-          ...gapLines(host, unenforced(host, scopes, false)).map((line) => `  ${line}`),
+          ...gapLines(host, unenforced(host, scopes, own.sandbox === true)).map((line) => `  ${line}`),
         );
       } catch (error) {
         lines.push(`${host.name}: ${messageOf(error)}`);

@@ -3,6 +3,7 @@ import type { Call, GuardChain, Judgement } from "#guards/chain.ts";
 import type { Effect } from "#guards/effect.ts";
 import type { GuardState } from "#guards/guard.ts";
 import { wildcards } from "#guards/policy/wildcards.ts";
+import type { GuardContext } from "#guards/rule-evaluation.ts";
 import { isStricter } from "#guards/verdict.ts";
 import type { ToolUse } from "./event.ts";
 import type { Host } from "./host.ts";
@@ -27,12 +28,17 @@ async function guessedEffects(tool: string, args: unknown): Promise<Effect[]> {
   return foreignEffects(tool, args);
 }
 
-/** The host has its own approval mode, so ours confirms nothing. A rule may use either name of the tool. */
-export function judge(chain: GuardChain, call: HostCall, state: GuardState): Judgement {
+/** The host has its own approval mode, so ours confirms nothing. */
+const UNROUTED: Omit<GuardContext, "state"> = { mode: "auto", confirm: [] };
+/** `guard exec` judges the command again, with the sandbox and the undo that it really finds. */
+const ROUTED: Omit<GuardContext, "state"> = { mode: "auto", sandbox: "hides-from-all", undoable: true };
+
+/** With `routed`, it is a command that will run through `guard exec`. A rule may use either name of the tool. */
+export function judge(chain: GuardChain, call: HostCall, state: GuardState, routed = false): Judgement {
   const patterns = chain.rules.all.flatMap(({ source }) => source.tools ?? []).filter((pattern) => pattern !== "*");
   const named = [...new Set([call.tool, call.name])].filter((name) => wildcards(patterns).test(name));
   return (named.length > 0 ? named : [call.tool])
-    .map((tool) => chain.judge({ ...call, tool }, { mode: "auto", confirm: [], state }))
+    .map((tool) => chain.judge({ ...call, tool }, { ...(routed ? ROUTED : UNROUTED), state }))
     .reduce((held, next) => (isStricter(next.decision, held.decision) ? next : held));
 }
 

@@ -10,11 +10,16 @@ import type { ToolUse } from "./event.ts";
 import type { SessionState } from "./session-state.ts";
 import type { HostTool } from "./tools.ts";
 
-export type EventKind = "start" | "before" | "after" | "stop";
+export type EventKind = "start" | "prompt" | "before" | "after" | "stop";
 
 export interface Reply {
   decision: Decision;
   reason: string;
+}
+
+/** Every event that is understood, whether or not it is subscribed to. */
+export function knownEvents({ events, otherEvents, promptEvent }: Host): Map<string, EventKind> {
+  return new Map([...Object.entries({ ...events, ...otherEvents }), [promptEvent, "prompt"]]);
 }
 
 /** Patterns of a policy. A relative one starts at the host's folder for the user. */
@@ -38,6 +43,8 @@ export interface Host {
   own: OwnPaths;
   /** The events that `guard install` subscribes to. */
   events: Readonly<Record<string, EventKind>>;
+  /** The event for a new prompt. Only `--sandbox` subscribes to it, to tell the turns apart for undo. */
+  promptEvent: string;
   /** Events that are understood when someone subscribes to them by hand. */
   otherEvents?: Readonly<Record<string, EventKind>>;
   /** What is left to do after `guard install`. */
@@ -59,6 +66,10 @@ export interface Host {
   canAsk(event: Fields): boolean;
   /** What to print for a verdict. Undefined is silence. */
   verdict(reply: Reply, event: Fields): Fields | undefined;
+  /** What to print to run a call with another input. Absent for a host that is not known to obey that. */
+  rewritten?(input: Fields, reply: Reply | undefined): Fields;
+  /** What is left to do after `guard install --sandbox`. */
+  sandboxStep?: string;
   /** What to print to send the model back to work. */
   sendBack(reason: string): Fields;
   /** What to print to tell the user something as the turn ends. */
@@ -73,6 +84,8 @@ export interface HookContext {
   folders: Folders;
   env: Environment;
   state: SessionState;
+  /** Set under `--sandbox`. `flags` choose the same policy in another process. */
+  sandbox?: { flags(): string[] };
   /** Reads the policy. Not every event needs it. */
   chain(): Promise<GuardChain>;
   audit(entry: Omit<AuditEntry, "time" | "host" | "session">): void;

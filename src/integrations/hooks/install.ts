@@ -9,16 +9,16 @@ import { readBytes, readTextFile } from "#guards/config/text-file.ts";
 import { type Fields, isFields } from "#guards/fields.ts";
 import { writeAtomically } from "#system/files/atomic-write.ts";
 import { hookWordsIn } from "./hook-line.ts";
-import type { EventKind, Host } from "./host.ts";
+import { type EventKind, type Host, knownEvents } from "./host.ts";
 
 const SECONDS = 60;
 const CARRIAGE_RETURN = 13;
 
 /** With no `command`, ours are only taken out. Says whether the file changed. */
-export function setHooks(path: string, host: Host, command?: string): boolean {
+export function setHooks(path: string, host: Host, command?: string, sandbox = false): boolean {
   const before = readTextFile(path) ?? "";
   const { settings, hooks } = settingsIn(before, path);
-  const wanted = wantedHooks(hooks, host, command);
+  const wanted = wantedHooks(hooks, host, command, sandbox);
   if (Bun.deepEquals(hooks, wanted)) return false;
 
   const next = {
@@ -43,13 +43,14 @@ function settingsIn(text: string, path: string): { settings?: Fields; hooks: Fie
   throw new ConfigError(`${path} should be a JSON object whose hooks are an object too. Mend it, then try again.`);
 }
 
-function wantedHooks(hooks: Fields, host: Host, command: string | undefined): Fields {
+function wantedHooks(hooks: Fields, host: Host, command: string | undefined, sandbox: boolean): Fields {
   const wanted = { ...hooks };
-  for (const [name, kind] of Object.entries({ ...host.events, ...host.otherEvents })) {
+  for (const [name, kind] of knownEvents(host)) {
     const present = hooks[name] ?? [];
     if (!Array.isArray(present))
       throw new ConfigError(`In ${host.folder}/${host.file}, hooks.${name} should be a list. Mend it, then try again.`);
-    const own = command && name in host.events ? [entryFor(host, kind, command)] : [];
+    const own =
+      command && (name in host.events || (sandbox && kind === "prompt")) ? [entryFor(host, kind, command)] : [];
     const others = withoutOurs(present, host);
     const entries = [...others, ...own];
     const isThere = entries.length === present.length && own.every((entry) => holds(present, entry));

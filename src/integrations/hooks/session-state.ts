@@ -13,6 +13,20 @@ export interface HostGoal {
   phase: "active" | "complete";
 }
 
+interface HostTurn {
+  id: string;
+  prompt: string;
+}
+
+/** A command that the hook has sent to `guard exec`. */
+interface RoutedCommand {
+  digest: string;
+  /** The host runs it only after the user's yes. */
+  asks: boolean;
+  workspace: string;
+  flags: string[];
+}
+
 export type Change =
   | { type: "start"; folder: string }
   | { type: "goal"; goal: HostGoal }
@@ -25,20 +39,27 @@ export type Change =
   | { type: "run"; commands: string[]; passed: boolean; files: string }
   /** The host's tool with which the model last kept its todos. */
   | { type: "todo-tool"; name: string }
+  | ({ type: "turn" } & HostTurn)
+  | ({ type: "routed" } & RoutedCommand)
   | { type: "returns"; count: number };
 
 export class SessionState {
+  readonly id: string;
   /** Where the session began. */
   start: string | undefined;
   goal: HostGoal | undefined;
   todos: HostTodo[] = [];
   todoTool: string | undefined;
+  turn: HostTurn | undefined;
+  /** By digest. */
+  readonly routed = new Map<string, RoutedCommand>();
   readonly evidence = new Evidence();
   /** How often the stop hook has found the check failing, in this turn. */
   returns = 0;
   readonly #file: string;
 
   constructor(data: string, host: string, id: string) {
+    this.id = id;
     this.#file = recordFile(data, "sessions", `${host} ${id}`);
     for (const change of readRecords<Change>(this.#file)) this.#apply(change);
   }
@@ -78,6 +99,12 @@ export class SessionState {
         break;
       case "todo-tool":
         this.todoTool = change.name;
+        break;
+      case "turn":
+        this.turn = change;
+        break;
+      case "routed":
+        this.routed.set(change.digest, change);
         break;
       case "returns":
         this.returns = change.count;

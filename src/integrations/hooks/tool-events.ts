@@ -2,6 +2,7 @@
 import type { GuardChain, Judgement } from "#guards/chain.ts";
 import { awaitedCommands, passesOf } from "#guards/conditions.ts";
 import { gateOf } from "#guards/discipline.ts";
+import { isChange } from "#guards/effect.ts";
 import { Evidence, newIntactFiles } from "#guards/evidence.ts";
 import type { Fields } from "#guards/fields.ts";
 import type { GuardState } from "#guards/guard.ts";
@@ -9,6 +10,7 @@ import { pathMatcher } from "#guards/policy/path-pattern.ts";
 import type { HookContext, Reply } from "./host.ts";
 import { type HostCall, hostCall, isWhollyAllowed, judge, subjectOf } from "./host-call.ts";
 import { changeOf, ownName, type PlanCommand, planCommandIn } from "./plan-commands.ts";
+import { afterEdit, beforeEdit, canRoute, isEdit, routableLine, routed, unrouted } from "./routing.ts";
 import { ownPaths } from "./scopes.ts";
 
 /** With no decision, the host's own approvals go on. */
@@ -21,7 +23,11 @@ export async function before(context: HookContext): Promise<Fields | undefined> 
   const planning = planCommandIn(call.effects);
   const outcome = planning ? plan(planning, chain, context) : await decide(call, chain, context);
   context.audit({ tool: call.name, subject: subjectOf(call), ...outcome, decision: outcome.decision ?? "pass" });
-  return outcome.decision && host.verdict(outcome, event);
+  const reply = outcome.decision && outcome;
+  const line = planning || outcome.decision === "deny" ? undefined : routableLine(call, context);
+  if (line === undefined) return reply && host.verdict(reply, event);
+  const command = routed(line, outcome.decision === "ask", context);
+  return host.rewritten?.({ ...host.toolUse(event).input, command }, reply);
 }
 
 function plan(command: PlanCommand, chain: GuardChain, { state }: HookContext): Outcome {
@@ -41,14 +47,25 @@ async function decide(call: HostCall, chain: GuardChain, context: HookContext): 
   const { decision, rule, findings } = judgement;
   const reason = reasonForHost(judgement, context);
   if (decision === "deny") return { decision, rule, reason };
+  if (escapesSandbox(call, judgement, context)) {
+    const why =
+      "This command cannot be sent through the OS sandbox, and it may change things. Run it with the shell tool.";
+    return { decision: "deny", rule: "sandbox-required", reason: why };
+  }
   if (decision === "ask" && !context.host.canAsk(context.event)) {
     const cure = "It needs the user's approval, which this hook cannot ask for. Ask the user to do it, or to allow it.";
     return { decision: "deny", rule, reason: `${reason} ${cure}` };
   }
   noteCall(call, judgement, chain, context);
+  if (context.sandbox && isEdit(call) && !usesOwnFiles(call, chain, context)) await beforeEdit(judgement, context);
   if (decision === "ask") return { decision, rule, reason };
   if (isWhollyAllowed(judgement) && !leavesHostSandbox(context)) return { decision, rule, reason };
   return findings.some(({ warning }) => warning) ? { rule, reason } : {};
+}
+
+function escapesSandbox(call: HostCall, { effects }: Judgement, context: HookContext): boolean {
+  const isUnrouted = context.sandbox && canRoute(context.host) && routableLine(call, context) === undefined;
+  return Boolean(isUnrouted) && call.known?.like === "run_shell" && effects.some(isChange);
 }
 
 /** Validating passed checks scans every file, so it is done only for a call that is not allowed without them. */
@@ -57,19 +74,19 @@ async function judgeWithPasses(call: HostCall, chain: GuardChain, context: HookC
   const { read, made, called } = evidence;
   const agent = context.event.agent_id ? "sub" : "root";
   const state: GuardState =
-    call.known?.bootstrap || usesOwnFiles(call, chain, context)
+    call.known?.bootstrap || (gateOf(chain.scopes) && usesOwnFiles(call, chain, context))
       ? { read, called }
       : { goal, todos, read, made, called, agent };
-  const judgement = judge(chain, call, state);
+  const isRouted = routableLine(call, context) !== undefined;
+  const judgement = judge(chain, call, state, isRouted);
   if (judgement.decision === "allow" || evidence.passed.length === 0) return judgement;
   evidence.noteFiles(await workspaceFingerprint(context));
-  return evidence.passed.length > 0 ? judge(chain, call, { ...state, passed: evidence.passed }) : judgement;
+  return evidence.passed.length > 0 ? judge(chain, call, { ...state, passed: evidence.passed }, isRouted) : judgement;
 }
 
-/** Keeping its plans and memory is no work on the project, so the gate does not hold it. */
+/** Keeping its plans and memory is no work on the project, so neither the gate nor undo is concerned. */
 function usesOwnFiles(call: HostCall, chain: GuardChain, { host, folders, env }: HookContext): boolean {
-  if (!gateOf(chain.scopes) || call.effects.length === 0 || !call.effects.every((effect) => "path" in effect))
-    return false;
+  if (call.effects.length === 0 || !call.effects.every((effect) => "path" in effect)) return false;
   const { home, temp } = chain.layout.machine;
   const anchors = { base: folders.workspace, places: { "~": home, $TMP: temp }, caseless: false, anywhere: false };
   const isOwn = pathMatcher(ownPaths(host, folders, env).write, { ...anchors, mayBeAbsolute: () => true });
@@ -116,10 +133,12 @@ const FINGERPRINT_MS = 20_000;
 
 export async function after(context: HookContext): Promise<undefined> {
   const { host, event, cwd, state } = context;
+  const use = host.toolUse(event);
+  if (context.sandbox && isEdit({ known: host.tools[use.name] })) await afterEdit(context);
   const chain = await context.chain();
   const awaited = chain.rules.all.flatMap(({ source }) => awaitedCommands(source, { goal: state.goal }));
   if (awaited.length === 0 && !chain.rules.awaitsReads) return;
-  const call = await hostCall(host, host.toolUse(event), cwd);
+  const call = await hostCall(host, { ...use, input: unrouted(use.input, context) }, cwd);
   const judgement = judge(chain, call, {});
 
   const evidence = new Evidence(state.evidence);

@@ -2,9 +2,11 @@
 import { isBuiltin, type Policy, type Scope } from "#guards/policy/policy.ts";
 import { deniedVariables, lockedBy, readOnlyBy } from "#guards/policy/settings.ts";
 import type { Host } from "./host.ts";
+import { canRoute } from "./routing.ts";
 
-/** A sentence for each thing. With `routed`, the host's commands go through `guard exec`. */
-export function unenforced(host: Host, scopes: readonly Scope[], routed: boolean): string[] {
+/** A sentence for each thing. `sandbox` is the flag of `guard install`. */
+export function unenforced(host: Host, scopes: readonly Scope[], sandbox: boolean): string[] {
+  const routed = sandbox && canRoute(host);
   const own = scopes.filter((scope) => !isBuiltin(scope)).map(({ policy }) => policy);
   const has = (test: (policy: Policy) => unknown): boolean => own.some(test);
   const limitsHosts = ({ rules = [] }: Policy): boolean =>
@@ -17,7 +19,8 @@ export function unenforced(host: Host, scopes: readonly Scope[], routed: boolean
     has(({ sandbox }) => sandbox) && "sandbox: these settings do nothing.",
     readOnlyBy(scopes) && "sandbox.workspace: with no read-only sandbox, every command that may write is refused.",
     has(limitsHosts) && "hosts: the rules hold for addresses that a call names, not for a program's own connections.",
-    "undo: nothing is recorded.",
+    sandbox ? "undo: only the edits of its file tools are recorded." : "undo: nothing is recorded.",
+    canRoute(host) && "With guard install --sandbox, all of the above is enforced.",
   ];
   const always = [
     `masking: credentials in what its ${routed ? "file tools" : "tools"} read reach its model.`,

@@ -147,3 +147,13 @@ test("guard todo opens the gate when its error output is joined to its output", 
   expect(await host.decision("Bash", { command: 'cst-ptc guard todo "Mend it" 2>&1' })).toBe(null);
   expect(await host.decision("Write", { file_path: "a" })).toBe(null);
 });
+
+test("a session that the released version recorded keeps its todos and its goal", async () => {
+  const state = `
+{"version":1,"type":"todos","todos":[{"id":"own-0","content":"Work","status":"in_progress"}]}
+{"version":1,"type":"goal","goal":{"objective":"Finish","check":"cat done","phase":"active"}}`;
+  const files = { "../data/hooks/sessions/e8027742e1a68ac1e864d68cefabe51b.jsonl": state };
+  const host = hooked("claude-code", { flags, files });
+  expect(await host.decision(...WRITE)).toBe(null);
+  expect((await host.stop()).reason).toContain("`cat done` failed");
+});

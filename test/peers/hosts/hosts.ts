@@ -2,9 +2,8 @@
 import { installed } from "../installed.ts";
 import { BASE } from "./isolated.ts";
 
-/** `offered` has the tools of the first request. */
-function outcome(requests, turns, offered) {
-  return { told: requests.slice(1).map((request) => JSON.stringify(turns(request))), offered: offered(requests[0]) };
+function outcome(requests, lastTurn) {
+  return { told: requests.slice(1).map((request) => JSON.stringify(lastTurn(request))) };
 }
 
 export async function claudeCode(place, steps, flags = ["--allowedTools", "Bash,Write,Edit,Skill,Grep,Read"]) {
@@ -12,7 +11,7 @@ export async function claudeCode(place, steps, flags = ["--allowedTools", "Bash,
   const env = { ANTHROPIC_BASE_URL: BASE, ANTHROPIC_API_KEY: "none", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" };
   const argv = [executable, "-p", "Tidy up", "--permission-mode", "default", ...flags];
   const since = ({ messages }) => messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
-  return outcome(await place.drive(argv, steps, env), since, ({ tools }) => tools);
+  return outcome(await place.drive(argv, steps, env), since);
 }
 
 export async function gemini(place, steps) {
@@ -24,11 +23,7 @@ export async function gemini(place, steps) {
   place.write({ "../home/.gemini/settings.json": JSON.stringify(settings) });
   const env = { GOOGLE_GEMINI_BASE_URL: BASE, GEMINI_API_KEY: "none", GEMINI_CLI_TRUST_WORKSPACE: "true" };
   const requests = await place.drive([executable, "-p", "Tidy up", "--yolo", "-m", "gemini-2.5-pro"], steps, env);
-  return outcome(
-    requests,
-    ({ contents }) => contents.at(-1),
-    ({ tools }) => tools[0].functionDeclarations,
-  );
+  return outcome(requests, ({ contents }) => contents.at(-1));
 }
 
 /** A person trusts a new hook in /hooks, for which `exec` has no screen. With Codex's sandbox off, only the hook can refuse. */
@@ -51,9 +46,5 @@ wire_api = "responses"
 `,
   });
   const requests = await place.drive([executable, "exec", ...flags, "Tidy up"], steps, { SCRIPTED_KEY: "none" });
-  return outcome(
-    requests,
-    ({ input }) => input.at(-1),
-    ({ tools }) => tools,
-  );
+  return outcome(requests, ({ input }) => input.at(-1));
 }

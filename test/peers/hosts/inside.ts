@@ -1,5 +1,6 @@
 // Runs inside a host's network namespace: serves the scripted model, runs the host, and prints what happened as JSON.
-// A step is `[tool, arguments]`. With `null`, or with no step left, the model says that it is done.
+// A step is `[tool, arguments]`; a tool of Codex may be `namespace.name`.
+// With `null`, or with no step left, the model says that it is done.
 const { argv, steps, port } = await Bun.stdin.json();
 
 const events = (list) =>
@@ -34,7 +35,7 @@ function responses([name, input], id) {
       ? { type: "custom_tool_call", input }
       : { type: "function_call", arguments: JSON.stringify(input) };
   const item = name
-    ? { ...call, call_id: `call${id}`, name }
+    ? { ...call, call_id: `call${id}`, name: name.split(".").at(-1), namespace: name.split(".").at(-2) }
     : { type: "message", role: "assistant", content: [{ type: "output_text", text: "Done." }] };
   return events([
     { type: "response.output_item.done", item },

@@ -104,6 +104,8 @@ export const CLAUDE_CODE: Host = {
     PostToolUseFailure: "after",
     Stop: "stop",
   },
+  promptEvent: "UserPromptSubmit",
+  sandboxStep: "Leave Claude Code's own /sandbox off: ours cannot start inside it.",
   nextStep: "Start a new Claude Code session; /hooks lists them.",
   entry: (line, timeout, blocks) => ({
     hooks: [{ type: "command", command: blocks ? line + OR_BLOCK : line, timeout }],
@@ -147,6 +149,14 @@ export const CLAUDE_CODE: Host = {
   canAsk: (event) => event.hook_event_name !== "PreSkillShellCommand",
   verdict: ({ decision, reason }, { hook_event_name: hookEventName = "PreToolUse" }) => ({
     hookSpecificOutput: { hookEventName, permissionDecision: decision, permissionDecisionReason: reason },
+  }),
+  rewritten: (updatedInput, reply) => ({
+    hookSpecificOutput: {
+      hookEventName: "PreToolUse",
+      permissionDecision: reply?.decision,
+      permissionDecisionReason: reply?.reason,
+      updatedInput,
+    },
   }),
   sendBack: (reason) => ({ decision: "block", reason }),
   notice: (systemMessage) => ({ systemMessage }),

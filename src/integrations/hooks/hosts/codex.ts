@@ -47,7 +47,7 @@ const SHELL: tools.HostTool = {
   },
 };
 
-/** Codex borrows Claude Code's formats, but a hook that says `ask` or `allow` has failed, and the call runs. */
+/** Codex borrows Claude Code's formats, but a hook that says `ask`, or `allow` with no new input, has failed, and the call runs. */
 export const CODEX: Host = {
   name: "codex",
   folder: ".codex",
@@ -61,7 +61,10 @@ export const CODEX: Host = {
   }),
   own: { read: ["AGENTS.md", "skills", "plugins", "~/.agents/skills"], write: ["memories"] },
   events: { SessionStart: "start", PreToolUse: "before", PostToolUse: "after", Stop: "stop" },
-  nextStep: "Codex skips hooks until you trust them: start it, and review them in /hooks.",
+  promptEvent: "UserPromptSubmit",
+  sandboxStep:
+    "Start Codex with --sandbox danger-full-access: our sandbox replaces its own, and cannot start inside it.",
+  nextStep: "Unless they are managed, Codex skips hooks until you trust them in its /hooks screen.",
   entry(line, timeout, blocks) {
     const commands = blocks ? { command: line + POSIX_OR_BLOCK, commandWindows: line + OR_BLOCK } : { command: line };
     return { hooks: [{ type: "command", ...commands, timeout }] };
@@ -96,6 +99,9 @@ export const CODEX: Host = {
   succeeded,
   canAsk: () => false,
   verdict: (reply, event) => (reply.decision === "allow" ? undefined : CLAUDE_CODE.verdict(reply, event)),
+  rewritten: (updatedInput) => ({
+    hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow", updatedInput },
+  }),
   sendBack: CLAUDE_CODE.sendBack,
   notice: CLAUDE_CODE.notice,
 };

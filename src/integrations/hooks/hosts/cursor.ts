@@ -40,6 +40,7 @@ export const CURSOR: Host = {
     stop: "stop",
   },
   otherEvents: { beforeShellExecution: "before", beforeMCPExecution: "before", beforeReadFile: "before" },
+  promptEvent: "beforeSubmitPrompt",
   nextStep: "Cursor's settings list them under Hooks.",
   required: { version: 1 },
   entry: (line, timeout, blocks) => ({

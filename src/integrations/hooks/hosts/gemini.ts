@@ -52,6 +52,8 @@ export const GEMINI: Host = {
     write: ["GEMINI.md", "tmp/*/memory", "tmp/*/plans", "tmp/*/*/plans"],
   },
   events: { SessionStart: "start", BeforeTool: "before", AfterTool: "after", AfterAgent: "stop" },
+  promptEvent: "BeforeAgent",
+  sandboxStep: "Leave Gemini CLI's own sandbox off: ours cannot start inside it.",
   nextStep: "Start a new Gemini CLI session; /hooks lists them.",
   entry: (line, seconds, blocks) => ({
     hooks: [{ type: "command", command: blocks ? line + OR_BLOCK : line, timeout: seconds * 1000 }],
@@ -81,6 +83,10 @@ export const GEMINI: Host = {
   // Only recent versions know `ask`, the others run the call, and an event does not tell which this is.
   canAsk: () => false,
   verdict: ({ decision, reason }) => ({ decision, reason }),
+  rewritten: (tool_input, reply) => ({
+    decision: reply?.decision,
+    hookSpecificOutput: { hookEventName: "BeforeTool", tool_input },
+  }),
   sendBack: (reason) => ({ decision: "deny", reason }),
   notice: (systemMessage) => ({ systemMessage }),
 };
