@@ -12,6 +12,8 @@ export interface Staging {
   drafts: string[];
   /** Files that were moved out of the way, and their own names. */
   asides: [aside: string, path: string][];
+  /** What is on its way to another name, of which there may be no copy, and the name that it had. */
+  moving: [aside: string, path: string][];
   /** Folders that were made writable, and their own modes. */
   modes: [folder: string, mode: number][];
 }
@@ -43,7 +45,12 @@ export async function restore(
 }
 
 /** Removes what a killed restore left, and puts back each file that it had moved out of the way and not replaced. */
-export function clearStaging({ drafts, asides, modes }: Staging): void {
+export function clearStaging({ drafts, asides, moving, modes }: Staging): void {
+  for (const [aside, path] of moving) {
+    if (!statsIfReachable(aside) || statsIfReachable(path)) continue;
+    attempt(() => fs.mkdirSync(onDisk(folderOf(path)), { recursive: true }));
+    attempt(() => fs.renameSync(onDisk(aside), onDisk(path)));
+  }
   for (const [aside, path] of asides) {
     if (!statsIfReachable(path)) attempt(() => fs.renameSync(onDisk(aside), onDisk(path)));
   }
@@ -86,6 +93,7 @@ class Restoring {
     this.staging = {
       drafts: this.#steps.filter(needsDraft).map(({ draft }) => draft),
       asides: this.#steps.filter((step) => this.#displaces(step)).map(({ aside, path }) => [aside, path]),
+      moving: this.#steps.flatMap(({ aside, movedTo }) => (movedTo ? [[aside, movedTo]] : [])),
       modes: modes.filter(([, mode]) => (mode & OWNER_ALL) !== OWNER_ALL),
     };
   }
@@ -139,11 +147,7 @@ class Restoring {
   }
 
   async #swap(): Promise<void> {
-    for (const { path, movedTo } of this.#steps) {
-      if (!movedTo) continue;
-      this.#makeFolder(folderOf(path));
-      this.#rename(movedTo, path);
-    }
+    for (const [aside, path] of this.staging.moving) this.#rename(path, aside);
     for (const step of this.#steps.toReversed()) {
       if (step.before.kind === "folder" && step.after.kind !== "folder") this.#removeFolder(step, step.before);
       else if (this.#displaces(step) && !needsDraft(step)) this.#rename(step.path, step.aside);
@@ -153,7 +157,8 @@ class Restoring {
       if (after.kind === "folder") {
         this.#makeFolder(path);
         this.#setAttributes(path, after.mode | OWNER_ALL, after.owner);
-      } else if (keepsContent(step) && after.kind === "file") this.#setAttributes(path, after.mode, after.owner);
+      } else if (step.movedTo) this.#rename(step.aside, path);
+      else if (keepsContent(step) && after.kind === "file") this.#setAttributes(path, after.mode, after.owner);
       else if (this.#inPlace.has(step)) await this.#overwrite(path, before, after);
       else if (needsDraft(step)) {
         if (this.#displaces(step)) this.#rename(path, step.aside);
@@ -169,7 +174,6 @@ class Restoring {
 
   #makeFolder(path: string): void {
     if (statsOf(path)?.isDirectory()) return;
-    this.#makeFolder(folderOf(path));
     fs.mkdirSync(onDisk(path));
     this.#inverses.push(() => fs.rmdirSync(onDisk(path)));
   }

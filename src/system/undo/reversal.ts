@@ -68,12 +68,13 @@ class Planner {
       if (after.kind === "unkept" && isAt(path, after)) this.#objects.keepUnread(path, after);
     }
     for (const change of rest) this.#reverse(change);
-    for (const { path, before, after } of [...this.#steps.values()].sort((a, b) => a.path.length - b.path.length)) {
+    for (const { path, before, after, movedTo } of [...this.#steps.values()].sort((a, b) => a.path.length - b.path.length)) {
       if (after.kind === "absent") continue;
       const inTheWay = before.kind === "folder" && after.kind !== "folder";
       if (this.#provideFolder(folderOf(path)) && (!inTheWay || this.#clearFolder(path))) continue;
       this.#steps.delete(path);
-      this.#left.set(path, WHY.blocked);
+      if (movedTo) this.#steps.delete(movedTo);
+      this.#left.set(movedTo ?? path, WHY.blocked);
     }
     const left = [...this.#left].map(([path, why]) => ({ path, why }));
     return { steps: [...this.#steps.values()], edited: [...this.#edited].sort(), left };
@@ -145,18 +146,13 @@ function movesBack(changes: readonly Change[], disk: DiskView): Change[] {
   return changes.flatMap(({ path, before: file, ignored }) => {
     if (file.kind !== "unkept") return [];
     const movedTo = arrived.get(file.stamp)?.path;
-    if (!movedTo || !disk.isFolder(folderOf(movedTo)) || !isAt(movedTo, file) || !isFree(path, disk)) return [];
+    if (!movedTo || !disk.isFolder(folderOf(movedTo)) || !isAt(movedTo, file) || disk.state(path).kind !== "absent") return [];
     arrived.delete(file.stamp);
     return [
       { path: movedTo, before: file, after: ABSENT, ignored },
       { path, before: ABSENT, after: file, movedTo, ignored },
     ];
   });
-}
-
-/** Nothing is there, and nothing but folders on the way. */
-function isFree(path: string, disk: DiskView): boolean {
-  return disk.state(path).kind === "absent" && (disk.isFolder(folderOf(path)) || isFree(folderOf(path), disk));
 }
 
 /** Everything that stays as it is, sorted. A folder that stays for the sake of a path that is listed is not. */
