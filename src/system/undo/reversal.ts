@@ -68,7 +68,9 @@ class Planner {
       if (after.kind === "unkept" && isAt(path, after)) this.#objects.keepUnread(path, after);
     }
     for (const change of rest) this.#reverse(change);
-    for (const { path, before, after, movedTo } of [...this.#steps.values()].sort((a, b) => a.path.length - b.path.length)) {
+    for (const { path, before, after, movedTo } of [...this.#steps.values()].sort(
+      (a, b) => a.path.length - b.path.length,
+    )) {
       if (after.kind === "absent") continue;
       const inTheWay = before.kind === "folder" && after.kind !== "folder";
       if (this.#provideFolder(folderOf(path)) && (!inTheWay || this.#clearFolder(path))) continue;
@@ -146,7 +148,8 @@ function movesBack(changes: readonly Change[], disk: DiskView): Change[] {
   return changes.flatMap(({ path, before: file, ignored }) => {
     if (file.kind !== "unkept") return [];
     const movedTo = arrived.get(file.stamp)?.path;
-    if (!movedTo || !disk.isFolder(folderOf(movedTo)) || !isAt(movedTo, file) || disk.state(path).kind !== "absent") return [];
+    if (!movedTo || !disk.isFolder(folderOf(movedTo)) || !isAt(movedTo, file) || disk.state(path).kind !== "absent")
+      return [];
     arrived.delete(file.stamp);
     return [
       { path: movedTo, before: file, after: ABSENT, ignored },

@@ -1,5 +1,6 @@
 // Turns what the write monitor reports into changes. A path is noted, with a copy of what is there, before a command
 // first writes it, and settled, by reading it again, once the command is done with it.
+import type { Stats } from "node:fs";
 import { REBUILDABLE_MARKERS } from "#guards/rebuildable.ts";
 import type { CommandStart, Write } from "#system/process/writes.ts";
 import { ABSENT, type Change, isWhole, type State, sameState, type Unkept } from "./change.ts";
@@ -20,14 +21,18 @@ import type { HistoryPlace } from "./store.ts";
 import type { NotedWrite } from "./turn-file.ts";
 import { type Zone, Zones } from "./zones.ts";
 
-/** A call that was let through has taken effect after this long. */
-const IN_FLIGHT_MS = 100;
+/** A path is left alone for this long after a write, since more usually follow. */
+const QUIET_MS = 100;
+/** A call that was let through and shows no effect after this long has failed, or changed nothing. */
+const IN_FLIGHT_MS = 10_000;
 
 interface Pending {
   before: State;
   /** When the monitor last reported it. */
   at: number;
-  /** For a file that stays open: its size and time when it was last read. */
+  /** Its `versionOf` then. While that is still so, the call may not have run yet. */
+  notedAs: string;
+  /** For a file that stays open: its `versionOf` when it was last read. */
   readAs?: string;
 }
 
@@ -86,11 +91,10 @@ export class WatchedWrites {
     const done: Settled = { changes: [], settled: [], rebuilt: [...this.#rebuilt] };
     this.#rebuilt.clear();
     const open = new Set(this.#pending.size > 0 ? [...this.commands].flatMap((command) => command.openFiles()) : []);
-    const recent = this.commands.size > 0 ? performance.now() - IN_FLIGHT_MS : Number.POSITIVE_INFINITY;
     const disk = new DiskView(this.#objects.keep);
     this.#zones.refresh();
     for (const [path, pending] of this.#pending) {
-      const busy = open.has(path) || pending.at > recent;
+      const busy = open.has(path) || this.#isInFlight(path, pending);
       if (busy && quietOnly) continue;
       const change = this.#changeAt(path, pending, disk);
       if (change) done.changes.push(change);
@@ -110,17 +114,25 @@ export class WatchedWrites {
     }
   }
 
+  #isInFlight(path: string, { at, notedAs }: Pending): boolean {
+    const age = performance.now() - at;
+    return (
+      this.commands.size > 0 &&
+      (age < QUIET_MS || (age < IN_FLIGHT_MS && versionOf(statsIfReachable(path)) === notedAs))
+    );
+  }
+
   #changeAt(path: string, pending: Pending, disk: DiskView): Change | undefined {
     const stats = statsIfReachable(path);
-    const readAs = stats && `${stampOf(stats)} ${stats.ctimeMs}`;
-    if (readAs && readAs === pending.readAs) return undefined;
+    const readAs = versionOf(stats);
+    if (readAs === pending.readAs) return undefined;
     const { before } = pending;
     // A folder is known as rebuildable only once its marker is there.
     const zone = this.#zones.of(path);
     if (before.kind === "absent" && zone.kind === "rebuildable" && this.#pending.has(zone.folder)) return undefined;
     const after = this.#stateOf(path, disk, before.kind !== "folder");
     pending.before = after;
-    pending.readAs = stats && Date.now() - stats.ctimeMs > IN_FLIGHT_MS ? readAs : undefined;
+    pending.readAs = stats && Date.now() - stats.ctimeMs > QUIET_MS ? readAs : undefined;
     if (sameState(before, after)) return undefined;
     const isFolder = [before, after].some((state) => state.kind === "folder" || isWhole(state));
     return {
@@ -186,16 +198,18 @@ export class WatchedWrites {
 
   #note(path: string, action: "write" | "delete" | "move"): void {
     const pending = this.#pending.get(path);
+    const stats = statsIfReachable(path);
+    const noted = { at: performance.now(), notedAs: versionOf(stats) };
     const removing = action !== "write" || undefined;
     if (pending) {
-      pending.at = performance.now();
+      Object.assign(pending, noted);
       if (removing) this.#fresh.push({ path, before: pending.before, removing });
       if (action !== "move") this.#copyIfMoved(path);
       return;
     }
-    const before = statsIfReachable(path) ? this.#stateOf(path, new DiskView(this.#objects.keep)) : ABSENT;
+    const before = stats ? this.#stateOf(path, new DiskView(this.#objects.keep)) : ABSENT;
     if (action !== "move") this.#objects.keepUnread(path, before);
-    this.#pending.set(path, { before, at: performance.now() });
+    this.#pending.set(path, { before, ...noted });
     this.#fresh.push({ path, before, removing });
   }
 
@@ -207,6 +221,11 @@ export class WatchedWrites {
   #wasMade(path: string): boolean {
     return this.#madeOutside.has(path) || (folderOf(path) !== path && this.#wasMade(folderOf(path)));
   }
+}
+
+/** Any change to a file or to its name gives another. */
+function versionOf(stats: Stats | undefined): string {
+  return stats ? `${stampOf(stats)} ${stats.ctimeMs}` : "absent";
 }
 
 function namesIfReadable(folder: string): string[] {

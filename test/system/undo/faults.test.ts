@@ -26,14 +26,23 @@ for (const watched of [true, false]) {
       const r = journalled({ ...PROJECT, "data/b": "b", "../outside/c": "c", "../outside/d": "d" }, { watched });
       const before = r.tree();
       await r.command("mv data/a.csv one; mv one two; mv data/b b; sed -i s/b/x/ b");
-      await r.command("mv ../outside/c c; gzip c; cp ../outside/d d; rm ../outside/d", ["../outside/c", "../outside/d"]);
+      await r.command("mv ../outside/c c; gzip c; cp ../outside/d d; rm ../outside/d", [
+        "../outside/c",
+        "../outside/d",
+      ]);
       expect(r.journal.changedSince(0).sort()).toEqual(["b", "c.gz", "d", "two"].map(r.path));
       await undoTurn(r.place);
       expect([r.tree(), r.read("../outside/c"), r.read("../outside/d")]).toEqual([before, "c", "d"]);
     });
 
     test("a rebuildable folder is not copied, moves with its parent, and is named when it is left", async () => {
-      const files = { "pkg/node_modules/x": "x", "pkg/s.local": "s", "Cargo.toml": "", "target/o": "o", "src/target/t": "t" };
+      const files = {
+        "pkg/node_modules/x": "x",
+        "pkg/s.local": "s",
+        "Cargo.toml": "",
+        "target/o": "o",
+        "src/target/t": "t",
+      };
       const r = journalled({ ...PROJECT, ...files }, { watched });
       await r.command("mv pkg packages; rm -r target src; mkdir env; touch env/pyvenv.cfg env/python");
       expect(r.journal.changedSince(0)).toEqual([r.path("src/target/t")]);
@@ -102,6 +111,16 @@ describe.skipIf(lacks("seccomp"))("under the monitor", () => {
     expect(["a", "log", "mine"].map(r.read)).toEqual(["1", "old\n", "mine"]);
   });
 
+  test("a write that takes effect long after it was let through is still recorded", async () => {
+    const r = journalled({ a: "1" });
+    const listener = await r.journal.observer.starting({ watched: true, openFiles: () => [] });
+    listener.before({ kind: "delete", path: r.path("a") });
+    const noted = Date.now();
+    await until(() => Date.now() > noted + 400);
+    fs.rmSync(r.path("a"));
+    expect(r.journal.changedSince(0)).toEqual([r.path("a")]);
+  });
+
   test("a large file that is moved and then deleted comes back", async () => {
     const r = journalled({ big: "start" });
     fs.truncateSync(r.path("big"), 65 * MEGABYTE);
@@ -129,7 +148,10 @@ describe.skipIf(lacks("seccomp"))("under the monitor", () => {
       await until(() => !p.exists("a"));
       return { text: "Done." };
     };
-    const { done } = await p.agent([{ code: `${OPEN}await tools.terminal_session({ action: "open", command: "sh job.sh" })` }, gone]);
+    const { done } = await p.agent([
+      { code: `${OPEN}await tools.terminal_session({ action: "exec", command: "sh job.sh" })` },
+      gone,
+    ]);
     expect(done.changed).toEqual(["a"]);
     await p.cli(["undo"]);
     expect(p.read("a")).toBe("1");
@@ -169,7 +191,12 @@ test("an undo that fails at any step changes nothing", async () => {
 test("an undo that is killed half way is taken back by the next command, and can be run again", async () => {
   const r = await changedWidely();
   for (const nth of [2, 5, 9]) {
-    const killed = Bun.spawn([process.execPath, join(import.meta.dir, "killed-undo.ts"), JSON.stringify(r.place), `${nth}`]);
+    const killed = Bun.spawn([
+      process.execPath,
+      join(import.meta.dir, "killed-undo.ts"),
+      JSON.stringify(r.place),
+      `${nth}`,
+    ]);
     await killed.exited;
     expect([killed.signalCode, r.tree() === r.after]).toEqual(["SIGKILL", false]);
     expect([(await redoTurn(r.place)).status, r.tree()]).toEqual(["nothing", r.after]);
@@ -227,10 +254,9 @@ test("the history stays under its cap, says what it drops, and keeps the latest 
     await r.put("a", bytes);
     await r.journal.endTurn();
   }
-  await until(async () => {
-    await pruneIfDue(r.place, { time: Date.now() + DAY });
-    return Number.parseInt(r.host("find ../data -type f -printf '%s+' | sed s/$/0/ | xargs -I@ sh -c 'echo $((@))'"), 10) < 2 * MEGABYTE;
-  });
+  await pruneIfDue(r.place, { time: Date.now() + DAY });
+  const sizes = r.host("find ../data -type f -printf '%s '").split(" ");
+  expect(sizes.reduce((sum, size) => sum + Number(size), 0)).toBeLessThan(2 * MEGABYTE);
   expect(r.notices[0]).toMatch(/passed 2 MB, so it dropped its .*"turn \d".*history_size/);
   await undoTurn(r.place);
   await undoTurn(r.place);

@@ -16,6 +16,7 @@ export function journalled(files = {}, { watched = true, megabytes = undefined }
       ? around(() => c.run(line, { writable: [c.outside] }), { launches: true })
       : around(async () => c.host(line), { paths: paths.map(c.path) });
   const put = (name, bytes) => journal.aroundFiles([c.path(name)], async () => c.write({ [name]: bytes }));
-  const tree = () => c.host("find . -name .git -prune -o -printf '%p %y %m %U:%G %l\\n' -type f -exec cksum {} + | sort");
+  const tree = () =>
+    c.host("find . -name .git -prune -o -printf '%p %y %m %U:%G %l\\n' -type f -exec cksum {} + | sort");
   return { ...c, place, journal, notices, around, command, put, tree };
 }

@@ -68,7 +68,10 @@ const simple = fc.oneof(
   { weight: 2, arbitrary: fc.record({ put: name, text: word }) },
   { weight: 1, arbitrary: fc.record({ save: word }) },
 );
-const action = fc.oneof({ weight: 6, arbitrary: simple }, fc.record({ atomic: fc.array(simple, { minLength: 1, maxLength: 3 }) }));
+const action = fc.oneof(
+  { weight: 6, arbitrary: simple },
+  fc.record({ atomic: fc.array(simple, { minLength: 1, maxLength: 3 }) }),
+);
 const turn = fc.record({
   actions: fc.array(action, { minLength: 1, maxLength: 4 }),
   killedIn: fc.option(fc.oneof({ weight: 4, arbitrary: shell }, git), { freq: 2 }),
@@ -78,7 +81,8 @@ const story = fc.record({
   turns: fc.array(turn, { minLength: 1, maxLength: 3 }),
 });
 
-const GIT_STATE = "cat .git/HEAD; git for-each-ref refs/heads refs/tags; git stash list --format=%H; git ls-files --stage";
+const GIT_STATE =
+  "cat .git/HEAD; git for-each-ref refs/heads refs/tags; git stash list --format=%H; git ls-files --stage";
 
 /** One watched shell for all seeds, since starting it costs more than a whole story. */
 async function startShell() {
@@ -168,16 +172,24 @@ async function play(c, seed, { watched, turns }) {
   }
   function around(line, then) {
     const work = async () => {
-      const listener = await journal.observer.starting({ watched, readOnly: false, terminal: false, openFiles: () => [] });
+      const listener = await journal.observer.starting({
+        watched,
+        readOnly: false,
+        terminal: false,
+        openFiles: () => [],
+      });
       await c.run(root, line, listener);
       listener.ended();
       await then();
     };
-    return journal.aroundCommand(work, (text) => expect(text).toBe(""), new AbortController().signal, { launches: true });
+    return journal.aroundCommand(work, (text) => expect(text).toBe(""), new AbortController().signal, {
+      launches: true,
+    });
   }
   async function act(action) {
     if (action.save) save(action.save);
-    else if (action.command) await noting(() => around(action.command, () => watched && action.meanwhile && save(action.meanwhile)));
+    else if (action.command)
+      await noting(() => around(action.command, () => watched && action.meanwhile && save(action.meanwhile)));
     else if (action.put) {
       const path = join(root, action.put);
       const write = async () => {
@@ -185,7 +197,9 @@ async function play(c, seed, { watched, turns }) {
         fs.writeFileSync(path, action.text);
       };
       if (!Object.values(treeOf(root)).some((kind) => kind.startsWith("link"))) {
-        await noting(() => journal.aroundFiles([path], write).catch((error) => expect(error.code).toMatch(/EISDIR|ENOTDIR|EEXIST/)));
+        await noting(() =>
+          journal.aroundFiles([path], write).catch((error) => expect(error.code).toMatch(/EISDIR|ENOTDIR|EEXIST/)),
+        );
       }
     } else {
       const [before, mark] = [state(), journal.mark()];
@@ -240,9 +254,12 @@ test.skipIf(lacks("seccomp"))(
     const failures = [];
     for (let seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
       const [drawn] = fc.sample(story, { seed, numRuns: 1, unbiased: true });
-      await play(c, seed, drawn).catch((error) => failures.push(`Seed ${seed}: ${JSON.stringify(drawn)}\n${error.message}`));
+      await play(c, seed, drawn).catch((error) =>
+        failures.push(`Seed ${seed}: ${JSON.stringify(drawn)}\n${error.message}`),
+      );
     }
-    if (failures.length > 0) throw new Error(`${failures.length} of ${SEEDS} seeds failed.\n\n${failures.join("\n\n")}`);
+    if (failures.length > 0)
+      throw new Error(`${failures.length} of ${SEEDS} seeds failed.\n\n${failures.join("\n\n")}`);
   },
   60_000 + SEEDS * 10_000,
 );
