@@ -17,7 +17,7 @@ const MOST_WAITING_NOTICES = 20;
 
 type Target = Destination | { socket: string };
 
-export interface ConnectionQuestion extends Pick<ApprovalRequest, "reasons" | "rule" | "origin" | "always"> {
+interface ConnectionQuestion extends Pick<ApprovalRequest, "reasons" | "rule" | "origin" | "always"> {
   /** Questions with the same key get the same answer. */
   key: string;
 }

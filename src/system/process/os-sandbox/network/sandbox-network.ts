@@ -24,7 +24,7 @@ export interface NetworkOptions {
   onServers?(servers: SandboxServer[]): void;
 }
 
-export interface NetworkPlace {
+interface NetworkPlace {
   /** The process whose namespaces the commands join. */
   holder: number;
   /** Starts a program in its user and network namespaces. */
