@@ -5,6 +5,7 @@ import { disciplineGuard, gateOf, goalGuard } from "./discipline.ts";
 import { type Effect, isChange, type ResolvedEffect } from "./effect.ts";
 import { messageOf, Refusal } from "./errors.ts";
 import type { Guard } from "./guard.ts";
+import { withLoadedFiles } from "./hidden-files.ts";
 import type { CallLocation, GuardEnvironment } from "./machine.ts";
 import { ownCommandGuard } from "./own-commands.ts";
 import { resolvePath } from "./path-effects.ts";
@@ -115,7 +116,7 @@ export class GuardChain {
       : UNCONTAINED;
     const { sandboxed, network, byHost } = containment;
     for (const effect of effects) evaluation.evaluateEffect(effect, sandboxed);
-    const findings = [...evaluation.findings, ...containment.findings];
+    const findings = [...withLoadedFiles(evaluation.findings, effects, this), ...containment.findings];
 
     const changes = effects.some(isChange);
     const hidden = sandboxed && (context.sandbox === "hides-from-all" || !changes);

@@ -25,6 +25,8 @@ export interface Finding extends Ruling {
   effect?: ResolvedEffect;
   /** A `warn` rule's report. It does not affect the decision. */
   warning?: true;
+  /** The hidden file that the command names to be loaded. `sandbox.readable` would lift this refusal. */
+  loads?: string;
 }
 
 export class RuleEvaluation {

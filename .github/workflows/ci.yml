@@ -51,3 +51,6 @@ jobs:
       - name: Install the packed tarball
         run: npm install --global "./$(npm pack --silent)"
       - run: .ci/smoke cst-ptc
+      - name: Run commands under Seatbelt
+        if: runner.os == 'macOS'
+        run: npx bun test --timeout 60000 test/system/process/os-sandbox/seatbelt-macos.test.ts

@@ -20,6 +20,8 @@ function answerOf(entry: unknown): Answer | undefined {
   if (typeof entry.tool === "string") return { tool: entry.tool };
   if (typeof entry.host === "string") return { host: entry.host };
   if (typeof entry.socket === "string") return { socket: entry.socket };
+  if (typeof entry.readable === "string") return { readable: entry.readable };
+  if (typeof entry.writable === "string") return { writable: entry.writable };
   if (typeof entry.command !== "string" || !entry.command.trim()) return undefined;
   return {
     command: entry.command,

@@ -61,7 +61,7 @@ export interface Policy {
   extendsLine?: number;
   lift?: string[];
   roots?: string[];
-  sandbox?: { writable?: string[]; sockets?: string[]; workspace?: "writable" | "read-only" };
+  sandbox?: { writable?: string[]; readable?: string[]; sockets?: string[]; workspace?: "writable" | "read-only" };
   env?: { deny?: string[] };
   lock?: ("approval" | "sandbox")[];
   discipline?: Discipline;

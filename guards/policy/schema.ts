@@ -136,6 +136,7 @@ export const policySchema = z.strictObject({
   sandbox: z
     .strictObject({
       writable: list(text).describe("More folders that commands may write."),
+      readable: list(text).describe("Hidden files, such as .env, that commands may load. Their values are masked."),
       sockets: list(text).describe("Unix sockets of this machine that commands may connect to."),
       workspace: word(["writable", "read-only"]).optional(),
     })

@@ -153,7 +153,11 @@ export function loosens(policy: Policy): boolean {
   const { prompt, roots, sandbox, discipline = {}, rules = [] } = policy;
   const { bootstrapTools, sectionText } = discipline;
   const opensFolders =
-    roots?.length || sandbox?.writable?.length || sandbox?.sockets?.length || sandbox?.workspace === "writable";
+    roots?.length ||
+    sandbox?.writable?.length ||
+    sandbox?.readable?.length ||
+    sandbox?.sockets?.length ||
+    sandbox?.workspace === "writable";
   const opensGate = bootstrapTools || sectionText !== undefined || Object.values(discipline).includes(false);
   return (
     Boolean(prompt || policy.lift?.length || opensFolders || opensGate) ||

@@ -27,15 +27,19 @@ export function deniedVariables(scopes: readonly Scope[]): string[] {
   return scopes.flatMap(({ policy }) => policy.env?.deny ?? []);
 }
 
-/** The workspace and its roots, and what else commands may write or connect to. Scopes nearer than a sandbox lock add none. */
+/** Those that can open the sandbox: none that is nearer than a lock on it. */
+export function sandboxScopes(scopes: readonly Scope[]): readonly Scope[] {
+  const lock = lockedBy(scopes, "sandbox");
+  return lock ? scopes.slice(0, scopes.indexOf(lock) + 1) : scopes;
+}
+
+/** The workspace and its roots, and what else commands may write or connect to. */
 export function openFolders(
   scopes: readonly Scope[],
   { machine, workspace }: GuardEnvironment,
 ): { roots: string[]; writable: string[]; sockets: string[] } {
-  const lock = lockedBy(scopes, "sandbox");
-  const applicable = lock ? scopes.slice(0, scopes.indexOf(lock) + 1) : scopes;
   const folders = (listed: (policy: Policy) => string[] | undefined): string[] =>
-    applicable.flatMap(({ policy, base = workspace }) =>
+    sandboxScopes(scopes).flatMap(({ policy, base = workspace }) =>
       (listed(policy) ?? []).map(
         (path) => locate(machine, base, absolutePath(path, { cwd: base, home: machine.home })).real,
       ),

@@ -5,6 +5,7 @@ import { type CallRecord, millisecondsSince } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
 import type { ProgramOutcome } from "#runner/program.ts";
 import type { DispatchContext } from "./dispatch/context.ts";
+import { learnSecrets } from "./dispatch/loaded-files.ts";
 import type { Emit } from "./events.ts";
 import { writeReport } from "./report.ts";
 import { serviceOf } from "./tools/tool.ts";
@@ -55,6 +56,7 @@ async function execute(
 ): Promise<{ output: string; fault?: string }> {
   const { workspace } = dispatchContext.services;
   const shell = serviceOf(dispatchContext.services, "shell");
+  learnSecrets(dispatchContext);
   const { secrets } = dispatchContext;
   const { write: onOutput, end } = secrets.stream((text) => emit({ type: "progress", program, text }));
   const run = () => shell.run({ run: line, cwd: workspace.root, timeoutSeconds: SECONDS, signal, onOutput });

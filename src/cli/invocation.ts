@@ -91,6 +91,7 @@ export async function readSetup({ flags, env }: Invocation, choice: ScopeChoice)
         [...keys, flags["api-key"] ?? "", ...searchKeys(search, env)],
         [...deniedVariables(scopes), ...keyVariables(settings)],
       ),
+    guards: { scopes, sandbox: guards.sandbox === "auto" || guards.sandbox === "off" ? undefined : guards.sandbox },
     warn: complain,
   });
   return {

@@ -115,6 +115,8 @@ function lineApprover(input: LineInput): Approver {
       const titles = {
         call: `${tool} needs your approval.`,
         rerun: "Run it again outside the sandbox?",
+        grant: "Allow this, and run it again?",
+        load: "Let commands load this file?",
         connection: "Allow this connection?",
         changes: "Write these changes?",
       };
@@ -143,9 +145,9 @@ function lineApprover(input: LineInput): Approver {
   };
 }
 
-function choiceLines({ always }: ApprovalRequest): string {
+function choiceLines({ always, kind }: ApprovalRequest): string {
   const choices = [
-    "y: once",
+    kind === "load" ? "y: yes, in this workspace" : "y: once",
     always.tool && `a: always ${always.tool.map(describeAnswer).join(", ")}`,
     always.prefix && `p: always ${always.prefix.map(describeAnswer).join(", ")}`,
     "n: no (words after the n go to the model)",

@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { isAbsolute, join, resolve } from "node:path";
 import { ConfigError } from "#guards/config/config-error.ts";
 import type { Folders } from "#guards/config/folders.ts";
 import { agentHolders } from "#guards/config/folders.ts";
@@ -29,12 +29,16 @@ export interface ScopeChoice {
   parser?: Parser;
 }
 
+const changeTests = new WeakMap<readonly Scope[], () => boolean>();
+
 /** Every scope in force. */
 export async function loadScopes(flags: PolicyFlags, folders: Folders, choice: ScopeChoice): Promise<Assembly> {
   const { fallback, assumeTrust, machine } = choice;
-  const holders = flags["no-workspace-config"] ? [] : agentHolders(folders.workspace);
+  const holdersNow = (): string[] => (flags["no-workspace-config"] ? [] : agentHolders(folders.workspace));
+  const holders = holdersNow();
   const presets = (flags.preset ?? []).flatMap((list) => list.split(",")).map((name) => name.trim().toLowerCase());
-  const files = allPolicyFiles({ machine, config: folders.config, holders }, (flags.policy ?? []).map(namedFile));
+  const named = (flags.policy ?? []).map(namedFile);
+  const files = allPolicyFiles({ machine, config: folders.config, holders }, named);
   const { scopes, untrusted } =
     files.length === 0 && presets.every((name) => BUILTIN_PRESETS.has(name))
       ? { scopes: presetScopes(presets.length > 0 ? presets : [fallback]), untrusted: [] }
@@ -48,10 +52,29 @@ export async function loadScopes(flags: PolicyFlags, folders: Folders, choice: S
           ),
         );
   const saved = holders.map((holder) => savedAnswers(folders.config, holder));
-  return {
-    scopes: [...scopes, ...protection(flags.protect), ...saved.flatMap((answers) => answers.scopes)],
-    untrusted: [...untrusted, ...saved.flatMap((answers) => answers.untrusted)],
+  const all = [...scopes, ...protection(flags.protect), ...saved.flatMap((answers) => answers.scopes)];
+  const read = all.map(({ origin }) => origin).filter((origin) => isAbsolute(origin));
+  const stamp = (now: readonly string[]): string => {
+    const present = allPolicyFiles({ machine, config: folders.config, holders: now }, named).map(({ path }) => path);
+    return [...present, ...read, join(folders.config, "trust.json")].map(stampOf).join("\n");
   };
+  const before = stamp(holders);
+  changeTests.set(all, () => stamp(holdersNow()) !== before);
+  return { scopes: all, untrusted: [...untrusted, ...saved.flatMap((answers) => answers.untrusted)] };
+}
+
+/** For the scopes that `loadScopes` gave: whether a policy file, or what is trusted, has changed since. */
+export function filesHaveChanged(scopes: readonly Scope[]): boolean {
+  return changeTests.get(scopes)?.() ?? false;
+}
+
+function stampOf(path: string): string {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return `${path} ${stats?.size} ${stats?.ctimeMs}`;
+  } catch {
+    return path;
+  }
 }
 
 function protection(paths: string[] | undefined): Scope[] {

@@ -11,6 +11,8 @@ export function titleOf(request: ApprovalRequest): Words {
 function questionOf({ kind, tool }: ApprovalRequest): Words {
   if (kind === "changes") return { en: "Write these changes?", zh: "写入这些更改？" };
   if (kind === "connection") return { en: "Allow this connection?", zh: "允许此连接？" };
+  if (kind === "load") return { en: "Let commands load this file?", zh: "允许命令加载此文件？" };
+  if (kind === "grant") return { en: "Allow this, and run it again?", zh: "允许此操作并重新运行？" };
   if (kind === "rerun") return { en: "Run it again outside the sandbox?", zh: "在沙箱之外重新运行？" };
   return { en: `Allow ${tool}?`, zh: `允许 ${tool}？` };
 }
@@ -35,6 +37,8 @@ function inChinese(answer: Answer): string {
   if ("tool" in answer) return `工具 ${answer.tool}`;
   if ("host" in answer) return `连接 ${answer.host}`;
   if ("socket" in answer) return `连接套接字 ${answer.socket}`;
+  if ("readable" in answer) return `命令加载 ${answer.readable}`;
+  if ("writable" in answer) return `命令写入 ${answer.writable}`;
   if (answer.sandbox === false) return `在沙箱之外运行 \`${answer.command}\``;
   return `${answer.network ? "联网" : ""}运行 \`${answer.command}\``;
 }

@@ -22,7 +22,8 @@ export async function runJob(
     if (kind === "message" || kind === "steer") state.emit(userEvent(draft));
     const { session } = current;
     state.logModes();
-    if (state.platform.policies.loadsEachTurn) state.revise(await state.withPresets(state.settings.presets));
+    if (state.platform.policies.hasChanged?.(state.settings))
+      state.revise(await state.withPresets(state.settings.presets));
     if (kind !== "command")
       return (await (kind === "program" ? runProgram : converse)(state, draft, signal)).status === "ok";
     await session.runCommand(draft.text, signal);

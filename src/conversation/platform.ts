@@ -172,8 +172,8 @@ export interface ModelChoice {
 export interface Policies {
   /** Reads every policy again, under these presets. */
   load(presets: readonly string[]): Promise<LoadedPolicy>;
-  /** The user edits the policy outside the conversation, so it is loaded before each turn. */
-  readonly loadsEachTurn?: boolean;
+  /** Asked before each turn, since the user edits the policy outside the conversation. If so, it is loaded again. */
+  hasChanged?(inForce: LoadedPolicy): boolean;
   /** The command line named presets, which then come before those of a stored session. */
   readonly presetsAreGiven?: boolean;
   /** The presets beside the built-in ones. */
@@ -231,6 +231,8 @@ export interface Runtime {
     /** The digest of each such file that is `wanted`, by its absolute path. */
     digests(wanted: (path: string) => boolean, signal: AbortSignal): Promise<ReadonlyMap<string, string>>;
     digestOf(path: string): string;
+    /** The values in a file that are to be masked. */
+    secretsIn(path: string): [name: string, value: string][];
   };
   /** Where other sessions of this process work in the same workspace. */
   workspaceLock?: WorkspaceLock;

@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import type { Folders } from "#guards/config/folders.ts";
+import type { Scope } from "#guards/policy/policy.ts";
+import type { SandboxKind } from "#system/process/confinement.ts";
 import type { Environment } from "#system/process/environment.ts";
 
 /** Where extensions are looked for, and what they may be given. */
@@ -13,8 +15,15 @@ export interface ExtensionPlace {
   env: Environment;
   /** The same without model keys and denied variables: the most that a process may inherit. */
   inheritable(): Record<string, string>;
+  /** For extensions that run in the OS sandbox: the policy, and the kind of sandbox if the user chose one. */
+  guards?: { scopes: readonly Scope[]; sandbox?: SandboxKind };
   /** Tells the user of something wrong that stops nothing else. */
   warn(text: string): void;
+}
+
+/** What an entry with `sandbox: true` may reach. */
+export interface SandboxEntry {
+  hosts: string[];
 }
 
 export interface ExtensionFolder {

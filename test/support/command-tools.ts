@@ -27,7 +27,7 @@ export function commandTools(files = {}, sandboxKind?) {
       writable: [],
       paths: { may: () => true, outside: [] },
     },
-    mayLeaveSandbox: async () => false,
+    withReruns: (attempt) => attempt(undefined),
     workspace: { root: place.root, absolute: place.path },
     signal: new AbortController().signal,
     notice: (text) => seen.notices.push(text),

@@ -13,6 +13,7 @@ import type { Guarding } from "./guarding.ts";
 import type { Scheduler } from "./scheduler.ts";
 
 const MOST_REASONS = 8;
+export const RUNS_AGAIN = "Its earlier parts have already run, and would run again.";
 
 export interface ApprovalContext {
   guarding: Guarding;
@@ -98,10 +99,7 @@ export class Approvals {
       tool,
       args,
       kind: "rerun",
-      reasons: [
-        blocked,
-        "Its earlier parts have already run, and would run again. Outside, no path rule holds inside it.",
-      ],
+      reasons: [blocked, `${RUNS_AGAIN} Outside, no path rule holds inside it.`],
       always: { prefix: prefixAnswers(active, { sandbox: false }) },
     };
     const key = `rerun ${JSON.stringify(args)}`;
@@ -112,6 +110,22 @@ export class Approvals {
     return approval.answer === "no"
       ? `${blocked} ${whoGave([approval])} kept it in the sandbox. ${noteOf(approval)}`
       : undefined;
+  }
+
+  /** Offers one thing that the sandbox has blocked. Undefined when nobody is there; a yes has no `objection`. */
+  async offer(
+    { tool, args }: Call,
+    question: Pick<ApprovalRequest, "kind" | "reasons" | "always">,
+  ): Promise<{ objection?: string; byPlugin?: boolean } | undefined> {
+    const approver = this.#approver;
+    if (!approver) return undefined;
+    const request: ApprovalRequest = { tool, args, rule: "sandbox", ...question };
+    const key = JSON.stringify([question.reasons, args]);
+    const approval = await this.#questions
+      .add(true, async () => this.#answered.get(key) ?? this.#ask(approver, request, [key]))
+      .catch(() => undefined);
+    if (approval?.answer === "no") return { objection: `${whoGave([approval])} refused it. ${noteOf(approval)}` };
+    return approval && { byPlugin: approval.plugin !== undefined };
   }
 
   /** How to ask about a connection that the call's command is waiting to make. Undefined when nobody is there. */
@@ -214,7 +228,7 @@ function commandOf({ effect }: Finding): CommandEffect | undefined {
 }
 
 /** One answer for each prefix, or none at all when some command has no safe prefix. */
-function prefixAnswers(commands: readonly (CommandEffect | undefined)[], grant: object): Answer[] | undefined {
+export function prefixAnswers(commands: readonly (CommandEffect | undefined)[], grant: object): Answer[] | undefined {
   const prefixes = [...new Set(commands.map((command) => command && suggestPrefix(command)))];
   if (prefixes.length === 0 || !prefixes.every((prefix) => prefix !== undefined)) return undefined;
   return prefixes.map((command) => ({ command, ...grant }));

@@ -6,8 +6,11 @@ export interface ApprovalRequest {
   args: unknown;
   /** The role of the subagent that asks. */
   agent?: string;
-  /** To make the call, to run its command again outside the sandbox that blocked it, to write staged changes, or to let its command connect. */
-  kind: "call" | "rerun" | "changes" | "connection";
+  /**
+   * To make the call; to run its command again outside the sandbox that blocked it; to write staged changes; to let its
+   * command connect; to run it again inside with what was blocked allowed; or to let commands load a hidden file.
+   */
+  kind: "call" | "rerun" | "changes" | "connection" | "grant" | "load";
   /** With `changes`: all of them, a file at a time. */
   diffs?: readonly FileDiff[];
   /** Why it is asked, a sentence each. */

@@ -3,11 +3,13 @@
 import { dirname } from "node:path";
 import type { GuardChain, Judgement } from "#guards/chain.ts";
 import { type Access, type CommandEffect, isChange, type PathEffect } from "#guards/effect.ts";
+import { readableFiles } from "#guards/hidden-files.ts";
 import { child } from "#guards/links.ts";
 import { within } from "#guards/paths.ts";
 import { RuleIndex } from "#guards/policy/rule-set.ts";
 import { openFolders, readOnlyBy } from "#guards/policy/settings.ts";
 import { type GuardContext, RuleEvaluation } from "#guards/rule-evaluation.ts";
+import type { Ruling } from "#guards/verdict.ts";
 import type { Confinement, PathRules } from "#system/process/confinement.ts";
 
 /** The sandbox shows tracked files that it would otherwise hide only to a command line made of these programs. */
@@ -23,7 +25,11 @@ export class Confiner {
   }
 
   /** For a call that has been allowed: whatever it was asked about, the user has approved. */
-  confine(tool: string, judgement: Judgement, context: GuardContext): Confinement {
+  confine(
+    tool: string,
+    judgement: Pick<Judgement, "effects" | "findings" | "network" | "byHost">,
+    context: GuardContext,
+  ): Confinement {
     const { scopes, layout } = this.#chain;
     const { roots, writable } = openFolders(scopes, layout);
     const commands = judgement.effects.filter((effect) => effect.kind === "command");
@@ -38,15 +44,25 @@ export class Confiner {
     const grants = outermost(outside).map((effect) => this.#grantFor(effect, approved.includes(effect), tool, context));
     // Git over ssh needs the agent and the known hosts, also when it goes through the proxy.
     const network = judgement.network || (onlyGit && judgement.byHost === true);
+    const readOnly = !judgement.effects.some(isChange);
+    const loadable = readOnly ? undefined : this.#loadable(judgement.effects);
     return {
       network,
       frozen: readOnlyBy(scopes) !== undefined,
       roots,
       writable: [...writable.map((folder) => `${folder}/`), ...grants],
-      readOnly: !judgement.effects.some(isChange),
+      readOnly,
       onlyGit,
-      paths: this.#rulesFor(tool, context, approved, onlyGit && network),
+      paths: this.#rulesFor(tool, context, approved, onlyGit && network, loadable),
     };
+  }
+
+  /** The hidden files that are open to this line. Undefined when it searches or copies a whole root, which is not loading. */
+  #loadable(effects: Judgement["effects"]): string[] | undefined {
+    const { scopes, layout } = this.#chain;
+    const swept = effects.flatMap((effect) => (effect.kind === "path" && effect.deep ? effect.real : []));
+    const isSwept = (path: string): boolean => swept.some((folder) => within(folder, path) !== undefined);
+    return layout.roots.some(isSwept) ? undefined : readableFiles(scopes, layout).filter((file) => !isSwept(file));
   }
 
   /** Creating or deleting a file needs a writable folder. It is granted only if the user agreed, or a rule allows all of it. */
@@ -62,10 +78,26 @@ export class Confiner {
   }
 
   /** `pushing` lifts the defaults outside the workspace: git over SSH needs the user's key, and shows it to nobody. */
-  #rulesFor(tool: string, context: GuardContext, approved: readonly PathEffect[], pushing: boolean): PathRules {
+  #rulesFor(
+    tool: string,
+    context: GuardContext,
+    approved: readonly PathEffect[],
+    pushing: boolean,
+    loadable: readonly string[] | undefined,
+  ): PathRules {
     const { mode, state } = context;
     const opened = approved.map(({ access, real }) => `${access} ${real}`);
-    const key = JSON.stringify([tool, mode, state.passed, state.read, state.made, state.called, opened, pushing]);
+    const key = JSON.stringify([
+      tool,
+      mode,
+      state.passed,
+      state.read,
+      state.made,
+      state.called,
+      opened,
+      pushing,
+      loadable,
+    ]);
     const known = this.#pathRules.get(key);
     if (known) return known;
 
@@ -73,15 +105,30 @@ export class Confiner {
     const onPaths = rules.all.filter(({ source }) => source.paths && !source.outside);
     const evaluation = new RuleEvaluation(new RuleIndex(onPaths), [], context, this.#chain.layout.workspace);
     const isOpened = new Set(opened);
+    const rulingOn = (access: Access, path: string, folder: boolean): Ruling | undefined =>
+      evaluation.byRules({ kind: "path", access, path, real: path, folder, via: "argument" });
+    const isHiddenByDefault = (path: string): boolean => {
+      const ruling = rulingOn("read", path, false);
+      return ruling?.layer === "default" && ruling.decision !== "allow";
+    };
+    const loaded = loadable?.filter(isHiddenByDefault) ?? [];
     const may = (access: Access, path: string, folder: boolean): boolean => {
       if (isOpened.has(`${access} ${path}`) || (access !== "read" && /\/\.git(\/|$)/.test(path))) return true;
-      const ruling = evaluation.byRules({ kind: "path", access, path, real: path, folder, via: "argument" });
+      if (access === "read" && loaded.includes(path)) return true;
+      const ruling = rulingOn(access, path, folder);
       return ruling === undefined || ruling.decision === "allow";
     };
     const guarding = onPaths.filter(({ source }) => source.decision !== "allow" && !(source.default && pushing));
     const places = new Set(guarding.flatMap(({ places }) => places));
     const hasExceptionIn = (folder: string): boolean => onPaths.some((rule) => rule.hasExceptionIn(folder));
-    const made = { may, hasExceptionIn, outside: [...places].filter((place) => this.#isOutside(place)) };
+    const mayAsk = (path: string): boolean =>
+      !this.#isOutside(path) && !may("read", path, false) && isHiddenByDefault(path);
+    const made = {
+      may,
+      loading: loadable && { loaded, mayAsk },
+      hasExceptionIn,
+      outside: [...places].filter((place) => this.#isOutside(place)),
+    };
     if (opened.length === 0) this.#pathRules.set(key, made);
     return made;
   }

@@ -86,6 +86,14 @@ export class CallConnections implements ConnectionRules {
     return this.#phase !== "ended";
   }
 
+  get refusedAny(): boolean {
+    return [...this.#records.values()].some(({ decision }) => decision === "deny");
+  }
+
+  grant(): void {
+    this.#setting.granted = true;
+  }
+
   get askedMs(): number {
     const { open, since, ms } = this.#asked;
     return open > 0 ? ms + performance.now() - since : ms;

@@ -14,6 +14,8 @@ export interface DispatchContext extends ApprovalContext {
   services: Services;
   /** Applied to all that a call gives back. */
   secrets: SecretMask;
+  /** The values in a file that are to be masked. Absent where no command can run. */
+  secretsIn?(path: string): [name: string, value: string][];
   /** Set when other sessions work in the same workspace. */
   workspaceLock?: WorkspaceLock;
 }

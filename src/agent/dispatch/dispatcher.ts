@@ -8,7 +8,10 @@ import { REVIEW } from "#log/account.ts";
 import type { CallProgress } from "#log/entry.ts";
 import type { Goal } from "#log/plan.ts";
 import { ATOMIC, type AtomicStep, type CallOutcome } from "#runner/program.ts";
+
 import type { CommandCall } from "#system/files/journal.ts";
+import type { Confinement } from "#system/process/confinement.ts";
+
 import type { SecretMask } from "#text/secret-mask.ts";
 
 import type { Tool, ToolContext } from "../tools/tool.ts";
@@ -20,7 +23,9 @@ import { CANCELLED, type Ending, failed, invalid, Refusal, recordOf, refused } f
 import { type GuardedCall, runsCommands } from "./guarding.ts";
 import { settleHeldChanges } from "./held-changes.ts";
 import { withAfterHooks, withHooks } from "./hooks.ts";
+import { type Asking, learnSecrets, offerNamedFiles, offerToJobs } from "./loaded-files.ts";
 import { CHECK_SECONDS, type CheckResult } from "./proof.ts";
+import { Reruns } from "./reruns.ts";
 import { Scheduler } from "./scheduler.ts";
 import { coverProblem, refuseMaskedCommand } from "./undo-cover.ts";
 import { validate } from "./validate.ts";
@@ -51,6 +56,7 @@ export class Dispatcher {
     this.#program = program;
     this.#observer = { ...observer, notice: (text) => observer.notice(dispatchContext.secrets.text(text)) };
     this.#progress = dispatchContext.secrets.stream(observer.progress);
+    learnSecrets(dispatchContext);
     this.#cancel = cancel;
     this.#signal = AbortSignal.any([cancel, this.#stopped.signal]);
     this.#approvals = new Approvals(dispatchContext, this.#signal);
@@ -141,6 +147,8 @@ export class Dispatcher {
     }
     if (guarding.evidence.passed.length > 0) await guarding.refreshEvidence(call, this.#signal);
     let judgement = guarding.judge(call);
+    if (judgement.decision === "deny" && (await offerNamedFiles(this.#asking(call), judgement)))
+      return this.#dispatch(tool, issued);
     if (workspaceLock && judgement.decision !== "deny" && judgement.effects.some(isChange)) {
       this.#unlockWorkspace ??= workspaceLock.claim();
       // Judged anew after a wait, since the session that went first may have changed the answer.
@@ -208,13 +216,16 @@ export class Dispatcher {
       if (warning) notice(`Warning from the rule "${rule}": ${reason}`);
     }
     guarding.noteEffects(call.tool, judgement);
-    const run = async (): Promise<unknown> => tool.run(call.args, this.#context(call, judgement, connections));
+    if (runsCommands(call)) learnSecrets(this.#dispatchContext);
+    const context = this.#context(call, judgement, connections);
+    const run = async (): Promise<unknown> => tool.run(call.args, context);
     const watched = judgement.effects.some(needsWatching);
     const { workspace } = services;
     const value = await (watched
       ? workspace.ownChanges(() => workspace.journal.aroundCommand(run, notice, signal, commandCall(tool, judgement)))
       : run());
     if (judgement.sandboxed) await settleHeldChanges(this.#dispatchContext, call, notice, signal);
+    if (context.confinement) await offerToJobs(this.#asking(call), context.confinement);
     const exitCode = tool.exitCode?.(value);
     if (exitCode !== undefined) {
       const counts = async (): Promise<boolean> =>
@@ -264,6 +275,7 @@ export class Dispatcher {
     const { guarding, approver, services } = this.#dispatchContext;
     const { notice, show } = this.#observer;
     const signal = this.#signal;
+    const confinement = (): Confinement | undefined => guarding.confinement(call, judgement, connections);
     let made: ReadFilter | undefined;
     const filter = (): ReadFilter => {
       made ??= guarding.readFilter(call.tool, this.#dispatchContext.tools.get(call.tool)?.readsAbove);
@@ -275,17 +287,13 @@ export class Dispatcher {
       notice,
       progress: this.#progress.write,
       show,
-      confinement: guarding.confinement(call, judgement, connections),
+      confinement: confinement(),
       mayRead: (path, folder) => filter()(path, folder),
       isSignificant: (name) => filter().isSignificant(name),
       hasExceptionIn: (folder) => filter().hasExceptionIn(folder),
       didRead: (path) => guarding.noteRead(path),
       clear: (effects) => this.#approvals.clear({ ...call, effects }),
-      mayLeaveSandbox: async (blocked) => {
-        const objection = await this.#approvals.leaveSandbox(call, judgement, blocked);
-        if (objection) notice(objection);
-        return objection === undefined;
-      },
+      withReruns: (attempt) => new Reruns({ ...this.#asking(call), judgement, confinement }).run(attempt),
       prove: async (goal) => {
         const { outcome, detail = "" } = await this.prove(goal);
         if (outcome === "refused") throw new Refusal({ decision: "deny", rule: "check", reason: detail });
@@ -293,6 +301,10 @@ export class Dispatcher {
       },
       ask: approver && ((question, options) => approver.answer(question, options, signal)),
     };
+  }
+
+  #asking(call: Call): Asking {
+    return { dispatchContext: this.#dispatchContext, approvals: this.#approvals, call, notice: this.#observer.notice };
   }
 
   #start({ tool, args }: Pick<Call, "tool" | "args">, step: number): void {

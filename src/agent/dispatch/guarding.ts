@@ -48,6 +48,7 @@ export function runsCommands({ effects }: Call): boolean {
 interface SharedPolicy {
   scopes: readonly Scope[];
   answered: Scope[];
+  keptHidden: Set<string>;
   running: RunningCalls;
   chain: GuardChain;
 }
@@ -64,6 +65,7 @@ export class Guarding {
     this.#shared = subagent?.shared ?? {
       scopes: parts.chain.scopes,
       answered: [],
+      keptHidden: new Set(),
       running: new RunningCalls(),
       chain: parts.chain,
     };
@@ -161,15 +163,25 @@ export class Guarding {
     };
   }
 
-  remember(answers: readonly Answer[]): void {
+  /** The hidden files that the user has refused to open to commands in this session. */
+  get keptHidden(): Set<string> {
+    return this.#shared.keptHidden;
+  }
+
+  isProxied(): boolean {
+    return this.#parts.proxied?.() ?? false;
+  }
+
+  remember(answers: readonly Answer[], { save = true } = {}): void {
     const scope = answersScope(answers, "an answer in this session");
     this.#shared.answered.push(scope);
     this.#shared.chain = this.#shared.chain.with(scope);
-    this.#parts.save(answers);
+    if (save) this.#parts.save(answers);
   }
 
   forget(): void {
     this.#shared.answered = [];
+    this.#shared.keptHidden.clear();
     this.rescope(this.#shared.scopes);
   }
 

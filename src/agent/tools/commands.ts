@@ -30,18 +30,17 @@ const commandResult = z
   })
   .meta({ id: "CommandResult" });
 
-/** Runs a command in the call's sandbox and, if that blocks it and it may leave, once more outside. */
 async function execute(
   run: Command["run"],
   { cwd = ".", timeout }: { cwd?: string; timeout?: number },
   context: ToolContext,
 ): Promise<CommandResult> {
   const shell = serviceOf(context, "shell");
-  const { workspace, confinement, signal, progress } = context;
+  const { workspace, signal, progress } = context;
   const command = { run, cwd: workspace.absolute(cwd), timeoutSeconds: timeout, signal, onOutput: progress };
-  const { blocked, attempts: _, ...result } = await shell.run({ ...command, confinement });
-  if (confinement && blocked !== undefined && (await context.mayLeaveSandbox(blocked))) return shell.run(command);
-  return result;
+  const outcome = await context.withReruns((confinement) => shell.run({ ...command, confinement }));
+  const { exitCode, stdout, stderr, timedOut, truncated } = outcome;
+  return { exitCode, stdout, stderr, timedOut, ...(truncated && { truncated }) };
 }
 
 export const runShell = defineTool({

@@ -6,7 +6,7 @@ import type { Image } from "#system/files/image.ts";
 import type { Workspace } from "#system/files/workspace.ts";
 import type { Web } from "#system/network/web.ts";
 import type { Confinement } from "#system/process/confinement.ts";
-import type { Shell } from "#system/process/shell.ts";
+import type { CommandOutcome, Shell } from "#system/process/shell.ts";
 import type { Terminals } from "#system/process/terminals.ts";
 import type { Memory, ReadGuards, Skills, Subagents, ToolSearch } from "./services.ts";
 
@@ -42,8 +42,8 @@ export interface ToolContext extends Services, ReadGuards {
   clear(effects: readonly Effect[]): Promise<void>;
   /** The OS sandbox's restrictions for this call's commands. Absent when they run without one. */
   confinement?: Confinement;
-  /** Whether a command that the sandbox `blocked` may run again outside it. If not, the model is told. */
-  mayLeaveSandbox(blocked: string): Promise<boolean>;
+  /** Runs a command in this call's sandbox. If that blocks it and the user allows more, `attempt` is called again. */
+  withReruns(attempt: (confinement: Confinement | undefined) => Promise<CommandOutcome>): Promise<CommandOutcome>;
   /** Runs the goal's check, and marks the goal proven. Throws, with the output, when it does not pass. */
   prove(goal: Goal): Promise<void>;
   /** Adds a line to what the model is told of this program. */

@@ -116,6 +116,7 @@ export async function sessionPrograms(parts: SessionParts): Promise<SessionProgr
       guarding,
       prover: new Prover(plan, workspace, protectedFiles(runtime, guarding)),
       questions: new Scheduler(),
+      secretsIn: runtime.commands?.secretsIn,
       secrets: new SecretMask(),
       services: Object.assign(servicesFor(names), { subagents }),
     },

@@ -14,6 +14,7 @@ import type { ToolContext } from "#agent/tools/tool.ts";
 import { codeOf, messageOf } from "#guards/errors.ts";
 import { isFields } from "#guards/fields.ts";
 import { version } from "#package.json";
+import { sandboxFor } from "../own-sandbox.ts";
 import type { ExtensionPlace } from "../place.ts";
 import { unlessAborted } from "../unless-aborted.ts";
 import { SILENT } from "./client-defaults.ts";
@@ -76,7 +77,11 @@ export class Connection {
     this.#observer = observer;
     this.#transport =
       address.kind === "stdio"
-        ? new StdioTransport({ ...address, env: { ...place.inheritable(), ...address.env } }, observer.onStderr)
+        ? new StdioTransport(
+            { ...address, env: { ...place.inheritable(), ...address.env } },
+            observer.onStderr,
+            address.sandbox && sandboxFor(`The MCP server ${name}`, address.sandbox, place, roots),
+          )
         : new (dialect === "sse" ? SseTransport : HttpTransport)(name, address, place.folders.config);
     this.#client = clientWith(roots, dialect, () => this.#noteRoots());
     this.#client.setNotificationHandler("notifications/tools/list_changed", () => this.#listAgain());

@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { type Fields, isFields } from "#guards/fields.ts";
-import type { ExtensionPlace } from "../place.ts";
+import type { ExtensionPlace, SandboxEntry } from "../place.ts";
 
 export interface StdioAddress {
   kind: "stdio";
@@ -11,6 +11,7 @@ export interface StdioAddress {
   /** Added to what a command inherits. */
   env: Record<string, string>;
   cwd: string;
+  sandbox?: SandboxEntry;
 }
 
 export interface HttpAddress {
@@ -47,7 +48,7 @@ const CALL_MS = 60_000;
 const START_MS = 60_000;
 
 const COMMON_KEYS = ["type", "autoApprove", "disabled", "enabled", "timeout", "startTimeout", "roots", "description"];
-const KEYS = { stdio: ["command", "args", "env", "cwd"], http: ["url", "headers", "oauth"] };
+const KEYS = { stdio: ["command", "args", "env", "cwd", "sandbox", "hosts"], http: ["url", "headers", "oauth"] };
 
 /** Undefined for a server that is turned off. Throws a ConfigError that names the file, the key and the cure. */
 export function readEntry(entry: unknown, source: Source, place: ExtensionPlace): ServerConfig | undefined {
@@ -80,8 +81,13 @@ function kindOf(fields: EntryFields): "stdio" | "http" {
 function stdioAddress(fields: EntryFields, cwd: string, home: string): StdioAddress {
   const command = fields.text("command")?.trim();
   if (!command) fields.fail("command", "is missing. Give the program to start, or a url.");
+  const hosts = fields.list("hosts");
+  const sandbox = fields.flag("sandbox") ? { hosts: hosts ?? [] } : undefined;
+  if (hosts && !sandbox)
+    fields.fail("hosts", 'limits nothing outside the sandbox. Add "sandbox": true, or take it out.');
   return {
     kind: "stdio",
+    ...(sandbox && { sandbox }),
     argv: [command, ...(fields.list("args") ?? [])].map((word) => fromHome(word, home)),
     env: fields.table("env"),
     cwd: resolve(cwd, fromHome(fields.text("cwd") ?? ".", home)),

@@ -5,6 +5,7 @@ import { statSync } from "node:fs";
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import { codeOf, messageOf } from "#guards/errors.ts";
 import { startProgram } from "#system/process/start-program.ts";
+import type { OwnSandbox } from "../own-sandbox.ts";
 import { endWithParent } from "./end-with-parent.ts";
 import type { StdioAddress } from "./entry.ts";
 
@@ -21,11 +22,13 @@ export class StdioTransport implements Transport {
   readonly #address: StdioAddress;
   readonly #onStderr: (text: string) => void;
   readonly #buffer = new ReadBuffer({ maxBufferSize: MOST_MESSAGE_MB * 2 ** 20 });
+  readonly #sandbox: OwnSandbox | undefined;
   #child: ChildProcessWithoutNullStreams | undefined;
   #endGroup: (() => void) | undefined;
 
   /** `address.env` is the whole of its environment. */
-  constructor(address: StdioAddress, onStderr: (text: string) => void) {
+  constructor(address: StdioAddress, onStderr: (text: string) => void, sandbox?: OwnSandbox) {
+    this.#sandbox = sandbox;
     this.#address = address;
     this.#onStderr = onStderr;
   }
@@ -34,8 +37,10 @@ export class StdioTransport implements Transport {
     const { argv, env, cwd } = this.#address;
     const [program = ""] = argv;
     if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`its cwd, ${cwd}, is not a folder`);
+    const plain = { argv, env: { ...env, PWD: cwd } };
+    const launch = this.#sandbox ? await this.#sandbox.confine(plain, cwd) : plain;
     try {
-      const child = startProgram(argv, cwd, { ...env, PWD: cwd });
+      const child = startProgram(launch.argv, cwd, launch.env);
       if (child.pid !== undefined) this.#watch(child, child.pid);
       await once(child, "spawn");
     } catch (error) {
@@ -50,6 +55,7 @@ export class StdioTransport implements Transport {
 
   /** It does all its work synchronously, so it is safe in an exit handler. */
   async close(): Promise<void> {
+    this.#sandbox?.close();
     const child = this.#child;
     if (!child) return;
     this.#child = undefined;

@@ -6,6 +6,7 @@ import { codeOf, messageOf } from "#guards/errors.ts";
 import { Groups } from "#system/process/group.ts";
 import { WINDOWS_BASICS } from "#system/process/platform.ts";
 import { startProgram } from "#system/process/start-program.ts";
+import { type OwnSandbox, sandboxFor } from "../own-sandbox.ts";
 import type { ExtensionPlace } from "../place.ts";
 import { distrustOf, type Plugin } from "./discover.ts";
 
@@ -23,18 +24,19 @@ const LINGER_MS = 150;
 
 export class Launcher {
   readonly #groups = new Groups();
+  #sandbox: OwnSandbox | undefined;
 
   constructor(
     readonly plugin: Plugin,
     readonly place: ExtensionPlace,
   ) {}
 
-  command(argv: readonly string[]): Running {
+  command(argv: readonly string[]): Promise<Running> {
     return this.#start(argv, this.place.folders.workspace, this.place.inheritable());
   }
 
   /** It starts unasked, so not in the workspace, where an interpreter could pick up files that nobody trusted. */
-  worker(argv: readonly string[], listed: readonly string[]): Running {
+  worker(argv: readonly string[], listed: readonly string[]): Promise<Running> {
     const names = [...BASIC_VARIABLES, ...listed];
     const onWindows = [...names, ...WINDOWS_BASICS].map((name) => name.toUpperCase());
     const env = Object.entries(this.place.inheritable()).filter(([name]) =>
@@ -50,11 +52,12 @@ export class Launcher {
 
   close(): void {
     this.#groups.kill();
+    this.#sandbox?.close();
   }
 
-  #start(argv: readonly string[], cwd: string, inherited: Record<string, string>): Running {
+  async #start(argv: readonly string[], cwd: string, inherited: Record<string, string>): Promise<Running> {
     this.requireTrust();
-    const { folder } = this.plugin;
+    const { name, folder, manifest } = this.plugin;
     const [program = "", ...args] = argv.map((word, at) => ownFile(word, folder, at === 0));
     const env = {
       ...inherited,
@@ -63,7 +66,10 @@ export class Launcher {
       // A __pycache__ in the plugin's folder would count as a change, and end its trust.
       PYTHONDONTWRITEBYTECODE: "1",
     };
-    const child = startProgram([program, ...args], cwd, env);
+    const plain = { argv: [program, ...args], env };
+    this.#sandbox ??= manifest.sandbox && sandboxFor(`The plugin ${name}`, manifest.sandbox, this.place);
+    const launch = this.#sandbox ? await this.#sandbox.confine(plain, cwd) : plain;
+    const child = startProgram(launch.argv, cwd, launch.env);
     const ended = endingOf(child, program);
     // A process need not read its input.
     child.stdin?.on("error", () => {});

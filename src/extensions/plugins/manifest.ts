@@ -3,6 +3,7 @@
 import { ConfigError } from "#guards/config/config-error.ts";
 import { parseJsonc } from "#guards/config/jsonc.ts";
 import { type Fields, isFields } from "#guards/fields.ts";
+import type { SandboxEntry } from "../place.ts";
 
 export const PROTOCOL_VERSION = 1;
 
@@ -36,6 +37,8 @@ export interface Manifest {
   tools: ToolEntry[];
   worker?: WorkerEntry;
   mcpServers?: unknown;
+  /** For its worker and its tools' commands. Its MCP servers say so in their own entries. */
+  sandbox?: SandboxEntry;
 }
 
 const METADATA_KEYS = [
@@ -76,12 +79,24 @@ class Key {
 
 export function parseManifest(text: string, path: string, warn: (text: string) => void): Manifest {
   const top = new Key(path, warn);
-  const file = fieldsOf(parseJsonc(text, path), top, ["tools", "worker", "mcpServers"], METADATA_KEYS);
+  const file = fieldsOf(
+    parseJsonc(text, path),
+    top,
+    ["tools", "worker", "mcpServers", "sandbox", "hosts"],
+    METADATA_KEYS,
+  );
   const worker = file.worker === undefined ? undefined : readWorker(file.worker, top.at("worker"));
   const tools = listOf(file.tools, top.at("tools"), "a list of tools", (tool, key) => readTool(tool, key, worker));
   const again = tools.findIndex(({ name }, at) => tools.findIndex((other) => other.name === name) < at);
   if (again >= 0) throw top.at("tools").at(again).error("has the name of an earlier tool. Rename one.");
-  return { tools, worker, mcpServers: file.mcpServers };
+  return { tools, worker, mcpServers: file.mcpServers, sandbox: readSandbox(file, top) };
+}
+
+function readSandbox({ sandbox = false, hosts }: Fields, top: Key): SandboxEntry | undefined {
+  if (typeof sandbox !== "boolean") throw top.at("sandbox").wanting(sandbox, "true or false, without quotes");
+  if (sandbox) return { hosts: listOf(hosts, top.at("hosts"), 'a list, like ["api.example.com"]', nameOf) };
+  if (hosts === undefined) return undefined;
+  throw top.at("hosts").error('limits nothing outside the sandbox. Add "sandbox": true, or take it out.');
 }
 
 function readTool(value: unknown, key: Key, worker: WorkerEntry | undefined): ToolEntry {

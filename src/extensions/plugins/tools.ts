@@ -46,7 +46,7 @@ async function runCommandTool(
   signal: AbortSignal,
 ): Promise<unknown> {
   signal.throwIfAborted();
-  const { child, ended, kill } = launcher.command(tool.command);
+  const { child, ended, kill } = await launcher.command(tool.command);
   const [stdout, stderr] = [new BoundedText(MOST_STDOUT), new BoundedText(MOST_STDERR)];
   child.stdout?.setEncoding("utf8").on("data", (text: string) => stdout.add(text));
   child.stderr?.setEncoding("utf8").on("data", (text: string) => stderr.add(text));
@@ -55,6 +55,7 @@ async function runCommandTool(
   const limit = AbortSignal.timeout(tool.seconds * 1000);
   const stop = AbortSignal.any([signal, limit]);
   stop.addEventListener("abort", kill);
+  if (stop.aborted) kill();
   const { ok, how } = await ended;
   stop.removeEventListener("abort", kill);
   signal.throwIfAborted();

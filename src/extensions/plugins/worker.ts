@@ -58,7 +58,8 @@ export class PluginWorker implements Answerer {
     if (Buffer.byteLength(line) > MOST_FRAME_BYTES)
       throw failure(`the request is over ${MOST_FRAME_MIB} MiB, so it was not sent. Give it less at a time.`);
 
-    const worker = this.#started();
+    const worker = await this.#started();
+    signal.throwIfAborted();
     const outcome = await worker.exchange({ id, line, seconds: this.#seconds, signal, onPiece });
     if ("fault" in outcome) {
       const stderr = outcome.stderr && `\n${outcome.stderr}`;
@@ -74,9 +75,9 @@ export class PluginWorker implements Answerer {
     throw failure(`it answered ${excerpt(JSON.stringify(result ?? null))}. Mend it to answer ${form.wanted}.`);
   }
 
-  #started(): WorkerProcess {
+  async #started(): Promise<WorkerProcess> {
     if (!this.#process?.isUsable)
-      this.#process = new WorkerProcess(this.#launcher.worker(this.entry.command, this.entry.env));
+      this.#process = new WorkerProcess(await this.#launcher.worker(this.entry.command, this.entry.env));
     return this.#process;
   }
 }

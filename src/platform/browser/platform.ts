@@ -120,7 +120,7 @@ export class BrowserWorkspace {
       },
       policies: {
         load: async () => ({ scopes: scopesOf(guards()), untrusted: [] }),
-        loadsEachTurn: true,
+        hasChanged: () => true,
         rememberMode: (approval) =>
           void this.#inOrder(() =>
             blobs.write(SETTINGS, JSON.stringify({ version: SETTINGS_VERSION, approval })),

@@ -3,7 +3,7 @@
 import type { ConnectionFlags } from "#config/connection.ts";
 import { otherKeys } from "#config/connection.ts";
 import { forgetAnswers, readAnswers, saveAnswers } from "#config/permissions.ts";
-import { loadScopes, type PolicyFlags } from "#config/scopes.ts";
+import { filesHaveChanged, loadScopes, type PolicyFlags } from "#config/scopes.ts";
 import { readSettings, rememberSettings, type SettingsChange } from "#config/settings.ts";
 import { TOOL_NAMES } from "#config/tools.ts";
 import type { ConversationOptions } from "#conversation/conversation.ts";
@@ -135,6 +135,7 @@ function localPolicies(setup: Setup, flags: PolicyFlags, rememberMode: Policies[
       await requireSoundExamples(loaded.scopes, folders);
       return { scopes: loaded.scopes, untrusted: loaded.untrusted };
     },
+    hasChanged: ({ scopes }) => filesHaveChanged(scopes),
     presetsAreGiven: flags.preset !== undefined,
     async ownPresets() {
       const [{ parsePolicy }, { diskPolicySource }] = await Promise.all([

@@ -8,6 +8,7 @@ import { deniedVariables } from "#guards/policy/settings.ts";
 import { createProcessRunner, createTypeChecker } from "#runner/subprocess.ts";
 import { openWorkspace } from "#system/files/disk.ts";
 import { digestOf, digests, fingerprint } from "#system/files/fingerprint.ts";
+import { secretValues } from "#system/files/secret-values.ts";
 import { localWeb } from "#system/network/local-web.ts";
 import { commandEnvironment } from "#system/process/environment.ts";
 import { findShell, shellGrammar } from "#system/process/find-shell.ts";
@@ -61,6 +62,7 @@ export function localRuntime(
       fingerprint: (signal) => fingerprint(workspace, signal),
       digests: (wanted, signal) => digests(workspace, wanted, signal),
       digestOf,
+      secretsIn: secretValues,
     },
     newRunner: () => lease?.runner() ?? createProcessRunner(limits),
     newChecker: (sdk) => shared?.checker(sdk) ?? createTypeChecker(sdk),

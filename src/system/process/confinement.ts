@@ -13,6 +13,13 @@ export interface PathRules {
   may(access: Access, path: string, folder: boolean): boolean;
   /** Whether a rule that closes this folder may have an exception inside it. */
   hasExceptionIn?(folder: string): boolean;
+  /** Absent for a command that only reads or searches. */
+  loading?: {
+    /** Files of secrets that `may` lets it read. Git must still leave them out. */
+    loaded: readonly string[];
+    /** Whether a file is hidden, and the user could open it to commands. */
+    mayAsk(path: string): boolean;
+  };
   /** Files and folders outside the workspace at or under which `may` can be false. They need not exist. */
   outside: readonly string[];
 }
@@ -74,6 +81,8 @@ export interface OsSandbox {
   confine(launch: Launch, cwd: string, confinement: Confinement, watched?: boolean): Promise<Launch>;
   /** Absent where nothing is written privately. */
   aftermath?(): Promise<Aftermath>;
+  /** The hidden files that commands have tried to load since this was last asked. */
+  hiddenReads?(): string[];
   /** Told whenever the ports that commands listen on change. Only a sandbox with a network of its own calls it. */
   onServers?(servers: SandboxServer[]): void;
   /** Synchronous, so that it can run as the process exits. */

@@ -15,6 +15,10 @@ export interface ConnectionRules {
   readonly opensLoopback: boolean;
   /** The call that started the command has not ended. */
   readonly running: boolean;
+  /** A connection of this call has been refused. */
+  readonly refusedAny?: boolean;
+  /** Gives the network to the commands that the call starts from now on. */
+  grant?(): void;
   /** How long questions have waited for the user so far. */
   readonly askedMs: number;
   /** Without asking or logging. */

@@ -7,7 +7,7 @@ import { blockedBy } from "./os-sandbox/blocked.ts";
 import { realPathOf } from "./os-sandbox/paths.ts";
 import { endWithAgent } from "./reaper.ts";
 import { selfCommand } from "./self.ts";
-import type { Command, CommandResult } from "./shell.ts";
+import type { Command, CommandOutcome, CommandResult } from "./shell.ts";
 import { windowsLaunch } from "./windows/launch.ts";
 import type { Attempts, WriteListener, WriteObserver } from "./writes.ts";
 
@@ -110,10 +110,17 @@ export class Launcher {
     return (await this.#settings.sandbox()?.aftermath?.()) ?? { notices: [], held: [] };
   }
 
+  hiddenReads(): string[] {
+    return this.#settings.sandbox()?.hiddenReads?.() ?? [];
+  }
+
   /** What the sandbox seems to have stopped, if that is why a confined command failed. */
-  blocked(result: CommandResult, confinement: Confinement): string | undefined {
+  blocked(result: CommandResult, confinement: Confinement): Pick<CommandOutcome, "blocked" | "blockedAt"> {
     const kind = this.#settings.sandbox()?.kind;
-    return kind && blockedBy(result, kind, confinement)?.what;
+    const found = kind && blockedBy(result, kind, confinement);
+    return found
+      ? { blocked: found.what, blockedAt: found.unstarted ? "start" : found.network ? "network" : undefined }
+      : {};
   }
 }
 

@@ -75,7 +75,11 @@ export class LocalShell implements Shell {
     };
     const blocked = command.confinement && this.#settings.launcher.blocked(result, command.confinement);
     const attempts = started.attempts();
-    return { ...result, ...(blocked && { blocked }), ...(attempts && { attempts }) };
+    return { ...result, ...blocked, ...(attempts && { attempts }) };
+  }
+
+  hiddenReads(): string[] {
+    return this.#settings.launcher.hiddenReads();
   }
 
   aftermath(): Promise<Aftermath> {

@@ -28,6 +28,8 @@ export interface CommandResult {
 export interface CommandOutcome extends CommandResult {
   /** What the OS sandbox seems to have stopped, when a confined command failed that way. */
   blocked?: string;
+  /** With `blocked`, when it is known that the sandbox itself did not start, or that the network was missed. */
+  blockedAt?: "start" | "network";
   /** Present when the write monitor watched the command. */
   attempts?: Attempts;
 }
@@ -37,6 +39,8 @@ export interface Shell {
   run(command: Command): Promise<CommandOutcome>;
   /** Saves the harmless part of what sandboxed commands and terminals have changed privately, and gives the rest. */
   aftermath?(): Promise<Aftermath>;
+  /** The hidden files that sandboxed commands and terminals have tried to load since this was last asked. */
+  hiddenReads?(): string[];
   /** Ends whatever is still running. */
   close(): void;
 }

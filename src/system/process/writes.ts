@@ -49,6 +49,10 @@ export interface WriteObserver {
 export interface Attempts {
   /** Writes that the sandbox refuses, wherever they are. */
   refused: string[];
+  /** Those of them that would have made a folder. */
+  refusedFolders: string[];
+  /** Hidden files that it opened for reading. Only the seccomp sandbox sees these. */
+  hidden: string[];
   /** Writes that it allows outside the roots and the temp folders: to caches, granted folders and private layers. */
   outside: string[];
   /** `address:port`, `[address]:port`, a Unix socket's path, or `@name` for an abstract one. They may have succeeded. */

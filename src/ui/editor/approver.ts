@@ -22,6 +22,8 @@ const UNANSWERED = "The user gave no answer. Decide for yourself, and state the 
 const ONCE = {
   call: "Allow once",
   connection: "Allow once",
+  grant: "Allow once, and run it again",
+  load: "Allow in this workspace",
   rerun: "Run it again outside the sandbox",
   changes: "Write these changes",
 };

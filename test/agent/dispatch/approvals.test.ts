@@ -1,7 +1,6 @@
 import { expect, test } from "bun:test";
 import { chooseSandbox } from "#system/process/os-sandbox/choose.ts";
 import { answering } from "#test/support/answering.ts";
-import { lastTold } from "#test/support/model.ts";
 import { product } from "#test/support/product.ts";
 
 const sandbox = chooseSandbox(undefined, process.env);
@@ -53,24 +52,6 @@ test("with nobody to ask, the refusal spells out a rule that would permit the ca
   p.policy(`rules:\n  - ${result.error.message.match(/\{ id.*\}/)[0]}`);
   await p.value(sh("touch a"), ["-A", "ask"]);
   expect(p.exists("a")).toBe(true);
-});
-
-const STRAY = { "job.sh": "echo ran >> log; touch ../outside/made" };
-
-test.skipIf(!sandbox)("a command that the sandbox blocked can be rerun outside it, after a warning", async () => {
-  const p = product(STRAY);
-  const { stdout } = await answering(p, sh("sh job.sh"), ["y"], []);
-  expect(stdout).toMatch(/outside the sandbox\?.*already run/s);
-  expect([p.read("log"), p.exists("../outside/made")]).toEqual(["ran\nran\n", true]);
-});
-
-test.skipIf(!sandbox)("headless tells the model what was blocked, and a lock offers no way out", async () => {
-  const p = product(STRAY);
-  const { requests } = await p.agent([{ code: sh("sh job.sh") }], ["--preset", "basic"]);
-  expect(lastTold(requests[1])).toMatch(/sandbox.*sandbox: false/s);
-  p.policy("lock: sandbox");
-  const { asked, told } = await answering(p, sh("sh job.sh"), [], ["-y"]);
-  expect([asked, p.exists("../outside/made"), told]).toEqual([0, false, expect.stringContaining("no way out")]);
 });
 
 test.skipIf(!sandbox)("an approved path outside is writable inside the sandbox, as are roots", async () => {

@@ -29,7 +29,13 @@ export class WatchedCommand {
   readonly #settings: WatchSettings;
   readonly #receiver = sharedReceiver();
   readonly #view = views.get(this.#receiver) ?? new CommandView(this.#receiver.libc);
-  readonly #tried = { refused: new Set<string>(), outside: new Set<string>(), connects: new Set<string>() };
+  readonly #tried = {
+    refused: new Set<string>(),
+    refusedFolders: new Set<string>(),
+    hidden: new Set<string>(),
+    outside: new Set<string>(),
+    connects: new Set<string>(),
+  };
   #truncated = false;
   #journal: WriteListener | undefined;
   #leader: number | undefined;
@@ -68,8 +74,15 @@ export class WatchedCommand {
   }
 
   attempts(): Attempts {
-    const { refused, outside, connects } = this.#tried;
-    return { refused: [...refused], outside: [...outside], connects: [...connects], truncated: this.#truncated };
+    const { refused, refusedFolders, hidden, outside, connects } = this.#tried;
+    return {
+      refused: [...refused],
+      refusedFolders: [...refusedFolders],
+      hidden: [...hidden],
+      outside: [...outside],
+      connects: [...connects],
+      truncated: this.#truncated,
+    };
   }
 
   #takeListener(): void {
@@ -124,7 +137,11 @@ export class WatchedCommand {
     }
     if (!intent) return 0;
     if ("errno" in intent) return enforced ? intent.errno : 0;
-    if ("read" in intent) return this.#settings.limits?.hides?.(intent.read) ? constants.errno.EACCES : 0;
+    if ("read" in intent) {
+      if (!this.#settings.limits?.hides?.(intent.read)) return 0;
+      this.#note(this.#tried.hidden, intent.read);
+      return constants.errno.EACCES;
+    }
     if ("connect" in intent) {
       this.#note(this.#tried.connects, intent.connect);
       return this.#settings.connecting?.(intent.connect) ?? 0;
@@ -136,6 +153,7 @@ export class WatchedCommand {
     const { limits, usual } = this.#settings;
     const refused = mountRefuses ?? paths.find((path) => limits?.refuses(path, write));
     if (refused) this.#note(this.#tried.refused, refused);
+    if (refused && write?.kind === "mkdir") this.#note(this.#tried.refusedFolders, refused);
     if (refused && enforced) return constants.errno.EACCES;
     if (mountRefuses) return 0;
     if (!write || SPECIAL.test(write.path)) return 0;

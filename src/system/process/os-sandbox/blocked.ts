@@ -29,7 +29,7 @@ export function blockedBy(
   result: CommandResult,
   kind: SandboxKind,
   confinement: Confinement,
-): { what: string; network: boolean } | undefined {
+): { what: string; network: boolean; unstarted?: true } | undefined {
   const lines = [result.stderr, result.stdout].flatMap((text) => text.slice(-SEARCHED).split("\n"));
   const quote = (...signs: RegExp[]): string | undefined => {
     const line = lines.find((candidate) => signs.some((sign) => sign.test(candidate)));
@@ -45,7 +45,7 @@ export function blockedBy(
     );
   }
   const notStarted = quote(NOT_STARTED);
-  if (notStarted) return aboutFiles(`The sandbox could not start the command ${notStarted}.`);
+  if (notStarted) return { ...aboutFiles(`The sandbox could not start the command ${notStarted}.`), unstarted: true };
   const service = kind !== "landlock" && kind !== "seccomp" && quote(HOST_SERVICE);
   if (service) return aboutFiles(`The sandbox closes the sockets of this machine's services ${service}.`);
   const offline = !confinement.network && offlineReason(kind, quote);

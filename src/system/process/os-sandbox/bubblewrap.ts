@@ -1,4 +1,5 @@
 import { basename, join } from "node:path";
+import { isDotenv } from "#guards/hidden-files.ts";
 import type { Aftermath, Confinement, Launch, OsSandbox } from "../confinement.ts";
 import { confinedCommand, type Directive, monitorDirectives } from "./directives.ts";
 import { GitCopies } from "./git-copies.ts";
@@ -14,6 +15,7 @@ import { controlPaths, type Repository } from "./repository.ts";
 import { Signing } from "./signing.ts";
 import { hostSockets } from "./sockets.ts";
 import { pnpmVariables } from "./tool-folders.ts";
+import { WatchedCovers } from "./watched-covers.ts";
 
 export interface Programs {
   bwrap: string;
@@ -45,6 +47,7 @@ export class Bubblewrap implements OsSandbox {
   #opening: Promise<HomeLayer | undefined> | undefined;
   #layer: HomeLayer | undefined;
   #copies: GitCopies | undefined;
+  #covers: WatchedCovers | undefined;
   #roots: readonly string[] = [];
   #network: BubblewrapNetwork | undefined;
   onServers: OsSandbox["onServers"];
@@ -73,6 +76,7 @@ export class Bubblewrap implements OsSandbox {
     const { masks, ...network } = await this.#networkOf(holder).prepare(closed, launch.env, confinement, watched);
     if (changesGit && /\bgit\b/.test(line))
       await this.#git.ageIndexes(masks, launch.env, (found) => indexFlags(found, layout));
+    this.#watchLoads(masks, holder, confinement);
     const excludes = await this.#git.excludes(masks, launch.env, confinement.paths);
     const hasPlaceholders = masks.some((mask) => mask.tracked && mask.level === "hidden");
     const env = withGitSettings(
@@ -119,9 +123,27 @@ export class Bubblewrap implements OsSandbox {
     return { notices: [...notices, ...(this.#layer?.changes.notices(this.#roots) ?? [])], held };
   }
 
+  hiddenReads(): string[] {
+    return this.#covers?.takeOpened() ?? [];
+  }
+
   close(): void {
+    this.#covers?.close();
+    this.#covers = undefined;
     for (const part of [this.#network, this.#holder, this.#layer, this.#signing]) part?.close();
     this.#network = this.#holder = this.#layer = this.#opening = this.#copies = undefined;
+  }
+
+  /** Not a tracked file, which git would take to have been emptied. */
+  #watchLoads(masks: GitMask[], { store }: NamespaceHolder, { paths }: Confinement): void {
+    for (const mask of masks) {
+      if (mask.folder || mask.tracked || !isDotenv(mask.path) || !paths.loading?.mayAsk(mask.path)) continue;
+      if (this.#covers?.store !== store) {
+        this.#covers?.close();
+        this.#covers = new WatchedCovers(store);
+      }
+      mask.cover = this.#covers.coverFor(mask.path);
+    }
   }
 
   async #openLayer(env: Launch["env"]): Promise<void> {
@@ -247,6 +269,7 @@ function inMountOrder(masks: GitMask[]): GitMask[] {
 function coverOf(mask: GitMask, holder: NamespaceHolder, store: string): string {
   if (mask.folder)
     return join(store, mask.files ? folderPlaceholder(holder.store, mask.path, mask.files) : DENIED_FOLDER);
+  if (mask.cover) return join(store, mask.cover);
   const stats = mask.tracked && statOf(mask.path);
   return stats ? join(store, filePlaceholder(holder.store, stats)) : "/dev/null";
 }

@@ -8,7 +8,8 @@ import { Landlock } from "./landlock.ts";
 import { landlockAbi } from "./landlock-rules.ts";
 import { Libc } from "./libc.ts";
 import { statOf, systemProgram } from "./paths.ts";
-import { SANDBOX_EXEC, SEALED_PROFILE, Seatbelt } from "./seatbelt.ts";
+import { SANDBOX_EXEC, Seatbelt } from "./seatbelt.ts";
+import { trialProfiles } from "./seatbelt-profile.ts";
 import { Seccomp } from "./seccomp.ts";
 
 interface Problem {
@@ -80,7 +81,9 @@ function probeLandlock(): Probe {
 
 function probeSeatbelt(): Probe {
   const why = statOf(SANDBOX_EXEC)
-    ? failureOf([SANDBOX_EXEC, "-p", SEALED_PROFILE, "/usr/bin/true"])
+    ? trialProfiles()
+        .map((profile) => failureOf([SANDBOX_EXEC, "-p", profile, "/bin/sh", "-c", ":"]))
+        .find(Boolean)
     : `${SANDBOX_EXEC} is missing.`;
   return why
     ? { why, cure: "Start cst-ptc outside any other sandbox." }

@@ -12,6 +12,8 @@ const CLOCK_TICK_MS = 20;
 export type ReadOnlyCommand = (argv: string[], cwd: string, flags: string[]) => string[] | Promise<string[]>;
 
 export interface GitMask extends Mask {
+  /** The file in the sandbox's store that stands in for it, if not the usual one. */
+  cover?: string;
   /** The file is in the index, or the folder holds one that is. */
   tracked: boolean;
   repository?: Repository;
@@ -66,8 +68,10 @@ export class GitView {
   async excludes(masks: GitMask[], env: Launch["env"], rules: PathRules): Promise<string> {
     const lines: string[] = [];
     let first: Repository | undefined;
-    for (const { path, level, tracked, repository } of masks) {
-      if (!repository || tracked || level !== "hidden") continue;
+    const hidden = masks.filter(({ level, tracked }) => level === "hidden" && !tracked);
+    const loaded = (rules.loading?.loaded ?? []).map((path) => ({ path, repository: repositoryOf(dirname(path)) }));
+    for (const { path, repository } of [...hidden, ...loaded]) {
+      if (!repository) continue;
       first ??= repository;
       lines.push(
         `/${relative(repository.top, path)
@@ -129,7 +133,7 @@ export class GitView {
     const child = Bun.spawn(argv, { cwd: top, env, stderr: "ignore", timeout: QUERY_MS, killSignal: "SIGKILL" });
     const { promise: late, resolve: giveUp } = Promise.withResolvers<string>();
     const timer = setTimeout(giveUp, QUERY_MS, "");
-    return Promise.race([child.stdout.text(), late]).finally(() => clearTimeout(timer));
+    return Promise.race([new Response(child.stdout).text(), late]).finally(() => clearTimeout(timer));
   }
 }
 

@@ -81,7 +81,9 @@ export class NamespaceHolder {
     }
     const pid = said.includes("ready") && /"child-pid": *(\d+)/.exec(said)?.[1];
     if (!pid) {
-      throw new Error(`The sandbox could not start: ${(await this.#child.stderr.text()).trim()}. See cst-ptc doctor.`);
+      throw new Error(
+        `The sandbox could not start: ${(await new Response(this.#child.stderr).text()).trim()}. See cst-ptc doctor.`,
+      );
     }
     this.#pid = Number(pid);
     this.#child.unref();

@@ -1,12 +1,11 @@
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import type { Confinement, Launch, OsSandbox } from "../confinement.ts";
 import { ownTemp } from "../temp.ts";
 import { GitView, withGitSettings } from "./git-view.ts";
-import type { Layout } from "./layout.ts";
 import { Planner } from "./layout.ts";
-import type { Mask } from "./masks.ts";
-import { isWithin, realPathOf } from "./paths.ts";
+import { realPathOf } from "./paths.ts";
+import { SEALED_PROFILE, seatbeltProfile } from "./seatbelt-profile.ts";
 
 export const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
 
@@ -25,10 +24,14 @@ export class Seatbelt implements OsSandbox {
       ...(await this.#git.review(layout.outside, launch.env, () => false)),
     ];
     const excludes = await this.#git.excludes(masks, launch.env, paths);
-    const env = withGitSettings(launch.env, excludes ? { "core.excludesFile": this.#keep(excludes) } : {});
-    const sshAgent = env.SSH_AUTH_SOCK && realPathOf(env.SSH_AUTH_SOCK);
+    const env = withGitSettings(
+      network ? launch.env : withJavaOnIPv4(launch.env),
+      excludes ? { "core.excludesFile": this.#keep(excludes) } : {},
+    );
+    const sshAgent = network && env.SSH_AUTH_SOCK && realPathOf(env.SSH_AUTH_SOCK);
+    const sockets = [...(confinement.connections?.sockets ?? []), ...(sshAgent ? [sshAgent] : [])];
     const controls = this.#store ? [...layout.controls, this.#store] : layout.controls;
-    const profile = seatbeltProfile({ ...layout, controls, masks, network, frozen, sshAgent });
+    const profile = seatbeltProfile({ ...layout, controls, masks, network, frozen, sockets });
     // Through a shell, a missing program gives 127, where sandbox-exec itself would give 71.
     return { argv: [SANDBOX_EXEC, "-p", profile, "/bin/sh", "-c", 'exec "$@"', "sh", ...launch.argv], env };
   }
@@ -45,83 +48,9 @@ export class Seatbelt implements OsSandbox {
   }
 }
 
-interface ProfileSettings extends Pick<Layout, "scratch" | "work" | "granted" | "controls"> {
-  masks: Mask[];
-  network: boolean;
-  frozen: boolean;
-  sshAgent: string | undefined;
-}
-
-/** A compiled profile has a size limit. */
-const MOST_MASKS = 400;
-
-// Of the rules that match, the last one decides.
-const BASE = [
-  "(version 1)",
-  "(allow default)",
-  "(deny file-write*)",
-  '(allow file-write-data (literal "/dev/null") (literal "/dev/zero") (literal "/dev/dtracehelper") (subpath "/dev/fd"))',
-  '(allow file-write* (literal "/dev/tty") (literal "/dev/ptmx") (regex #"^/dev/ttys[0-9]+$"))',
-  "(deny network*)",
-  // Each of these would have another process act for the command.
-  "(deny appleevent-send)",
-  "(deny lsopen)",
-  "(deny job-creation)",
-  "(deny process-info*)",
-  "(allow process-info* (target same-sandbox))",
-  '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
-];
-const LOOPBACK = [
-  '(allow network-bind network-inbound (local ip "localhost:*"))',
-  '(allow network-outbound (remote ip "localhost:*"))',
-];
-const INTERNET = [
-  '(allow network-bind network-inbound (local ip "*:*"))',
-  '(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))',
-];
-
-/** No writes and no network. */
-export const SEALED_PROFILE = BASE.join("\n");
-
-export function seatbeltProfile(settings: ProfileSettings): string {
-  const { scratch, work, granted, controls, network, frozen, sshAgent } = settings;
-  const masks = folded(settings.masks).sort((a, b) => a.path.length - b.path.length);
-  const hidden = masks.filter((mask) => mask.level === "hidden").map((mask) => mask.path);
-  const reopens = (path: string) => !frozen && [...work, ...granted].some((folder) => isWithin(path, folder));
-  const writeRule = ({ path, level }: Mask): string[] => {
-    if (level === "read-only") return rule("deny file-write*", [path]);
-    return level === "open" && reopens(path) ? rule("allow file-write*", [path]) : [];
-  };
-  return [
-    ...BASE,
-    ...(network ? INTERNET : LOOPBACK),
-    ...rule("allow network*", [...work, ...(network && sshAgent ? [sshAgent] : [])]),
-    ...rule("allow file-write*", scratch),
-    ...rule(frozen ? "deny file-write*" : "allow file-write*", work),
-    ...rule("allow file-write*", granted),
-    ...masks.flatMap(writeRule),
-    ...rule("deny file-write*", controls),
-    // Sizes and times stay readable, so that git sees no change.
-    ...rule("deny file-read-data file-write*", hidden),
-  ].join("\n");
-}
-
-/** With no paths a rule would match everything, so then there is none. */
-function rule(action: string, paths: string[]): string[] {
-  const filters = paths.map((path) => `(subpath "${path.replace(/["\\]/g, "\\$&")}")`);
-  return filters.length > 0 ? [`(${action} ${filters.join(" ")})`] : [];
-}
-
-/** Too many masks give way to masks on their folders, deepest first. That restricts more, never less. */
-function folded(masks: Mask[]): Mask[] {
-  if (masks.length <= MOST_MASKS) return [...masks];
-  const depth = (mask: Mask) => mask.path.split("/").length;
-  const deepest = masks.reduce((most, mask) => Math.max(most, depth(mask)), 0);
-  const kept = new Map<string, Mask>();
-  for (const mask of masks) {
-    if (mask.level === "open") continue;
-    const path = depth(mask) === deepest ? dirname(mask.path) : mask.path;
-    if (kept.get(path)?.level !== "hidden") kept.set(path, { ...mask, path });
-  }
-  return folded([...kept.values()]);
+/** The JVM dials 127.0.0.1 as ::ffff:127.0.0.1, which a profile's "localhost" does not match. */
+function withJavaOnIPv4(env: Launch["env"]): Launch["env"] {
+  // The later of two values counts, so the user's own stays in force.
+  const options = `-Djava.net.preferIPv4Stack=true ${env.JAVA_TOOL_OPTIONS ?? ""}`;
+  return { ...env, JAVA_TOOL_OPTIONS: options.trim() };
 }

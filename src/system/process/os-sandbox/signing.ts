@@ -139,5 +139,5 @@ async function output([name = "", ...args]: string[], env: Env): Promise<string>
   const program = systemProgram(name, env);
   if (!program) return "";
   const options = { cwd: "/", env, detached: true, stderr: "ignore", timeout: STEP_MS } as const;
-  return Bun.spawn([program, ...args], options).stdout.text();
+  return new Response(Bun.spawn([program, ...args], options).stdout).text();
 }

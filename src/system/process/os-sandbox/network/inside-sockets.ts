@@ -32,7 +32,7 @@ export class InsideSockets {
     }
     closeSync(ours);
     throw new Error(
-      `The sandbox's network could not start: ${(await child.stderr.text()).trim()}. See cst-ptc doctor.`,
+      `The sandbox's network could not start: ${(await new Response(child.stderr).text()).trim()}. See cst-ptc doctor.`,
     );
   }
 
