@@ -218,6 +218,8 @@ async function play(c, seed, { watched, turns }) {
       await noting(() => new Promise((ran, failed) => around(killedIn, () => new Promise(() => ran())).catch(failed)));
       kill(journal, place);
       journal = localJournal(place);
+      // The next session starts. With snapshots, a save in the moment after a kill would count as the command's.
+      await journal.coverProblem({ command: false, watched, paths: [] });
     } else await journal.endTurn();
     states.push(state());
   }
