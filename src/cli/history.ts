@@ -14,6 +14,7 @@ import type { HistoryPlace } from "#system/undo/store.ts";
 import { restoreAsTurn } from "#system/undo/undo.ts";
 import { type UndoStep, undoSteps, type Version, versionsOf } from "#system/undo/versions.ts";
 import { shortened } from "#text/call-summary.ts";
+import { localTime } from "#text/figures.ts";
 import { printable } from "#text/printable.ts";
 import { columns } from "./columns.ts";
 import type { Invocation } from "./invocation.ts";
@@ -130,11 +131,6 @@ function stepRow(step: UndoStep): string[] {
 
 function titled(label: string): string {
   return label.trim() ? `"${shortened(label, 60)}"` : "a turn";
-}
-
-function localTime(at: number): string {
-  const shifted = new Date(at - new Date(at).getTimezoneOffset() * 60_000);
-  return shifted.toISOString().slice(0, 19).replace("T", " ");
 }
 
 function printLines(records: readonly object[]): void {

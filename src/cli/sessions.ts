@@ -6,6 +6,7 @@ import { deleteSession, forkSession, renameSession } from "#log/edits.ts";
 import { exportSession } from "#log/markdown.ts";
 import { listSessions, type SessionSummary } from "#log/stored-sessions.ts";
 import { shortened } from "#text/call-summary.ts";
+import { localTime } from "#text/figures.ts";
 import { printable } from "#text/printable.ts";
 import type { Invocation } from "./invocation.ts";
 import { stderr, stdout } from "./process.ts";
@@ -40,10 +41,8 @@ function list(summaries: SessionSummary[], json = false): void {
 }
 
 function rowOf({ id, time, messages, title }: SessionSummary): string {
-  const date = new Date(time);
-  const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString();
   const count = `${String(messages).padStart(4)} ${messages === 1 ? "message " : "messages"}`;
-  return `${id}  ${local.slice(0, 16).replace("T", " ")}  ${count}  ${shortened(title, 80)}`.trimEnd();
+  return `${id}  ${localTime(time)}  ${count}  ${shortened(title, 80)}`.trimEnd();
 }
 
 function save(markdown: string, file: string | undefined, force = false): void {

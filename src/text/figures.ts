@@ -26,3 +26,9 @@ export function dollars(amount: number): string {
 export function costFigure({ cost, costPartial }: { cost?: number; costPartial?: boolean }): string | undefined {
   return cost === undefined ? undefined : `${dollars(cost)}${costPartial ? "+" : ""}`;
 }
+
+/** As "2025-01-31 23:59", in this machine's time zone. */
+export function localTime(time: number | string): string {
+  const date = new Date(time);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}

@@ -33,7 +33,7 @@ test("history lists turns and versions from a subfolder, and undo takes a restor
   );
   const inSrc = (...words) => p.cli([...words, "-w", "src"]);
   expect(records(await inSrc("history", "--json"))).toMatchObject([{ changed: ["src/a"], git: false }]);
-  expect((await inSrc("history")).stdout).toMatch(/^\d{4}-\d\d-\d\d [\d:]{8} .* 1 file /);
+  expect((await inSrc("history")).stdout).toMatch(/^\d{4}-\d\d-\d\d [\d:]{5} .* 1 file /);
   const versions = records(await inSrc("history", "a", "--json"));
   expect(versions.map(({ by }) => by)).toEqual(["command", "files", "user"]);
   expect((await inSrc("restore", "a", versions[1].id.slice(0, 8))).code).toBe(0);
@@ -98,6 +98,29 @@ test("a call that undo cannot cover is announced, and needs approval if it delet
   const error = await p.error(OPEN + shell("rm small.txt") + shell("echo x > big"));
   expect(error.message).toMatch(/overwrites big, and undo could not take that back.*nobody is here to ask.*pass -y/s);
   expect([p.exists("small.txt"), fs.statSync(p.path("big")).size]).toEqual([false, 3 * 2 ** 30]);
+});
+
+test("deleting a folder that holds a file too large to copy needs approval", async () => {
+  const p = project({ "data/deep/big": "" });
+  fs.truncateSync(p.path("data/deep/big"), 3 * 2 ** 30);
+  expect((await p.error(OPEN + shell("rm -r data"))).message).toContain("data/deep/big is over half of history_size");
+  expect(p.exists("data/deep/big")).toBe(true);
+});
+
+test("undo covers a work tree of a bare repository, and a turn that only pushed", async () => {
+  const p = project({ "../outside/first/a": "1\n" });
+  p.sh(
+    `cd ../outside/first; ${COMMIT}; git clone -q --bare . ../bare; cd ../bare; ${WHO}; git worktree add -q ${p.root} main`,
+  );
+  p.sh(
+    "git remote set-url origin ../outside/first; git config remote.origin.fetch '+refs/heads/*:refs/remotes/origin/*'",
+  );
+  const before = p.sh(STATE);
+  await p.change(shell("echo 2 > a; git commit -qam two"), []);
+  expect((await p.cli(["undo"])).stdout).toContain("moved the branch main");
+  expect(p.sh(STATE)).toBe(before);
+  await p.change(shell("git push -q origin main:topic"));
+  expect((await p.cli(["undo"])).stdout).toContain("the push to origin/topic stays");
 });
 
 test("a command does not write a mask over a file", async () => {

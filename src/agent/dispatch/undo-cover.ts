@@ -16,7 +16,9 @@ export async function coverProblem(
   const changes = effects.filter((effect) => isChange(effect) && effect.kind !== "delegate");
   if (changes.length === 0) return undefined;
   const command = changes.some(({ kind }) => kind !== "path");
-  const paths = displacing(effects, workspace.root).map(({ real }) => real);
+  const paths = displacing(effects, workspace.root)
+    .filter(({ folder, access }) => !folder || access === "delete")
+    .map(({ real }) => real);
   return workspace.journal.coverProblem?.({ watched: sandboxed, command, paths });
 }
 
@@ -32,7 +34,7 @@ export function askingAboutLoss(judgement: Judgement, problem: string, workspace
     });
   const [first] = questions;
   if (!first) return judgement;
-  const { decision, rule, origin, reason, layer } = prevailing(judgement, first);
+  const { decision, rule, origin, reason, layer } = prevailing(first, judgement);
   return { ...judgement, decision, rule, origin, reason, layer, findings: [...judgement.findings, ...questions] };
 }
 

@@ -257,7 +257,7 @@ export class Recorder {
   }
 
   #beforeGitWrite(path: string): void {
-    if (!isGitPath(path) || !this.#writes.belongsToUser(path)) return;
+    if (!this.#git.isOwn(path) && !(isGitPath(path) && this.#writes.belongsToUser(path))) return;
     this.#git.beforeWrite(path);
     this.#gitWrittenAt = performance.now();
   }

@@ -103,7 +103,9 @@ function isWorthReversing(group: Group): boolean {
 
 function changesRepositories(changes: readonly GitChange[]): boolean {
   const byRepository = Map.groupBy(changes, ({ repository }) => repository);
-  return [...byRepository.values()].some((own) => own.some(({ whole }) => whole) || netEntries(own).length > 0);
+  return [...byRepository.values()].some(
+    (own) => own.some(({ whole, pushed }) => whole || pushed.length > 0) || netEntries(own).length > 0,
+  );
 }
 
 async function reverse(place: HistoryPlace, group: Group, objects: Objects, force: boolean): Promise<UndoResult> {

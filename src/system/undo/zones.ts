@@ -3,6 +3,8 @@ import { REBUILDABLE_FOLDERS } from "#guards/rebuildable.ts";
 import { realPath } from "#system/files/atomic-write.ts";
 import { childOf, folderOf } from "./disk-state.ts";
 import { looksRebuildable, WorkspaceExclusions } from "./exclusions.ts";
+import { gitFolderAround } from "./git/state.ts";
+import { isGitPath } from "./git/watch.ts";
 import type { Objects } from "./objects.ts";
 import type { HistoryPlace } from "./store.ts";
 
@@ -27,6 +29,9 @@ export class Zones {
     this.#place = place;
     this.#objects = objects;
     this.#ownFolders = [childOf(place.workspace, ".agent"), realPath(place.data)];
+    // Git's state has a record of its own, and a folder named .git is known by its name.
+    const git = gitFolderAround(place.workspace);
+    if (!isGitPath(git)) this.#ownFolders.push(git);
     this.#home = realPath(place.env.HOME || "/");
     this.#exclusions = new WorkspaceExclusions(place.workspace, objects);
   }

@@ -6,7 +6,7 @@ import { statsOf } from "../disk-state.ts";
 import { makePrivateFolder } from "../store.ts";
 
 /** Where objects cannot be linked, as on another file system, this much of them is copied. */
-const MOST_COPIED_BYTES = 128 * MEGABYTE;
+export const MOST_COPIED_BYTES = 128 * MEGABYTE;
 /** File times come from a coarse clock, so a file this new could change again and keep its time. */
 const SETTLED_MS = 25;
 /** Files in these folders are added and removed, but never changed. */

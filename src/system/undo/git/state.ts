@@ -44,6 +44,11 @@ export function gitFolderOf(top: string): string {
   return fs.existsSync(common) ? fs.realpathSync(common) : common;
 }
 
+/** The git folder of the repository that a workspace is in, whatever its name. */
+export function gitFolderAround(workspace: string): string {
+  return gitFolderOf(topAbove(workspace) ?? workspace);
+}
+
 /** The repositories in a git folder: itself as "", and those of its submodules by their paths in it. */
 export function repositoriesIn(folder: string, name = ""): string[] {
   const below = (parent: string): string[] =>

@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import fs from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { within } from "#guards/paths.ts";
 import { statsOf } from "../disk-state.ts";
 import { type HistoryPlace, modifiedAt, ownedName, pathsIn } from "../store.ts";
@@ -12,6 +12,7 @@ import { gitStorePath } from "./private-git.ts";
 import {
   branchOf,
   type GitState,
+  gitFolderAround,
   gitFolderOf,
   isHead,
   isIndex,
@@ -45,6 +46,7 @@ export function isGitPath(path: string): boolean {
 
 export class GitWatch {
   readonly #place: HistoryPlace;
+  readonly #own: string;
   readonly #onWatch: (note: GitNote) => void;
   readonly #copies = new Map<string, { name: string; copy: FolderCopy }>();
   /** The git folders that have been copied since `changes` was last called. */
@@ -53,12 +55,18 @@ export class GitWatch {
 
   constructor(place: HistoryPlace, options: { onWatch?(note: GitNote): void } = {}) {
     this.#place = place;
+    this.#own = gitFolderAround(place.workspace);
     this.#onWatch = options.onWatch ?? (() => {});
+  }
+
+  /** Whether the path is in the git folder of the workspace's own repository, which need not be named `.git`. */
+  isOwn(path: string): boolean {
+    return path.startsWith(this.#own + sep);
   }
 
   /** For the write monitor, while the write waits. Any path outside a git folder is passed over. */
   beforeWrite(path: string): void {
-    const folder = GIT_FOLDER.exec(path)?.[0];
+    const folder = GIT_FOLDER.exec(path)?.[0] ?? (this.isOwn(path) && this.#own);
     if (!folder || (folder === path && statsOf(path)?.isDirectory() === false)) return;
     if (!this.#open.has(folder)) this.watch(folder, new Map());
     const writes = this.#open.get(folder);
@@ -210,7 +218,7 @@ function inWorkspace(workspace: string): Author {
       if (!fs.existsSync(join(copy, workTree)) || !fs.existsSync(join(repository, workTree))) return false;
       const top = topOf(repository, workTree);
       // A submodule's git folder does not lie in its work tree.
-      if (workTree === "" && !repository.endsWith(".git")) return false;
+      if (workTree === "" && basename(repository) !== ".git") return false;
       return within(workspace, top) === undefined && top !== topAbove(workspace);
     };
     return ({ name }: GitEntry, state: GitState) => {
