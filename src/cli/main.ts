@@ -12,7 +12,7 @@ if (args[0] === "--internal-runner") {
 } else if (args[0] === "--internal-confine") {
   (await import("#system/process/os-sandbox/confine-main.ts")).confineAndRun(args.slice(1));
 } else if (args[0] === "--internal-reap") {
-  (await import("#system/process/reaper.ts")).reap(args.slice(1).map(Number));
+  (await import("#system/process/reaper.ts")).reap(args.slice(1));
 } else if (args[0] === "--internal-sockets") {
   (await import("#system/process/os-sandbox/network/sockets-main.ts")).serveSockets();
 } else if (args[0] === "--internal-connect") {

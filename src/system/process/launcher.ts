@@ -5,7 +5,7 @@ import { monitorProblem } from "./monitor/support.ts";
 import type { WatchedCommand } from "./monitor/watched-command.ts";
 import { blockedBy } from "./os-sandbox/blocked.ts";
 import { realPathOf } from "./os-sandbox/paths.ts";
-import { endWithAgent } from "./reaper.ts";
+import { sharedReaper } from "./reaper.ts";
 import { selfCommand } from "./self.ts";
 import type { Command, CommandOutcome, CommandResult } from "./shell.ts";
 import { windowsLaunch } from "./windows/launch.ts";
@@ -62,6 +62,8 @@ export class Launcher {
     const monitored = confinement !== undefined && (kind === "seccomp" || (!silent && canMonitor(confinement)));
     const launch = await this.#prepare(request, monitored);
     const watch = monitored ? await this.#watch(launch, confinement) : undefined;
+    // Bubblewrap's processes end with their namespace, and Windows' with their job.
+    const reaper = kind === "bwrap" || process.platform === "win32" ? undefined : sharedReaper();
     let journal: WriteListener | undefined;
     let child: Child | undefined;
     try {
@@ -72,14 +74,13 @@ export class Launcher {
         terminal,
         openFiles,
       });
-      child = spawn({ ...launch, channel: watch?.channel });
+      child = spawn({ ...launch, env: reaper?.marked(launch.env) ?? launch.env, channel: watch?.channel });
     } finally {
       if (watch) watch.begin(child?.pid, journal);
       else if (!child) journal?.ended();
     }
     child.exited.then(() => (watch ? watch.exited() : journal?.ended()));
-    // Bubblewrap's processes end with their namespace, and Windows' with their job.
-    if (kind !== "bwrap" && process.platform !== "win32") endWithAgent(child.pid, child.exited);
+    reaper?.add(child.pid, child.exited);
     return { child, attempts: () => watch?.attempts() };
   }
 

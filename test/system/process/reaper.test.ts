@@ -5,12 +5,13 @@ import { lacks as lacksProgram } from "#test/support/programs.ts";
 import { scratch } from "#test/support/scratch.ts";
 import { lacks } from "./os-sandbox/confined.ts";
 
-/** Each job holds a lock for as long as it lives: in the background, in a group of its own, in a session of its own. */
+/** Each job holds a lock for as long as it lives: in the background, in a group of its own, as a daemon, with no environment. */
 const JOBS = `trap '' HUP TERM
 flock one sh -c ': > one.up; sleep 60' &
 timeout 60 flock two sh -c ': > two.up; sleep 60' &
-setsid -w flock three sh -c ': > three.up; sleep 60'`;
-const LOCKS = ["one", "two", "three"];
+(setsid flock three sh -c ': > three.up; sleep 60' &)
+env -i setsid -w flock four sh -c ': > four.up; sleep 60'`;
+const LOCKS = ["one", "two", "three", "four"];
 
 describe.skipIf(lacksProgram("flock"))("after kill -9 of the agent", () => {
   for (const [sandbox, tool] of [

@@ -44,7 +44,7 @@ function currentFolder(pid: number): string | undefined {
   return /^n(.+)$/m.exec(outputOf(["lsof", "-a", "-d", "cwd", "-Fn", "-p", String(pid)]))?.[1];
 }
 
-export function signalEach(processes: readonly SessionProcess[], signal: NodeJS.Signals): void {
+export function signalEach(processes: readonly { pid: number }[], signal: NodeJS.Signals): void {
   for (const { pid } of processes) unlessGone(() => process.kill(pid, signal));
 }
 
