@@ -148,7 +148,7 @@ test.each([
 
 test("preset and policyFiles choose the rules", async () => {
   expect(await (await harness(SEEDED, { config: { preset: "readonly" } })).call(WRITE)).toContain("Refused");
-  expect(await (await harness(SEEDED, { config: { policyFiles: false } })).call(bash("npm publish"))).toBe("ran");
+  expect(await (await harness(SEEDED, { config: { policyFiles: false } })).call(bash("make deploy"))).toBe("ran");
 });
 
 test("sectionText replaces the section, and stays text", async () => {
