@@ -54,7 +54,7 @@ test("a cancel ends the call in flight, and one that waits is never sent", async
 
 test("the time limit holds for a worker that never reads, and a vast request is not sent", async () => {
   const { place, outside } = rig();
-  const launcher = new Launcher({ name: "deaf", folder: outside }, place);
+  const launcher = new Launcher({ name: "deaf", folder: outside, manifest: {} }, place);
   const worker = new PluginWorker(launcher, { command: ["sleep", "100"], env: [] }, 0.2);
   onTestFinished(() => worker.close());
   const ask = (size) => failureOf(worker.ask({ method: "tool", params: { text: "x".repeat(size) }, signal: never }));
