@@ -11,7 +11,7 @@ test.each([
   ["allow", ". ~/.cargo/env; cargo check"],
   ["allow", "~/tools/bin/heron build"],
   ["ask", "~/tools/heron build"],
-  ["ask", "cat ~/.cargo/credentials.toml"],
+  ["deny", "cat ~/.cargo/credentials.toml"],
   ["ask", "cat ~/.nvm/versions/node/v22/etc/npmrc"],
   ["ask", "source ~/.tokens.sh"],
   ["allow", "mv nested moved"],

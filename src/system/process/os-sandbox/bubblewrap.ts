@@ -5,7 +5,7 @@ import { confinedCommand, type Directive, monitorDirectives } from "./directives
 import { GitCopies } from "./git-copies.ts";
 import { type GitMask, GitView, withGitSettings } from "./git-view.ts";
 import { DENIED_FOLDER, NamespaceHolder, STORE } from "./holder.ts";
-import { HomeLayer } from "./home-layer.ts";
+import { HomeLayer, type HomeView } from "./home-layer.ts";
 import { type Layout, Planner } from "./layout.ts";
 import type { Mask } from "./masks.ts";
 import { BubblewrapNetwork } from "./network/bubblewrap-network.ts";
@@ -156,13 +156,12 @@ export class Bubblewrap implements OsSandbox {
   async #layerFor(
     { scratch, work, granted }: Layout,
     { onlyGit, network }: Confinement,
-  ): Promise<HomeLayer | undefined> {
+  ): Promise<HomeView | undefined> {
     const layer = this.#layer;
     if (!layer || [...scratch, ...work, ...granted].some((place) => isWithin(layer.home, place))) return undefined;
-    // Such a line can read the user's keys, so it must not run a setting or a program that another command left.
-    if (onlyGit && network && layer.changes.list().length > 0) return undefined;
     await layer.refresh();
-    return layer;
+    // Such a line can read the user's keys, so it must not run a setting or a program that another command left.
+    return onlyGit && network && layer.changes.list().length > 0 ? layer.cacheOnly() : layer;
   }
 
   #copiesIn(holder: NamespaceHolder, env: Launch["env"]): GitCopies | undefined {
@@ -200,7 +199,7 @@ export class Bubblewrap implements OsSandbox {
     return [this.#programs.env, `--default-signal=${SIGNALS}`, "--", ...through, ...argv];
   }
 
-  async #masks(layout: Layout, { env }: Launch, confinement: Confinement, layer?: HomeLayer): Promise<GitMask[]> {
+  async #masks(layout: Layout, { env }: Launch, confinement: Confinement, layer?: HomeView): Promise<GitMask[]> {
     const { onlyGit, readOnly, frozen, network, roots } = confinement;
     const writable = [...layout.scratch, ...layout.granted, ...layout.work, ...(layer ? [layer.home] : [])];
     const inWork = (path: string) => layout.work.some((folder) => isWithin(path, folder));
@@ -224,7 +223,7 @@ export class Bubblewrap implements OsSandbox {
   }
 }
 
-function writableFlags({ scratch, work, granted, outside }: Layout, frozen: boolean, layer?: HomeLayer): string[] {
+function writableFlags({ scratch, work, granted, outside }: Layout, frozen: boolean, layer?: HomeView): string[] {
   const within = (folders: string[], path: string) => folders.some((folder) => isWithin(path, folder));
   const movable = (path: string) => (within(work, path) ? !frozen : within([...scratch, ...granted], path));
   // A mount point cannot be renamed, so the credentials cannot be moved away from the name that hides them.

@@ -18,6 +18,13 @@ const SCRIPT = `"$1" -n -t overlay -o ${OPTIONS} overlay merged && echo $$ && wh
 
 type Mounter = Bun.Subprocess<"pipe", "pipe", "ignore">;
 
+/** What one command gets of the layer. */
+export interface HomeView {
+  home: string;
+  /** For bubblewrap. */
+  binds(): { flag: string; source: string; path: string }[];
+}
+
 interface Parts {
   home: string;
   /** Holds the layers of all workspaces. */
@@ -32,7 +39,7 @@ interface Parts {
  * The overlay is mounted by a process in a user namespace of its own, which takes Linux 5.11 and any bubblewrap. The
  * sandbox's other namespaces are made inside that one. A workspace's layer lasts from one session to the next.
  */
-export class HomeLayer {
+export class HomeLayer implements HomeView {
   readonly home: string;
   /** Commands must not see this folder: the whole home is mounted in it, without masks. */
   readonly layers: string;
@@ -87,13 +94,22 @@ export class HomeLayer {
     return ["-t", this.#pid, "-U", "-m", "--preserve-credentials"];
   }
 
-  /** For bubblewrap. The user's own folders, such as other projects, are not state: a write there must fail. */
-  binds(): { flag: string; source: string; path: string }[] {
+  /** The user's own folders, such as other projects, are not state: a write there must fail. */
+  binds(): ReturnType<HomeView["binds"]> {
     const own = entriesOf(this.home).filter((entry) => entry.name[0] !== "." && !entry.isSymbolicLink());
     return [
       { flag: "--bind", source: join(this.#parts.folder, "merged"), path: this.home },
       ...own.map(({ name }) => join(this.home, name)).map((path) => ({ flag: "--ro-bind-try", source: path, path })),
     ];
+  }
+
+  /** The layer over `~/.cache` alone, where hooks keep their state. */
+  cacheOnly(): HomeView | undefined {
+    const { home, layers, folder } = this.#parts;
+    const path = join(home, ".cache");
+    // Only a folder that holds a mask cannot have been replaced by a link.
+    if (!isWithin(layers, path)) return undefined;
+    return { home, binds: () => [{ flag: "--bind", source: join(folder, "merged/.cache"), path }] };
   }
 
   /** Makes what has changed in the real home visible. */

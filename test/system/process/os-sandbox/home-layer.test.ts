@@ -50,9 +50,11 @@ describe.skipIf(lacks("bwrap"))("the private layer over the home folder", () => 
     expect([c.read("../home/.tool/config"), await told(c)]).toEqual(["a\n", ""]);
   });
 
-  test("a line that can see keys uses no setting that another command left", async () => {
+  test("a line that can see keys uses no setting that another command left, but keeps the caches", async () => {
     const c = confined("bwrap");
-    await c.run("git config --global core.sshCommand planted");
-    expect((await c.run("git config core.sshCommand", { onlyGit: true, network: true })).stdout).toBe("");
+    await c.run("git config --global core.sshCommand planted; echo warm > ~/.cache/hook");
+    expect(
+      (await c.run("git config core.sshCommand; cat ~/.cache/hook", { onlyGit: true, network: true })).stdout,
+    ).toBe("warm\n");
   });
 });
