@@ -3,10 +3,11 @@
 import { readdirSync } from "node:fs";
 import { join, parse } from "node:path";
 import type { parsePolicy } from "../policy/parse.ts";
-import type { Policy } from "../policy/policy.ts";
+import { type Policy, PolicyError } from "../policy/policy.ts";
 import type { PolicyFile, PolicySource } from "../policy/scopes.ts";
 import { decodeText } from "../text.ts";
 import type { Folders } from "./folders.ts";
+import { downloadedPolicy, NotDownloaded, packagedPolicy } from "./shared-policies.ts";
 import { readBytes } from "./text-file.ts";
 import { digest, readTrust } from "./trust.ts";
 
@@ -23,7 +24,7 @@ interface Reading {
 }
 
 export function diskPolicySource(
-  { home, config }: Folders,
+  { home, config, data }: Folders,
   holders: readonly string[],
   reading: Reading,
 ): DiskPolicySource {
@@ -32,9 +33,18 @@ export function diskPolicySource(
   return {
     home,
     opened,
+    packaged: packagedPolicy,
     open(file) {
-      const bytes = readBytes(file.path);
+      const { path, sha256 } = file;
+      const isRemote = sha256 !== undefined && path.startsWith("https://");
+      const bytes = readBytes(isRemote ? downloadedPolicy(data, sha256) : path);
+      const differs = sha256 !== undefined && (!bytes || hash(bytes) !== sha256);
+      if (differs && isRemote) throw new NotDownloaded(path, sha256);
       if (!bytes) return undefined;
+      if (differs)
+        throw new PolicyError(
+          `${path} is not the one that extends pins. If the change is meant, write #sha256=${hash(bytes)}.`,
+        );
       const policy = parser(decodeText(bytes), file.path);
       if (file.holder === undefined || assumeTrust) return { policy, trusted: true };
       opened.push({ file, policy, digest: hash(bytes) });

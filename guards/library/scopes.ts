@@ -39,6 +39,7 @@ function assemble({ policy, preset = [], policyFiles }: GuardOptions, folders: F
   const disk = diskPolicySource(folders, holders, { parser: parsePolicy });
   const source: PolicySource = {
     home: disk.home,
+    packaged: disk.packaged,
     open: (file) =>
       file.path === standIn && typeof policy === "object"
         ? { policy: validated(policy, standIn), trusted: true }

@@ -64,6 +64,7 @@ export interface Policy {
   sandbox?: { writable?: string[]; readable?: string[]; sockets?: string[]; workspace?: "writable" | "read-only" };
   env?: { deny?: string[] };
   lock?: ("approval" | "sandbox")[];
+  trail?: { file?: string; otlp?: string; headers?: Record<string, string> };
   discipline?: Discipline;
   rules?: Rule[];
 }

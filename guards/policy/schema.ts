@@ -130,7 +130,7 @@ export const policySchema = z.strictObject({
     z.strictObject({ en: text, zh: text.optional() }).optional(),
   ),
   prompt: text.optional().describe("Added to the system prompt."),
-  extends: list(text).describe("Presets, or other policy files."),
+  extends: list(text).describe("Presets, policy files, npm:PACKAGE, or https://ADDRESS#sha256=DIGEST."),
   lift: list(text).describe("The ids of built-in default rules to switch off; * stands for any text."),
   roots: list(text).describe("More folders that count as the workspace."),
   sandbox: z
@@ -143,6 +143,20 @@ export const policySchema = z.strictObject({
     .optional(),
   env: z.strictObject({ deny: list(text).describe("Variables kept from commands; * stands for any text.") }).optional(),
   lock: list(word(["approval", "sandbox"])).describe("approval: no yolo. sandbox: no way out of the OS sandbox."),
+  trail: z
+    .strictObject({
+      file: text
+        .regex(/^(\/|[a-zA-Z]:|\\\\)/, "give an absolute path")
+        .optional()
+        .describe("Gets each entry as a line of JSON."),
+      otlp: z
+        .url({ protocol: /^https?$/, error: "give an http or https address" })
+        .optional()
+        .describe("An OTLP/HTTP endpoint."),
+      headers: z.record(text, text).optional().describe("Sent to that endpoint."),
+    })
+    .optional()
+    .describe("Where the audit trail is copied. Not for a workspace's policy."),
   discipline: discipline.optional(),
   rules: z.array(rule).optional(),
 }) satisfies z.ZodType<Policy>;

@@ -9,6 +9,8 @@ export interface PolicyFile {
   path: string;
   /** For a workspace's own file: the folder that holds its `.agent`. Such a file needs trust to loosen anything. */
   holder?: string;
+  /** The digest that its bytes must have. With one, `path` may be an https address. */
+  sha256?: string;
 }
 
 /** How policy files are reached. */
@@ -16,6 +18,8 @@ export interface PolicySource {
   home: string;
   /** Undefined when there is no such file. */
   open(file: PolicyFile): { policy: Policy; trusted: boolean } | undefined;
+  /** The path of a policy in a package that is installed at or above `folder`. */
+  packaged?(specifier: string, folder: string): string | undefined;
   /** The user's and the workspace's own presets. */
   presets(): ReadonlyMap<string, PolicyFile>;
 }
@@ -72,21 +76,47 @@ class Assembler {
   addFile(file: PolicyFile, rank: Added["rank"], referrerTrusted: boolean): boolean {
     const opened = this.#source.open(file);
     if (!opened) return false;
+    if (opened.policy.trail && file.holder !== undefined) {
+      throw new PolicyError(
+        `${file.path}: a workspace cannot choose where the trail goes. Move trail to the machine's policy, or your own.`,
+      );
+    }
     const trusted = referrerTrusted && opened.trusted;
     if (rank === "preset" && trusted) this.presetNamed = true;
     if (!this.#add({ scope: { origin: file.path, base: file.holder, policy: opened.policy }, rank, trusted }))
       return true;
     const place = `${file.path}:${opened.policy.extendsLine ?? 1}: `;
     for (const parent of opened.policy.extends ?? []) {
-      if (!/[/\\]|\.(ya?ml|json)$/i.test(parent)) {
+      if (!/[/\\:]|\.(ya?ml|json)$/i.test(parent)) {
         this.addPreset(parent, trusted, place);
         continue;
       }
-      const path = absolutePath(parent, { cwd: dirname(file.path), home: this.#source.home });
-      if (this.addFile({ ...file, path }, rank, trusted)) continue;
-      throw new PolicyError(`${place}extends names ${path}, which does not exist. Give a path relative to this file.`);
+      const found = this.#locate(parent, file, place);
+      if (this.addFile(found, rank, trusted)) continue;
+      throw new PolicyError(
+        `${place}extends names ${found.path}, which does not exist. Give a path relative to this file.`,
+      );
     }
     return true;
+  }
+
+  /** The file, package or address that `extends` names. */
+  #locate(parent: string, { path: from, holder }: PolicyFile, place: string): PolicyFile {
+    const [, name = parent, pin] = /^(.*)#sha256=([\da-f]{64})$/is.exec(parent) ?? [];
+    const at = (path: string): PolicyFile => ({ path, holder, sha256: pin?.toLowerCase() });
+    const refuse = (why: string): PolicyError => new PolicyError(`${place}extends names ${name}, ${why}.`);
+    if (/^\w{2,}:\/\//.test(name)) {
+      if (!name.startsWith("https://")) throw refuse("and a policy is fetched only over https");
+      if (!pin) throw refuse("with no digest. Add #sha256=DIGEST, as sha256sum prints it for that file");
+      return at(name);
+    }
+    if (from.startsWith("https://")) throw refuse("but a fetched policy can extend only presets and pinned addresses");
+    const packaged = /^(npm:|@)/.test(name) && this.#source.packaged?.(name.replace(/^npm:/, ""), dirname(from));
+    if (packaged) return at(packaged);
+    // A folder's name may start with @ too.
+    if (/^npm:|^@(?!.*\.(ya?ml|json)$)/i.test(name))
+      throw refuse("and no installed package has that policy. Run npm install");
+    return at(absolutePath(name, { cwd: dirname(from), home: this.#source.home }));
   }
 
   /** `place` starts an error about the name. Built-in presets come first, so that none can be shadowed. */

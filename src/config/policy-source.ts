@@ -2,6 +2,7 @@ import type { Folders } from "#guards/config/folders.ts";
 import { type DiskPolicySource, diskPolicySource as sourceOf } from "#guards/config/policy-source.ts";
 import type { parsePolicy } from "#guards/policy/parse.ts";
 
+export { NotDownloaded } from "#guards/config/shared-policies.ts";
 export type { DiskPolicySource };
 export type Parser = typeof parsePolicy;
 

@@ -6,7 +6,7 @@ import { agentHolders } from "#guards/config/folders.ts";
 import { allPolicyFiles, savedAnswers } from "#guards/config/policy-files.ts";
 import type { Rule, Scope } from "#guards/policy/policy.ts";
 import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
-import { type Assembly, assembleScopes, type PolicyFile, presetScopes } from "#guards/policy/scopes.ts";
+import { type Assembly, assembleScopes, type PolicyFile, presetScopes, type Wanted } from "#guards/policy/scopes.ts";
 import type { Parser } from "./policy-source.ts";
 
 export { policyFilesIn } from "#guards/config/policy-files.ts";
@@ -33,7 +33,7 @@ const changeTests = new WeakMap<readonly Scope[], () => boolean>();
 
 /** Every scope in force. */
 export async function loadScopes(flags: PolicyFlags, folders: Folders, choice: ScopeChoice): Promise<Assembly> {
-  const { fallback, assumeTrust, machine } = choice;
+  const { fallback, machine } = choice;
   const holdersNow = (): string[] => (flags["no-workspace-config"] ? [] : agentHolders(folders.workspace));
   const holders = holdersNow();
   const presets = (flags.preset ?? []).flatMap((list) => list.split(",")).map((name) => name.trim().toLowerCase());
@@ -42,15 +42,7 @@ export async function loadScopes(flags: PolicyFlags, folders: Folders, choice: S
   const { scopes, untrusted } =
     files.length === 0 && presets.every((name) => BUILTIN_PRESETS.has(name))
       ? { scopes: presetScopes(presets.length > 0 ? presets : [fallback]), untrusted: [] }
-      : assembleScopes(
-          { files, presets, fallback },
-          (await import("./policy-source.ts")).diskPolicySource(
-            folders,
-            holders,
-            choice.parser ?? (await import("#guards/policy/parse.ts")).parsePolicy,
-            assumeTrust,
-          ),
-        );
+      : await fromFiles({ files, presets, fallback }, folders, holders, choice);
   const saved = holders.map((holder) => savedAnswers(folders.config, holder));
   const all = [...scopes, ...protection(flags.protect), ...saved.flatMap((answers) => answers.scopes)];
   const read = all.map(({ origin }) => origin).filter((origin) => isAbsolute(origin));
@@ -74,6 +66,20 @@ function stampOf(path: string): string {
     return `${path} ${stats?.size} ${stats?.ctimeMs}`;
   } catch {
     return path;
+  }
+}
+
+/** Downloads the pinned policies that are not on this machine yet. */
+async function fromFiles(wanted: Wanted, folders: Folders, holders: string[], choice: ScopeChoice): Promise<Assembly> {
+  const { diskPolicySource, NotDownloaded } = await import("./policy-source.ts");
+  const parser = choice.parser ?? (await import("#guards/policy/parse.ts")).parsePolicy;
+  for (;;) {
+    try {
+      return assembleScopes(wanted, diskPolicySource(folders, holders, parser, choice.assumeTrust));
+    } catch (error) {
+      if (!(error instanceof NotDownloaded)) throw error;
+      await (await import("./download-policy.ts")).downloadPolicy(error, folders.data);
+    }
   }
 }
 

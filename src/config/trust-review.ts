@@ -1,6 +1,6 @@
 // What `trust` would trust in one `.agent` folder.
 import { readdirSync } from "node:fs";
-import { join, relative } from "node:path";
+import { isAbsolute, join, relative } from "node:path";
 import type { Folders } from "#guards/config/folders.ts";
 import { agentHolders } from "#guards/config/folders.ts";
 import { parseJsonc } from "#guards/config/jsonc.ts";
@@ -41,7 +41,7 @@ export function reviewTrust(folders: Folders, holder: string): TrustReview {
   const lines = [...files.keys()].flatMap((path) => {
     const policy = policies.find(({ file }) => file.path === path)?.policy;
     const details = policy ? loosenings(policy) : extensionLines(path, relative(folder, path));
-    return [relative(holder, path), ...details.map((line) => `  ${line}`)];
+    return [isAbsolute(path) ? relative(holder, path) : path, ...details.map((line) => `  ${line}`)];
   });
   if (answers.length > 0)
     lines.push(".agent/permissions.json", ...answers.map((answer) => `  always allows ${describeAnswer(answer)}`));
