@@ -17,6 +17,8 @@ if (args[0] === "--internal-runner") {
   (await import("#system/process/os-sandbox/network/sockets-main.ts")).serveSockets();
 } else if (args[0] === "--internal-connect") {
   await (await import("#system/process/os-sandbox/network/connect-main.ts")).connectStreams(args.slice(1));
+} else if (args[0] === "--internal-send-trail") {
+  await (await import("#log/send-trail.ts")).sendTrail(args[1] ?? "");
 } else if (args[0] === "--internal-complete") {
   (await import("./completions/suggestions.ts")).printSuggestions(args.slice(1));
 } else {

@@ -60,7 +60,7 @@ export interface Platform {
   /** Loads what a session needs only once a program runs. */
   runtime(request: RuntimeRequest): Promise<Runtime>;
   /** Gives the function that a session's events pass through, on their way to `emit`. */
-  observe?(emit: Emit): Emit;
+  observe?(emit: Emit, settings: () => SessionSettings): Emit;
   /** `notice` hears what the user should know, and belongs to no turn, beginning with what was said so far. */
   onNotice?(notice: (text: string) => void): void;
   /** Synchronous, so that it can run as the process exits. */

@@ -1,9 +1,10 @@
 // The `guard` actions that go with a host's hooks: goal, todo and log.
+
+import { workspaceOf } from "#config/workspace-root.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { findFolders } from "#guards/config/folders.ts";
-import { type AuditEntry, readAudit } from "#integrations/hooks/audit.ts";
 import { changeOf, type PlanCommand } from "#integrations/hooks/plan-commands.ts";
-import { workspaceOf } from "#integrations/hooks/workspace.ts";
+import { readTrail, type TrailEntry, unsentNotice } from "#log/trail.ts";
 import { printable } from "#text/printable.ts";
 import type { Invocation } from "../invocation.ts";
 import { complain, stdout } from "../process.ts";
@@ -27,16 +28,18 @@ export function log({ words, flags, env }: Invocation): number {
   const count = words.join(" ") || USUAL_COUNT;
   if (!/^[1-9]\d*$/.test(count)) throw new ConfigError(`"${count}" is not a count. Try guard log 200.`);
   const here = findFolders(flags.workspace ?? ".", env);
-  const entries = readAudit({ ...here, workspace: workspaceOf(here.workspace, here.home) });
+  const entries = readTrail(here.data, workspaceOf(here.workspace, here.home));
+  const unsent = unsentNotice(here.data);
+  if (unsent) complain(unsent);
   const shown = entries.slice(-Number(count));
   if (shown.length < entries.length)
     complain(`The last ${shown.length} of ${entries.length} entries. For all, run guard log ${entries.length}.`);
-  if (entries.length === 0 && !flags.json) stdout("No hook has judged a call in this workspace yet.\n");
+  if (entries.length === 0 && !flags.json) stdout("No call has been judged in this workspace yet.\n");
   stdout(shown.map((entry) => `${flags.json ? JSON.stringify(entry) : rowOf(entry)}\n`).join(""));
   return 0;
 }
 
-function rowOf({ time, host, decision, tool, subject, rule, reason }: AuditEntry): string {
+function rowOf({ time, host, decision, tool, subject, rule, reason }: TrailEntry): string {
   const head = `${time.slice(0, 19)}Z  ${decision.padEnd(5)}  ${host}  ${tool}  ${subject}`.trimEnd();
   return printable(rule ? `${head}\n    ${reason} [${rule}]` : head);
 }

@@ -1,24 +1,24 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { policyFolder, workspaceOf } from "#config/workspace-root.ts";
 import { GuardChain } from "#guards/chain.ts";
 import { environmentOf } from "#guards/config/environment.ts";
 import { findFolders } from "#guards/config/folders.ts";
 import { messageOf } from "#guards/errors.ts";
 import type { Fields } from "#guards/fields.ts";
 import type * as Parser from "#guards/policy/parse.ts";
-import type { Policy } from "#guards/policy/policy.ts";
-import { audit } from "#integrations/hooks/audit.ts";
+import type { Policy, Scope } from "#guards/policy/policy.ts";
 import { optionalText, parseEvent, text } from "#integrations/hooks/event.ts";
 import { type EventKind, type HookContext, type Host, knownEvents } from "#integrations/hooks/host.ts";
 import { CURSOR } from "#integrations/hooks/hosts/cursor.ts";
 import { findHost, HOSTS } from "#integrations/hooks/hosts/index.ts";
 import { openInputGuard } from "#integrations/hooks/open-input.ts";
-import { appendRecord, readRecords, recordFile } from "#integrations/hooks/records.ts";
 import { canRoute } from "#integrations/hooks/routing.ts";
 import { hostScopes, withoutSandboxLock } from "#integrations/hooks/scopes.ts";
 import { SessionState } from "#integrations/hooks/session-state.ts";
 import { after, before } from "#integrations/hooks/tool-events.ts";
-import { policyFolder, workspaceOf } from "#integrations/hooks/workspace.ts";
+import { appendRecords, readRecords, recordFile } from "#log/records.ts";
+import { addToTrail } from "#log/trail.ts";
 import { version } from "#package.json";
 import { requireSoundExamples } from "#platform/local/setup.ts";
 import type { Flags } from "../flags.ts";
@@ -96,15 +96,25 @@ function contextOf(host: Host, event: Fields, invocation: Invocation): HookConte
   const nearest = (): string => policyFolder(start, cwd, folders.workspace);
   const sandbox = flags.sandbox ? { flags: () => ["--workspace", nearest(), ...policyFlags(flags)] } : undefined;
 
-  async function chain(): Promise<GuardChain> {
+  let loaded: Promise<readonly Scope[]> | undefined;
+  async function load(): Promise<readonly Scope[]> {
     const workspace = nearest();
     const choice = { fallback: "basic", parser: cachingParser(folders.data) };
     const { scopes } = await readSetup({ ...invocation, flags: { ...flags, workspace } }, choice);
     await requireSoundExamples(scopes, folders);
+    return scopes;
+  }
+  async function chain(): Promise<GuardChain> {
+    loaded ??= load();
+    const scopes = await loaded;
     const fitted = hostScopes(sandbox && canRoute(host) ? scopes : withoutSandboxLock(scopes), host, folders, env);
     return new GuardChain(fitted, environmentOf(folders), host.typesUnseen ? [openInputGuard] : []);
   }
-  const record: HookContext["audit"] = (entry) => audit(folders, { host: host.name, session, ...entry });
+  const record: HookContext["audit"] = async (decided) => {
+    loaded ??= load();
+    const { data, workspace } = folders;
+    addToTrail({ data, workspace, host: host.name, session, scopes: await loaded, warn: complain }, [decided]);
+  };
   return { host, event, cwd, folders, env, state, sandbox, chain, audit: record };
 }
 
@@ -135,7 +145,7 @@ function cachingParser(data: string): typeof Parser.parsePolicy {
     if (kept) return kept.policy;
     const parser: typeof Parser = require("#guards/policy/parse.ts");
     const policy = parser.parsePolicy(source, file);
-    appendRecord(path, { policy });
+    appendRecords(path, [{ policy }]);
     return policy;
   };
 }

@@ -1,5 +1,6 @@
 // `guard install` and `guard uninstall`, and what `doctor` says of installed hooks.
 import { isAbsolute, resolve } from "node:path";
+import { workspaceOf } from "#config/workspace-root.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { findFolders } from "#guards/config/folders.ts";
 import { codeOf, messageOf } from "#guards/errors.ts";
@@ -11,7 +12,6 @@ import { installedWords, setHooks } from "#integrations/hooks/install.ts";
 import { canRoute } from "#integrations/hooks/routing.ts";
 import { type Level, settingsFile } from "#integrations/hooks/settings-files.ts";
 import { unenforced } from "#integrations/hooks/unenforced.ts";
-import { workspaceOf } from "#integrations/hooks/workspace.ts";
 import type { Environment } from "#system/process/environment.ts";
 import { selfCommand } from "#system/process/self.ts";
 import { printable } from "#text/printable.ts";

@@ -24,7 +24,7 @@ export interface OpenSession extends Session, Required<Pick<Runtime, "takeEdits"
 
 /** Throws a `LogError` when a stored session would go on without the presets that it was given. */
 export function openSession(platform: Platform, given: SessionOptions): OpenSession {
-  const observed = platform.observe?.(given.emit) ?? given.emit;
+  const observed = platform.observe?.(given.emit, () => options.settings) ?? given.emit;
   const emit: Emit = (event) => observed(conceal(event, []));
   const options = { ...given, emit };
   const { extensions } = platform;

@@ -4,8 +4,8 @@ import type { GuardChain } from "#guards/chain.ts";
 import type { Folders } from "#guards/config/folders.ts";
 import type { Fields } from "#guards/fields.ts";
 import type { Decision } from "#guards/verdict.ts";
+import type { Decided } from "#log/trail.ts";
 import type { Environment } from "#system/process/environment.ts";
-import type { AuditEntry } from "./audit.ts";
 import type { ToolUse } from "./event.ts";
 import type { SessionState } from "./session-state.ts";
 import type { HostTool } from "./tools.ts";
@@ -88,5 +88,5 @@ export interface HookContext {
   sandbox?: { flags(): string[] };
   /** Reads the policy. Not every event needs it. */
   chain(): Promise<GuardChain>;
-  audit(entry: Omit<AuditEntry, "time" | "host" | "session">): void;
+  audit(entry: Decided): Promise<void>;
 }

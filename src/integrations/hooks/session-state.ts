@@ -1,7 +1,7 @@
 // What the guards know of one session of a host. Every hook is a new process, so it is rebuilt from its changes.
 import { Evidence } from "#guards/evidence.ts";
 import type { Todo } from "#guards/guard.ts";
-import { appendRecord, readRecords, recordFile } from "./records.ts";
+import { appendRecords, readRecords, recordFile } from "#log/records.ts";
 
 interface HostTodo extends Todo {
   id: string;
@@ -65,7 +65,7 @@ export class SessionState {
   }
 
   note(change: Change): void {
-    appendRecord(this.#file, change);
+    appendRecords(this.#file, [change]);
     this.#apply(change);
   }
 

@@ -31,7 +31,13 @@ export async function stop(context: HookContext, flags: readonly string[]): Prom
 
   const { outcome, detail } = await prove(goal.check, flags, context.folders.workspace);
   const decision = outcome === "passed" ? "pass" : "deny";
-  context.audit({ tool: "stop", subject: goal.check, decision, rule: "goal-check", reason: detail.split("\n")[0] });
+  await context.audit({
+    tool: "stop",
+    subject: goal.check,
+    decision,
+    rule: "goal-check",
+    reason: detail.split("\n")[0],
+  });
   const count = outcome === "failed" ? (gaveUp ? 0 : state.returns) + 1 : 0;
   state.note({ type: "returns", count });
   if (outcome === "passed") {

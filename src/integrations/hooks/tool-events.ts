@@ -22,7 +22,8 @@ export async function before(context: HookContext): Promise<Fields | undefined> 
   const call = await hostCall(host, host.toolUse(event), cwd);
   const planning = planCommandIn(call.effects);
   const outcome = planning ? plan(planning, chain, context) : await decide(call, chain, context);
-  context.audit({ tool: call.name, subject: subjectOf(call), ...outcome, decision: outcome.decision ?? "pass" });
+  const { decision = "pass", rule, reason } = outcome;
+  await context.audit({ tool: call.name, subject: subjectOf(call), decision, rule, reason });
   const reply = outcome.decision && outcome;
   const line = planning || outcome.decision === "deny" ? undefined : routableLine(call, context);
   if (line === undefined) return reply && host.verdict(reply, event);

@@ -1,4 +1,6 @@
 // Judges the requests that a client sends to a relayed server.
+
+import { workspaceOf } from "#config/workspace-root.ts";
 import { serverPrefix } from "#extensions/tool-names.ts";
 import { argumentEffects } from "#guards/calls/argument-effects.ts";
 import { type Keywords, listOf, objectOf } from "#guards/calls/json-schema.ts";
@@ -8,9 +10,8 @@ import { messageOf } from "#guards/errors.ts";
 import type { GuardEnvironment } from "#guards/machine.ts";
 import { type Rule, type Scope, selectsCommands, selectsPaths } from "#guards/policy/policy.ts";
 import type { Verdict } from "#guards/verdict.ts";
-import { type AuditEntry, audit } from "#integrations/hooks/audit.ts";
 import { subjectOf } from "#integrations/hooks/host-call.ts";
-import { workspaceOf } from "#integrations/hooks/workspace.ts";
+import { addToTrail, type Decided } from "#log/trail.ts";
 
 interface ServerGuardOptions {
   scopes: readonly Scope[];
@@ -31,7 +32,7 @@ export class ServerGuard {
   #chain: GuardChain;
 
   constructor(private readonly options: ServerGuardOptions) {
-    this.#audit = auditWriter(options.environment, options.warn);
+    this.#audit = auditWriter(options);
     this.#prefix = serverPrefix(options.name ?? "server");
     this.#chain = this.#newChain();
   }
@@ -110,16 +111,16 @@ function spelled(name: string): string {
   return name.replace(/[^\p{L}\d*]/gu, "_");
 }
 
-type AuditWriter = (entry: Omit<AuditEntry, "time" | "host" | "session">) => void;
+type AuditWriter = (entry: Decided) => void;
 
 /** Writes to the audit trail that `guard log` shows. A failed write is reported, and relaying goes on. */
-function auditWriter({ workspace, machine, places }: GuardEnvironment, warn: (text: string) => void): AuditWriter {
+function auditWriter({ environment: { workspace, machine, places }, scopes, warn }: ServerGuardOptions): AuditWriter {
   const data = places.$DATA;
   const session = crypto.randomUUID();
   const root = workspaceOf(workspace, machine.home);
   return (entry) => {
     try {
-      if (data) audit({ data, workspace: root }, { host: "mcp", session, ...entry });
+      if (data) addToTrail({ data, workspace: root, host: "mcp", session, scopes, warn }, [entry]);
     } catch (error) {
       warn(`This call is missing from guard log (${messageOf(error)}). Make ${data} writable.`);
     }

@@ -6,6 +6,7 @@ import { forgetAnswers, readAnswers, saveAnswers } from "#config/permissions.ts"
 import { filesHaveChanged, loadScopes, type PolicyFlags } from "#config/scopes.ts";
 import { readSettings, rememberSettings, type SettingsChange } from "#config/settings.ts";
 import { TOOL_NAMES } from "#config/tools.ts";
+import { workspaceOf } from "#config/workspace-root.ts";
 import type { ConversationOptions } from "#conversation/conversation.ts";
 import type { Commands, Files, Platform, Policies, UndoRequest } from "#conversation/platform.ts";
 import { agentHolders } from "#guards/config/folders.ts";
@@ -21,6 +22,7 @@ import { withMetrics } from "./metrics.ts";
 import { localModels } from "./model-choice.ts";
 import { LocalNoteFiles } from "./note-files.ts";
 import { withCacheStatistics } from "./record-cache-use.ts";
+import { withTrail } from "./record-trail.ts";
 import { localSessions } from "./sessions.ts";
 import { requireSoundExamples, type Setup } from "./setup.ts";
 import type { SharedResources } from "./shared/resources.ts";
@@ -94,7 +96,15 @@ export function localPlatform(setup: Setup, options: LocalOptions = {}): Platfor
     configuration: setup,
     noteFiles: (settings, emit) => new LocalNoteFiles(folders, settings, emit),
     runtime: async (request) => (await import("./runtime.ts")).localRuntime(setup, request, keys, shared),
-    observe: (emit) => withMetrics({ folders, env, emit: withCacheStatistics(folders, emit) }),
+    observe(emit, settings) {
+      const source = () => ({
+        data: folders.data,
+        workspace: workspaceOf(folders.workspace, folders.home),
+        scopes: settings().scopes,
+        secrets,
+      });
+      return withMetrics({ folders, env, emit: withCacheStatistics(folders, withTrail(source, emit)) });
+    },
     onNotice(hear) {
       listener = hear;
       for (const text of unheard.splice(0)) hear(text);

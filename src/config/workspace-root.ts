@@ -1,4 +1,4 @@
-// Which workspace an event belongs to.
+// Which workspace a folder belongs to, for hooks and the audit trail.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { within } from "#guards/paths.ts";

@@ -2,8 +2,7 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { codeOf } from "#guards/errors.ts";
-import type { Fields } from "#guards/fields.ts";
-import { fieldsOf } from "./event.ts";
+import { type Fields, isFields } from "#guards/fields.ts";
 
 const VERSION = 1;
 const KEPT_MS = 30 * 24 * 3600 * 1000;
@@ -13,13 +12,15 @@ export function recordFile(data: string, kind: "sessions" | "audit" | "policies"
   return join(data, "hooks", kind, `${Bun.SHA256.hash(key, "hex").slice(0, 32)}.jsonl`);
 }
 
-export function appendRecord(path: string, record: object): void {
+export function appendRecords(path: string, records: readonly object[]): void {
   if (!existsSync(path)) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     prune(dirname(path));
   }
   // The line end comes first, so that a line torn by a full disk does not spoil the next.
-  appendFileSync(path, `\n${JSON.stringify({ version: VERSION, ...record })}`, { mode: 0o600 });
+  appendFileSync(path, records.map((record) => `\n${JSON.stringify({ version: VERSION, ...record })}`).join(""), {
+    mode: 0o600,
+  });
 }
 
 export function readRecords<Kind>(path: string): Kind[] {
@@ -27,6 +28,16 @@ export function readRecords<Kind>(path: string): Kind[] {
   if (records.some(({ version }) => Number(version) > VERSION))
     throw new Error(`${path} was written by a newer cst-ptc. Update cst-ptc to use it.`);
   return records.filter((record): record is Fields & Kind => record.version === VERSION);
+}
+
+/** Empty for a torn line. */
+function fieldsOf(line: string): Fields {
+  try {
+    const parsed: unknown = JSON.parse(line);
+    return isFields(parsed) ? parsed : {};
+  } catch {
+    return {};
+  }
 }
 
 function linesOf(path: string): string[] {

@@ -1,0 +1,44 @@
+import type { AgentEvent, Emit } from "#agent/events.ts";
+import { messageOf } from "#guards/errors.ts";
+import type * as Trail from "#log/trail.ts";
+import type { Decided, TrailSource } from "#log/trail.ts";
+import { subjectOf } from "#text/call-summary.ts";
+
+/** `emit`, with each program's calls added to the audit trail as it ends. Each failure is reported once. */
+export function withTrail(
+  source: () => Pick<TrailSource, "data" | "workspace" | "scopes" | "secrets">,
+  emit: Emit,
+): Emit {
+  let session = "";
+  let decisions: (Decided & { time: string })[] = [];
+  let warned = false;
+
+  function warn(text: string): void {
+    if (!warned) emit({ type: "notice", text });
+    warned = true;
+  }
+
+  function save(): void {
+    const { addToTrail }: typeof Trail = require("#log/trail.ts");
+    try {
+      addToTrail({ ...source(), host: "cst-ptc", session, warn }, decisions);
+    } catch (error) {
+      warn(`These calls are missing from guard log (${messageOf(error)}). Make the data folder writable.`);
+    }
+    decisions = [];
+  }
+
+  function take(event: AgentEvent): void {
+    if (event.type === "subagent_event") take(event.event);
+    else if (event.type === "call") {
+      const { tool, args, decision, rule, reason } = event;
+      decisions.push({ time: new Date().toISOString(), tool, subject: subjectOf(args), decision, rule, reason });
+    } else if ((event.type === "result" || event.type === "done") && decisions.length > 0) save();
+  }
+
+  return (event) => {
+    if (event.type === "session") session = event.id;
+    take(event);
+    emit(event);
+  };
+}
