@@ -19,6 +19,7 @@ import {
 
 /** Larger contents are stored as plain files, so that they are restored without being held in memory. */
 const PLAIN_FROM_BYTES = 8 * 1024 * 1024;
+const HOLE_BYTES = 1024 * 1024;
 const BATCH_BYTES = 16 * 1024 * 1024;
 
 /** Never one found through a relative PATH entry, which would be the workspace's own. */
@@ -56,9 +57,8 @@ export class Objects {
     const id = blobId(bytes);
     const plain = bytes.length >= PLAIN_FROM_BYTES;
     this.#store(plain ? this.#plainPath(id) : this.#loosePath(id), (draft) => {
-      const stored = plain
-        ? bytes
-        : deflateSync(Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]), { level: 1 });
+      if (plain) return writeSparse(draft, bytes);
+      const stored = deflateSync(Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]), { level: 1 });
       fs.writeFileSync(draft, stored, { mode: 0o600 });
       return stored.length;
     });
@@ -274,6 +274,25 @@ export class Objects {
       ...variables,
     };
     return { argv: [this.git, "-c", "core.sharedRepository=0600", ...args], cwd: this.#folder, env };
+  }
+}
+
+/** Leaves holes for runs of zeros, which fill most of a disk image or a preallocated file. Gives the bytes written. */
+function writeSparse(path: string, bytes: Buffer): number {
+  const zeros = Buffer.alloc(HOLE_BYTES);
+  const file = fs.openSync(path, "w", 0o600);
+  try {
+    let written = 0;
+    for (let at = 0; at < bytes.length; ) {
+      const part = bytes.subarray(at, at + HOLE_BYTES);
+      const count = part.equals(zeros) ? 0 : fs.writeSync(file, part, 0, part.length, at);
+      written += count;
+      at += count || part.length;
+    }
+    fs.ftruncateSync(file, bytes.length);
+    return written;
+  } finally {
+    fs.closeSync(file);
   }
 }
 

@@ -214,6 +214,15 @@ test("when the scan after a command fails, the snapshot from before it still ser
   expect([spy.mock.calls.length, r.host("ls")]).toEqual([1, "a\n"]);
 });
 
+test("a file that is mostly zeros comes back byte for byte, and its copy takes little room", async () => {
+  const bytes = Buffer.alloc(9 * MEGABYTE + 5).fill("x", 3 * MEGABYTE - 1, 3 * MEGABYTE + 1);
+  const r = journalled({ image: bytes }, SNAPSHOTS);
+  await r.put("image", "small");
+  await undoTurn(r.place);
+  expect(r.bytes("image").equals(bytes)).toBe(true);
+  expect(Number.parseInt(r.host("du -sm ../data"), 10)).toBeLessThan(5);
+});
+
 test("a turn cannot be undone until it has ended", async () => {
   const r = journalled({ a: "1" }, SNAPSHOTS);
   r.journal.beginTurn("live");
