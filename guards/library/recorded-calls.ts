@@ -73,7 +73,7 @@ export class RecordedCalls {
 const SKIPPED = [".git", ".agent"];
 
 /** Differs whenever a file that is not ignored has been written, added or removed. It opens none of them. */
-export function fingerprint({ machine, workspace }: GuardEnvironment): string {
+function fingerprint({ machine, workspace }: GuardEnvironment): string {
   const hash = createHash("sha256");
   const excluded = new IgnoreRules().with(workspace, machine.readText(join(workspace, ".git/info/exclude")));
   addFolder(hash, workspace, machine, excluded);

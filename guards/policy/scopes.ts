@@ -179,7 +179,7 @@ export function restricted(policy: Policy): Policy {
 }
 
 /** Whether trust would make any difference to it. */
-export function loosens(policy: Policy): boolean {
+function loosens(policy: Policy): boolean {
   const { prompt, roots, sandbox, discipline = {}, rules = [] } = policy;
   const { bootstrapTools, sectionText } = discipline;
   const opensFolders =

@@ -197,7 +197,7 @@ function runRemotely(inner: Inner, outer: Invocation, context: Context): void {
 }
 
 /** What a command prints, for the few where every shell agrees. */
-export function outputOf(name: string, args: readonly Word[], state: ShellState, input: Input): string | undefined {
+function outputOf(name: string, args: readonly Word[], state: ShellState, input: Input): string | undefined {
   if (name === "cat") return args.length === 0 && typeof input === "object" ? input.text : undefined;
   if (name === "pwd") return args.length === 0 && state.folders[0] ? `${state.folders[0].path}\n` : undefined;
   if ((name !== "echo" && name !== "printf") || !args.every((word) => typeof word === "string")) return undefined;

@@ -69,7 +69,7 @@ function loosenings({ extends: parents, prompt, lift, roots, sandbox, discipline
 const EXTENSION_FILE = /^(mcp\.json|plugins[\\/][^\\/]+[\\/](plugin|mcp)\.json)$/;
 
 /** What a plugin.json or an mcp.json would run, as written: it is not validated here. `name` is its path below `.agent`. */
-export function extensionLines(path: string, name: string): string[] {
+function extensionLines(path: string, name: string): string[] {
   if (!EXTENSION_FILE.test(name)) return [];
   let file: Fields;
   try {

@@ -96,7 +96,7 @@ type Keys = (string | number)[];
 const COMMA = /^\s*,/;
 
 /** Turns the value at `keys`, which is `from`, into `to`. */
-export function changed(text: string, keys: Keys, from: unknown, to: unknown): string {
+function changed(text: string, keys: Keys, from: unknown, to: unknown): string {
   if (Bun.deepEquals(from, to)) return text;
   if (to === undefined) return without(text, keys);
   if (Array.isArray(from) && Array.isArray(to)) return changedList(text, keys, from, to);

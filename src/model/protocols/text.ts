@@ -136,7 +136,7 @@ class WrittenHistory {
  * Models repeat ids, which native protocols refuse, so a repeated one is numbered for the log.
  * A result goes back under the id that the model wrote.
  */
-export function freshId(written: string, taken: ReadonlySet<string>): string {
+function freshId(written: string, taken: ReadonlySet<string>): string {
   const stem = asWord(written);
   let id = stem;
   for (let number = 2; taken.has(id); number++) id = `${stem}__${number}`;

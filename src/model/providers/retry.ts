@@ -81,7 +81,7 @@ export interface Clock {
   random(): number;
 }
 
-export const REAL_CLOCK: Clock = { now: () => performance.now(), sleep, random: Math.random };
+const REAL_CLOCK: Clock = { now: () => performance.now(), sleep, random: Math.random };
 
 function sleep(ms: number, signal: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {

@@ -184,7 +184,7 @@ function pipe(libc: Libc): Pipe {
 }
 
 /** All that is written to the pipe, which is closed at its end. */
-export async function* drain({ read }: Pipe): AsyncGenerator<Uint8Array> {
+async function* drain({ read }: Pipe): AsyncGenerator<Uint8Array> {
   try {
     yield* Bun.file(read).stream();
   } finally {

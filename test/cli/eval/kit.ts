@@ -3,7 +3,7 @@ import { OPEN, product } from "#test/support/product.ts";
 /** Each trial starts the executable twice, on a machine that may be busy. */
 export const SLOW = 300_000;
 
-export const CHECK = 'read -r answer <answer.txt && [ "$answer" = 42 ]\n';
+const CHECK = 'read -r answer <answer.txt && [ "$answer" = 42 ]\n';
 export const SOLVE = { code: `${OPEN}await tools.write_file({ path: "answer.txt", content: "42\\n" });` };
 export const shell = (command) => ({
   code: `${OPEN}return await tools.run_shell({ command: ${JSON.stringify(command)} });`,
