@@ -34,6 +34,8 @@ interface Pending {
   notedAs: string;
   /** For a file that stays open: its `versionOf` when it was last read. */
   readAs?: string;
+  /** Another name of the same file, by which a command writes it. */
+  writtenAs?: string;
 }
 
 export interface Settled {
@@ -55,6 +57,8 @@ export class WatchedWrites {
   readonly #movedLarge = new Set<string>();
   /** What commands made outside the workspace. Nobody misses it when they remove it. */
   readonly #madeOutside = new Set<string>();
+  /** By inode, the files to which a command gave a second name. A write by that name changes them too. */
+  readonly #linked = new Map<number, string>();
   #fresh: NotedWrite[] = [];
 
   constructor(place: HistoryPlace, objects: Objects) {
@@ -80,6 +84,8 @@ export class WatchedWrites {
       this.#moving(write.from, write.path);
       if (write.kind === "exchange") this.#moving(write.path, write.from);
     } else this.#writing(write);
+    if (write.kind === "link") this.#linking(write.from);
+    else if (write.kind === "overwrite" || write.kind === "attributes") this.#noteFirstName(write.path);
     return this.#fresh;
   }
 
@@ -94,7 +100,7 @@ export class WatchedWrites {
     const disk = new DiskView(this.#objects.keep);
     this.#zones.refresh();
     for (const [path, pending] of this.#pending) {
-      const busy = open.has(path) || this.#isInFlight(path, pending);
+      const busy = open.has(path) || open.has(pending.writtenAs ?? path) || this.#isInFlight(path, pending);
       if (busy && quietOnly) continue;
       const change = this.#changeAt(path, pending, disk);
       if (change) done.changes.push(change);
@@ -167,6 +173,25 @@ export class WatchedWrites {
       else if (kind !== "overwrite" && kind !== "attributes") this.#madeOutside.add(path);
     } else if (kind === "delete") this.#madeOutside.delete(path);
     if (zone.kind === "covered" && REBUILDABLE_MARKERS.includes(nameOf(path))) this.#zones.refresh();
+  }
+
+  #linking(from: string): void {
+    const inode = this.#zoneOf(from).kind === "covered" ? statsIfReachable(from)?.ino : undefined;
+    if (inode !== undefined && !this.#firstName(inode)) this.#linked.set(inode, from);
+  }
+
+  #firstName(inode: number): string | undefined {
+    const name = this.#linked.get(inode);
+    return name && statsIfReachable(name)?.ino === inode ? name : undefined;
+  }
+
+  #noteFirstName(path: string): void {
+    const stats = this.#linked.size > 0 ? statsIfReachable(path) : undefined;
+    const first = stats && this.#firstName(stats.ino);
+    if (!first || first === path) return;
+    this.#note(first, "write");
+    const pending = this.#pending.get(first);
+    if (pending) pending.writtenAs = path;
   }
 
   #moving(from: string, to: string): void {
