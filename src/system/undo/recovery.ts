@@ -1,6 +1,7 @@
 // Completes the record of turns that a kill cut short. It runs before anything else changes the workspace, since later
 // changes would be taken for the user's.
 import fs from "node:fs";
+import { basename } from "node:path";
 import { changesSince, combined } from "./call-start.ts";
 import { type Change, sameState } from "./change.ts";
 import { DiskView, folderOf, stampOf, statsIfReachable } from "./disk-state.ts";
@@ -52,9 +53,11 @@ export async function recovered(turn: StoredTurn, place: HistoryPlace, objects: 
   const looked = new Set<string>();
   for (const opening of open) {
     let seen: Change[] = [];
-    if (opening.snapshot && !looked.has(opening.snapshot) && fs.existsSync(opening.snapshot)) {
-      looked.add(opening.snapshot);
-      const snapshot = new Snapshot(place, objects, readSnapshot(opening.snapshot));
+    // The history's folder has moved if the workspace has been renamed since.
+    const stored = opening.snapshot && historyPath(place, "snapshots", basename(opening.snapshot));
+    if (stored && !looked.has(stored) && fs.existsSync(stored)) {
+      looked.add(stored);
+      const snapshot = new Snapshot(place, objects, readSnapshot(stored));
       seen = (await snapshot.look(new AbortController().signal)).changes;
     }
     const changes = combined(place.workspace, seen, changesSince(opening, objects)).map((change) => judged(change, at));

@@ -30,6 +30,19 @@ test("a killed run is undone, but not while it runs", async () => {
   expect([p.read("a"), p.exists("b"), p.read("c")]).toEqual(["new", false, "x\n"]);
 });
 
+test("a killed run is undone after its project has been renamed", async () => {
+  const p = project({ "project/a": "1" });
+  const { child } = p.start(["run", "-", "-y", "--workspace", "project"], {
+    stdin: OPEN + shell("echo new > a; sleep 60"),
+  });
+  await until(() => p.read("project/a") === "new\n");
+  child.kill("SIGKILL");
+  await child.exited;
+  p.sh("mv project renamed");
+  await p.cli(["undo", "--workspace", "renamed"]);
+  expect(p.read("renamed/a")).toBe("1");
+});
+
 test("a workspace in a subfolder follows its repository's ignore rules", async () => {
   const p = project({ ".gitignore": "*.log\n/pkg/out\n", "pkg/a": "1", "pkg/kept.log": "k", top: "t" });
   p.sh(`${COMMIT}; git add -f pkg/kept.log`);
