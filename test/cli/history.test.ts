@@ -26,6 +26,8 @@ function project(files) {
   };
 }
 
+const canMount = process.getuid() === 0 && Bun.spawnSync(["unshare", "--mount", "true"]).success;
+
 test("history lists turns and versions from a subfolder, and undo takes a restore back", async () => {
   const p = project({ "src/a": "mine" });
   await p.change(
@@ -98,6 +100,18 @@ test("a call that undo cannot cover is announced, and needs approval if it delet
   const error = await p.error(OPEN + shell("rm small.txt") + shell("echo x > big"));
   expect(error.message).toMatch(/overwrites big, and undo could not take that back.*nobody is here to ask.*pass -y/s);
   expect([p.exists("small.txt"), fs.statSync(p.path("big")).size]).toEqual([false, 3 * 2 ** 30]);
+});
+
+test.skipIf(!canMount)("with no room for any copy, a script needs approval, and making a file does not", async () => {
+  const p = project({ a: "mine", "clean.sh": "rm a" });
+  Bun.spawnSync(["mount", "-t", "tmpfs", "-o", "size=512k", "tmpfs", p.data]);
+  try {
+    const error = await p.error(OPEN + shell("touch new") + shell("sh clean.sh"));
+    expect(error.message).toMatch(/may delete or overwrite files.*is full/s);
+    expect([p.exists("new"), p.exists("a")]).toEqual([true, true]);
+  } finally {
+    Bun.spawnSync(["umount", "--lazy", p.data]);
+  }
 });
 
 test("deleting a folder that holds a file too large to copy needs approval", async () => {

@@ -1,7 +1,7 @@
 // What is done before a call runs so that it loses nothing: a question when undo could not take it back.
 
 import type { Call, Judgement } from "#guards/chain.ts";
-import { isChange, type PathEffect } from "#guards/effect.ts";
+import { type CommandEffect, isChange, type PathEffect } from "#guards/effect.ts";
 import { shownFrom, within } from "#guards/paths.ts";
 import type { Finding } from "#guards/rule-evaluation.ts";
 import { prevailing } from "#guards/verdict.ts";
@@ -22,13 +22,17 @@ export async function coverProblem(
   return workspace.journal.coverProblem?.({ watched: sandboxed, command, paths });
 }
 
-/** Adds a question for each file that the call deletes or overwrites, unless one of the user's rules allows that. */
+/** Adds a question for each file that the call deletes or overwrites, and each command that may do so unseen, unless one of the user's rules allows that. */
 export function askingAboutLoss(judgement: Judgement, problem: string, workspace: string): Judgement {
   const allowed = judgement.findings.filter(({ decision, layer }) => decision === "allow" && layer === "rule");
-  const questions = displacing(judgement.effects, workspace)
+  const known = displacing(judgement.effects, workspace);
+  const questions = (known.length > 0 ? known : changingUnseen(judgement.effects))
     .filter((effect) => !allowed.some((finding) => finding.effect === effect))
     .map((effect): Finding => {
-      const loss = `${effect.access === "delete" ? "deletes" : "overwrites"} ${shownFrom(workspace, effect.real)}`;
+      const loss =
+        effect.kind === "command"
+          ? "may delete or overwrite files"
+          : `${effect.access === "delete" ? "deletes" : "overwrites"} ${shownFrom(workspace, effect.real)}`;
       const reason = `It ${loss}, and undo could not take that back: ${problem}.`;
       return { decision: "ask", rule: "undo-cover", layer: "default", reason, effect };
     });
@@ -48,6 +52,14 @@ export function refuseMaskedCommand(call: Call, { effects }: Judgement, workspac
   });
   const [found] = texts.flatMap(masksIn);
   if (found) throw maskError(shownFrom(workspace, file.real), found);
+}
+
+/** Scripts, and commands that change something without naming what. */
+function changingUnseen(effects: Judgement["effects"]): CommandEffect[] {
+  const namesFiles = effects.some((effect) => effect.kind === "path" && effect.access !== "read");
+  return effects
+    .filter((effect) => effect.kind === "command")
+    .filter(({ changes, script }) => changes && (script || !namesFiles));
 }
 
 /** The effects that delete or overwrite something in the workspace. */
