@@ -1,7 +1,7 @@
 // Puts a session together from a platform's parts. What only programs need is loaded with the first of them.
 import { SessionContext } from "#agent/context/session-context.ts";
 import { SpendingTally } from "#agent/context/tally.ts";
-import type { Emit } from "#agent/events.ts";
+import type { AgentEvent, Emit } from "#agent/events.ts";
 import { Session } from "#agent/session.ts";
 import { tellMemory } from "#extensions/memory/tell-memory.ts";
 import { LOG_VERSION } from "#log/entry.ts";
@@ -25,7 +25,8 @@ export interface OpenSession extends Session, Required<Pick<Runtime, "takeEdits"
 /** Throws a `LogError` when a stored session would go on without the presets that it was given. */
 export function openSession(platform: Platform, given: SessionOptions): OpenSession {
   const observed = platform.observe?.(given.emit, () => options.settings) ?? given.emit;
-  const emit: Emit = (event) => observed(conceal(event, []));
+  // The copied members are those by which the metrics time a reply.
+  const emit: Emit = Object.assign((event: AgentEvent) => observed(conceal(event, [])), { ...observed });
   const options = { ...given, emit };
   const { extensions } = platform;
   const { stored, kind } = options;
