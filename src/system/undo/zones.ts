@@ -28,7 +28,7 @@ export class Zones {
   constructor(place: HistoryPlace, objects: Objects) {
     this.#place = place;
     this.#objects = objects;
-    this.#ownFolders = [childOf(place.workspace, ".agent"), realPath(place.data)];
+    this.#ownFolders = [childOf(place.workspace, ".agent"), realOrGiven(place.data)];
     // Git's state has a record of its own, and a folder named .git is known by its name.
     const git = gitFolderAround(place.workspace);
     if (!isGitPath(git)) this.#ownFolders.push(git);
@@ -80,5 +80,14 @@ export class Zones {
     if (within(this.#home, folder)?.startsWith(".")) return true;
     if (this.#ownFolders.some((own) => within(own, folder) !== undefined)) return true;
     return folder.split("/").some((name) => REBUILDABLE_FOLDERS.includes(name));
+  }
+}
+
+/** A data folder that cannot exist, such as one below a file, is reported when something is to be stored in it. */
+function realOrGiven(path: string): string {
+  try {
+    return realPath(path);
+  } catch {
+    return path;
   }
 }
