@@ -31,7 +31,20 @@ const CALLS = CODE.flatMap((code) => found(code, /(?:^|\$\(|[|&$] |dist\/)cst-pt
 );
 const LONG = /(?<![\w-])--([a-z][a-z-]*)/g;
 /** Flags of other programs and of the project's scripts, which the manual names on their own. */
-const FOREIGN_FLAGS = ["all", "allow-env", "allow-read", "allow-sys", "har", "hard", "install-links", "source"];
+const FOREIGN_FLAGS = [
+  "all",
+  "allow-env",
+  "allow-read",
+  "allow-sys",
+  "delete",
+  "dry-run",
+  "force-with-lease",
+  "har",
+  "hard",
+  "name",
+  "install-links",
+  "source",
+];
 
 /** The names in the first column of the table that has this header. */
 function column(page, header) {
@@ -102,7 +115,7 @@ test("the page of settings is up to date: run bun scripts/settings-page.ts", () 
 
 test("the table of settings has every variable that is read or in the manual, and only flags that exist", () => {
   const VARIABLE = /\bCST_[A-Z_]*[A-Z]\b/g;
-  const setForChildren = ["CST_LINE", "CST_PLUGIN_DIR", "CST_SERVING_MCP", "CST_WORKSPACE"];
+  const setForChildren = ["CST_LINE", "CST_PLUGIN_DIR", "CST_SANDBOX_COMMAND", "CST_SERVING_MCP", "CST_WORKSPACE"];
   const known = [...Object.values(SETTINGS).map(({ variable }) => variable), ...setForChildren];
   expect(without(found(SOURCES.map(read).join("\n"), VARIABLE), known)).toEqual([]);
   const forDevelopers = files("scripts/**/*", "test/{support,bench}/**/*", "docs/examples/**/*").map(read).join("\n");

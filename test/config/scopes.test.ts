@@ -41,6 +41,8 @@ test("scopes go from the machine to the presets, and from the repository's root 
     "ws/pkg/.agent/policy.yml",
     "preset standard",
     "preset basic",
+    "preset keep-work",
+    "preset keep-services",
   ]);
 });
 
@@ -48,6 +50,8 @@ test("an untrusted workspace can add a preset, but not displace the default one 
   const p = product({ ".agent/policy.yaml": "extends: [readonly]", ".agent/presets/standard.yaml": "" });
   expect((await origins(p)).toSorted()).toEqual([
     "preset basic",
+    "preset keep-services",
+    "preset keep-work",
     "preset readonly",
     "preset standard",
     "ws/.agent/policy.yaml",
@@ -56,7 +60,12 @@ test("an untrusted workspace can add a preset, but not displace the default one 
 
 test("a user's preset replaces the default, and still stands on basic", async () => {
   const p = product({ "../config/presets/Team.yaml": "title: Ours" });
-  expect(await origins(p, { preset: ["team"] })).toEqual(["config/presets/Team.yaml", "preset basic"]);
+  expect(await origins(p, { preset: ["team"] })).toEqual([
+    "config/presets/Team.yaml",
+    "preset basic",
+    "preset keep-work",
+    "preset keep-services",
+  ]);
   expect((await p.cli(["presets"])).stdout).toMatch(/^team +Ours/m);
 });
 

@@ -56,7 +56,7 @@ test("a staged move of a link is flagged", async () => {
 });
 
 test("with no time left, one hunk spans all changes", () => {
-  expect(unifiedHunks("a\nb\nc\n", "a\nx\nc\n", 0).patch).toBe("@@ -2,1 +2,1 @@\n-b\n+x\n");
+  expect(unifiedHunks("a\nb\nc\n", "a\nx\nc\n", 0).patch).toBe("@@ -1,3 +1,3 @@\n a\n-b\n+x\n c\n");
 });
 
 test("past 10,000 changes or 256 MB a change is refused, and what was staged stays", async () => {
