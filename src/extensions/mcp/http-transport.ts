@@ -9,7 +9,7 @@ import {
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
 import { codeOf, messageOf } from "#guards/errors.ts";
-import { unlessAborted } from "../unless-aborted.ts";
+import { unlessAborted } from "#system/unless-aborted.ts";
 import { serverFetch } from "./client-defaults.ts";
 import type { HttpAddress } from "./entry.ts";
 import { sessionAuth } from "./sign-in/session-auth.ts";

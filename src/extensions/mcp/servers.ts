@@ -1,9 +1,9 @@
 import type { ToolContext } from "#agent/tools/tool.ts";
 import { messageOf } from "#guards/errors.ts";
+import { unlessAborted } from "#system/unless-aborted.ts";
 import { plainOutput } from "#text/printable.ts";
 import type { OutsideTool } from "../outside-tool.ts";
 import type { ExtensionPlace } from "../place.ts";
-import { unlessAborted } from "../unless-aborted.ts";
 import { type IdleServer, readServers, type ServerList } from "./config.ts";
 import type { Connection } from "./connection.ts";
 import type { ServerConfig } from "./entry.ts";

@@ -1,7 +1,7 @@
 // A plugin's resident worker: started on first use, asked one thing at a time, and never asked the same thing twice.
 
 import { isFields } from "#guards/fields.ts";
-import { unlessAborted } from "../unless-aborted.ts";
+import { unlessAborted } from "#system/unless-aborted.ts";
 import type { Launcher } from "./launch.ts";
 import { PROTOCOL_VERSION, type WorkerEntry } from "./manifest.ts";
 import { bounded, excerpt, type Form } from "./protocol.ts";

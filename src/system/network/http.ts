@@ -1,9 +1,11 @@
 // One request, on a connection of its own.
+
 import type { LookupAddress } from "node:dns";
 import type { LookupFunction } from "node:net";
 // Under its bare name, Bun supplies a stand-in that ignores dispatchers, and with them the choice of address.
 import { Agent } from "undici/index.js";
 import { codeOf, messageOf } from "#guards/errors.ts";
+import { unlessAborted } from "#system/unless-aborted.ts";
 import { type Body, readBody } from "./body.ts";
 
 export interface Limits {
@@ -60,16 +62,6 @@ export async function exchange<T>(request: Request, use: (response: Response) =>
   } finally {
     agent.destroy().catch(() => {});
   }
-}
-
-/** For work that does not heed a signal itself: a name's look-up, or a connection that is still being made. */
-export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }
 
 function pinned(addresses: readonly string[]): LookupFunction {

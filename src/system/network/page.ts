@@ -1,9 +1,11 @@
 // Fetches a page, hop by hop. Only an address that the guards have allowed is connected to.
+
 import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import { codeOf, messageOf } from "#guards/errors.ts";
+import { unlessAborted } from "#system/unless-aborted.ts";
 import { type Body, decodeBody } from "./body.ts";
-import { exchange, type Limits, type Response, TimeLimit, unlessAborted } from "./http.ts";
+import { exchange, type Limits, type Response, TimeLimit } from "./http.ts";
 import type { Page, Visit } from "./web.ts";
 import { webUrl } from "./web.ts";
 

@@ -1,6 +1,6 @@
 import { type AuthOptions, auth, extractWWWAuthenticateParams } from "@modelcontextprotocol/client";
-import { unlessAborted } from "#extensions/unless-aborted.ts";
 import { listenForCallback } from "#system/network/sign-in-callback.ts";
+import { unlessAborted } from "#system/unless-aborted.ts";
 import { signInFetch } from "../client-defaults.ts";
 import type { HttpAddress } from "../entry.ts";
 import { type Grant, oauthClient, saveGrant } from "./grants.ts";

@@ -1,4 +1,4 @@
-/** Stops waiting for `work`, which goes on: others may be waiting for it too. */
+/** Stops waiting for `work`, which goes on: it heeds no signal itself, or others are waiting for it too. */
 export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     const stop = (): void => reject(signal.reason);
