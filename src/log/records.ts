@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { codeOf } from "#guards/errors.ts";
-import { type Fields, isFields } from "#guards/fields.ts";
+import { type Fields, fieldsOf } from "#guards/fields.ts";
 
 const VERSION = 1;
 const KEPT_MS = 30 * 24 * 3600 * 1000;
@@ -28,16 +28,6 @@ export function readRecords<Kind>(path: string): Kind[] {
   if (records.some(({ version }) => Number(version) > VERSION))
     throw new Error(`${path} was written by a newer cst-ptc. Update cst-ptc to use it.`);
   return records.filter((record): record is Fields & Kind => record.version === VERSION);
-}
-
-/** Empty for a torn line. */
-function fieldsOf(line: string): Fields {
-  try {
-    const parsed: unknown = JSON.parse(line);
-    return isFields(parsed) ? parsed : {};
-  } catch {
-    return {};
-  }
 }
 
 function linesOf(path: string): string[] {

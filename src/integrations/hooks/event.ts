@@ -1,5 +1,5 @@
 // Reading the fields of a host's event. What is needed and missing is an error, which blocks the call.
-import { type Fields, isFields } from "#guards/fields.ts";
+import { type Fields, fieldsOf } from "#guards/fields.ts";
 
 export interface ToolUse {
   /** As the host names it. */
@@ -22,16 +22,6 @@ export function text(fields: Fields, ...names: string[]): string {
 
 export function texts(value: unknown): string[] {
   return [value].flat().filter((item) => typeof item === "string");
-}
-
-/** An object, or one that came as JSON text. Anything else has no fields. */
-export function fieldsOf(value: unknown): Fields {
-  try {
-    const parsed: unknown = typeof value === "string" ? JSON.parse(value) : value;
-    return isFields(parsed) ? parsed : {};
-  } catch {
-    return {};
-  }
 }
 
 export function parseEvent(json: string): Fields {

@@ -2,9 +2,10 @@
 
 import { CHECK_SECONDS } from "#agent/dispatch/proof.ts";
 import type { Fields } from "#guards/fields.ts";
+import { fieldsOf } from "#guards/fields.ts";
 import { selfCommand } from "#system/process/self.ts";
 import { plainOutput } from "#text/printable.ts";
-import { fieldsOf, optionalText } from "./event.ts";
+import { optionalText } from "./event.ts";
 import type { HookContext } from "./host.ts";
 
 const MOST_RETURNS = 3;

@@ -1,11 +1,13 @@
 // The kinds of tool that hosts have, and what a call of each would do.
+
 import { join } from "node:path";
 import { argumentEffects } from "#guards/calls/argument-effects.ts";
 import type { Effect } from "#guards/effect.ts";
 import type { Fields } from "#guards/fields.ts";
+import { fieldsOf } from "#guards/fields.ts";
 import type { Todo } from "#guards/guard.ts";
 import { patchEffects } from "#guards/patch/parse.ts";
-import { fieldsOf, optionalText, text, texts } from "./event.ts";
+import { optionalText, text, texts } from "./event.ts";
 import type { Change } from "./session-state.ts";
 
 export interface HostTool {

@@ -1,6 +1,7 @@
 import type { Effect } from "#guards/effect.ts";
 import type { Fields } from "#guards/fields.ts";
-import { exitCodeIn, fieldsOf, namedToolUse, optionalText, texts } from "../event.ts";
+import { fieldsOf } from "#guards/fields.ts";
+import { exitCodeIn, namedToolUse, optionalText, texts } from "../event.ts";
 import { OR_BLOCK } from "../hook-line.ts";
 import type { Host } from "../host.ts";
 import * as tools from "../tools.ts";

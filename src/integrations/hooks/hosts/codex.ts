@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import type { Fields } from "#guards/fields.ts";
+import { fieldsOf } from "#guards/fields.ts";
 import { patchEffects } from "#guards/patch/parse.ts";
 import { literalWords } from "#guards/shell/quoting.ts";
-import { exitCodeIn, fieldsOf, namedToolUse, optionalText, texts } from "../event.ts";
+import { exitCodeIn, namedToolUse, optionalText, texts } from "../event.ts";
 import { OR_BLOCK, POSIX_OR_BLOCK } from "../hook-line.ts";
 import type { Host } from "../host.ts";
 import * as tools from "../tools.ts";

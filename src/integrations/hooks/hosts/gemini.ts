@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import type { Fields } from "#guards/fields.ts";
+import { fieldsOf } from "#guards/fields.ts";
 import type { ToolUse } from "../event.ts";
-import { fieldsOf, namedToolUse, optionalText } from "../event.ts";
+import { namedToolUse, optionalText } from "../event.ts";
 import { OR_BLOCK } from "../hook-line.ts";
 import type { Host } from "../host.ts";
 import * as tools from "../tools.ts";
