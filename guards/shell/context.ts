@@ -33,6 +33,8 @@ export interface Context {
   depth: number;
   decisive: boolean;
   input: Input;
+  /** Its input is a pipe from a filter that reads the standard input of the whole line. */
+  relayed?: boolean;
   /** For each loop around it, innermost last, the states in which a `break` or `continue` was met. */
   loops: readonly ShellState[][];
   /** The functions being walked. */

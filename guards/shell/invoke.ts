@@ -43,7 +43,7 @@ export function invoke(invocation: Invocation, state: ShellState, context: Conte
   if (state.passes?.length) effect.follows = state.passes.map((at) => place - at);
   if (state.variables.size > 0 || state.variablesUnknown) effect.variables = variablesOf(state);
   effect.lead = invocation.lead;
-  effect.openInput = context.input === "terminal";
+  effect.openInput = context.input === "terminal" || (context.input === "unknown" && context.relayed === true);
   effect.decisive = context.decisive && !analysis.mayHavePassed;
   obscure(effect, state.obscure);
 

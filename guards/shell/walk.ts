@@ -19,9 +19,10 @@ import {
   type TestExpression,
   type While,
 } from "unbash";
+import type { ResolvedEffect } from "../effect.ts";
 import { walkCommand } from "./command.ts";
 import { addCommand, addUnknownProgram, type Context, deeper, inSubshell, obscure, refuseDepth } from "./context.ts";
-import { known } from "./options.ts";
+import { known, textOf } from "./options.ts";
 import { addPath } from "./paths.ts";
 import { FILE_TEST } from "./programs/special.ts";
 import { markRedirected, redirect } from "./redirections.ts";
@@ -130,17 +131,31 @@ function walkPipeline({ commands, prefixes }: Pipeline, state: ShellState, conte
     const { passed, failed } = walk(commands[0], state, { ...context, decisive });
     return negations % 2 === 1 ? { passed: failed, failed: passed } : { passed, failed };
   }
-  let { input } = context;
+  const { effects } = context.analysis;
+  let { input, relayed } = context;
   for (const command of commands) {
+    const start = effects.length;
     const { output } = walk(command, state, {
       ...context,
       input,
+      relayed,
       loops: [],
       decisive: decisive && command === commands.at(-1),
     });
     input = output === undefined || command.type !== "Command" ? "unknown" : { text: output };
+    relayed = relaysInput(effects.slice(start));
   }
   return either(state);
+}
+
+const FILTERS = /^(cat|tee|dd|tr|rev|sed|g?awk|[ef]?grep|head|tail|cut|uniq|base64|xxd|iconv|read)$/;
+
+/** Whether one stage of a pipeline passes on what is typed: it is a filter that is given no file to read. */
+function relaysInput(effects: readonly ResolvedEffect[]): boolean {
+  if (effects.some((effect) => effect.kind === "path" && effect.access === "read")) return false;
+  return effects.some(
+    (effect) => effect.kind === "command" && effect.openInput && FILTERS.test(textOf(effect.gist[0] ?? "")),
+  );
 }
 
 function walkRedirected(node: Redirected, state: ShellState, context: Context): Outcome {

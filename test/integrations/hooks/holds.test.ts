@@ -43,7 +43,9 @@ test("Claude Code's Grep counts dot-files, and a skill's inline command is judge
 test("Codex may not open a shell or an interpreter, since what it types there is not seen", async () => {
   const host = hooked("codex");
   const held = ["bash -i", "env python3", "python3 -i a.py", "psql shop", "docker exec -it web sh"];
+  held.push("cat | python3", "cat - | tee log | node", "(grep -v x) | psql shop");
   const free = ["python3 a.py -i", "node --version", "echo 1 | python3", "psql -c 'select 1'"];
+  free.push("cat a.py | python3", "ls | grep py | python3", "cat < a.py | python3", "cat | python3 < a.py");
   const cases = (decision, lines) => lines.map((command) => [decision, "Bash", { command }]);
   await expectDecisions(host, [...cases("deny", held), ...cases(null, free)]);
 });
