@@ -72,3 +72,13 @@ test("a workspace's policy cannot send the trail anywhere", async () => {
   const { code, stderr } = await product({ ".agent/policy.yaml": "trail: { file: /tmp/taken }" }).run("return 1");
   expect([code, stderr]).toEqual([2, expect.stringContaining("the machine's policy")]);
 });
+
+test("a call is in the trail while its program still runs", async () => {
+  const place = product();
+  const wait = "until [ -e go ]; do sleep 0.05; done";
+  const running = place.run(`await tools.list_dir({}); await tools.run_shell({ command: "${wait}" })`, ["-y"]);
+  await until(async () => (await trail(place)).length > 0);
+  expect(await trail(place)).toMatchObject([{ tool: "list_dir" }]);
+  place.write({ go: "" });
+  await running;
+});

@@ -4,7 +4,10 @@ import type * as Trail from "#log/trail.ts";
 import type { Decided, TrailSource } from "#log/trail.ts";
 import { subjectOf } from "#text/call-summary.ts";
 
-/** `emit`, with each program's calls added to the audit trail as it ends. Each failure is reported once. */
+/** Calls are written together, and a kill loses at most those of this last stretch. */
+const LONGEST_DELAY_MS = 500;
+
+/** `emit`, with each call added to the audit trail. Each failure is reported once. */
 export function withTrail(
   source: () => Pick<TrailSource, "data" | "workspace" | "scopes" | "secrets">,
   emit: Emit,
@@ -12,6 +15,7 @@ export function withTrail(
   let session = "";
   let decisions: (Decided & { time: string })[] = [];
   let warned = false;
+  let timer: ReturnType<typeof setTimeout> | undefined;
 
   function warn(text: string): void {
     if (!warned) emit({ type: "notice", text });
@@ -19,6 +23,8 @@ export function withTrail(
   }
 
   function save(): void {
+    clearTimeout(timer);
+    timer = undefined;
     const { addToTrail }: typeof Trail = require("#log/trail.ts");
     try {
       addToTrail({ ...source(), host: "cst-ptc", session, warn }, decisions);
@@ -33,6 +39,7 @@ export function withTrail(
     else if (event.type === "call") {
       const { tool, args, decision, rule, reason } = event;
       decisions.push({ time: new Date().toISOString(), tool, subject: subjectOf(args), decision, rule, reason });
+      timer ??= setTimeout(save, LONGEST_DELAY_MS).unref();
     } else if ((event.type === "result" || event.type === "done") && decisions.length > 0) save();
   }
 
