@@ -35,3 +35,18 @@ test.each([
     await p.value(`${TRIED} await ${call}; return await tried(tools.write_file({ path: "b", content: "" }))`, ["-y"]),
   ).toBe(expected);
 });
+
+test("a rule that waits for a tool sleeps until its call, and stays awake in the resumed session", async () => {
+  const p = product();
+  p.policy([{ id: "tainted", decision: "deny", tools: ["write_file"], after: { tool: "list_*" } }]);
+  const write = 'await tried(tools.write_file({ path: "b", content: "" }))';
+  expect(
+    await p.value(`${TRIED} return [${write}, await tools.list_dir({}) && ${write}]`, ["-y", "--preset", "basic"]),
+  ).toEqual(["ran", "denied"]);
+  const { results } = await p.agent([{ code: `${TRIED} return ${write}` }], ["-y", "--preset", "basic"]);
+  expect(results.at(-1).value).toBe("ran");
+  await p.agent([{ code: "await tools.list_dir({})" }], ["-y", "--preset", "basic"]);
+  expect(
+    (await p.agent([{ code: `${TRIED} return ${write}` }], ["-y", "--preset", "basic", "-c"])).results.at(-1).value,
+  ).toBe("denied");
+});

@@ -108,6 +108,15 @@ test("a read wakes an after.read rule", async () => {
   expect(await fetch()).toBe("deny");
 });
 
+test("a tool's call wakes an after.tool rule, under the name that the policy gives the tool", async () => {
+  const host = hooked("claude-code");
+  host.policy([{ id: "tainted", decision: "deny", commands: ["make"], after: { tool: "web_fetch" } }]);
+  expect(await host.decision(...bash("make"))).toBe(null);
+  await host.before("WebFetch", { url: "https://site.example" });
+  await host.after("WebFetch", { url: "https://site.example" });
+  expect(await host.decision(...bash("make"))).toBe("deny");
+});
+
 test("a failing check sends the model back three times, and a passing one completes the goal", async () => {
   const host = hooked("claude-code", { flags });
   expect(await host.stop()).toBe(null);

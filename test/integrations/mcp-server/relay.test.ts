@@ -41,6 +41,15 @@ test("a tool rule fits the plain name or the long one, and the server never sees
   expect(place.read("seen")).not.toMatch(/drop|wipe/);
 });
 
+test("a rule that waits for a tool holds once that tool has been called", async () => {
+  const client = await connect(relayed([{ ...DROP, after: { tool: "browse" } }]), RELAY);
+  expect([await refused(client, "drop"), await refused(client, "browse"), await refused(client, "drop")]).toEqual([
+    false,
+    false,
+    true,
+  ]);
+});
+
 test("an exception holds under either name, and CST_MCP_NAME names the server", async () => {
   const place = relayed([{ id: "only", decision: "deny", tools: ["*"], except: ["add", "mcp__db__sum"] }]);
   const client = await connect(place, RELAY, { env: { CST_MCP_NAME: "db" } });
