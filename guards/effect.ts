@@ -34,6 +34,8 @@ export interface PathEffect {
   via?: "argument" | "redirection";
   /** A folder whose files' contents are read: all of them, those not ignored, or those that are not dot-files either. */
   deep?: "all" | "unignored" | "visible";
+  /** A command shows only its name, size and times, or those of what is in it. */
+  listed?: true;
   /** A command deletes it with all that is in it, and it is not a folder that a build or an install makes again. */
   recursive?: true;
 }
@@ -76,7 +78,7 @@ export interface CommandEffect {
   network: boolean;
   /** The real path of the existing script or executable that it runs by path: `./build.sh`, `sh build.sh`. */
   script?: string;
-  /** It reads the standard input of the whole line, so whoever can write there can talk to it. */
+  /** It reads the standard input of the whole line, perhaps through a filter, so whoever can write there can talk to it. */
   openInput?: boolean;
   /** If the whole line exits 0, then this command ran and exited 0. */
   decisive: boolean;

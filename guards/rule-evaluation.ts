@@ -136,6 +136,8 @@ export class RuleEvaluation {
     const command = effect?.kind === "command" ? effect : undefined;
     const undoable = this.#context.undoable === true && !command?.remote;
     if (rule.source.undoable === !undoable) return false;
+    const listed = effect?.kind === "path" && effect.listed === true && this.#context.sandbox !== undefined;
+    if (rule.source.listings === !listed) return false;
     if (!rule.source.unless && !rule.source.after) return true;
     const before = (): readonly ResolvedEffect[] =>
       command ? this.#effects.slice(0, this.#effects.indexOf(command)) : [];

@@ -25,6 +25,8 @@ rules:
     outside: true
     via: command
     access: read
+    # Any script in the sandbox can list a folder, so a question about `ls` there would protect nothing.
+    listings: false
     except:
       - $TMP
       - /tmp

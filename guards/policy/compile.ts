@@ -21,7 +21,7 @@ export interface CompiledRule {
   /** The kinds of effect that it selects. None for a rule that names only tools: that one is about whole calls. */
   kinds: readonly Kind[];
   coversArgs(args: unknown): boolean;
-  /** Leaves `args`, `undoable`, `unless` and `after` aside. */
+  /** Leaves `args`, `undoable`, `listings`, `unless` and `after` aside. */
   covers(effect: ResolvedEffect): Match;
   /** The paths of `after.read`. */
   awaitedRead?: PathMatcher;

@@ -12,7 +12,17 @@ import { wildcards } from "./wildcards.ts";
 
 const SELECTORS = ["tools", "paths", "commands", "hosts", "branches", "access"] as const;
 /** A rule with one of these does not always apply. */
-const CONDITIONS = ["tools", "args", "unless", "after", "undoable", "variables", "without", "remote"] as const;
+const CONDITIONS = [
+  "tools",
+  "args",
+  "unless",
+  "after",
+  "undoable",
+  "listings",
+  "variables",
+  "without",
+  "remote",
+] as const;
 
 /** `tools` are the tools known to exist. Built-in presets are left out: a user cannot mend those. */
 export function deadRules(chain: GuardChain, tools: readonly string[]): string[] {

@@ -31,6 +31,7 @@ export interface Rule {
   unknown?: string[];
   remote?: boolean;
   undoable?: boolean;
+  listings?: boolean;
   unless?: { passed: string[] };
   after?: { read?: string[]; tool?: string[] };
 

@@ -57,6 +57,7 @@ const ruleFields = z.strictObject({
   unknown: list(text).describe("Only commands with a word written like this, whose value is known only when it runs."),
   remote: flag.describe("Only commands that run, or do not run, through ssh or in a container."),
   undoable: flag.describe("Only calls that undo can, or cannot, take back."),
+  listings: flag.describe("Only paths of which a sandboxed command does, or does not, show just names and sizes."),
   unless: z
     .strictObject({ passed: list(name).unwrap() })
     .optional()
@@ -89,6 +90,7 @@ function misplacedKey(rule: Rule): [key: keyof Rule, message: string] | undefine
     return ["id", "the rule selects nothing: give it paths, commands, hosts or tools"];
   }
   if (rule.access && !onPaths) return ["access", "access narrows paths: add paths, or take it out"];
+  if (rule.listings !== undefined && !onPaths) return ["listings", "listings narrows paths: add paths, or take it out"];
   if (rule.intact && !rule.paths) return ["intact", "intact is about files: add paths, or take it out"];
   if (rule.via && !onPaths && !onHosts) return ["via", "via narrows paths or hosts: add one, or take it out"];
   const narrowing = COMMAND_NARROWING.find((key) => rule[key] !== undefined);

@@ -73,6 +73,7 @@ function pathEffects(use: PathUse, origin: Origin): PathEffect[] | undefined {
   if (use.guessed && /\s/.test(path) && !machine.kind(effect.real)) return [];
   if (use.guessed && use.use === "read" && isNowhere(path, origin.analysis.location)) return [];
   if (use.use === "make") return [effect.folder ? { ...effect, access: "read" } : { ...effect, folder: true }];
+  if (use.use === "list") return [{ ...effect, listed: true }];
   if (use.deep && effect.folder) effect.deep = use.deep;
   if (effect.deep && use.only) return [narrowed(effect, use.only)];
   if (!use.contents) return [effect];
@@ -117,7 +118,7 @@ function resolveUse(use: PathUse["use"], given: string, { analysis, folder, via 
   const keepLastLink = use === "delete" && !/\/\.?$/.test(given);
   const { real, kind } = locate(location.machine, start, own, { keepLastLink });
   const path = own.includes("..") ? pastDots(own, start, analysis) : spelledFrom(folder?.path ?? start, own);
-  const access = use === "read" || use === "delete" ? use : kind ? "modify" : "create";
+  const access = use === "read" || use === "list" ? "read" : use === "delete" ? use : kind ? "modify" : "create";
   return { kind: "path", access, path, real, folder: kind === "folder", via };
 }
 

@@ -2,8 +2,8 @@
 import type { PathEffect, Word } from "../effect.ts";
 
 export interface PathUse {
-  /** `make` creates a folder unless it is there. */
-  use: "read" | "write" | "delete" | "make";
+  /** `make` creates a folder unless it is there. `list` reads names, sizes and times, and no contents. */
+  use: "read" | "list" | "write" | "delete" | "make";
   path: Word;
   deep?: PathEffect["deep"];
   /** With `deep`: only files with one of these names are read. */

@@ -69,3 +69,20 @@ test("git's folder and the agent's own are read but not written, whatever a rule
     expect(g.verdict(read(`../config/${name}`))).toBe("deny credentials");
   expect(g.judge([write(".gitignore"), write(".github/workflows/ci.yml")]).decision).toBe("allow");
 });
+
+test("in the sandbox, names outside the workspace are listed unasked, and contents and secrets are not", () => {
+  const g = guarded();
+  const verdict = (line, sandbox?) => g.verdict({ kind: "command", line }, { sandbox });
+  const listings = ["ls -la /srv/notes", "du -sh /srv", "stat /srv/a", "find /srv -name a", "test -e /srv/a"];
+  for (const line of listings)
+    expect([line, verdict(line, "hides-from-all"), verdict(line)]).toEqual([line, "allow mode", "ask outside-read"]);
+  const reads = [
+    "cat /srv/a",
+    "ls /srv; cat /srv/a",
+    "find /srv -exec od {} +",
+    "du -X /srv/a",
+    "tree --hintro /srv/a",
+  ];
+  for (const line of reads) expect([line, verdict(line, "hides-from-all")]).toEqual([line, "ask outside-read"]);
+  expect(verdict("ls ~/.ssh/id_rsa", "hides-from-all")).toBe("deny secrets");
+});

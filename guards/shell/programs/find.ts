@@ -30,7 +30,9 @@ export function findUsage(args: readonly Word[]): Usage {
   while (at < args.length && !/^(-.|[(!]$)/.test(startOf(args[at] ?? ""))) at++;
   const roots = at > first ? args.slice(first, at) : ["."];
   const expression = args.slice(at);
-  let paths: PathUse[] = uses("read", roots);
+  // A command that it runs gets the paths only then, so the roots stand for what that reads.
+  const runs = expression.some((word) => RUNS.test(known(word) ?? ""));
+  let paths: PathUse[] = uses(runs ? "read" : "list", roots);
   const inner: Inner[] = [];
   let changes: string | undefined;
 

@@ -127,7 +127,7 @@ export function testUsage(args: readonly Word[]): Usage {
   const paths = args.filter((_, at) => FILE_TEST.test(known(args[at - 1]) ?? ""));
   const subscript = args.some((word, at) => args[at - 1] === "-v" && textOf(word).includes("["));
   return {
-    paths: uses("read", paths),
+    paths: uses("list", paths),
     inner: subscript ? [{ run: { line: { source: "test -v", prefix: "", many: true } } }] : [],
   };
 }

@@ -6,8 +6,8 @@ const WRITES = "it writes files";
 
 const READERS: Record<string, Row> = {
   [`echo printf true false : pwd sleep seq expr basename dirname tr whoami id groups uname nproc uptime free ps
-    pgrep pidof which whereis type tty locale printenv getconf lscpu lsblk lsmem who w users logname cal factor yes
-    dirs times help numfmt clear vmstat lsusb lsb_release sw_vers vm_stat iostat pstree lsmod findmnt`]: {
+    pgrep pidof which whereis type tty locale printenv getconf lscpu lsblk lsmem w logname cal factor yes
+    dirs times help numfmt clear vmstat lsusb lsb_release sw_vers vm_stat iostat pstree lsmod`]: {
     operands: "text",
   },
   jobs: { operands: "text", unsafe: "-x" },
@@ -41,9 +41,11 @@ const READERS: Record<string, Row> = {
     reads: "--from-file",
     unsafe: "-i -s --inplace --in-place --split-exp --split-exp-file --from-file --security-enable-system-operator",
   },
-  [`cat rev zcat bzcat xzcat zipinfo sum cksum md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum md5 readlink
-    df tsort`]: {},
-  "ls dir vdir": { text: "-I -w -T --ignore --hide --width --sort --format --time-style" },
+  [`cat rev zcat bzcat xzcat zipinfo sum cksum md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum md5
+    tsort who users`]: {},
+  "readlink df": { operands: "list" },
+  findmnt: { operands: "text", reads: "-F --tab-file" },
+  "ls dir vdir": { operands: "list", text: "-I -w -T --ignore --hide --width --sort --format --time-style" },
   "head tail": { text: "-n -c --lines --bytes --pid" },
   tac: { text: "-s --separator" },
   wc: { reads: "--files0-from", unsafe: "--files0-from" },
@@ -63,11 +65,20 @@ const READERS: Record<string, Row> = {
   "nm objdump readelf size c++filt addr2line": { operands: "guess", text: "-j -M", unsafe: "--plugin" },
   iconv: { text: "-f -t --from-code --to-code", writes: "-o --output" },
   lspci: { operands: "text", text: "-s -d", reads: "-i -F -p", unsafe: "-q -Q -M -H -A -O" },
-  realpath: { text: "--relative-to --relative-base" },
-  stat: { text: "-c --format --printf" },
+  realpath: { operands: "list", text: "--relative-to --relative-base" },
+  stat: { operands: "list", text: "-c --format --printf" },
   file: { text: "-e -F -P", reads: "-m -f --magic-file --files-from", unsafe: "-C --compile" },
-  du: { text: "-d -B -t --max-depth --exclude --threshold", reads: "-X --exclude-from --files0-from" },
-  tree: { text: "-L -P -I -H -T --filelimit --charset --sort", writes: "-o", unsafe: "-R -o" },
+  du: {
+    operands: "list",
+    text: "-d -B -t --max-depth --exclude --threshold",
+    reads: "-X --exclude-from --files0-from",
+  },
+  tree: {
+    text: "-L -P -I -H -T --filelimit --charset --sort",
+    reads: "--hintro --houtro --gitfile --infofile",
+    writes: "-o",
+    unsafe: "-R -o",
+  },
   date: { operands: "text", text: "-d --date", reads: "-f -r --file --reference", unsafe: "-s --set", joined: "-I" },
   hostname: { operands: "text", unsafe: "-F -b --file --boot" },
   sort: {
