@@ -3,6 +3,7 @@ import { blanksIn } from "#config/base.ts";
 import { type Endpoint, findEndpoint, listProviders, missingBase, withKey } from "#config/connection.ts";
 import { isMinimal } from "#config/tools.ts";
 import { presetNames } from "#conversation/session/scopes.ts";
+import { passedOver } from "#extensions/passed-over.ts";
 import { messageOf } from "#guards/errors.ts";
 import { isFields } from "#guards/fields.ts";
 import { ADVISED_WINDOW, howToRaiseWindow } from "#model/providers/local-window.ts";
@@ -11,6 +12,7 @@ import { hideQuotedSecrets } from "#model/providers/secrets.ts";
 import { sandboxLines } from "#platform/local/guard-status.ts";
 import { FLAG_HINTS } from "#platform/local/hints.ts";
 import { connectModel } from "#platform/local/model.ts";
+import { LocalNoteFiles } from "#platform/local/note-files.ts";
 import { findShell } from "#system/process/find-shell.ts";
 import { findGit } from "#system/undo/objects.ts";
 import { shortened } from "#text/call-summary.ts";
@@ -25,6 +27,7 @@ export async function doctor(invocation: Invocation): Promise<number> {
   const setup = await readSetup(invocation, { fallback: "standard" });
   const { workspace, config, data, temp } = setup.folders;
   const extensions = await extensionLines(setup);
+  const unread = passedOver(setup.extensions.place);
   const plugin = setup.extensions.plugins?.provider;
   const sections = {
     Sandbox: sandboxLines(setup),
@@ -32,7 +35,9 @@ export async function doctor(invocation: Invocation): Promise<number> {
     Guards: guardLines(setup),
     Hooks: await hookLines(invocation),
     Model: plugin ? [`Provider: the plugin ${plugin.name}`] : modelLines(invocation, setup),
+    Instructions: await instructionLines(setup),
     Extensions: extensions,
+    "Passed over": unread.length > 0 ? unread : ["nothing"],
     Undo: undoLines(setup),
     Folders: [`Workspace: ${workspace}`, `Config: ${config}`, `Data: ${data}`, `Temp: ${temp}`],
   };
@@ -72,6 +77,23 @@ function guardLines(setup: Setup): string[] {
     ...untrusted.map((file) => `Not trusted, so it only tightens: ${file}`),
     `Web search: ${search ? new URL(search.url).origin : "not set up"}`,
   ];
+}
+
+/** Those of the workspace's own folder and above. Files in its subfolders are read when the work gets there. */
+async function instructionLines(setup: Setup): Promise<string[]> {
+  if (!setup.tuning.context.notes) return ["None is read, since CST_NO_PROJECT_NOTES is set."];
+  const lines: string[] = [];
+  const files = new LocalNoteFiles(
+    setup.folders,
+    () => setup,
+    (event) => event.type === "notice" && lines.push(event.text),
+  );
+  for (const name of files.standing()) {
+    if ((await files.read(name)) === undefined) continue;
+    lines.push(name, ...files.importsOf(name).map((imported) => `  imports ${imported}`));
+  }
+  lines.push(...files.shadowed().map((name) => `${name} is passed over, since there is an AGENTS.md.`));
+  return lines.length > 0 ? lines : ["There is no AGENTS.md, CLAUDE.md or GEMINI.md. /init writes one."];
 }
 
 /** Nothing is started, so a server's state is not known. */

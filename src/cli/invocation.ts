@@ -4,16 +4,18 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { keyVariables } from "#config/connection.ts";
 import { findGuardSettings } from "#config/guard-settings.ts";
+import { trustHolders } from "#config/imported-files.ts";
 import { loadScopes, type ScopeChoice } from "#config/scopes.ts";
 import { readSearchSettings } from "#config/search.ts";
-import { misspeltVariables, readSettings, unknownSettings } from "#config/settings.ts";
+import { misspeltVariables, readSettings, setting, settingsFile, unknownSettings } from "#config/settings.ts";
 import { isMinimal } from "#config/tools.ts";
 import { findTuning } from "#config/tuning.ts";
 import type { ConversationOptions } from "#conversation/conversation.ts";
 import { Extensions } from "#extensions/extensions.ts";
 import type { ServerList } from "#extensions/mcp/config.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
-import { agentHolders, findFolders } from "#guards/config/folders.ts";
+import { findFolders } from "#guards/config/folders.ts";
+import { absolutePath } from "#guards/paths.ts";
 import { deniedVariables, hostLimits } from "#guards/policy/settings.ts";
 import { type Image, MOST_IMAGES } from "#log/entry.ts";
 import { readImage } from "#platform/local/images.ts";
@@ -82,7 +84,10 @@ export async function readSetup({ flags, env }: Invocation, choice: ScopeChoice)
   const workspaceConfig = !flags["no-workspace-config"];
   const extensions = new Extensions({
     folders,
-    holders: workspaceConfig ? agentHolders(folders.workspace) : [],
+    holders: workspaceConfig ? trustHolders(folders) : [],
+    skillFolders: setting("skill_folders", { env, file: settingsFile(folders.config) })?.map((path) =>
+      absolutePath(path, { cwd: folders.config, home: folders.home }),
+    ),
     workspaceConfig,
     env,
     inheritable: (keys) =>

@@ -1,5 +1,6 @@
 // `trust`, `untrust` and `permissions`: what of a workspace's `.agent` may loosen the guards.
 
+import { projectFolders, trustHolders } from "#config/imported-files.ts";
 import { forgetAnswers, readAnswers } from "#config/permissions.ts";
 import { updateTrust } from "#config/trust.ts";
 import { reviewTrust } from "#config/trust-review.ts";
@@ -13,11 +14,11 @@ import { EXIT, stdout } from "./process.ts";
 
 export async function trust({ flags, env }: Invocation): Promise<number> {
   const folders = findFolders(flags.workspace ?? ".", env);
-  const reviews = agentHolders(folders.workspace)
+  const reviews = trustHolders(folders)
     .map((holder) => ({ holder, ...reviewTrust(folders, holder) }))
     .filter(({ lines }) => lines.length > 0);
   if (reviews.length === 0) {
-    stdout("There is nothing to trust: this workspace has no policy or extension in .agent.\n");
+    stdout("There is nothing to trust: this workspace has no policy or extension.\n");
     return EXIT.ok;
   }
   for (const { holder, lines } of reviews)
@@ -33,7 +34,7 @@ export async function trust({ flags, env }: Invocation): Promise<number> {
 
 export function untrust({ flags, env }: Invocation): number {
   const { workspace, config } = findFolders(flags.workspace ?? ".", env);
-  for (const holder of new Set([workspace, ...agentHolders(workspace)])) updateTrust(config, holder, () => undefined);
+  for (const holder of projectFolders(workspace)) updateTrust(config, holder, () => undefined);
   stdout("This workspace is not trusted. Its deny, ask and warn rules still count.\n");
   return EXIT.ok;
 }

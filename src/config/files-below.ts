@@ -14,12 +14,15 @@ export function kindOf(path: string): "file" | "folder" | undefined {
   }
 }
 
-/** The files that trust covers at or below `path`. Links are followed, as a process would follow them. */
-export function* filesBelow(path: string, above: readonly string[] = []): Generator<string> {
+/**
+ * The files that trust covers at or below `path`. Links are followed, as a process would follow them.
+ * `depth` is how many folders deep it looks.
+ */
+export function* filesBelow(path: string, depth = Infinity, above: readonly string[] = []): Generator<string> {
   const kind = kindOf(path);
   if (kind === "file") yield path;
-  if (kind !== "folder") return;
+  if (kind !== "folder" || above.length === depth) return;
   const real = realpathSync(path);
   if (above.includes(real)) return;
-  for (const name of readdirSync(path)) yield* filesBelow(join(path, name), [...above, real]);
+  for (const name of readdirSync(path)) yield* filesBelow(join(path, name), depth, [...above, real]);
 }

@@ -14,6 +14,11 @@ export const TEXT: Kind<string> = {
   read: (given) => (typeof given === "string" && given.trim()) || undefined,
 };
 
+export const PATHS: Kind<string[]> = {
+  wanted: "a list of paths, or paths with commas between",
+  read: (given) => (typeof given === "string" && given !== "{…}" ? given.split(/\s*,\s*/).filter(Boolean) : undefined),
+};
+
 export const OBJECT: Kind<Fields> = { wanted: "an object", read: (given) => (isFields(given) ? given : undefined) };
 
 const ON = /^(1|true|on|yes)$/i;

@@ -18,6 +18,7 @@ import {
   OBJECT,
   objectOf,
   oneOf,
+  PATHS,
   PRICE,
   SWITCH,
   TEXT,
@@ -151,7 +152,18 @@ const CONTEXT = {
     default: 0.9,
     help: "The hit rate that the [cache report](caching.md) compares with",
   },
-  no_project_notes: { variable: "CST_NO_PROJECT_NOTES", kind: SWITCH, default: false, help: "Read no `AGENTS.md`" },
+  no_project_notes: {
+    variable: "CST_NO_PROJECT_NOTES",
+    kind: SWITCH,
+    default: false,
+    help: "Read no `AGENTS.md`, `CLAUDE.md` or `GEMINI.md`",
+  },
+  skill_folders: {
+    variable: "CST_SKILL_FOLDERS",
+    file: true,
+    kind: PATHS,
+    help: "More folders of [skills](extensions.md#skills). A relative path starts at the config folder",
+  },
 } as const satisfies Record<string, Setting>;
 
 const GUARDS = {

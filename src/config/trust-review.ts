@@ -1,4 +1,4 @@
-// What `trust` would trust in one `.agent` folder.
+// What `trust` would trust in one folder: its `.agent`, and the servers and roles that other agents keep there.
 import { readdirSync } from "node:fs";
 import { isAbsolute, join, relative } from "node:path";
 import type { Folders } from "#guards/config/folders.ts";
@@ -11,7 +11,8 @@ import { describeAnswer } from "#guards/policy/answers.ts";
 import { parsePolicy } from "#guards/policy/parse.ts";
 import type { Policy } from "#guards/policy/policy.ts";
 import { assembleScopes } from "#guards/policy/scopes.ts";
-import { filesBelow } from "./files-below.ts";
+import { filesBelow, kindOf } from "./files-below.ts";
+import { IMPORTED_FILES } from "./imported-files.ts";
 import { answerDigest, readAnswers } from "./permissions.ts";
 import { diskPolicySource } from "./policy-source.ts";
 import { policyFilesIn } from "./scopes.ts";
@@ -28,7 +29,7 @@ interface TrustReview {
 
 export function reviewTrust(folders: Folders, holder: string): TrustReview {
   const folder = join(holder, ".agent");
-  const files = new Map(filesIn(folder).map((path) => [path, digest(readBytes(path) ?? "")]));
+  const files = new Map(filesIn(holder).map((path) => [path, digest(readBytes(path) ?? "")]));
 
   // Loading checks the policies, and finds the files that they extend, wherever those are.
   const source = diskPolicySource(folders, agentHolders(folders.workspace), parsePolicy);
@@ -48,9 +49,11 @@ export function reviewTrust(folders: Folders, holder: string): TrustReview {
   return { trusted: { files: Object.fromEntries(files), answers: answers.map(answerDigest) }, lines };
 }
 
-function filesIn(folder: string): string[] {
-  const tops = readdirSync(folder).filter((name) => !STATE.includes(name));
-  return tops.flatMap((name) => [...filesBelow(join(folder, name))]).sort();
+function filesIn(holder: string): string[] {
+  const folder = join(holder, ".agent");
+  const own = kindOf(folder) === "folder" ? readdirSync(folder).filter((name) => !STATE.includes(name)) : [];
+  const tops = [...own.map((name) => join(folder, name)), ...IMPORTED_FILES.map((name) => join(holder, name))];
+  return tops.flatMap((path) => [...filesBelow(path)]).sort();
 }
 
 function loosenings({ extends: parents, prompt, lift, roots, sandbox, discipline, rules = [] }: Policy): string[] {
@@ -66,7 +69,7 @@ function loosenings({ extends: parents, prompt, lift, roots, sandbox, discipline
   ];
 }
 
-const EXTENSION_FILE = /^(mcp\.json|plugins[\\/][^\\/]+[\\/](plugin|mcp)\.json)$/;
+const EXTENSION_FILE = /^(mcp\.json|\.\.[\\/]\.mcp\.json|plugins[\\/][^\\/]+[\\/](plugin|mcp)\.json)$/;
 
 /** What a plugin.json or an mcp.json would run, as written: it is not validated here. `name` is its path below `.agent`. */
 function extensionLines(path: string, name: string): string[] {

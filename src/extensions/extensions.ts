@@ -7,7 +7,7 @@ import { messageOf } from "#guards/errors.ts";
 import type { Catalog } from "./catalog.ts";
 import type { McpServers, ServerList } from "./mcp/servers.ts";
 import { localMemory } from "./memory/local-memory.ts";
-import { type ExtensionPlace, extensionFolders } from "./place.ts";
+import { type ExtensionPlace, extensionFolders, serverFiles } from "./place.ts";
 import type { Plugins } from "./plugins/plugins.ts";
 import { findRoles, type Roles } from "./roles/roles.ts";
 import { findSkills } from "./skills/skills.ts";
@@ -124,7 +124,7 @@ export class Extensions {
     try {
       this.plugins = this.#has("plugins") ? (await import("./plugins/plugins.ts")).loadPlugins(place) : undefined;
       const bundled = [...(this.plugins?.mcpConfigs ?? []), ...this.givenServers];
-      const hasServers = bundled.length > 0 || this.#has("mcp.json");
+      const hasServers = bundled.length > 0 || serverFiles(place).some(({ path }) => existsSync(path));
       this.mcp = hasServers ? new (await import("./mcp/servers.ts")).McpServers(place, bundled) : undefined;
       this.skills = findSkills(place, this.plugins?.skillFolders);
       this.roles = findRoles(place);

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { SHARED_SERVERS } from "#config/imported-files.ts";
 import type { Folders } from "#guards/config/folders.ts";
 import type { Scope } from "#guards/policy/policy.ts";
 import type { SandboxKind } from "#system/process/confinement.ts";
@@ -7,10 +8,12 @@ import type { Environment } from "#system/process/environment.ts";
 /** Where extensions are looked for, and what they may be given. */
 export interface ExtensionPlace {
   folders: Folders;
-  /** The folders that hold a workspace's `.agent`, from far to near. Empty under `--no-workspace-config`. */
+  /** The folders that hold a workspace's files to trust, from far to near. Empty under `--no-workspace-config`. */
   holders: readonly string[];
   /** Whether the workspace's own files count at all. */
   workspaceConfig: boolean;
+  /** More folders of the user's skills, from the settings. Absolute. */
+  skillFolders?: readonly string[];
   /** The user's whole environment, for `${VAR}`. */
   env: Environment;
   /** The same without model keys and denied variables: the most that a process may inherit. */
@@ -38,4 +41,12 @@ export function extensionFolders({ folders, holders }: ExtensionPlace): Extensio
     { path: folders.config },
     ...holders.toReversed().map((holder) => ({ path: join(holder, ".agent"), holder })),
   ];
+}
+
+/** The files that may name MCP servers, in the same order. */
+export function serverFiles(place: ExtensionPlace): ExtensionFolder[] {
+  return extensionFolders(place).flatMap(({ path, holder }) => [
+    { path: join(path, "mcp.json"), holder },
+    ...(holder ? [{ path: join(holder, SHARED_SERVERS), holder }] : []),
+  ]);
 }

@@ -9,7 +9,7 @@ const skillText = (description, body = "Body.") => `---\ndescription: ${descript
 
 function find(p, { from = ".", extra = [], workspaceConfig = true } = {}) {
   const warnings = [];
-  const folders = { workspace: p.path(from), config: p.config };
+  const folders = { workspace: p.path(from), config: p.config, home: p.env.HOME };
   const skills = findSkills({ folders, workspaceConfig, warn: (text) => warnings.push(text) }, extra);
   const described = Object.fromEntries(skills.list.map(({ name, description }) => [name, description]));
   return { ...skills, warnings, described, read: (name, file?) => skills.read(name, file, OPEN_GUARDS) };

@@ -1,9 +1,10 @@
-// Notes are AGENTS.md files. They are appended as messages, so that the cached start of a request never changes.
+// Notes are instruction files, such as AGENTS.md. They are appended as messages, so that the cached start of a request
+// never changes.
 import type { Entry, Message, UserMessage } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
 import { headOf, textTokens } from "./tokens.ts";
 
-/** A file's name is a path by which a program could read it. Lists go from far to near, and may name missing files. */
+/** A file's name is a path by which a program could read it. Lists go from far to near. */
 export interface NoteFiles {
   /** Those that apply to the whole workspace. */
   standing(): string[];
@@ -11,6 +12,8 @@ export interface NoteFiles {
   over(paths: Iterable<string>): string[];
   /** Undefined when there is none, or it may not be read. */
   read(name: string): Promise<string | undefined>;
+  /** The files that it imported when it was last read. */
+  importsOf(name: string): string[];
 }
 
 /** For one file, and for all that are told at once: in tokens, and as a share of the window. */
@@ -89,8 +92,10 @@ export class Notes {
   async #tell(names: readonly string[], window: number): Promise<void> {
     const untold: string[] = [];
     let room = notesAllowance(window);
-    for (const name of new Set(names)) {
+    const waiting = [...new Set(names)];
+    for (const [at, name] of waiting.entries()) {
       const update = await this.#update(name, Math.min(ONE_FILE.tokens, window * ONE_FILE.share));
+      waiting.splice(at + 1, 0, ...this.#files.importsOf(name).filter((imported) => !waiting.includes(imported)));
       if (!update) continue;
       const tokens = textTokens(update.text);
       if (tokens > room) {

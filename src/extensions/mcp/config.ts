@@ -1,12 +1,11 @@
 // Finds the MCP servers that the user, a trusted workspace and plugins name. It runs at every start, so it loads little.
-import { join } from "node:path";
 import { digest, readTrust } from "#config/trust.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { parseJsonc } from "#guards/config/jsonc.ts";
 import { readBytes } from "#guards/config/text-file.ts";
 import { isFields } from "#guards/fields.ts";
 import { decodeText } from "#guards/text.ts";
-import { type ExtensionFolder, type ExtensionPlace, extensionFolders } from "../place.ts";
+import { type ExtensionFolder, type ExtensionPlace, serverFiles } from "../place.ts";
 import { readEntry, type ServerConfig } from "./entry.ts";
 
 /** The servers of one file, as it gives them. */
@@ -37,7 +36,7 @@ interface Configured {
 /** A wrong file or entry is warned of, and costs only its own servers. */
 export function readServers(place: ExtensionPlace, bundled: readonly ServerList[] = []): Configured {
   const found: Configured = { servers: [], idle: [] };
-  const lists = [...extensionFolders(place).flatMap((folder) => listIn(folder, place)), ...bundled];
+  const lists = [...serverFiles(place).flatMap((file) => listIn(file, place)), ...bundled];
   for (const list of lists) {
     if (list.servers === undefined || list.servers === null) continue;
     if (isFields(list.servers)) {
@@ -65,8 +64,7 @@ function add(found: Configured, name: string, entry: unknown, list: ServerList, 
   }
 }
 
-function listIn({ path, holder }: ExtensionFolder, place: ExtensionPlace): ServerList[] {
-  const origin = join(path, "mcp.json");
+function listIn({ path: origin, holder }: ExtensionFolder, place: ExtensionPlace): ServerList[] {
   try {
     // Read once, so that the bytes that count are the bytes that were checked.
     const bytes = readBytes(origin);

@@ -6,7 +6,9 @@ import { BUILTIN_ROLES, type Role } from "./role.ts";
 
 const LONGEST_NAME = 64;
 /** Other agents' words for a size of model. No provider takes them as a name. */
-const NO_MODEL = /^(|inherit|default|sonnet|opus|haiku)$/i;
+const NO_MODEL = /^(|inherit|default|(sonnet|opus|haiku|fable|opusplan)(\[1m\])?)$/i;
+/** A model that is named there belongs to that agent's provider, which need not be the session's. */
+const OTHERS_FOLDER = /[/\\]\.(claude|gemini)[/\\]agents[/\\]/;
 
 /** Throws, with the cure, when a limit in it cannot be read: passing over one would loosen the role. */
 export function readRole(file: string, content: string): Role {
@@ -22,9 +24,9 @@ export function readRole(file: string, content: string): Role {
     description: text("description").replace(/\s+/g, " ").trim(),
     prompt: body || (replaced?.prompt ?? ""),
     readonly: readonly || (replaced?.readonly ?? false),
-    model: NO_MODEL.test(text("model")) ? undefined : text("model"),
+    model: NO_MODEL.test(text("model")) || OTHERS_FOLDER.test(file) ? undefined : text("model"),
     ...limits,
-    maxSteps: steps(text("max_steps", "max-steps", "maxsteps", "maxturns")),
+    maxSteps: steps(text("max_steps", "max-steps", "maxsteps", "maxturns", "max_turns")),
     file,
   };
 }
@@ -62,6 +64,18 @@ const OTHER_NAMES = new Map([
   ["webfetch", ["web_fetch"]],
   ["websearch", ["web_search"]],
   ["skill", ["skill"]],
+  ["read_many_files", ["read_file"]],
+  ["list_directory", ["list_dir"]],
+  ["grep_search", ["grep"]],
+  ["search_file_content", ["grep"]],
+  ["replace", EDITS],
+  ["run_shell_command", SHELLS],
+  ["google_web_search", ["web_search"]],
+  ["activate_skill", ["skill"]],
+  // These only manage a subagent's own todos and shells, so they do not make a role one that writes.
+  ["todowrite", []],
+  ["bashoutput", []],
+  ["killshell", []],
 ]);
 
 const READING_TOOLS = toolsIn("looking");

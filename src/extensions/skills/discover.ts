@@ -2,6 +2,7 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Skill } from "#agent/tools/services.ts";
+import { projectFolders } from "#config/imported-files.ts";
 import { codeOf, messageOf } from "#guards/errors.ts";
 import { within } from "#guards/paths.ts";
 import { decodeText } from "#guards/text.ts";
@@ -17,24 +18,27 @@ export interface SkillFolder {
 }
 
 const WORKSPACE_FOLDERS = [".agent/skills", ".agents/skills", ".claude/skills"];
+const HOME_FOLDERS = [".agents/skills", ".claude/skills"];
 const MAIN = /^skill\.md$/i;
 const HEAD_BYTES = 16 * 1024;
 const LONGEST_NAME = 64;
-const LONGEST_DESCRIPTION = 400;
+const LONGEST_DESCRIPTION = 1024;
 
-/** The user's first, then the workspace's from near to far. */
-export function skillFolders({ folders, workspaceConfig }: ExtensionPlace): SkillFolder[] {
-  const own = { path: join(folders.config, "skills") };
-  if (!workspaceConfig) return [own];
-  const holders = upToRepository(folders.workspace) ?? [folders.workspace];
+/** The user's first, then the workspace's from near to far, then those that the user shares with other agents. */
+export function skillFolders({
+  folders,
+  workspaceConfig,
+  skillFolders: named = [],
+  warn,
+}: ExtensionPlace): SkillFolder[] {
+  for (const path of named.filter((folder) => !existsSync(folder)))
+    warn(`skill_folders names ${path}, which does not exist. Mend it in settings.json.`);
+  const shared = HOME_FOLDERS.map((folder) => join(folders.home, folder));
+  const own = [join(folders.config, "skills"), ...named].map((path) => ({ path }));
+  const holders = workspaceConfig ? projectFolders(folders.workspace) : [];
   const paths = holders.flatMap((holder) => WORKSPACE_FOLDERS.map((parent) => join(holder, parent)));
-  return [own, ...paths.map((path) => ({ path, repository: holders.at(-1) }))];
-}
-
-function upToRepository(folder: string): string[] | undefined {
-  if (existsSync(join(folder, ".git"))) return [folder];
-  const above = dirname(folder) === folder ? undefined : upToRepository(dirname(folder));
-  return above && [folder, ...above];
+  const projects = paths.filter((path) => !shared.includes(path)).map((path) => ({ path, repository: holders.at(-1) }));
+  return [...own, ...projects, ...shared.map((path) => ({ path }))];
 }
 
 export function skillsIn({ path, repository }: SkillFolder, { folders: { workspace }, warn }: ExtensionPlace): Skill[] {
@@ -85,7 +89,7 @@ function requireContained(repository: string, folder: string, file: string): voi
 }
 
 /** The first line of prose, or failing that the title. */
-function firstSentences(body: string): string {
+export function firstSentences(body: string): string {
   const lines = body.split("\n").filter((line) => /[\p{L}\p{N}]/u.test(line));
   return lines.find((line) => !line.startsWith("#")) ?? lines[0]?.replace(/^#+/, "") ?? "";
 }

@@ -6,7 +6,7 @@ import { readSkill } from "./read-skill.ts";
 const HEADING = "Skills. When one fits the task, first read it with tools.skill({ name }) and follow it:";
 /** In bytes. Past it, descriptions are cut shorter, and at last left out. */
 const PROMPT_ALLOWANCE = 12_000;
-const DESCRIPTION_LENGTHS = [Number.POSITIVE_INFINITY, 160, 60, 0];
+const DESCRIPTION_LENGTHS = [Number.POSITIVE_INFINITY, 400, 160, 60, 0];
 
 /** `extraFolders` hold skills as `skills/` does; they are the plugins'. Of two with one name, the earlier stays. */
 export function findSkills(place: ExtensionPlace, extraFolders: readonly string[] = []): Skills {

@@ -129,7 +129,7 @@ export class BrowserWorkspace {
       tools: TOOLS,
       memory: this.#memory(),
       hints: HINTS,
-      noteFiles: (settings) => volumeNoteFiles(volume, settings),
+      noteFiles: (settings, emit) => volumeNoteFiles(volume, settings, emit),
       runtime: async ({ stored }) => {
         const files = fileSystemOf(volume);
         const journal = volumeJournal(volume, stored.id, async () => stored.save?.());

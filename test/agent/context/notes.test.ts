@@ -76,7 +76,7 @@ test("CST_NO_PROJECT_NOTES turns them off", async () => {
 
 test("notes outlast a compaction, are not repeated on resuming, and are withdrawn with their file", async () => {
   let text = "Tabs.";
-  const noteFiles = { standing: () => ["AGENTS.md"], over: () => [], read: async () => text };
+  const noteFiles = { importsOf: () => [], standing: () => ["AGENTS.md"], over: () => [], read: async () => text };
   const first = rig({ window: 20_000, noteFiles });
   await first.context.beginTurn(first.model);
   first.fill(17);
@@ -91,7 +91,7 @@ test("notes outlast a compaction, are not repeated on resuming, and are withdraw
 
 test("notes for which there is no room are named", async () => {
   const names = ["a", "b", "c", "d"].map((folder) => `${folder}/AGENTS.md`);
-  const noteFiles = { standing: () => names, over: () => [], read: async () => "x".repeat(9000) };
+  const noteFiles = { importsOf: () => [], standing: () => names, over: () => [], read: async () => "x".repeat(9000) };
   const { context, model, log } = rig({ window: 20_000, noteFiles });
   await context.beginTurn(model);
   expect(log.messages.at(-1).text).toMatch(/left out.*c\/AGENTS.md, d\/AGENTS.md/);
