@@ -15,6 +15,7 @@ import { RuleIndex, RuleSet } from "./policy/rule-set.ts";
 import { openFolders, sandboxRequiredBy } from "./policy/settings.ts";
 import { wildcards } from "./policy/wildcards.ts";
 import { type ReadFilter, readFilter } from "./read-filter.ts";
+import { readOnlyFindings } from "./read-only.ts";
 import { resolveEffects } from "./resolve.ts";
 import { type Finding, type GuardContext, RuleEvaluation } from "./rule-evaluation.ts";
 import { prevailing, type Ruling } from "./verdict.ts";
@@ -63,7 +64,7 @@ export class GuardChain {
     const onChecks = scopes.find(({ policy }) => policy.discipline?.requireCheck !== undefined);
     const onGoals = goalGuard(onChecks?.policy.discipline?.requireCheck ? onChecks : undefined);
     this.#guards = [...guards, ownCommandGuard(environment.machine), onGoals, ...(gate ? [disciplineGuard(gate)] : [])];
-    this.#requiredBy = sandboxRequiredBy(scopes);
+    this.#requiredBy = sandboxRequiredBy(scopes.filter(({ readOnly }) => !readOnly));
     const has = (key: "branches" | "unless"): boolean => this.rules.all.some(({ source }) => source[key]);
     this.#needs = { branches: has("branches"), passes: has("unless") };
   }
@@ -111,14 +112,19 @@ export class GuardChain {
     const commands = effects.filter((effect) => effect.kind === "command");
     const wantsNetwork = declared.some((effect) => "network" in effect && effect.network);
     const runs = declared.some(({ kind }) => kind === "command" || kind === "program");
-    const containment = runs
-      ? contain(commands, evaluation, { context, requiredBy: this.#requiredBy, wantsNetwork })
-      : UNCONTAINED;
-    const { sandboxed, network, byHost } = containment;
+    const changes = effects.some(isChange);
+    const readOnly = changes ? this.scopes.find((scope) => scope.readOnly) : undefined;
+    const requiredBy = this.#requiredBy ?? (context.sandbox && readOnly);
+    const containment = runs ? contain(commands, evaluation, { context, requiredBy, wantsNetwork }) : UNCONTAINED;
+    const { sandboxed, byHost } = containment;
+    const network = containment.network && !readOnly;
     for (const effect of effects) evaluation.evaluateEffect(effect, sandboxed);
     const findings = [...withLoadedFiles(evaluation.findings, effects, this), ...containment.findings];
+    if (readOnly) {
+      const call = { tool, effects, sandboxed, wantsNetwork };
+      findings.unshift(...readOnlyFindings(readOnly, call, this.layout, (effect) => evaluation.name(effect)));
+    }
 
-    const changes = effects.some(isChange);
     const hidden = sandboxed && (context.sandbox === "hides-from-all" || !changes);
     if (!hidden) findings.push(...unfilteredReads(effects, evaluation, this.layout.machine, context.mode === "yolo"));
     for (const guard of this.#guards) {

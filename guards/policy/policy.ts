@@ -72,6 +72,8 @@ export interface Policy {
 
 /** A policy in its place in the chain. */
 export interface Scope {
+  /** Set for Plan mode and read-only roles, as the reason for refusing a change. Commands run on a read-only workspace. */
+  readOnly?: string;
   /** Names it in verdicts: a file, or a preset. */
   origin: string;
   /** The folder that its paths are relative to, when that is not the workspace. */

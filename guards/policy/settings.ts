@@ -12,10 +12,10 @@ export function lockedBy(scopes: readonly Scope[], lock: Lock): Scope | undefine
   return scopes.find(({ policy }) => policy.lock?.includes(lock));
 }
 
-/** The scope that has the OS sandbox keep the workspace read-only. The farthest that sets it decides. */
+/** The scope that has the OS sandbox keep the workspace read-only. Among policies, the farthest that sets it decides. */
 export function readOnlyBy(scopes: readonly Scope[]): Scope | undefined {
   const scope = scopes.find(({ policy }) => policy.sandbox?.workspace);
-  return scope?.policy.sandbox?.workspace === "read-only" ? scope : undefined;
+  return scope?.policy.sandbox?.workspace === "read-only" ? scope : scopes.find(({ readOnly }) => readOnly);
 }
 
 /** The scope that allows no way out of the OS sandbox. */

@@ -33,6 +33,10 @@ export interface DoneEvent extends Cost {
   changed: string[];
   /** The last check that the turn ran. */
   check?: CheckResult;
+  /** The checks that the model replaced with another in this turn, while they were unmet. */
+  replacedChecks?: string[];
+  /** What the user can do next with the command of this name: go on after a limit or a circle, or build the plan. */
+  offer?: "continue" | "build";
   /** With the status `error`: the cause and the cure. */
   error?: string;
   /** With the status `error`: the limit that ended the turn, on its steps or on the length of a reply. */

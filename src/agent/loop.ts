@@ -1,6 +1,7 @@
 // The agent loop: ask the model, run its programs, and repeat until it answers.
 import { type Piece, ProviderError, type Reply } from "#model/providers/provider.ts";
 import { withCode } from "#text/error-codes.ts";
+import { Circles } from "./circles.ts";
 import { tooLong } from "./context/session-context.ts";
 import type { DoneEvent } from "./events.ts";
 import { ReplyCalls, type StepContext } from "./reply-calls.ts";
@@ -10,6 +11,8 @@ export interface Loop extends StepContext {
   /** Counted over the whole turn. */
   steps: { taken: number; most(): number };
   beforeStep?(): void | Promise<void>;
+  /** Whether a background job runs, which the model may be waiting for. */
+  hasJobs?(): boolean;
 }
 
 export class LimitReached extends Error {
@@ -21,20 +24,42 @@ export class LimitReached extends Error {
   }
 }
 
+export class GoingInCircles extends Error {}
+
 /** How often one request is sent again with a shorter history. */
 const MOST_OVERFLOWS = 3;
 
 /** Goes on from the log's last message, and resolves to the model's answer. */
 export async function converse(loop: Loop, signal: AbortSignal): Promise<string> {
+  const circles = new Circles();
+  const stopListening = loop.log.listen((entry) => circles.take(entry));
+  try {
+    return await takeSteps(loop, circles, signal);
+  } finally {
+    stopListening();
+  }
+}
+
+async function takeSteps(loop: Loop, circles: Circles, signal: AbortSignal): Promise<string> {
   while (loop.steps.taken++ < loop.steps.most()) {
     await loop.context.prepare(loop.model, signal);
     await loop.beforeStep?.();
     const { message, cut } = await step(loop, signal);
     signal.throwIfAborted();
     if (message.calls.length === 0) return finalAnswer(message.text, cut);
+    const circle = circles.endStep(loop.hasJobs?.() ?? false);
+    if (circle?.stop) throw new GoingInCircles(`Stopped, since the model went in circles: ${circle.what}.`);
+    if (circle) advise(loop, circle.what);
   }
   const cause = `Stopped at the limit of ${loop.steps.most()} steps, before the model had finished.`;
   throw withCode(new LimitReached("steps", cause), "max-steps");
+}
+
+function advise({ log, emit }: Loop, what: string): void {
+  const cure = "Read the last result and take another approach, or tell the user what stops you.";
+  const text = `You are going in circles: ${what}. ${cure} If this goes on, the turn will be stopped.`;
+  log.append({ type: "user", from: "host", text });
+  emit({ type: "notice", text: `The model was told that it is going in circles: ${what}.` });
 }
 
 /** One reply, and its programs. Every call that is logged or has run gets its report, come what may. */

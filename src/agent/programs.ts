@@ -37,16 +37,12 @@ export interface ProgramSetting {
 const NAMES_A_COMMAND = /run_?(shell|command)|terminal_?session/i;
 const NAMES_A_WRITE = /(write|edit|delete|move)_?file|apply_?patch/i;
 
-const SAME_FAILURES = 3;
-const STUCK = `This very program has now failed ${SAME_FAILURES} times in a row. Running it again will not help: read the error, look at what it names, and take another approach, or tell the user what stops you.`;
-
 export class Programs {
   /** The model of the turn that is going on, for its subagents. */
   model: Model | undefined;
   readonly #setting: ProgramSetting;
   readonly #state: ProgramState;
   #turnMark = 0;
-  #failing = { code: "", times: 0 };
 
   constructor(setting: ProgramSetting) {
     this.#setting = setting;
@@ -60,7 +56,6 @@ export class Programs {
     services.workspace.journal.beginTurn(label, group);
     prover.beginTurn();
     this.#turnMark = services.workspace.journal.mark();
-    this.#failing = { code: "", times: 0 };
   }
 
   /** What the turn has done so far. A goal that was proven before the last change is open again. */
@@ -100,9 +95,6 @@ export class Programs {
     const record = new ProgramRecord();
     const { state, ...outcome } = await this.#execute(request, record, signal);
     if (state !== undefined) this.#state.set(state);
-    const times = outcome.ok ? 0 : (this.#failing.code === code.trim() ? this.#failing.times : 0) + 1;
-    this.#failing = { code: code.trim(), times };
-    if (times >= SAME_FAILURES) record.notices.add(STUCK);
     if (signal.aborted && !outcome.ok) record.notices.add(interruptedNote(record.account, code));
 
     const changed = workspace.changedSince(mark);

@@ -154,15 +154,32 @@ export class Turn {
             ...(error instanceof LimitReached && { limit: error.limit }),
           };
     const spent = countCost(log);
+    const replaced = watchChecks(log, plan);
     const ending = await work().catch(stopped);
     const programs = await this.#programs?.catch(() => undefined);
     const soFar = programs?.turnSoFar() ?? { changed: [] };
     await programs?.endTurn().catch(() => {});
-    const done: DoneEvent = { type: "done", ...ending, goal: plan.goal, ...soFar, ...spent() };
+    const done: DoneEvent = { type: "done", ...ending, goal: plan.goal, ...soFar, ...replaced(), ...spent() };
     log.append({ type: "done", status: done.status, error: done.error });
     emit(done);
     return done;
   }
+}
+
+/** Until the returned function is called, notes each unmet check that the model replaces with another. */
+function watchChecks(log: SessionLog, plan: Plan): () => Pick<DoneEvent, "replacedChecks"> {
+  const replaced = new Set<string>();
+  let last = plan.goal;
+  const stop = log.listen((entry) => {
+    if (entry.type !== "goal") return;
+    if (last?.check && !last.proven && entry.goal.checkBy === "model") replaced.add(last.check);
+    if (entry.goal.check) replaced.delete(entry.goal.check);
+    last = entry.goal;
+  });
+  return () => {
+    stop();
+    return replaced.size > 0 ? { replacedChecks: [...replaced] } : {};
+  };
 }
 
 /** The check and the schema are part of the user's message, so that a compaction keeps them with it. */

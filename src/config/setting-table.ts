@@ -89,8 +89,7 @@ const CONTEXT = {
     flag: "max-steps",
     variable: "CST_MAX_STEPS",
     kind: whole(1, 1_000_000),
-    default: 30,
-    help: "Most requests to the model in one turn",
+    help: "Most requests to the model in one turn (no limit; 500 when nobody can be asked)",
   },
   token_budget: {
     flag: "token-budget",

@@ -10,7 +10,8 @@ import { givenSetting, setting, settingsFile } from "./settings.ts";
 import { chooseToolSet, type ToolSet } from "./tools.ts";
 
 export interface Tuning extends ToolSet {
-  maxSteps: number;
+  /** Absent unless the user gives one. */
+  maxSteps?: number;
   /** Bytes that the model is told of one program. */
   outputCap: number;
   shellSeconds: number;

@@ -75,13 +75,14 @@ export interface Status {
   effort: Effort;
   protocol: Protocol;
   presets: readonly string[];
-  /** Plan mode: the `readonly` preset applies, and no goal or todo is required. */
+  /** Plan mode: nothing can be changed, and no goal or todo is required. */
   planning: boolean;
   approval: ApprovalMode;
   /** Undefined while it is still being looked for, and where no command can run. */
   sandbox: SandboxKind | "none" | undefined;
   /** The ports that sandboxed commands listen on. Absent when there are none. */
   servers?: SandboxServer[];
+  /** 1,000,000 stands for no limit. */
   maxSteps: number;
   context: { used: number; window?: number };
   /** Over the whole session. */

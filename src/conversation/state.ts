@@ -10,6 +10,7 @@ import type { ConversationEvent, ConversationOptions, Draft, Status } from "./co
 import { CurrentSession } from "./current-session.ts";
 import { listed } from "./model-notes.ts";
 import type { Platform, SessionSettings, StoredLog } from "./platform.ts";
+import { stepLimit } from "./session/options.ts";
 import { presetNames } from "./session/scopes.ts";
 import { type Job, TurnQueue } from "./turn-queue.ts";
 
@@ -145,7 +146,8 @@ export class ConversationState {
     const { planning, away } = this;
     const { approver, kind = "chat" } = this.options;
     const emit = (event: ConversationEvent): void => this.emit(event);
-    return new CurrentSession(this.platform, { settings, planning, away, kind, approver, emit }, stored);
+    const steers = (): string[] => this.queue.steers;
+    return new CurrentSession(this.platform, { settings, planning, away, kind, approver, emit, steers }, stored);
   }
 
   /** Leaves this session for the stored one with this full id, or for a new one. `given` modes come before its own. */
@@ -224,7 +226,7 @@ export class ConversationState {
     const { current, queue, platform } = this;
     const { provider, model, effort, contextWindow, serverWindow } = platform.models.current();
     const { guards, tuning, presets, scopes } = this.settings;
-    const unconfined = platform.commands && guards.mode === "yolo" && !sandboxRequiredBy(scopes);
+    const unconfined = platform.commands && guards.mode === "yolo" && !this.planning && !sandboxRequiredBy(scopes);
     return {
       id: current.id,
       title: current.facts.tally.title,
@@ -240,7 +242,7 @@ export class ConversationState {
       approval: guards.mode,
       sandbox: unconfined ? "none" : this.#sandbox,
       servers: this.#servers,
-      maxSteps: tuning.maxSteps,
+      maxSteps: stepLimit({ settings: this.settings, approver: this.options.approver, away: this.away }),
       context: {
         used: current.opened?.context.used() ?? 0,
         window: windowInUse(tuning.contextTokens ?? contextWindow, { serverWindow }),

@@ -23,6 +23,8 @@ export class TurnQueue {
   #jobs: Job[] = [];
   /** The waiting jobs were left by a failure or a restart, and wait until the user sends something. */
   #stalled = false;
+  /** The steering messages that the running turn has taken. */
+  #taken: Job[] = [];
   #onIdle: (() => void)[] = [];
 
   constructor(parts: QueueParts) {
@@ -51,10 +53,16 @@ export class TurnQueue {
     this.#stalled = jobs.length > 0;
   }
 
+  /** All that were sent during the running turn, whether or not it has taken them yet. */
+  get steers(): string[] {
+    return [...this.#taken, ...this.#jobs.filter(isSteer)].map(({ draft }) => draft.text);
+  }
+
   takeSteers(): string[] {
     // A turn that is being cancelled would never answer them.
     const steers = this.#running?.signal.aborted ? [] : this.#jobs.filter(isSteer);
     this.#jobs = this.#jobs.filter((job) => !steers.includes(job));
+    this.#taken.push(...steers);
     if (steers.length > 0) this.#parts.onChange();
     return steers.map(({ draft }) => draft.text);
   }
@@ -97,6 +105,7 @@ export class TurnQueue {
   /** A steering message that came after the turn's last request becomes the next turn. */
   #end(goOn: boolean): void {
     this.#running = undefined;
+    this.#taken = [];
     this.#jobs = this.waiting.map((job) => (isSteer(job) ? Object.assign(job, { kind: "message" }) : job));
     const next = goOn ? this.#jobs.shift() : undefined;
     this.#stalled = !goOn && this.#jobs.length > 0;

@@ -24,7 +24,7 @@ test("Plan reads with no goal, refuses writes, keeps every deny, and leaves the 
   ]);
   expect(t.talk.guards.lastObjection()).toMatchObject({
     rule: "readonly",
-    origin: expect.stringContaining("preset readonly"),
+    origin: "Plan mode",
     decision: "deny",
   });
   t.talk.guards.setPlanning(false);

@@ -90,7 +90,7 @@ test("a headless resume keeps Plan and says so, and --no-plan leaves it and tell
   const kept = await p.agent([{ code: OPEN + write("made") }], ["-c"]);
   expect([p.exists("made"), noticesOf(kept)]).toEqual([false, expect.stringContaining("--no-plan")]);
   const left = await p.agent([{ code: OPEN + write("made") }], ["-c", "--no-plan"]);
-  expect([p.exists("made"), told(left.requests[0]).match(/Plan mode is \w+/g)]).toEqual([
+  expect([p.exists("made"), told(left.requests[0]).match(/Plan mode is o\w+/g)]).toEqual([
     true,
     ["Plan mode is on", "Plan mode is off"],
   ]);

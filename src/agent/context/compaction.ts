@@ -1,6 +1,7 @@
 // Replaces the older part of a history with a summary. Nothing changes until the summary is complete, and shorter.
 import { type Image, type Message, MOST_IMAGES, type UserMessage } from "#log/entry.ts";
 import type { Goal, Plan } from "#log/plan.ts";
+import { isQuestion } from "#log/tally.ts";
 import { ProviderError } from "#model/providers/provider.ts";
 import { type CompactionCause, type Compactor, RATIOS } from "./context.ts";
 import { noteName, notesAllowance, notesIn } from "./notes.ts";
@@ -15,6 +16,8 @@ export interface Compaction extends Summariser {
   window: number;
   meter: Meter;
   plan: Plan;
+  /** The goal was set in a turn that has ended. */
+  goalIsEarlier: boolean;
   /** The files changed in the session, the latest last. */
   changed: readonly string[];
 }
@@ -44,8 +47,7 @@ export async function compact(job: Compaction): Promise<boolean> {
     return giveUp(error.message);
   }
   signal.throwIfAborted();
-  const messages: Message[] = [...split.notes, summaryMessage(job, split, summary, window)];
-  if (split.request) messages.push(split.request);
+  const messages = [...split.notes, summaryMessage(job, split, summary, window), ...split.said];
   if (historyTokens(messages) >= historyTokens(log.messages.slice(0, split.dropped)))
     return giveUp("The summary was no shorter.");
   log.append({ type: "compaction", dropped: split.dropped, messages });
@@ -68,27 +70,31 @@ function windowByEstimate({ window, meter }: Compaction): number {
   return window / Math.min(Math.max(meter.used() / estimated, 1), MOST_SCALE);
 }
 
-function summaryMessage(job: Compaction, { older, request }: Split, summary: string, window: number): UserMessage {
+function summaryMessage(job: Compaction, { older, said }: Split, summary: string, window: number): UserMessage {
   const { goal, todos } = job.plan;
-  const seen = older.flatMap((message) => (message === request ? [] : imagesOf(message)));
+  const seen = older.flatMap((message) => (said.includes(message) ? [] : imagesOf(message)));
   const most = job.compaction.images === "keep" ? Math.floor((window * KEPT_IMAGES) / IMAGE_TOKENS) : 0;
   const images = latest(seen, Math.min(most, MOST_IMAGES));
   const sections = [
     SUMMARY_HEADING,
     summary,
-    goal && goalText(goal),
+    goal && goalText(goal, job.goalIsEarlier),
     todos.length > 0 && `Todos:\n${todos.map(({ status, content }) => `- [${status}] ${content}`).join("\n")}`,
     job.changed.length > 0 && changedText(job.changed, window * CHANGED_FILES),
     images.length > 0 && `Images kept: ${namesOf(images)}`,
     seen.length > images.length && `Images no longer shown: ${namesOf(seen.slice(0, seen.length - images.length))}`,
-    request && "The user's latest request follows. The summary covers any work already done on it.",
+    said.length > 0 && "The user's latest request follows. The summary covers any work already done on it.",
   ];
   const text = sections.filter(Boolean).join("\n\n");
   return { type: "user", from: "host", text, images: images.length > 0 ? images : undefined };
 }
 
-function goalText({ objective, phase, check, reason }: Goal): string {
-  const lines = [`Goal (${phase}): ${objective}`, check && `Its check: ${check}`, reason && `Reason: ${reason}`];
+function goalText({ objective, phase, check, reason }: Goal, isEarlier: boolean): string {
+  if (isEarlier && phase === "complete") return "";
+  const heading = isEarlier
+    ? "From an earlier turn, and not the present task unless the user returns to it, a goal"
+    : "Goal";
+  const lines = [`${heading} (${phase}): ${objective}`, check && `Its check: ${check}`, reason && `Reason: ${reason}`];
   return lines.filter(Boolean).join("\n");
 }
 
@@ -123,7 +129,8 @@ interface Split {
   older: Message[];
   /** Dropped messages that come back as they were. */
   notes: Message[];
-  request?: Message;
+  /** The same for the last request, and the steering messages after it. */
+  said: Message[];
 }
 
 const SUMMARY_HEADING = "Earlier messages were replaced by this summary.";
@@ -142,10 +149,13 @@ function splitHistory(
   inTurn: boolean,
   keepRatio = RATIOS.keep,
 ): Split | undefined {
-  const last = messages.findLast((message) => message.type === "user" && !message.from);
-  const request = last && (inTurn || messageTokens(last) <= room * LONGEST_REQUEST) ? last : undefined;
+  const asked = messages.findLastIndex(isQuestion);
+  const inLastTurn = messages
+    .slice(Math.max(asked, 0))
+    .filter((message) => message.type === "user" && (!message.from || message.steering));
+  const said = inTurn || historyTokens(inLastTurn) <= room * LONGEST_REQUEST ? inLastTurn : [];
   const isNew = (message: Message): boolean =>
-    message !== request && !(message.type === "user" && message.from && isNoteOrSummary(message));
+    !said.includes(message) && !(message.type === "user" && message.from && isNoteOrSummary(message));
   const all = historyTokens(messages.filter(isNew));
   if (all === 0) return undefined;
   const recent = recentStart(messages, room, keepRatio);
@@ -156,7 +166,7 @@ function splitHistory(
     dropped,
     older: gone.filter((message) => !noteName(message)),
     notes: lastingNotes(messages, gone, room),
-    request: gone.find((message) => message === request),
+    said: gone.filter((message) => said.includes(message)),
   };
 }
 

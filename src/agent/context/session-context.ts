@@ -38,6 +38,8 @@ export class SessionContext {
   readonly #changed = new Set<string>();
   /** No automatic compaction happens until the history has this many tokens. */
   #notBefore = 0;
+  /** The objective of the goal, and what it was when the last turn ended. */
+  #objective: { now?: string; before?: string } = {};
   /** The price of the model that is being asked. */
   #price: Model["price"];
 
@@ -48,6 +50,8 @@ export class SessionContext {
     this.#notes = noteFiles && new Notes(log, noteFiles);
     chargeReplies(log, this.#meter, tally, () => this.#price);
     log.follow((entry) => {
+      if (entry.type === "goal") this.#objective.now = entry.goal.objective;
+      if (entry.type === "done") this.#objective.before = this.#objective.now;
       if (entry.type !== "result") return;
       for (const path of entry.changed) {
         this.#changed.delete(path);
@@ -85,7 +89,10 @@ export class SessionContext {
     const { compact } = await import("./compaction.ts");
     const window = this.#windows.of(model);
     const job = { ...this.#parts, model, cause, signal, window, meter: this.#meter, changed: [...this.#changed] };
-    const shrank = await compact(job);
+    const shrank = await compact({
+      ...job,
+      goalIsEarlier: this.#objective.now === this.#objective.before && this.#objective.before !== undefined,
+    });
     if (shrank) await this.#parts.tellMemory?.(signal);
     this.#notBefore = Number.isFinite(window) ? this.used() + window * GROWTH : 0;
     return shrank;

@@ -50,7 +50,7 @@ export class Confiner {
       network,
       frozen: readOnlyBy(scopes) !== undefined,
       roots,
-      writable: [...writable.map((folder) => `${folder}/`), ...grants],
+      writable: scopes.some((scope) => scope.readOnly) ? [] : [...writable.map((folder) => `${folder}/`), ...grants],
       readOnly,
       onlyGit,
       paths: this.#rulesFor(tool, context, approved, onlyGit && network, loadable),

@@ -1,7 +1,9 @@
 // Turns the flags of `eval` into its plan and context. A mistake in them stops the start, and never becomes a score.
+
 import { chooseNumber, chooseWord } from "#config/choice.ts";
 import { keyVariables, otherKeys } from "#config/connection.ts";
 import { loadScopes } from "#config/scopes.ts";
+import { UNATTENDED_STEPS } from "#conversation/session/options.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { PROTOCOLS } from "#model/protocols/protocol.ts";
 import { version } from "#package.json";
@@ -83,7 +85,7 @@ export async function prepare(
     });
     policies.push(scopes.map(({ policy }) => policy));
   }
-  const { protocol, maxSteps, ...tuning } = setup.tuning;
+  const { protocol, maxSteps = UNATTENDED_STEPS, ...tuning } = setup.tuning;
   const plan: Plan = {
     version: RECORD_VERSION,
     scripted,

@@ -59,7 +59,8 @@ export const GUARD_COMMANDS: readonly Command[] = [
     run(rest, { conversation }) {
       const planning = rest ? oneOf(rest, ["on", "off"]) === "on" : !conversation.status.planning;
       conversation.guards.setPlanning(planning);
-      if (planning) return { en: "Plan mode is on: the model only reads.", zh: "规划模式已开启：模型只能读取。" };
+      if (planning)
+        return { en: "Plan mode is on: the model changes nothing.", zh: "规划模式已开启：模型不做任何改动。" };
       return { en: "Plan mode is off.", zh: "规划模式已关闭。" };
     },
   },

@@ -7,6 +7,7 @@ import { costFigure } from "#text/figures.ts";
 import type { Words } from "#text/words.ts";
 import type { Status } from "../conversation.ts";
 import { serverWords } from "../server-words.ts";
+import { UNLIMITED_STEPS } from "../session/options.ts";
 import type { Command, CommandContext, Wording } from "./command.ts";
 import type { Row } from "./result.ts";
 
@@ -41,10 +42,15 @@ export const COST: Command = {
   },
 };
 
+function stepLimitWords(most: number): Words {
+  if (most >= UNLIMITED_STEPS) return { en: "no limit", zh: "不限步数" };
+  return { en: `at most ${most} a turn`, zh: `每回合最多 ${most} 步` };
+}
+
 function statusRows({ conversation: { status }, model, workspace, say, glyph }: CommandContext): Row[] {
   const joined = (...parts: string[]) => parts.filter(Boolean).join(` ${glyph.dot} `);
   const effort = say({ en: `effort ${status.effort}`, zh: `推理强度 ${status.effort}` });
-  const steps = say({ en: `at most ${status.maxSteps} a turn`, zh: `每回合最多 ${status.maxSteps} 步` });
+  const steps = say(stepLimitWords(status.maxSteps));
   const sandbox = status.sandbox === "none" ? say({ en: "none, rules alone", zh: "无，仅靠规则" }) : status.sandbox;
   const mode = say(status.planning ? { en: "Plan", zh: "规划" } : { en: "Build", zh: "构建" });
   return [

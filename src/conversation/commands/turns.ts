@@ -1,4 +1,5 @@
 // The goal, and what is said to the model.
+import { UNLIMITED_STEPS } from "../session/options.ts";
 import { type Command, type CommandContext, type Outcome, unquoted, WrongArguments, wholeNumber } from "./command.ts";
 import { goalRows } from "./status.ts";
 
@@ -78,13 +79,14 @@ export const TURN_COMMANDS: readonly Command[] = [
   },
   {
     name: "max-steps",
-    usage: "[N]",
+    usage: "[N|off]",
     help: { en: "Limit the model's steps in a turn", zh: "每回合最多调用模型几次" },
     needs: "model",
     whileBusy: true,
     run(rest, { conversation, model }) {
-      if (rest) model.setMaxSteps(wholeNumber(rest));
+      if (rest) model.setMaxSteps(rest.toLowerCase() === "off" ? UNLIMITED_STEPS : wholeNumber(rest));
       const { maxSteps } = conversation.status;
+      if (maxSteps >= UNLIMITED_STEPS) return { en: "Steps in a turn: no limit.", zh: "每回合不限步数。" };
       return { en: `Steps in a turn: at most ${maxSteps}.`, zh: `每回合最多 ${maxSteps} 步。` };
     },
   },

@@ -9,7 +9,7 @@ import { conceal, LogError, SessionLog } from "#log/log.ts";
 import { type Goal, Plan } from "#log/plan.ts";
 import { markTrusted, resume } from "#log/resume.ts";
 import type { Platform, Runtime } from "../platform.ts";
-import type { Revision, SessionOptions, SessionParts } from "./options.ts";
+import { type Revision, type SessionOptions, type SessionParts, stepLimit } from "./options.ts";
 import type { SessionPrograms } from "./programs.ts";
 import { PromptUpdater } from "./prompt-updater.ts";
 import { baseScopes } from "./scopes.ts";
@@ -85,7 +85,7 @@ export function openSession(platform: Platform, given: SessionOptions): OpenSess
     context: newContext(log, plan, emit),
     tools,
     hints: platform.hints,
-    maxSteps: () => options.settings.tuning.maxSteps,
+    maxSteps: () => stepLimit(options),
     outputCap: options.settings.tuning.outputCap,
     async beforeTurn(signal) {
       await extensions?.ready(signal);

@@ -22,6 +22,21 @@ export interface SessionOptions extends Revision {
   /** Left out when nobody can be asked. */
   approver?: Approver;
   emit: Emit;
+  /** The steering messages of the running turn, with those that still wait for its next step. */
+  steers?(): readonly string[];
+}
+
+/** The limit of a turn that nobody watches, and of a subagent, unless the user gives one. */
+export const UNATTENDED_STEPS = 500;
+/** Stands for no limit. It is the most that the setting takes. */
+export const UNLIMITED_STEPS = 1_000_000;
+
+export function stepLimit({
+  settings,
+  approver,
+  away,
+}: Pick<SessionOptions, "settings" | "approver" | "away">): number {
+  return settings.tuning.maxSteps ?? (approver && !away ? UNLIMITED_STEPS : UNATTENDED_STEPS);
 }
 
 /** What a session's programs and subagents are built from. */

@@ -18,8 +18,8 @@ import { Plan } from "#log/plan.ts";
 import type { Model } from "#model/providers/provider.ts";
 import type { Runner } from "#runner/program.ts";
 import { hinted, withCode } from "#text/error-codes.ts";
-import { listed } from "../model-notes.ts";
-import type { SessionParts } from "./options.ts";
+import { listed, steerRelay } from "../model-notes.ts";
+import { type SessionParts, UNATTENDED_STEPS } from "./options.ts";
 import { promptFor } from "./tool-set.ts";
 
 /** What a subagent takes from its session, as it stands when the subagent starts. */
@@ -170,7 +170,10 @@ class Subagent {
     const scopes = dispatchContext.guarding.chain.scopes.map(withoutDiscipline);
     const common = promptFor(platform, tools, scopes, tuning.context.systemPrompt);
     log.append({ type: "system", text: `${common}\n\n${rolePrompt(role)}` });
-    const most = Math.min(role.maxSteps ?? Number.POSITIVE_INFINITY, tuning.maxSteps);
+    const most = Math.min(
+      role.maxSteps ?? tuning.maxSteps ?? UNATTENDED_STEPS,
+      tuning.maxSteps ?? Number.POSITIVE_INFINITY,
+    );
     return {
       model,
       log,
@@ -180,6 +183,7 @@ class Subagent {
       outputCap: setting.outputCap,
       programs: async () => programs,
       steps: { taken: 0, most: () => most },
+      beforeStep: steerRelay(log, options.steers),
     };
   }
 }

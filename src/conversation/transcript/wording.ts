@@ -48,6 +48,17 @@ export function cardOutcome({ kind, ending }: CardItem): Outcome {
 
 /** Whether the turn's work was proven, or why it stopped. Undefined for a turn that only talked. */
 export function turnOutcome(done: DoneEvent): Outcome | undefined {
+  const outcome = statusOutcome(done);
+  if (!done.replacedChecks || done.status === "error") return outcome;
+  const before = done.replacedChecks.map((check) => `\`${check}\``).join(", ");
+  const now = `\`${done.goal?.check}\``;
+  const { detail = asWords(""), ...rest } = outcome ?? stopped({ en: "Check replaced", zh: "检查已被替换" });
+  const en = `${detail.en} The model replaced ${before}, which had not passed, with ${now}.`.trim();
+  const zh = `${detail.zh}模型把未通过的 ${before} 换成了 ${now}。`;
+  return { ...rest, tone: rest.tone === "good" ? "warn" : rest.tone, detail: { en, zh } };
+}
+
+function statusOutcome(done: DoneEvent): Outcome | undefined {
   const { status, goal, check, changed, error } = done;
   switch (status) {
     case "interrupted":

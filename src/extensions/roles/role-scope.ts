@@ -19,14 +19,16 @@ export function roleScope({ name, file, readonly, tools, without, commands }: Ro
     ...selectors,
   });
   const rules = [
-    readonly && refusal("readonly", "is read-only", { changes: true }),
     readonly && refusal("readonly", "is read-only", { tools: CHANGING_TOOLS }),
     tools && refusal("role", "lacks this tool", { tools: ["*"], except: [...tools, "search_tools"] }),
     without && refusal("role", "lacks this tool", { tools: [...without] }),
     commands && refusal("role", `may run only ${commands.join(", ")}`, { commands: ["*"], except: [...commands] }),
   ].filter((rule) => typeof rule === "object");
-  const prompt = readonly ? "You can only read. Writes, and commands that are not read-only, are refused." : undefined;
-  return { origin: file ?? `role ${name}`, policy: { prompt, rules } };
+  const prompt = readonly
+    ? "Writes are refused. Tests and scripts run if an OS sandbox can keep the workspace read-only."
+    : undefined;
+  const readOnly = readonly ? `The ${name} role is read-only. ${CURE}` : undefined;
+  return { origin: file ?? `role ${name}`, readOnly, policy: { prompt, rules } };
 }
 
 /** Whether the role's prompt declares this tool. */

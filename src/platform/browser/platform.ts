@@ -35,7 +35,6 @@ const TOOLS = TOOL_NAMES.filter((name) => !UNAVAILABLE.includes(name));
 const TUNING: Tuning = {
   tools: TOOLS,
   outside: [],
-  maxSteps: 30,
   outputCap: 16_384,
   shellSeconds: 0,
   typecheck: "changes",

@@ -117,7 +117,7 @@ test("an overflow compacts, and teaches the window so that there is no second on
   const otherwise = (request) => {
     if (JSON.stringify(request).length > 48_000) return ++refusals && overflow();
     if (!request.tools) return { text: "So far." };
-    return ++steps > 14 ? { text: "Done." } : { code: 'console.log("word ".repeat(1200))' };
+    return ++steps > 14 ? { text: "Done." } : { code: `console.log(${steps}, "word ".repeat(1200))` };
   };
   const withoutUsage = async (request) => {
     const reply = otherwise(request);
@@ -153,7 +153,7 @@ test("files replace the prompts, and the SDK and the gate's line stay", async ()
     "../config/prompts/system.md": "\ufeffBe terse.\r\n",
     "../config/prompts/compaction.md": "Sum.",
   });
-  const big = { code: 'console.log("word ".repeat(1200))' };
+  const big = { code: `console.log(${steps}, "word ".repeat(1200))` };
   const { requests } = await p.agent([big, big, overflow]);
   expect(requests[0].messages[0].content).toMatch(/^Be terse\.\n\n.*tools\.create_goal.*read_file/s);
   expect(requests[3].messages[0].content).toBe("Sum.");
