@@ -51,6 +51,8 @@ export interface Launch {
   limits?: WriteLimits;
   /** Told of each connection that a watched command starts, named as in `Attempts`. The call waits until it settles. */
   connecting?(target: string): void | Promise<void>;
+  /** Told when a watched command starts to listen on a socket. */
+  listening?(): void;
   /** A descriptor for the command to inherit as its number 3. */
   channel?: number;
 }

@@ -84,10 +84,10 @@ export class Launcher {
     return { child, attempts: () => watch?.attempts() };
   }
 
-  async #watch({ limits, connecting, env }: Launch, { roots }: Confinement): Promise<WatchedCommand> {
+  async #watch({ limits, connecting, listening, env }: Launch, { roots }: Confinement): Promise<WatchedCommand> {
     const { WatchedCommand } = await import("./monitor/watched-command.ts");
     const temps = ["/tmp", "/var/tmp", env.TMPDIR || "/tmp"].flatMap((folder) => realPathOf(folder) ?? []);
-    return new WatchedCommand({ limits, connecting, usual: [...roots, ...temps] });
+    return new WatchedCommand({ limits, connecting, listening, usual: [...roots, ...temps] });
   }
 
   async #prepare({ run, cwd, confinement }: Request, watched: boolean): Promise<Launch> {

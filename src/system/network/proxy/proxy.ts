@@ -4,10 +4,12 @@ import { normalHost, portOf, writtenPort } from "#guards/addresses.ts";
 import type { Destination } from "#guards/connections.ts";
 import { messageOf } from "#guards/errors.ts";
 import { type DialOptions, Refused, reach } from "./reach.ts";
-import { headOf, join, readByte, readBytes, readHead } from "./streams.ts";
+import { type HandOver, headOf, join, readByte, readBytes, readHead } from "./streams.ts";
 import { readSocksAddress, SOCKS } from "./tunnel.ts";
 
-export type ProxyClient = DialOptions;
+export interface ProxyClient extends DialOptions {
+  handOver?: HandOver;
+}
 
 const SOCKS_REPLIES = { done: 0, refused: 2, unreachable: 4, unsupported: 7 };
 const FOR_THE_PROXY = /^(host|connection|keep-alive|proxy-[\w-]+):/i;
@@ -36,7 +38,7 @@ async function serveSocks(socket: Socket, client: ProxyClient): Promise<void> {
     if (command !== SOCKS.connect) return finish(socket, reply(SOCKS_REPLIES.unsupported));
     const server = await reach(destinationOf(host, port), "tunnel", client);
     socket.write(reply(SOCKS_REPLIES.done));
-    await join(socket, server.socket);
+    await join(socket, server.socket, client.handOver);
   } catch (error) {
     finish(socket, reply(error instanceof Refused ? SOCKS_REPLIES.refused : SOCKS_REPLIES.unreachable));
   }
@@ -68,7 +70,7 @@ async function serveHttp(socket: Socket, line: string, headers: string[], client
       ]),
     );
   }
-  await join(socket, server.socket);
+  await join(socket, server.socket, client.handOver);
 }
 
 /** In the one spelling that is judged, looked up and shown. */

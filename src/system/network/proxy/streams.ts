@@ -11,8 +11,15 @@ export async function dial(options: NetConnectOpts): Promise<Socket> {
   return socket.setNoDelay().on("error", () => {});
 }
 
+/** Gives copies of two sockets' descriptors to something that passes their bytes faster. False if it has not. */
+export type HandOver = (sockets: [number, number]) => boolean;
+
 /** Passes bytes both ways until both sides have ended. Without a server, the client is dropped. Never rejects. */
-export async function join(client: Socket, coming: Socket | Promise<Socket | undefined>): Promise<void> {
+export async function join(
+  client: Socket,
+  coming: Socket | Promise<Socket | undefined>,
+  handOver?: HandOver,
+): Promise<void> {
   client.on("error", () => {});
   const server = await Promise.resolve(coming).catch(() => undefined);
   if (!server || server.destroyed || client.destroyed) {
@@ -27,6 +34,22 @@ export async function join(client: Socket, coming: Socket | Promise<Socket | und
   };
   pass(client, server);
   pass(server, client);
+  if (!handOver) return;
+  const attempt = (): void => {
+    const [one, other] = [client, server].map(idleDescriptor);
+    if (one === undefined || other === undefined || !handOver([one, other])) return;
+    for (const socket of [client, server]) socket.removeAllListeners("close").unpipe().destroy();
+  };
+  const soon = (): void => void setImmediate(attempt);
+  for (const socket of [client, server]) socket.on("data", soon).on("drain", soon);
+  soon();
+}
+
+/** Undefined for TLS, and while this process holds any of the socket's bytes. */
+function idleDescriptor(socket: Socket & { _handle?: { fd?: number } | null }): number | undefined {
+  const held = socket.readableLength + socket.writableLength;
+  const fd = socket._handle?.fd ?? -1;
+  return "encrypted" in socket || socket.destroyed || held > 0 || fd < 0 ? undefined : fd;
 }
 
 /** The first bytes of `socket`, as many as `length` says once it can tell. The rest is left to be read. */

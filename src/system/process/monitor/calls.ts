@@ -1,4 +1,4 @@
-// The system calls that change files or connect, with their numbers on each processor.
+// The system calls that change files, listen or connect, with their numbers on each processor.
 
 /** Where a path is among a call's arguments. `folder` is the descriptor that it is relative to; alone, it is the file. */
 export interface PathArguments {
@@ -96,6 +96,7 @@ const WATCHED_CALLS = {
   fsetxattr: [[190, 228, 7, 228], { does: "metadata", path: DESCRIPTOR }],
   fremovexattr: [[199, 237, 16, 237], { does: "metadata", path: DESCRIPTOR }],
   bind: [[49, 361, 200, 282], { does: "socket", path: SECOND }],
+  listen: [[50, 363, 201, 284], { does: "socket", path: DESCRIPTOR }],
   connect: [[42, 362, 203, 283], { does: "socket", path: SECOND }],
 } satisfies Record<string, [Numbers, CallShape]>;
 

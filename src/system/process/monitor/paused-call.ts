@@ -28,7 +28,7 @@ export interface Change {
 }
 
 /** Undefined for a call that changes nothing, such as `mkdir` of a folder that exists. */
-export type Intent = Change | { read: string } | { connect: string } | Failure | undefined;
+export type Intent = Change | { read: string } | { connect: string } | { listen: true } | Failure | undefined;
 
 export class PausedCall {
   readonly #view: CommandView;
@@ -96,6 +96,7 @@ export class PausedCall {
   }
 
   #socket({ name }: WatchedCall): Intent {
+    if (name === "listen") return { listen: true };
     const address = this.#view.memory(this.#pid, this.#address(1), Math.max(0, this.#integer(2)));
     if (address.length < 3) return undefined;
     if (address.readUInt16LE() !== AF_UNIX) return name === "connect" ? internetTarget(address) : undefined;

@@ -16,7 +16,7 @@ import { kernelFrom } from "./support.ts";
 const MOST_ATTEMPTS = 1000;
 const SPECIAL = /^\/(dev\/(?!shm\/)|proc\/)/;
 
-interface WatchSettings extends Pick<Launch, "limits" | "connecting"> {
+interface WatchSettings extends Pick<Launch, "limits" | "connecting" | "listening"> {
   /** The roots and temp folders. Writes elsewhere are listed. */
   usual: readonly string[];
 }
@@ -141,6 +141,10 @@ export class WatchedCommand {
       if (!this.#settings.limits?.hides?.(intent.read)) return 0;
       this.#note(this.#tried.hidden, intent.read);
       return constants.errno.EACCES;
+    }
+    if ("listen" in intent) {
+      this.#settings.listening?.();
+      return 0;
     }
     if ("connect" in intent) {
       this.#note(this.#tried.connects, intent.connect);

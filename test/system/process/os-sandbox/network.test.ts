@@ -1,5 +1,6 @@
 // The sandbox's network as a user meets it. Servers on 127.0.0.2 and 127.0.0.3 stand for other hosts.
 import { describe, expect, onTestFinished, test } from "bun:test";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { answering } from "#test/support/answering.ts";
@@ -43,6 +44,22 @@ describe.skipIf(lacks("bwrap") || lacksProgram("curl"))("under bubblewrap", () =
       { to: ours.host, decision: "allow", rule: "ours" },
       { to: theirs.host, decision: "deny", rule: "mode" },
     ]);
+  });
+
+  test("large bodies arrive whole in both directions, also for a slow reader and several at once", async () => {
+    const bytes = randomBytes(12 * 2 ** 20);
+    const echo = async (request) => new Response(await request.bytes());
+    const server = Bun.serve({ hostname: "127.0.0.2", port: 0, fetch: echo });
+    onTestFinished(() => server.stop(true));
+    const ways = ["", "--proxytunnel --limit-rate 40M", '--proxy "socks5h${http_proxy#http}"'];
+    const lines = ways.map((way) => `curl -sSf ${way} --data-binary @body ${server.url} | cmp - body && echo same &`);
+    const p = product({ "send.sh": `${lines.join("\n")}\nwait` });
+    await Bun.write(p.path("body"), bytes);
+    p.policy([{ id: "echo", decision: "allow", hosts: ["127.0.0.2"] }]);
+    expect(await p.value(`return ${sh("sh send.sh")}`, BASIC)).toMatchObject({
+      stdout: "same\n".repeat(3),
+      stderr: "",
+    });
   });
 
   test("a connection waits for one question, and always is remembered", async () => {

@@ -1,5 +1,6 @@
 import { closeSync } from "node:fs";
 import { connect, createServer, type Server, type Socket } from "node:net";
+import type { HandOver } from "#system/network/proxy/streams.ts";
 import { internalCommand } from "#system/process/self.ts";
 import { SocketCalls } from "./socket-calls.ts";
 
@@ -8,7 +9,7 @@ const RETRY_MS = 20;
 
 /**
  * Listens and connects on the sandbox's private loopback. A process with threads cannot enter a user namespace, so a
- * child makes the sockets there and hands them over. No data passes through it, and no command can see it.
+ * child makes the sockets there and hands them over. It also relays open connections. No command can see it.
  */
 export class InsideSockets {
   readonly #calls: SocketCalls;
@@ -50,6 +51,16 @@ export class InsideSockets {
     const options: object = { fd, allowHalfOpen: true };
     return connect({ port, ...options }).setNoDelay();
   }
+
+  /** False when the child has gone. */
+  readonly relay: HandOver = (sockets) => {
+    try {
+      this.#calls.relay(this.#channel, sockets);
+      return true;
+    } catch {
+      return false;
+    }
+  };
 
   /** The child ends with its input. */
   close(): void {

@@ -44,11 +44,13 @@ export class ForwardedPorts {
 
   async #open({ address, port }: Endpoint): Promise<void> {
     const accept = (client: Socket): void =>
-      void join(
-        client,
-        this.#inside().then((inside) => inside.connect(address, port)),
+      void this.#inside().then(
+        (inside) => join(client, inside.connect(address, port), inside.relay),
+        () => client.destroy(),
       );
-    const server = createServer({ allowHalfOpen: true, noDelay: true }, accept).unref();
+    const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) =>
+      accept(client.on("error", () => {})),
+    ).unref();
     const outcome = await once(server.listen({ host: address, port }), "listening").then(
       () => ({ server }),
       // A machine without IPv6 still gets the IPv4 side.

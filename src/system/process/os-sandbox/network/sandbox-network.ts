@@ -3,7 +3,7 @@ import type { Socket } from "node:net";
 import { normalHost, writtenPort } from "#guards/addresses.ts";
 import { messageOf } from "#guards/errors.ts";
 import { type ProxyClient, serveProxy } from "#system/network/proxy/proxy.ts";
-import { dial, join } from "#system/network/proxy/streams.ts";
+import { dial, type HandOver, join } from "#system/network/proxy/streams.ts";
 import { proxyPorts } from "#system/network/proxy/user-proxy.ts";
 import type { ConnectionRules, SandboxServer } from "#system/process/connections.ts";
 import { InsideSockets } from "./inside-sockets.ts";
@@ -12,7 +12,7 @@ import { SocketStandIns } from "./socket-stand-ins.ts";
 import { COMMAND_VARIABLE, type Endpoint, isLoopback, listenersOf, SandboxProcesses, socketCount } from "./tables.ts";
 import { PROXY_PORT, withProxy } from "./variables.ts";
 
-/** How often to look for servers, while a command has a process left. */
+/** How often to look for servers, while a command that has used a socket has a process left. */
 const LOOK_MS = 250;
 /** From when a command is prepared to when its first process has surely started. */
 const START_MS = 5000;
@@ -34,6 +34,8 @@ interface NetworkPlace {
 }
 
 interface Command {
+  /** The value of its `COMMAND_VARIABLE`. */
+  id: string;
   rules: ConnectionRules | undefined;
   /** It runs in the user's network, not the sandbox's. */
   outside: boolean;
@@ -50,6 +52,8 @@ export interface CommandNetwork {
   env: Record<string, string>;
   /** To be awaited before each of its `connect` calls goes on. */
   connecting(target: string): Promise<void> | undefined;
+  /** To be told of each of its `listen` calls. */
+  listening(): void;
 }
 
 export class SandboxNetwork {
@@ -62,15 +66,18 @@ export class SandboxNetwork {
     () => this.#inside(),
     (client, to) => this.#toUsersPort(client, to),
   );
-  /** By the value of `COMMAND_VARIABLE`, oldest first. */
+  /** Those that use the network, or may do so unseen. By id, oldest first. */
   readonly #commands = new Map<string, Command>();
   #last: Command | undefined;
   #started: Promise<InsideSockets> | undefined;
+  #handOver: HandOver | undefined;
   #stopProxy: (() => void) | undefined;
   /** What the last look found, by `keyOf`: the servers on the private loopback, and commands' on the user's. */
   #listening = { inside: new Set<string>(), outside: new Map<string, Endpoint>(), users: new Set<string>() };
   #looking: Promise<void> = Promise.resolve();
   #timer: Timer | undefined;
+  /** A command may have a server. Listing sockets takes the kernel milliseconds, so it is not done otherwise. */
+  #mayListen = false;
   #reported = "[]";
   /** What has been said of each port that is still in use. */
   #announced = new Map<number, string>();
@@ -84,8 +91,8 @@ export class SandboxNetwork {
   }
 
   /**
-   * Prepares for one command. `network` is its grant where there are no `rules`. If `lazy`, it makes no connection
-   * without waiting for `connecting`, so nothing has to start before then.
+   * Prepares for one command. `network` is its grant where there are no `rules`. If `lazy`, it neither connects
+   * nor listens without a call of `connecting` or `listening`, so nothing has to start before then.
    */
   async admit(
     env: Record<string, string>,
@@ -93,20 +100,23 @@ export class SandboxNetwork {
     lazy: boolean,
   ): Promise<CommandNetwork> {
     const outside = rules ? rules.granted && rules.unlimited : network;
-    const command: Command = { rules, outside, env, prepared: performance.now(), wanted: lazy ? new Set() : undefined };
     const id = crypto.randomUUID();
+    const wanted = lazy ? new Set<string>() : undefined;
+    const command: Command = { id, rules, outside, env, prepared: performance.now(), wanted };
     const proxied = rules && !outside;
-    const inUse = this.#commands.size > 0 || this.#opened.size > 0 || this.#reported !== "[]";
-    this.#commands.set(id, command);
+    const inUse = this.#timer !== undefined;
+    if (!lazy) this.#expectServers(command);
     this.#last = command;
     if (proxied && !lazy) await this.#inside();
+    // It starts while the command does. A failure is reported at the first connection.
+    else if (proxied && rules.expected) this.#inside().catch(() => {});
     if (inUse || (proxied && !lazy && rules.opensLoopback)) await this.#look();
-    rules?.atEnd(() => this.#look().then(() => this.#announce(true)));
-    this.#timer ??= setInterval(() => void this.#look(), LOOK_MS).unref();
+    rules?.atEnd(() => (this.#timer ? this.#look() : this.#looking).then(() => this.#announce(true)));
     return {
       outside,
       env: { ...(proxied ? withProxy(env) : env), [COMMAND_VARIABLE]: id },
       connecting: (target) => this.#connecting(command, target),
+      listening: () => this.#expectServers(command),
     };
   }
 
@@ -122,9 +132,22 @@ export class SandboxNetwork {
     if (this.#reported !== "[]") this.#options.onServers?.([]);
   }
 
+  #expectServers(command: Command): void {
+    this.#mayListen = true;
+    this.#follow(command);
+  }
+
+  /** Looks at the sandbox from now on, until the command has ended. */
+  #follow(command: Command): void {
+    if (this.#closed) return;
+    this.#commands.set(command.id, command);
+    this.#timer ??= setInterval(() => void this.#look(), LOOK_MS).unref();
+  }
+
   #inside(): Promise<InsideSockets> {
     this.#started ??= InsideSockets.start(this.#place.enter).then((inside) => {
       const proxy = inside.listen("127.0.0.1", PROXY_PORT, (client) => this.#toProxy(client));
+      this.#handOver = inside.relay;
       this.#stopProxy = () => proxy.close();
       if (this.#closed) this.#stopProxy();
       return inside;
@@ -139,7 +162,8 @@ export class SandboxNetwork {
     const address = { "0.0.0.0": "127.0.0.1", "::": "::1" }[written] ?? written;
     const to = { address, port };
     if (!isLoopback(address) || to.port === DNS_PORT) return undefined;
-    if (command.outside) return this.#listening.users.has(keyOf(to)) ? undefined : this.#look();
+    if (command.outside) return !this.#mayListen || this.#listening.users.has(keyOf(to)) ? undefined : this.#look();
+    this.#follow(command);
     if (this.#listening.inside.has(keyOf(to))) return undefined;
     if (command.wanted?.has(keyOf(to)) && this.#opened.has(to)) return undefined;
     const work = to.port === PROXY_PORT ? this.#inside() : this.#openIfAllowed(command, to);
@@ -174,7 +198,8 @@ export class SandboxNetwork {
   async #update(): Promise<void> {
     const commands = this.#livingCommands();
     const ours = this.#opened.size + (this.#stopProxy ? 1 : 0);
-    const inside = (socketCount(this.#place.holder) > ours ? listenersOf(this.#place.holder) : []).filter(
+    const anyInside = this.#mayListen && socketCount(this.#place.holder) > ours;
+    const inside = (anyInside ? listenersOf(this.#place.holder) : []).filter(
       (listener) => listener.port !== PROXY_PORT && !this.#opened.has(listener),
     );
     await this.#forwarded.set(inside);
@@ -205,6 +230,7 @@ export class SandboxNetwork {
     if (this.#commands.size > 0 || servers.length > 0) return;
     clearInterval(this.#timer);
     this.#timer = undefined;
+    this.#mayListen = false;
   }
 
   /** Forgets those that have ended. */
@@ -247,6 +273,7 @@ export class SandboxNetwork {
     const { rules, env = {} } = this.#commandOf(client) ?? {};
     const proxyClient: ProxyClient = {
       env,
+      handOver: this.#handOver,
       refusal: async (destination) =>
         rules ? rules.refusal(destination) : "The sandbox cannot tell which command made this connection.",
       own: async ({ host, port }) => {
@@ -266,10 +293,10 @@ export class SandboxNetwork {
     const target = { host: to.address, port: to.port };
     const isCommands = this.#listening.outside.has(keyOf(to));
     const command = isCommands ? undefined : this.#commandOf(client);
-    if (isCommands) void join(client, dial(target));
+    if (isCommands) void join(client, dial(target), this.#handOver);
     // A tool's own settings may name the user's proxy, which would take it past the rules.
     else if (command && proxyPorts(command.env).includes(to.port)) this.#toProxy(client);
-    else void join(client, dialIfAllowed(command, target));
+    else void join(client, dialIfAllowed(command, target), this.#handOver);
   }
 
   /** A grant does not open sockets, so it matters little which command connects: the newest one's call decides. */

@@ -3,12 +3,15 @@ import { ptr } from "bun:ffi";
 import { closeSync, readSync, writeSync } from "node:fs";
 import ipaddr from "ipaddr.js";
 import { CALLS, Libc } from "../libc.ts";
+import { Relay } from "./relay.ts";
 
 const ARM = process.arch === "arm64";
 const [BIND, LISTEN, CONNECT, SETSOCKOPT] = ARM ? [200, 201, 203, 208] : [49, 50, 42, 54];
 const FAMILIES = { ipv4: 2, ipv6: 10 };
 const [SOCK_STREAM, SOCK_NONBLOCK] = [1, 0o4000];
 const [SOL_SOCKET, SO_REUSEADDR, POLLIN] = [1, 2, 1];
+/** In the place of an address family: two descriptors follow. */
+const PAIR = 0;
 const BACKLOG = 511;
 const REPLY_SECONDS = 5n;
 
@@ -19,10 +22,17 @@ export class SocketCalls {
     return this.#libc.socketPair();
   }
 
-  /** Answers each `request` on `channel`, until its other end closes. */
+  /** Answers each `request` and `relay` on `channel`, until its other end closes. */
   serve(channel: number): void {
     const family = new Uint8Array(1);
-    while (readSync(channel, family) === 1) {
+    const relay = new Relay(this.#libc);
+    for (; readSync(channel, family) === 1; relay.runUntil(channel)) {
+      if (family[0] === PAIR) {
+        const [one, other] = [this.#receive(channel), this.#receive(channel)];
+        if (one !== undefined && other !== undefined) relay.add(one, other);
+        else for (const fd of [one, other]) if (fd !== undefined) closeSync(fd);
+        continue;
+      }
       const fd = this.#libc.attempt("socket", family[0] ?? 0, SOCK_STREAM | SOCK_NONBLOCK, 0);
       if (fd < 0) writeSync(channel, family);
       else {
@@ -35,11 +45,15 @@ export class SocketCalls {
   /** A new TCP socket for `address`, made by the process that serves the other end. */
   request(channel: number, address: string): number {
     writeSync(channel, new Uint8Array([FAMILIES[ipaddr.parse(address).kind()]]));
-    const [wanted, time] = [new Int32Array([channel, POLLIN]), new BigInt64Array([REPLY_SECONDS, 0n])];
-    while (this.#libc.raw(CALLS.ppoll, ptr(wanted), 1, ptr(time)) < 0 && this.#libc.lastError() === "EINTR");
-    const fd = this.#libc.receiveDescriptor(channel);
+    const fd = this.#receive(channel, new BigInt64Array([REPLY_SECONDS, 0n]));
     if (fd === undefined) throw new Error(`No socket for ${address} could be made in the sandbox.`);
     return fd;
+  }
+
+  /** Has the process that serves the other end pass bytes between two connected sockets. */
+  relay(channel: number, sockets: [number, number]): void {
+    writeSync(channel, new Uint8Array([PAIR]));
+    for (const fd of sockets) this.#libc.sendDescriptor(channel, fd);
   }
 
   /** Closes `fd` if it fails, as `connect` does. */
@@ -57,6 +71,13 @@ export class SocketCalls {
     if (result < 0 && ["EINPROGRESS", "EALREADY"].includes(this.#libc.lastError())) return false;
     this.#check(result, "connect", fd);
     return true;
+  }
+
+  /** `time` is a struct timespec. Without one, it waits for as long as the channel is open. */
+  #receive(channel: number, time?: BigInt64Array): number | undefined {
+    const wanted = new Int32Array([channel, POLLIN]);
+    while (this.#libc.raw(CALLS.ppoll, ptr(wanted), 1, time && ptr(time)) < 0 && this.#libc.lastError() === "EINTR");
+    return this.#libc.receiveDescriptor(channel);
   }
 
   #check(result: number, call: string, fd: number): void {
