@@ -10,7 +10,7 @@ import { type Layout, Planner } from "./layout.ts";
 import type { Mask } from "./masks.ts";
 import { BubblewrapNetwork } from "./network/bubblewrap-network.ts";
 import { ancestorsOf, isWithin, madeFolder, realPathOf, statOf, systemProgram } from "./paths.ts";
-import { filePlaceholder, folderPlaceholder } from "./placeholders.ts";
+import { filePlaceholder, folderPlaceholder, type Stamp, stampOf } from "./placeholders.ts";
 import { controlPaths, type Repository } from "./repository.ts";
 import { Signing } from "./signing.ts";
 import { hostSockets } from "./sockets.ts";
@@ -48,6 +48,8 @@ export class Bubblewrap implements OsSandbox {
   #layer: HomeLayer | undefined;
   #copies: GitCopies | undefined;
   #covers: WatchedCovers | undefined;
+  /** Hidden tracked files that a line with git in it has been shown as unchanged. */
+  readonly #unseenEdits = new Set<string>();
   #roots: readonly string[] = [];
   #network: BubblewrapNetwork | undefined;
   onServers: OsSandbox["onServers"];
@@ -74,9 +76,16 @@ export class Bubblewrap implements OsSandbox {
       ({ path }) => !replaced.includes(path),
     );
     const { masks, ...network } = await this.#networkOf(holder).prepare(closed, launch.env, confinement, watched);
-    if (changesGit && /\bgit\b/.test(line))
-      await this.#git.ageIndexes(masks, launch.env, (found) => indexFlags(found, layout));
-    this.#watchLoads(masks, holder, confinement);
+    const loadable = masks.filter(
+      ({ folder, path }) => !folder && isDotenv(path) && confinement.paths.loading?.mayAsk(path),
+    );
+    if (changesGit) {
+      const namesGit = /\bgit\b/.test(line);
+      const flagsFor = (found: Repository): string[] => indexFlags(found, layout);
+      const edited = await this.#git.matchIndexes(namesGit ? masks : loadable, launch.env, flagsFor);
+      if (namesGit) for (const path of edited) this.#unseenEdits.add(path);
+    }
+    this.#watchLoads(loadable, holder);
     const excludes = await this.#git.excludes(masks, launch.env, confinement.paths);
     const hasPlaceholders = masks.some((mask) => mask.tracked && mask.level === "hidden");
     const env = withGitSettings(
@@ -115,12 +124,18 @@ export class Bubblewrap implements OsSandbox {
       argv: [this.#programs.env, `--ignore-signal=${SIGNALS}`, ...command],
       env,
       connecting: network.connecting,
+      listening: network.listening,
     };
   }
 
   async aftermath(): Promise<Aftermath> {
     const { notices = [], held = [] } = (await this.#copies?.settle(this.#roots)) ?? {};
-    return { notices: [...notices, ...(this.#layer?.changes.notices(this.#roots) ?? [])], held };
+    const unseen = [...this.#unseenEdits].map(
+      (path) =>
+        `${path} is hidden, so git in that line left out its uncommitted changes. They are still in the file. To include them, run git in a line of its own.`,
+    );
+    this.#unseenEdits.clear();
+    return { notices: [...notices, ...unseen, ...(this.#layer?.changes.notices(this.#roots) ?? [])], held };
   }
 
   hiddenReads(): string[] {
@@ -134,15 +149,16 @@ export class Bubblewrap implements OsSandbox {
     this.#network = this.#holder = this.#layer = this.#opening = this.#copies = undefined;
   }
 
-  /** Not a tracked file, which git would take to have been emptied. */
-  #watchLoads(masks: GitMask[], { store }: NamespaceHolder, { paths }: Confinement): void {
+  /** A tracked file only if git will trust the size and time of its cover, and so has no cause to read it. */
+  #watchLoads(masks: GitMask[], { store }: NamespaceHolder): void {
     for (const mask of masks) {
-      if (mask.folder || mask.tracked || !isDotenv(mask.path) || !paths.loading?.mayAsk(mask.path)) continue;
+      const recorded = mask.recorded?.get("");
+      if (mask.tracked && !recorded) continue;
       if (this.#covers?.store !== store) {
         this.#covers?.close();
         this.#covers = new WatchedCovers(store);
       }
-      mask.cover = this.#covers.coverFor(mask.path);
+      mask.cover = this.#covers.coverFor(mask.path, recorded);
     }
   }
 
@@ -233,11 +249,14 @@ function writableFlags({ scratch, work, granted, outside }: Layout, frozen: bool
     ...pinned.map((path) => ({ path, flag: "--bind-try" })),
     ...scratch.map((path) => ({ path, flag: "--bind-try" })),
     ...work.map((path) => ({ path, flag: frozen ? "--ro-bind" : "--bind" })),
-    ...granted.map((path) => ({ path, flag: "--bind-try" })),
   ];
-  return binds
-    .sort((a, b) => a.path.length - b.path.length)
-    .flatMap(({ path, flag, source = path }) => [flag, source, path]);
+  const byLength = (a: { path: string }, b: { path: string }): number => a.path.length - b.path.length;
+  for (const grant of granted.map((path) => ({ path, flag: "--bind-try" })).sort(byLength)) {
+    const around = binds.sort(byLength).findLast(({ path }) => isWithin(grant.path, path));
+    // What is writable already gets no mount of its own, which would keep it from being removed or replaced.
+    if (!around?.flag.startsWith("--bind") || (around.source ?? around.path) !== around.path) binds.push(grant);
+  }
+  return binds.sort(byLength).flatMap(({ path, flag, source = path }) => [flag, source, path]);
 }
 
 /** Let git write a repository's index, and none of its hooks or settings. */
@@ -266,11 +285,12 @@ function inMountOrder(masks: GitMask[]): GitMask[] {
 
 /** What is mounted over a hidden path. */
 function coverOf(mask: GitMask, holder: NamespaceHolder, store: string): string {
-  if (mask.folder)
-    return join(store, mask.files ? folderPlaceholder(holder.store, mask.path, mask.files) : DENIED_FOLDER);
+  const { path, files, recorded } = mask;
+  const stampFor = (file: string): Stamp | undefined => recorded?.get(file) ?? stampOf(join(path, file));
+  if (mask.folder) return join(store, files ? folderPlaceholder(holder.store, files, stampFor) : DENIED_FOLDER);
   if (mask.cover) return join(store, mask.cover);
-  const stats = mask.tracked && statOf(mask.path);
-  return stats ? join(store, filePlaceholder(holder.store, stats)) : "/dev/null";
+  const stamp = mask.tracked && stampFor("");
+  return stamp ? join(store, filePlaceholder(holder.store, stamp)) : "/dev/null";
 }
 
 function maskFlags(mask: GitMask, holder: NamespaceHolder): string[] {

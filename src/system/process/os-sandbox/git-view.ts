@@ -2,11 +2,14 @@ import { dirname, join, relative, resolve } from "node:path";
 import type { Launch, PathRules } from "../confinement.ts";
 import type { Mask } from "./masks.ts";
 import { ancestorsOf, entriesOf, isWithin, realPathOf, statOf, systemProgram, textOf } from "./paths.ts";
+import { KEPT_MODE, type Stamp, stampOf, stampText } from "./placeholders.ts";
 import { type Repository, repositoryOf } from "./repository.ts";
 
 const QUERY_MS = 10_000;
 /** File times lag the clock by up to this much. */
 const CLOCK_TICK_MS = 20;
+/** Of `ls-files --stage --debug -z`, for a plain file with no conflict: its mode, name, time and size. */
+const ENTRY = /(100\d{3}) \w+ 0\t([^\0]+)\0.*\n +mtime: (\d+):.*\n.*\n.*\n +size: (\d+)/g;
 
 /** Gives the command that runs `argv` in `cwd` with no network, and no writes but those that `flags` allow. */
 export type ReadOnlyCommand = (argv: string[], cwd: string, flags: string[]) => string[] | Promise<string[]>;
@@ -19,6 +22,8 @@ export interface GitMask extends Mask {
   repository?: Repository;
   /** The tracked files in a hidden folder, relative to it. */
   files?: string[];
+  /** How the index knows each of them, or under "" the file itself, where git will trust that. */
+  recorded?: Map<string, Stamp>;
 }
 
 interface Index {
@@ -26,6 +31,8 @@ interface Index {
   /** Files and their folders, relative to the top. */
   tracked: Set<string>;
   files: string[];
+  /** By the masked paths that were asked about. */
+  recorded: Map<string, Map<string, Stamp>>;
 }
 
 /** What git knows of masked paths. Git is only ever asked inside a sandbox, as a repository's settings name programs. */
@@ -86,12 +93,60 @@ export class GitView {
   }
 
   /**
-   * Git distrusts the time of a file that is as new as the index, and reads it, which fails on a placeholder. So such an
-   * index is first written again, a second later, by a git that sees the real files. `flags` let it write there.
+   * Has the stand-ins of hidden tracked files match the index, so that git neither reads nor replaces them. Gives the
+   * files that do not match it themselves. `flags` let git write a repository's index.
    */
-  async ageIndexes(masks: GitMask[], env: Launch["env"], flags: (repository: Repository) => string[]): Promise<void> {
-    for (const { path, level, tracked, repository, files = [""] } of masks) {
-      if (!repository || !tracked || level !== "hidden") continue;
+  async matchIndexes(
+    masks: GitMask[],
+    env: Launch["env"],
+    flags: (repository: Repository) => string[],
+  ): Promise<string[]> {
+    const hidden = masks.filter(({ level, tracked }) => tracked && level === "hidden");
+    await this.#ageIndexes(hidden, env, flags);
+    const edited: string[] = [];
+    for (const group of Map.groupBy(hidden, ({ repository }) => repository?.top).values()) {
+      const repository = group[0]?.repository;
+      if (!repository) continue;
+      const paths = group.map(({ path }) => relative(repository.top, path));
+      const entries = await this.#recorded(repository, env, paths);
+      for (const mask of group) {
+        mask.recorded = new Map();
+        for (const file of mask.files ?? [""]) {
+          const path = join(mask.path, file);
+          const [real, recorded] = [stampOf(path), entries.get(relative(repository.top, path))];
+          if (!recorded) continue;
+          mask.recorded.set(file, recorded);
+          if (!real || stampText(real) !== stampText(recorded)) edited.push(path);
+        }
+      }
+    }
+    return edited;
+  }
+
+  async #recorded(repository: Repository, env: Launch["env"], paths: string[]): Promise<Map<string, Stamp>> {
+    const { recorded } = await this.#index(repository, env);
+    const key = paths.join("\0");
+    const known = recorded.get(key);
+    if (known) return known;
+    const listing = ["--literal-pathspecs", "ls-files", "--stage", "--debug", "-z", "--", ...paths];
+    const written = stampOf(join(repository.gitFolder, "index"))?.seconds ?? 0;
+    const entries = new Map<string, Stamp>();
+    for (const [, mode = "", file = "", seconds, size] of (await this.#ask(repository, env, listing)).matchAll(ENTRY)) {
+      const stamp = { size: Number(size), seconds: Number(seconds), mode: Number.parseInt(mode, 8) & KEPT_MODE };
+      // A size of 0 is git's mark for an entry whose file it must read.
+      if (stamp.size > 0 && stamp.seconds < written) entries.set(file, stamp);
+    }
+    recorded.set(key, entries);
+    return entries;
+  }
+
+  /**
+   * Git distrusts the time of a file that is as new as the index, and reads it, which fails on a placeholder. So such an
+   * index is first written again, a second later, by a git that sees the real files.
+   */
+  async #ageIndexes(masks: GitMask[], env: Launch["env"], flags: (repository: Repository) => string[]): Promise<void> {
+    for (const { path, repository, files = [""] } of masks) {
+      if (!repository) continue;
       const secondOf = (file: string): number => Math.floor((statOf(file)?.mtimeMs ?? 0) / 1000);
       const newest = files.reduce((most, file) => Math.max(most, secondOf(join(path, file))), 0);
       const wait = (newest + 1) * 1000 + CLOCK_TICK_MS - Date.now();
@@ -112,8 +167,9 @@ export class GitView {
       tracked.add(file);
       if (!tracked.has(dirname(file))) for (const folder of ancestorsOf(file)) tracked.add(folder);
     }
-    this.#indexes.set(repository.top, { stamp, tracked, files });
-    return { stamp, tracked, files };
+    const index: Index = { stamp, tracked, files, recorded: new Map() };
+    this.#indexes.set(repository.top, index);
+    return index;
   }
 
   async #excludesFile(repository: Repository, env: Launch["env"]): Promise<string> {

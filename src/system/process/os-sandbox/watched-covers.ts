@@ -1,8 +1,9 @@
 // Shows which hidden `.env` files a command tries to load. Loaders pass in silence over what is not a plain file, so
-// each is covered with an empty one, and inotify reports when that is opened.
-import { closeSync, readSync, writeFileSync } from "node:fs";
+// each is covered with a blank one, and inotify reports when that is opened.
+import { closeSync, readSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Libc } from "./libc.ts";
+import { type Stamp, stampText } from "./placeholders.ts";
 
 const NONBLOCK_AND_CLOEXEC = 0o2004000;
 const IN_OPEN = 0x20;
@@ -15,20 +16,26 @@ export class WatchedCovers {
   readonly #fd = this.#libc.attempt("inotify_init1", NONBLOCK_AND_CLOEXEC);
   /** The hidden path, by the number of its watch. */
   readonly #watched = new Map<number, string>();
+  readonly #names = new Set<string>();
 
   constructor(store: string) {
     this.store = store;
   }
 
-  /** The cover's name in the store. Undefined when the system has no watch to spare: an empty file would then mislead. */
-  coverFor(path: string): string | undefined {
-    const name = `empty-${Bun.hash(path).toString(36)}`;
-    if ([...this.#watched.values()].includes(path)) return name;
+  /**
+   * The cover's name in the store. It is empty, or else blank lines that match a tracked file's `stamp`. Undefined when
+   * the system has no watch to spare: a blank file would then mislead.
+   */
+  coverFor(path: string, stamp?: Stamp): string | undefined {
+    const name = `blank-${Bun.hash(path).toString(36)}-${stamp ? stampText(stamp) : ""}`;
+    if (this.#names.has(name)) return name;
     const cover = join(this.store, name);
-    writeFileSync(cover, "");
+    writeFileSync(cover, "\n".repeat(stamp?.size ?? 0), { mode: 0o600 | ((stamp?.mode ?? 0) & 0o100) });
+    if (stamp) utimesSync(cover, stamp.seconds, stamp.seconds);
     const watch = this.#libc.attempt("inotify_add_watch", this.#fd, cover, IN_OPEN);
     if (watch < 0) return undefined;
     this.#watched.set(watch, path);
+    this.#names.add(name);
     return name;
   }
 

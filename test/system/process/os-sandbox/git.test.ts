@@ -57,3 +57,16 @@ test.skipIf(lacks("bwrap"))("an untracked denied file is never added, and the us
   c.write({ ".env [1]": "x", "private/new": "x", "a.log": "", c: "", "../home/.config/git/ignore": "*.log" });
   expect((await c.run("git add -A && git status --porcelain", GIT)).stdout).toBe("A  c\n");
 });
+
+test.skipIf(lacks("bwrap"))("a mixed line stashes and commits beside edited hidden files, and says so", async () => {
+  const c = confined("bwrap", FILES);
+  c.commit();
+  c.write({ "private/pay": "a higher salary", ".env.test": "A=22", b: "edit" });
+  const result = await c.run("git stash -q && cat b && git stash pop -q && git add -A && git commit -qm edit");
+  expect(result).toMatchObject({ exitCode: 0, stdout: "b" });
+  expect(c.host("git show --name-status --format=; git status --porcelain")).toBe(
+    "M\tb\n M .env.test\n M private/pay\n",
+  );
+  expect([c.read("private/pay"), c.read(".env.test")]).toEqual(["a higher salary", "A=22"]);
+  expect((await c.sandbox.aftermath()).notices.join()).toContain("private/pay is hidden");
+});

@@ -174,3 +174,16 @@ describe.skipIf(lacks("bwrap"))("bwrap alone", () => {
     expect((await c.run("echo a")).stdout).toBe("a\n");
   });
 });
+
+test.skipIf(lacks("bwrap"))(
+  "what a line names in a folder that is writable anyway can be replaced and removed",
+  async () => {
+    const c = confined("bwrap", { "../outside/a": "a", "../outside/b": "b" });
+    const [temp, granted] = [c.env.TMPDIR, c.outside];
+    c.write({ [`${temp}/a`]: "a", [`${temp}/b/c`]: "c" });
+    const named = [temp, granted].flatMap((folder) => [`${folder}/a`, `${folder}/b`]);
+    const line = [temp, granted].map((folder) => `sed -i s/a/z/ ${folder}/a && cat ${folder}/a && rm -r ${folder}/b`);
+    const result = await c.run(line.join(" && "), { writable: [...named, `${granted}/`] });
+    expect(result).toMatchObject({ exitCode: 0, stdout: "zz", stderr: "" });
+  },
+);
