@@ -5,6 +5,7 @@ import type { Goal, PlanChange } from "#log/plan.ts";
 import type { Cost } from "#log/usage.ts";
 import type { Piece } from "#model/providers/provider.ts";
 import type { ProgramError } from "#runner/program.ts";
+import type { FileDiff } from "#system/files/file-diff.ts";
 import type { SandboxServer } from "#system/process/connections.ts";
 import type { CheckResult } from "./dispatch/proof.ts";
 
@@ -20,6 +21,20 @@ export interface ResultEvent {
   changed: string[];
   error?: ProgramError;
   ms: number;
+}
+
+/** The net diff of a program so far. Each takes the place of the last, and the final one comes before the result. */
+export interface ChangesEvent {
+  type: "changes";
+  program: string;
+  diffs: FileDiff[];
+  /** How many more files changed than `diffs` holds. */
+  unlisted: number;
+}
+
+/** A command has been allowed, and starts. Its `call` follows once it is over. */
+export interface RunningEvent extends Pick<CallRecord, "program" | "tool" | "args"> {
+  type: "running";
 }
 
 /** Its `cost` is the whole turn's, with summaries and subagents. */
@@ -66,6 +81,8 @@ export type AgentEvent =
   | { type: "text" | "reasoning"; text: string }
   | { type: "program"; id: string; code: string; description: string }
   | CallEvent
+  | RunningEvent
+  | ChangesEvent
   /** A running command's output. In a replay, `skippedLines` says that output before it was not kept. */
   | { type: "progress"; program: string; text: string; skippedLines?: number }
   | ResultEvent

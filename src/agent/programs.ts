@@ -16,6 +16,7 @@ import type { CheckResult } from "./dispatch/proof.ts";
 import type { Emit, ResultEvent } from "./events.ts";
 import { writeReport } from "./report.ts";
 import type { ProgramRequest } from "./run-code.ts";
+import { ChangeReporter } from "./shown-diffs.ts";
 import { TypeGate } from "./type-gate.ts";
 import { runUsersCommand } from "./users-command.ts";
 
@@ -93,7 +94,9 @@ export class Programs {
     const { workspace } = dispatchContext.services;
     const mark = workspace.journal.mark();
     const record = new ProgramRecord();
+    record.changes = new ChangeReporter(this.#setting, id, mark);
     const { state, ...outcome } = await this.#execute(request, record, signal);
+    await record.changes.end();
     if (state !== undefined) this.#state.set(state);
     if (signal.aborted && !outcome.ok) record.notices.add(interruptedNote(record.account, code));
 
@@ -195,7 +198,7 @@ export class Programs {
   #observer(
     program: string,
     record: ProgramRecord,
-  ): Pick<CallObserver, "starting" | "called" | "progress" | "notice" | "show"> {
+  ): Pick<CallObserver, "starting" | "running" | "called" | "progress" | "notice" | "show"> {
     const { log, emit } = this.#setting;
     const note = (entry: Entry): void => record.account.take(log.append(entry));
     return {
@@ -203,7 +206,9 @@ export class Programs {
         note(entry);
         log.store.flush();
       },
+      running: (call) => emit({ type: "running", program, ...call }),
       called(call, details) {
+        record.changes?.refreshSoon();
         note({ ...call, ...details });
         emit(details.staged ? { ...call, staged: true } : call);
         if (call.decision === "deny") record.refusals.push(`${call.tool}: ${call.reason}`);
@@ -229,6 +234,7 @@ function interruptedNote(account: Account, code: string): string {
 
 /** What is gathered for the model while a program runs. */
 class ProgramRecord {
+  changes: ChangeReporter | undefined;
   readonly account = new Account();
   readonly printed: string[][] = [];
   readonly refusals: string[] = [];

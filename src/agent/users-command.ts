@@ -8,6 +8,7 @@ import type { DispatchContext } from "./dispatch/context.ts";
 import { learnSecrets } from "./dispatch/loaded-files.ts";
 import type { Emit } from "./events.ts";
 import { writeReport } from "./report.ts";
+import { ChangeReporter } from "./shown-diffs.ts";
 import { serviceOf } from "./tools/tool.ts";
 
 /** The user is watching, and can stop it. */
@@ -33,6 +34,7 @@ export async function runUsersCommand(setting: Setting, line: string, signal: Ab
   workspace.journal.beginTurn(start.description);
   const mark = workspace.journal.mark();
   const { output, fault } = await execute(setting, program, line, signal);
+  await new ChangeReporter(setting, program, mark).end();
   const changed = workspace.changedSince(mark);
   await workspace.journal.endTurn();
   const ending = { program, ok: !fault, ms: millisecondsSince(began) };

@@ -1,9 +1,11 @@
 // Prints the event stream: as plain lines, for any terminal and for logs, or as JSON lines.
-import type { AgentEvent, Emit, ResultEvent, SubagentEvent } from "#agent/events.ts";
+
+import type { AgentEvent, ChangesEvent, Emit, ResultEvent, RunningEvent, SubagentEvent } from "#agent/events.ts";
 import type { ConversationEvent } from "#conversation/conversation.ts";
+import { diffsText } from "#conversation/transcript/diffs.ts";
 import { summaryOf, undoWords } from "#conversation/transcript/wording.ts";
 import type { CallRecord } from "#log/entry.ts";
-import { callSummary, shortened } from "#text/call-summary.ts";
+import { callSummary, shortened, subjectOf } from "#text/call-summary.ts";
 import { plainOutput, printable } from "#text/printable.ts";
 import { stdout, type Write } from "./process.ts";
 
@@ -12,11 +14,14 @@ interface TextViewOptions {
   /** Show the model's words as they stream. Otherwise its answer is left to the caller. */
   streamText?: boolean;
   showCode?: boolean;
+  /** For someone who is watching: each command as it starts, and each program's diff. */
+  showWork?: boolean;
 }
 
 /** How many calls in a row to one tool are printed, and how many lines of one command's output. */
 const MOST_ALIKE = 5;
 const MOST_OUTPUT_LINES = 20;
+const MOST_DIFF_LINES = 40;
 const LONG_WAIT_MS = 10_000;
 
 const SUBAGENT_ENDINGS = { ok: "finished", error: "failed", interrupted: "stopped" };
@@ -26,6 +31,7 @@ export class TextView {
   #midLine = false;
   #said = "";
   #retried = "";
+  #changes: ChangesEvent | undefined;
   #alike = { tool: "", count: 0 };
   #output = { partial: "", lines: 0 };
 
@@ -51,6 +57,12 @@ export class TextView {
         break;
       case "progress":
         this.#progress(event.text);
+        break;
+      case "running":
+        this.#running(event);
+        break;
+      case "changes":
+        this.#changes = event;
         break;
       case "call":
         this.#call(event);
@@ -127,6 +139,22 @@ export class TextView {
     if (this.options.showCode) this.line(code.trimEnd().replace(/^/gm, "  | "));
   }
 
+  #running({ tool, args }: RunningEvent): void {
+    const isOneOfMany = this.#alike.tool.startsWith(`${tool} `) && this.#alike.count >= MOST_ALIKE;
+    if (this.options.showWork && !isOneOfMany) this.line(`  $ ${shortened(subjectOf(args), 160)}`);
+  }
+
+  #printDiffs(): void {
+    const lines = diffsText(this.#changes?.diffs ?? [])
+      .split("\n")
+      .filter(Boolean);
+    this.#changes = undefined;
+    if (!this.options.showWork) return;
+    for (const line of lines.slice(0, MOST_DIFF_LINES)) this.line(`    ${line}`);
+    if (lines.length > MOST_DIFF_LINES)
+      this.line(`    (${lines.length - MOST_DIFF_LINES} more lines; /diff shows them)`);
+  }
+
   #progress(text: string): void {
     const lines = (this.#output.partial + text).split("\n");
     this.#output.partial = lines.pop()?.slice(0, 400) ?? "";
@@ -158,6 +186,7 @@ export class TextView {
   #result({ changed, error }: ResultEvent): void {
     this.#endRun();
     if (changed.length > 0) this.line(`  changed ${shortened(changed.join(", "), 400)}`);
+    this.#printDiffs();
     if (!error || error.kind === "aborted") return;
     const where = error.line ? ` at line ${error.line}` : "";
     // A call's failure has just been shown with the call.
@@ -180,6 +209,11 @@ export class TextView {
 const HOLD_MS = 10;
 const HOLD_LENGTH = 32 * 1024;
 
+/** These repeat a call's arguments or hold the text of files, which a script's log should not get unasked. */
+function isForDrawing(event: AgentEvent): boolean {
+  return event.type === "subagent_event" ? isForDrawing(event.event) : ["running", "changes"].includes(event.type);
+}
+
 /** `--json`: one event a line. */
 export function jsonView(): Emit {
   let held = "";
@@ -193,6 +227,7 @@ export function jsonView(): Emit {
   }
   process.on("exit", write);
   return (event) => {
+    if (isForDrawing(event)) return;
     held += `${JSON.stringify(event)}\n`;
     if (event.type !== "call" || held.length > HOLD_LENGTH) write();
     else timer ??= setTimeout(write, HOLD_MS);

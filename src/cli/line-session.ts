@@ -29,7 +29,7 @@ export async function lineSession(
   let opening: Partial<Draft> = { check: flags.check, images: imagesOf(flags) };
   let exitCode = EXIT.ok;
   let leaving = false;
-  const view = new TextView({ write: stdout, streamText: true });
+  const view = new TextView({ write: stdout, streamText: true, showWork: true });
   const approver = lineApprover(input);
   const conversation = closeOnExit(
     await openLocalConversation({ setup, connection, flags, approver, ...sessionOf({ flags, env: setup.env }) }),

@@ -1,9 +1,11 @@
 // Logs the events that have no entry of their own, so that a replay shows what was shown live.
+
 import type { AgentEvent } from "#agent/events.ts";
 import type { Entry, EventEntry } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
 import { runsCommand, subjectOf } from "#text/call-summary.ts";
 import type { ConversationEvent, EventOf } from "./conversation.ts";
+import { withoutCall } from "./transcript/calls.ts";
 import { bounded, boundedResult, LONGEST_OUTPUT, OutputTail } from "./transcript/output.ts";
 
 /** In characters. Once a program's commands have filled this, only a short end of each further output is logged. */
@@ -21,6 +23,9 @@ export class EventRecorder {
   #held: ConversationEvent[] = [];
   /** Of running commands: the session's own under `undefined`, a subagent's under its number. */
   readonly #outputs = new Map<number | undefined, HeldOutput>();
+  /** The commands that are running, and the program's diff so far. Only a program's final diff is logged. */
+  #running: EventOf<"running">[] = [];
+  #changes: EventOf<"changes"> | undefined;
   #outputRoom = OUTPUT_PER_PROGRAM;
   #inTurn = false;
   #inProgram = false;
@@ -28,7 +33,11 @@ export class EventRecorder {
   /** What has been shown and is not logged yet. A replay of a running turn adds it to the log's entries. */
   get pending(): EventEntry[] {
     const outputs = [...this.#outputs.values()].map(({ tail, eventOf }) => eventOf(tail.read()));
-    return [...this.#held, ...outputs].map((event) => ({ type: "event", event: { ...event } }));
+    const changes = this.#changes ? [this.#changes] : [];
+    return [...this.#held, ...changes, ...this.#conceal(this.#running), ...outputs].map((event) => ({
+      type: "event",
+      event: { ...event },
+    }));
   }
 
   attach(log: SessionLog): void {
@@ -65,6 +74,15 @@ export class EventRecorder {
       case "progress":
         this.#holdOutput(undefined, event.text, (piece) => ({ ...event, ...piece }));
         break;
+      case "running":
+        this.#running.push(event);
+        break;
+      case "call":
+        if (runsCommand(event.tool)) this.#running = withoutCall(this.#running, event);
+        break;
+      case "changes":
+        this.#changes = event;
+        break;
       case "subagent_event":
         this.#takeFromSubagent(event);
         break;
@@ -88,7 +106,6 @@ export class EventRecorder {
       }
       // These are logged where they arise.
       case "request":
-      case "call":
       case "goal":
       case "todos":
       case "usage":
@@ -111,6 +128,13 @@ export class EventRecorder {
     if (["request", "program", "assistant", "done"].includes(entry.type)) this.#writeHeld();
     if (entry.type === "call" && runsCommand(entry.tool)) this.#writeOutput(undefined);
     if (entry.type === "result" || entry.type === "done") for (const id of this.#outputs.keys()) this.#writeOutput(id);
+    if (entry.type === "result") this.#endProgram();
+  }
+
+  #endProgram(): void {
+    if (this.#changes?.diffs.length) this.#write(this.#changes);
+    this.#changes = undefined;
+    this.#running = [];
   }
 
   /** Only what its row shows. The subagent's own log has the rest. */

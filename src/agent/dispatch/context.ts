@@ -35,6 +35,8 @@ export interface CallObserver {
   beforeChange(): Promise<void>;
   /** A change is approved, and begins once this returns. By throwing, it keeps the change from happening. */
   starting(entry: StartEntry): void;
+  /** A call that runs a command begins, whether or not it changes anything. */
+  running?(call: Pick<CallRecord, "tool" | "args">): void;
   called(record: CallRecord, details: CallProgress & { trace?: CallTrace }): void;
   /** Staged changes were not written. The program has been told that they were, so it cannot go on. */
   unwritten(failure: CallFailure): void;

@@ -182,6 +182,7 @@ export class Dispatcher {
       this.#signal.throwIfAborted();
       const value = await withHooks(this.#dispatchContext, call, this.#observer.notice, this.#signal, () => {
         if (judgement.effects.some(isChange)) this.#start(call, step);
+        if (kindOf(tool.name) === "execute") this.#observer.running?.({ tool: call.tool, args: call.args });
         const user = { notice: this.#observer.notice, ask: this.#approvals.aboutConnections(call) };
         connections = this.#dispatchContext.guarding.connections(call, judgement, user);
         return this.#execute(tool, call, judgement, connections);

@@ -1,4 +1,4 @@
-import type { CallEvent } from "#agent/events.ts";
+import type { CallEvent, RunningEvent } from "#agent/events.ts";
 import { runsCommand, subjectOf } from "#text/call-summary.ts";
 import { OutputTail } from "./output.ts";
 
@@ -31,6 +31,8 @@ export class Calls {
   count = 0;
   refused = 0;
   readonly rows: CallRow[] = [];
+  /** The commands that have started and not ended. */
+  running: RunningEvent[] = [];
   /** Of the command that is running. Its call is reported only once it is over. */
   output: OutputTail | undefined;
   readonly #groups = new Map<string, CallGroup>();
@@ -44,6 +46,7 @@ export class Calls {
     const outcome = decision === "deny" ? "refused" : ok && !exitCode ? "ok" : "failed";
     const output = runsCommand(tool) ? this.output : undefined;
     if (output) this.output = undefined;
+    if (this.running.length > 0) this.running = withoutCall(this.running, { tool, args });
     if (outcome === "refused") this.refused++;
     const facts = { tool, ms, exitCode, rule, origin, reason, error, staged };
     const row: CallRow = { ...facts, number: ++this.count, subject: subjectOf(args), outcome, output };
@@ -66,6 +69,12 @@ export class Calls {
   explains(message: string): boolean {
     return [...this.#groups.values()].some(({ last }) => message.endsWith(faultOf(last) || "\0"));
   }
+}
+
+/** `running` less the command that this call ends. */
+export function withoutCall(running: RunningEvent[], { tool, args }: Pick<CallEvent, "tool" | "args">): RunningEvent[] {
+  const at = running.findIndex((command) => command.tool === tool && subjectOf(command.args) === subjectOf(args));
+  return at < 0 ? running : running.toSpliced(at, 1);
 }
 
 export function isLarge({ count, last }: CallGroup): boolean {

@@ -1,5 +1,5 @@
 // What a transcript shows. Items change in place while their work goes on.
-import type { DoneEvent, ResultEvent, SubagentEvent } from "#agent/events.ts";
+import type { ChangesEvent, DoneEvent, ResultEvent, SubagentEvent } from "#agent/events.ts";
 import type { Words } from "#text/words.ts";
 import type { Calls } from "./calls.ts";
 
@@ -29,10 +29,14 @@ export type Ending = ResultEvent | { type: "check"; passed: boolean } | { type: 
 export interface CardItem {
   kind: "program" | "check" | "command";
   title: Words;
+  /** Nothing says what it is for, so its code has to. */
+  untitled?: boolean;
   code: string;
   calls: Calls;
   subagents: Map<number, Subagent>;
   notices: Words[];
+  /** What it has changed so far. An older log has none, and its result names the files. */
+  changes?: ChangesEvent;
   clock: Clock;
   /** Undefined while it runs. */
   ending?: Ending;

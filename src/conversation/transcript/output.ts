@@ -1,5 +1,7 @@
 // How much of a command's or a program's output a transcript holds.
+
 import type { ResultEvent } from "#agent/events.ts";
+import type { Words } from "#text/words.ts";
 
 /** In characters. */
 export const LONGEST_OUTPUT = 16_000;
@@ -55,4 +57,27 @@ export function bounded(text: string): string {
   return text.length > LONGEST_OUTPUT
     ? text.slice(0, LONGEST_OUTPUT - LEFT_OUT.length).toWellFormed() + LEFT_OUT
     : text;
+}
+
+const MOST_DESCRIBED = 20;
+
+/** For a folded card. Each of the first lines that is JSON, and longer than `width`, gives way to a few words on its shape. */
+export function withDataDescribed(text: string, width: number, say: (words: Words) => string): string {
+  const isLongData = (line: string): boolean => line.length > width && /^(\{"|\[["{[\d])/.test(line);
+  return text
+    .split("\n")
+    .map((line, at) => (at < MOST_DESCRIBED && isLongData(line) ? say(shapeOf(line)) : line))
+    .join("\n");
+}
+
+function shapeOf(json: string): Words {
+  try {
+    const data: object = JSON.parse(json);
+    if (Array.isArray(data)) return { en: `a list of ${data.length}`, zh: `${data.length} 项的列表` };
+    const fields = Object.keys(data).join(", ");
+    return { en: `an object with ${fields}`, zh: `对象，含 ${fields}` };
+  } catch {
+    // It was cut, or only starts like JSON.
+    return { en: json, zh: json };
+  }
 }

@@ -59,7 +59,8 @@ export class Transcript {
       case "program": {
         // The user's commands run between turns, so no program of the model's can pass for one.
         const kind = !this.#inTurn && event.description === `!${event.code}` ? "command" : "program";
-        this.#beginCard(kind, event.description.trim() ? asWords(event.description) : UNTITLED, event.code);
+        const purpose = event.description.trim() || /^\s*\/\/ *(\S.*)/.exec(event.code)?.[1];
+        this.#beginCard(kind, purpose ? asWords(purpose) : UNTITLED, event.code);
         break;
       }
       case "check":
@@ -67,6 +68,14 @@ export class Transcript {
         break;
       case "call":
         this.#updateCard(({ kind, calls }) => kind !== "command" && calls.add(event));
+        break;
+      case "running":
+        this.#updateCard(({ calls }) => calls.running.push(event));
+        break;
+      case "changes":
+        this.#updateCard((card) => {
+          card.changes = event.diffs.length > 0 ? event : undefined;
+        });
         break;
       case "progress":
         this.#updateCard(({ calls }) => calls.progress(event.text, event.skippedLines));
@@ -150,7 +159,16 @@ export class Transcript {
   #beginCard(kind: CardItem["kind"], title: Words, code: string): void {
     this.#beginStep();
     const clock = { began: Date.now() };
-    this.#card = { kind, title, code, calls: new Calls(), subagents: new Map(), notices: [], clock };
+    this.#card = {
+      kind,
+      title,
+      untitled: title === UNTITLED,
+      code,
+      calls: new Calls(),
+      subagents: new Map(),
+      notices: [],
+      clock,
+    };
     this.#add(this.#card);
   }
 
@@ -162,13 +180,17 @@ export class Transcript {
 
   #setSubagent({ subagents }: CardItem, event: SubagentEvent): void {
     const { calls, clock } = subagents.get(event.id) ?? { calls: new Calls(), clock: { began: Date.now() } };
-    if (event.status !== "running") this.#stop(clock);
+    if (event.status !== "running") {
+      this.#stop(clock);
+      calls.running = [];
+    }
     subagents.set(event.id, { ...event, calls, clock });
   }
 
   #endCard(ending: Ending): void {
     this.#updateCard((card) => {
       card.ending = ending;
+      card.calls.running = [];
       for (const subagent of card.subagents.values()) {
         if (subagent.status === "running") this.#setSubagent(card, { ...subagent, status: "interrupted" });
       }
@@ -226,6 +248,7 @@ export class Transcript {
 /** Of a subagent, only its calls and its warnings are shown. */
 function takeFromSubagent(card: CardItem, { id, agent, event }: Extract<AgentEvent, { type: "subagent_event" }>): void {
   const calls = card.subagents.get(id)?.calls;
+  if (event.type === "running") calls?.running.push(event);
   if (event.type === "call") calls?.add(event);
   if (event.type === "progress") calls?.progress(event.text, event.skippedLines);
   if (event.type !== "notice" && event.type !== "retry") return;

@@ -1,7 +1,10 @@
 // A session's changes to a volume: recording them, and taking them back.
+
 import { dirname } from "node:path";
+import type { FileDiff } from "#system/files/file-diff.ts";
 import type { Journal } from "#system/files/journal.ts";
 import { ABSENT, type Change, netChanges, onlyFolder, sameState } from "#system/undo/change.ts";
+import { recordedDiffs } from "#system/undo/recorded-diffs.ts";
 import type { UndoResult } from "#system/undo/undo.ts";
 import { FOLDER, ROOT, type Tree } from "./tree.ts";
 import type { Cause, Volume } from "./volume.ts";
@@ -38,6 +41,7 @@ export function volumeJournal(volume: Volume, session: string, beforeChange: () 
     mark: () => recorded.length,
     unwatchedCommands: () => 0,
     changedSince: (mark) => fileChanges(recorded.slice(mark)).map(({ path }) => path),
+    diffsSince: (mark) => volumeDiffs(volume, recorded.slice(mark)),
     rollBack: (mark) =>
       record(async () => {
         const changes = recorded.slice(mark);
@@ -50,6 +54,11 @@ export function volumeJournal(volume: Volume, session: string, beforeChange: () 
       }),
     close() {},
   };
+}
+
+function volumeDiffs({ contents }: Volume, changes: readonly Change[]): Promise<FileDiff[]> {
+  const entryOf = async (id: string): Promise<[string, Uint8Array]> => [id, await contents.read(id)];
+  return recordedDiffs(changes, async (ids) => new Map(await Promise.all(ids.map(entryOf))));
 }
 
 interface ReverseOptions {

@@ -1,3 +1,5 @@
+import type { FileDiff } from "./file-diff.ts";
+
 export interface CommandCall {
   /** It changes files only by commands that start through the launcher, so the write monitor may see all that it does. */
   launches?: boolean;
@@ -42,6 +44,8 @@ export interface Journal {
   unwatchedCommands(): number;
   /** The absolute paths that now differ from what they were at `mark`, each once, less ignored files that commands wrote. */
   changedSince(mark: number): string[];
+  /** How those files differ. Paths are absolute. */
+  diffsSince?(mark: number): Promise<FileDiff[]>;
   /** Takes back what was recorded since `mark`, except where that would lose someone else's work. */
   rollBack(mark: number): Promise<RolledBack>;
   /** Synchronous, so that it can run as the process exits. */

@@ -64,8 +64,11 @@ function modeChange(before: Entry | undefined, after: Entry | undefined): string
   if (!after) return "";
   if (!before) return after.mode & 0o111 ? "The file is executable.\n" : "";
   if (before.kind === "link") return "A file takes the place of a symbolic link.\n";
-  if (before.mode === after.mode) return "";
-  return `The mode changes from ${before.mode.toString(8)} to ${after.mode.toString(8)}.\n`;
+  return modeWords(before.mode, after.mode);
+}
+
+export function modeWords(before: number, after: number): string {
+  return before === after ? "" : `The mode changes from ${before.toString(8)} to ${after.toString(8)}.\n`;
 }
 
 function compareBytes(before: Side | undefined, after: Side | undefined, deadline: number): Content {
@@ -75,6 +78,12 @@ function compareBytes(before: Side | undefined, after: Side | undefined, deadlin
     side?.entry.kind === "file" ? side.bytes : new Uint8Array(),
   );
   if (!oldBytes || !newBytes) return inWords(`Not shown, as the file is too large or unreadable: ${sizes}.\n`);
+  return compareContents(oldBytes, newBytes, deadline);
+}
+
+/** `deadline` is a reading of `performance.now()`. */
+export function compareContents(oldBytes: Uint8Array, newBytes: Uint8Array, deadline: number): Content {
+  const sizes = `${oldBytes.length} bytes before, ${newBytes.length} after`;
   if (sameBytes(oldBytes, newBytes)) return inWords("");
   const [old, fresh] = [decode(oldBytes)?.text, decode(newBytes)?.text];
   if (old === undefined || fresh === undefined) return inWords(`A binary file: ${sizes}.\n`);
@@ -92,6 +101,6 @@ function plain(text: string): string {
   return text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
 }
 
-function inWords(patch: string): Content {
+export function inWords(patch: string): Content {
   return { patch, added: 0, removed: 0 };
 }

@@ -96,6 +96,12 @@ export function netChanges(changes: readonly Change[]): Change[] {
   return [...byPath.values()].filter(({ before, after }) => !sameState(before, after));
 }
 
+/** One change for each file, less the ignored files that only commands wrote. */
+export function changedFiles(changes: readonly Change[]): Change[] {
+  const listed = new Set(changes.filter(({ ignored }) => !ignored).map(({ path }) => path));
+  return netChanges(changes).filter((change) => listed.has(change.path) && !onlyFolder(change));
+}
+
 export function onlyFolder({ before, after }: Change): boolean {
   return [before, after].every((state) => state.kind === "folder" || state.kind === "absent" || isWhole(state));
 }

@@ -1,9 +1,11 @@
-// Recorded changes as whole texts, for a front end that draws its own diffs.
+// Recorded changes as diffs, and as whole texts for a front end that works out its own.
 
+import type { FileDiff } from "#system/files/file-diff.ts";
 import { MEGABYTE } from "#system/files/limits.ts";
 import { decode } from "#text/decode.ts";
 import type { Change, State } from "./change.ts";
 import { Objects } from "./objects.ts";
+import { recordedDiffs } from "./recorded-diffs.ts";
 import type { HistoryPlace } from "./store.ts";
 
 const MOST_FILES = 50;
@@ -24,6 +26,11 @@ export async function fileEdits(place: HistoryPlace, changes: readonly Change[])
     edits.push(old === undefined || fresh === undefined ? { path } : { path, texts: { before: old, after: fresh } });
   }
   return [...edits, ...changes.slice(MOST_FILES).map(({ path }) => ({ path }))];
+}
+
+export function fileDiffs(place: HistoryPlace, changes: readonly Change[]): Promise<FileDiff[]> {
+  const objects = new Objects(place);
+  return recordedDiffs(changes, (ids) => objects.read(ids));
 }
 
 async function textOf(state: State, objects: Objects): Promise<string | null | undefined> {

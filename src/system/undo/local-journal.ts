@@ -1,6 +1,6 @@
 import type { Journal } from "#system/files/journal.ts";
 import type { WriteListener, WriteObserver } from "#system/process/writes.ts";
-import { type Change, netChanges, onlyFolder } from "./change.ts";
+import { type Change, changedFiles } from "./change.ts";
 import type { FileEdit } from "./file-edits.ts";
 import type { Recorded, Recorder } from "./recorder.ts";
 import type { JournalPlace } from "./store.ts";
@@ -52,9 +52,7 @@ export function localJournal(
   }
 
   function filesSince(start: number): Change[] {
-    const changes = recorded.slice(start, mark()).filter((change) => "path" in change);
-    const listed = new Set(changes.filter(({ ignored }) => !ignored).map(({ path }) => path));
-    return netChanges(changes).filter((change) => listed.has(change.path) && !onlyFolder(change));
+    return changedFiles(recorded.slice(start, mark()).filter((change) => "path" in change));
   }
 
   return {
@@ -84,6 +82,10 @@ export function localJournal(
     mark,
     unwatchedCommands: () => loaded?.unwatchedCommands ?? 0,
     changedSince: (start) => filesSince(start).map(({ path }) => path),
+    async diffsSince(start) {
+      const changes = filesSince(start);
+      return changes.length === 0 ? [] : (await import("./file-edits.ts")).fileDiffs(place, changes);
+    },
     rollBack: async (start) => (start < mark() ? (await recorder()).rollBack(start) : { left: [], notes: [] }),
     takeEdits() {
       const fresh = filesSince(taken);

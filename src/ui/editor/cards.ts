@@ -1,4 +1,5 @@
 // Programs and their SDK calls as the editor's tool calls.
+
 import type {
   SessionUpdate,
   ToolCall,
@@ -6,12 +7,13 @@ import type {
   ToolCallLocation,
   ToolCallUpdate,
 } from "@agentclientprotocol/sdk";
-import type { AgentEvent, CallEvent, ResultEvent } from "#agent/events.ts";
+import type { AgentEvent, CallEvent, ChangesEvent, ResultEvent } from "#agent/events.ts";
+import { diffHeading, diffsText } from "#conversation/transcript/diffs.ts";
 import { kindOf } from "#guards/builtin-tools.ts";
 import { type Fields, isFields } from "#guards/fields.ts";
 import { REVIEW } from "#log/account.ts";
 import type { FileEdit } from "#system/undo/file-edits.ts";
-import { callSummary, shortened } from "#text/call-summary.ts";
+import { callSummary, runsCommand, shortened, subjectOf } from "#text/call-summary.ts";
 import { plainOutput } from "#text/printable.ts";
 import { askedDiffs, madeDiffs } from "./diffs.ts";
 import type { EditorPaths } from "./editor-paths.ts";
@@ -55,6 +57,13 @@ export class Cards {
         this.#programs.set(key(CHECK), new ProgramCard(this.parts.outbox, heading, block(event.command, "sh")));
         break;
       }
+      case "running":
+        this.#programs.get(key(event.program))?.setRunning(subjectOf(event.args));
+        break;
+      case "changes":
+        // Live, each call's own card has the editor's diff. A replay has only the logged one for what commands changed.
+        this.#programs.get(key(event.program))?.setChanges(event, !this.parts.takeEdits);
+        break;
       case "progress":
         this.#programs.get(key(event.program))?.progress(event.text);
         break;
@@ -99,6 +108,7 @@ export class Cards {
     const { tool, args, staged } = call;
     const ok = succeeded(call);
     const edits = takeEdits?.();
+    if (runsCommand(tool)) program?.setRunning("");
     const asked = this.#takeAsked(call);
     if (tool === REVIEW) this.#settle(this.#staged.splice(0), ok);
     if (!asked && program?.admits(Boolean(edits || staged || !ok)) === false) return;
@@ -217,13 +227,15 @@ type Outcome = Pick<ResultEvent, "ok"> & Partial<Pick<ResultEvent, "output" | "v
 class ProgramCard {
   readonly #id = crypto.randomUUID();
   readonly #notices: ToolCallContent[] = [];
+  #changes: ToolCallContent[] = [];
+  #running = "";
   #output = "";
   #calls = { plain: 0, notable: 0, hidden: 0 };
   #redraw: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     private readonly outbox: Outbox,
-    heading: { title: string; name: string },
+    private readonly heading: { title: string; name: string },
     private readonly source: ToolCallContent,
   ) {
     // Not "execute": an editor may offer to allow all calls of a kind, and takes that one for a shell command.
@@ -243,6 +255,18 @@ class ProgramCard {
     this.#changed();
   }
 
+  /** The line of the command that has started, or "" once it has ended. */
+  setRunning(line: string): void {
+    this.#running = line;
+    this.#changed();
+  }
+
+  setChanges({ diffs, unlisted }: ChangesEvent, withLines: boolean): void {
+    const text = withLines ? diffsText(diffs) : diffs.map(diffHeading).join("\n");
+    this.#changes = text ? [block(text, "diff"), ...(unlisted > 0 ? [words(`And ${unlisted} more files.`)] : [])] : [];
+    this.#changed();
+  }
+
   notice(text: string): void {
     this.#notices.push(words(text));
     this.#changed();
@@ -250,6 +274,7 @@ class ProgramCard {
 
   end({ ok, output = "", value, error }: Outcome): void {
     clearTimeout(this.#redraw);
+    this.#running = "";
     const { hidden } = this.#calls;
     const returned = value === undefined ? "" : typeof value === "string" ? value : JSON.stringify(value, null, 2);
     const content = [
@@ -259,19 +284,27 @@ class ProgramCard {
       ...(hidden > 0 ? [words(`${hidden} more calls are not shown. The session's log has them all.`)] : []),
     ];
     const status = ok ? "completed" : "failed";
-    this.outbox.send({ sessionUpdate: "tool_call_update", toolCallId: this.#id, status, content });
+    this.outbox.send({
+      sessionUpdate: "tool_call_update",
+      toolCallId: this.#id,
+      title: this.heading.title,
+      status,
+      content,
+    });
   }
 
   /** An update replaces the whole content, so it is not sent for every piece of output. */
   #changed(): void {
     this.#redraw ??= setTimeout(() => {
       this.#redraw = undefined;
-      this.outbox.send({ sessionUpdate: "tool_call_update", toolCallId: this.#id, content: this.#content() });
+      const title = this.#running ? `${this.heading.title}: ${titleOf(`$ ${this.#running}`)}` : this.heading.title;
+      this.outbox.send({ sessionUpdate: "tool_call_update", toolCallId: this.#id, title, content: this.#content() });
     }, REDRAW_MS);
   }
 
   #content(): ToolCallContent[] {
-    return [this.source, ...section("Command output", this.#output), ...this.#notices];
+    const running = this.#running ? [block(`$ ${this.#running}`, "sh")] : [];
+    return [...this.#changes, this.source, ...running, ...section("Command output", this.#output), ...this.#notices];
   }
 }
 

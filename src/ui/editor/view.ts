@@ -86,6 +86,8 @@ export class View {
         break;
       case "program":
       case "check":
+      case "running":
+      case "changes":
       case "progress":
       case "call":
       case "result":

@@ -20,13 +20,16 @@ const ROLES = {
   name: { dark: 117, light: 24 },
 };
 
+/** Backgrounds, for the lines of a diff. */
+const TINTS = { added: { dark: 22, light: 194 }, removed: { dark: 52, light: 224 } };
+
 const ATTRIBUTES = { bold: [1, 22], italic: [3, 23], underline: [4, 24], inverse: [7, 27], struck: [9, 29] };
 
 export interface Look {
   language: Language;
   say(words: Words): string;
   /** Colours are named by role, such as `good` or `muted`. */
-  paint: Record<keyof typeof ROLES | keyof typeof ATTRIBUTES, Paint>;
+  paint: Record<keyof typeof ROLES | keyof typeof TINTS | keyof typeof ATTRIBUTES, Paint>;
   glyph: typeof UNICODE;
   ascii: boolean;
   /** May change after the start, when the terminal reports its background. Whatever was drawn must then be drawn anew. */
@@ -44,6 +47,10 @@ export function createLook(
     role,
     env.NO_COLOR ? (text) => text : (text) => `\x1b[38;5;${shades[look.background]}m${text}\x1b[39m`,
   ]);
+  const tints = Object.entries(TINTS).map(([role, shades]): [string, Paint] => [
+    role,
+    env.NO_COLOR ? (text) => text : (text) => `\x1b[48;5;${shades[look.background]}m${text}\x1b[49m`,
+  ]);
   const attributes = Object.entries(ATTRIBUTES).map(([name, [on, off]]): [string, Paint] => [
     name,
     (text) => `\x1b[${on}m${text}\x1b[${off}m`,
@@ -51,7 +58,7 @@ export function createLook(
   const look: Look = {
     language,
     say: (words) => words[language],
-    paint: Object.fromEntries([...colours, ...attributes]) as Look["paint"],
+    paint: Object.fromEntries([...colours, ...tints, ...attributes]) as Look["paint"],
     glyph: ascii ? ASCII : UNICODE,
     ascii,
     background: chosen.background ?? (/;(7|15)$/.test(env.COLORFGBG ?? "") ? "light" : "dark"),

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { diffRows } from "#ui/web/chat/diff-rows.ts";
+import { diffRows } from "#conversation/transcript/diffs.ts";
 import { GrowingMarkdown, safeAddress, withoutEntities } from "#ui/web/transcript/markdown-tokens.ts";
 
 const SEEDED = { seed: 9, numRuns: 200 };

@@ -1,8 +1,10 @@
 import { matchesKey, sliceByColumn, type TuiMouseEvent, visibleWidth } from "@earendil-works/pi-tui";
 import type { ApprovalRequest } from "#agent/dispatch/approver.ts";
+import { diffName, KIND_WORDS } from "#conversation/transcript/diffs.ts";
 import type { FileDiff } from "#system/files/file-diff.ts";
 import { shown } from "#text/printable.ts";
-import type { Look, Words } from "../look.ts";
+import type { Look } from "../look.ts";
+import { drawCounts } from "../transcript/diffs.ts";
 import type { Frame, Hint } from "./frame.ts";
 import { ListWindow } from "./list-window.ts";
 import type { Choice } from "./picker.ts";
@@ -80,13 +82,6 @@ function blockLines({ say, paint }: Look, text: string): Line[] {
 
 const MOST_LISTED = 8;
 
-const KINDS: Record<FileDiff["kind"], Words> = {
-  create: { en: "create", zh: "新建" },
-  modify: { en: "modify", zh: "修改" },
-  delete: { en: "delete", zh: "删除" },
-  move: { en: "move", zh: "移动" },
-};
-
 /** All of a program's changes as one diff, under a list of the files that marks the one in view. */
 export class ChangesSubject implements Subject {
   readonly text: Scroller;
@@ -105,7 +100,7 @@ export class ChangesSubject implements Subject {
       this.#starts.push(lines.length);
       this.#total.added += diff.added;
       this.#total.removed += diff.removed;
-      lines.push({ gutter: `${look.say(KINDS[diff.kind])} `, text: nameOf(diff), paint });
+      lines.push({ gutter: `${look.say(KIND_WORDS[diff.kind])} `, text: diffName(diff), paint });
       for (const line of patchLines(look, diff.patch)) lines.push(line);
     }
     this.text = new Scroller(lines);
@@ -114,7 +109,7 @@ export class ChangesSubject implements Subject {
   get summary(): string {
     const { length } = this.diffs;
     const files = this.look.say({ en: length === 1 ? "1 file" : `${length} files`, zh: `${length} 个文件` });
-    return `${files} ${this.#counts(this.#total)}`;
+    return `${files} ${drawCounts(this.look, this.#total)}`;
   }
 
   get hints(): Hint[] {
@@ -128,8 +123,8 @@ export class ChangesSubject implements Subject {
   get choices(): Choice<number>[] {
     return this.diffs.map((diff, index) => ({
       value: index,
-      label: nameOf(diff),
-      detail: `${this.look.say(KINDS[diff.kind])} +${diff.added} -${diff.removed}`,
+      label: diffName(diff),
+      detail: `${this.look.say(KIND_WORDS[diff.kind])} +${diff.added} -${diff.removed}`,
       current: index === this.#files.selected,
     }));
   }
@@ -173,22 +168,14 @@ export class ChangesSubject implements Subject {
   /** A path that is too long loses its start, since the end names the file. */
   #listed(diff: FileDiff, selected: boolean, width: number): string {
     const { glyph, paint, say } = this.look;
-    const kind = (diff.kind === "delete" ? paint.bad : paint.muted)(say(KINDS[diff.kind]));
+    const kind = (diff.kind === "delete" ? paint.bad : paint.muted)(say(KIND_WORDS[diff.kind]));
     const lead = `${selected ? paint.accent(glyph.pointer) : " "} ${kind} `;
-    const counts = `  ${this.#counts(diff)}`;
+    const counts = `  ${drawCounts(this.look, diff)}`;
     const room = Math.max(4, width - visibleWidth(lead + counts));
-    const name = shown(nameOf(diff));
+    const name = shown(diffName(diff));
     const kept = room - glyph.ellipsis.length;
     const fitted =
       visibleWidth(name) > room ? glyph.ellipsis + sliceByColumn(name, visibleWidth(name) - kept, kept, true) : name;
     return lead + (selected ? paint.bold(fitted) : fitted) + counts;
   }
-
-  #counts({ added, removed }: Pick<FileDiff, "added" | "removed">): string {
-    return `${this.look.paint.good(`+${added}`)} ${this.look.paint.bad(`-${removed}`)}`;
-  }
-}
-
-function nameOf({ from, path }: FileDiff): string {
-  return from ? `${from} -> ${path}` : path;
 }

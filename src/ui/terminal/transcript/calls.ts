@@ -2,7 +2,7 @@
 import { type CallRow, type Calls, faultOf, isLarge, MOST_LISTED } from "#conversation/transcript/calls.ts";
 import type { Subagent } from "#conversation/transcript/items.ts";
 import type { OutputTail } from "#conversation/transcript/output.ts";
-import { runsCommand } from "#text/call-summary.ts";
+import { runsCommand, subjectOf } from "#text/call-summary.ts";
 import { duration, wholeSeconds } from "#text/figures.ts";
 import { plainOutput } from "#text/printable.ts";
 import type { Look } from "../look.ts";
@@ -18,14 +18,18 @@ interface RowView {
   open: boolean;
 }
 
-/** `rows` are those of `calls` to show. Below them comes the output of a command that is still running. */
+/** `rows` are those of `calls` to show. Below them come the commands that are still running, and their output. */
 export function drawCalls(calls: Calls, view: RowView, rows = calls.rows): string[] {
   const { look, width, open } = view;
   const lines = open ? unfolded(calls, rows, view) : folded(calls, rows, view);
-  const running = drawOutput(calls.output, look, width - 2, open ? undefined : FOLDED_OUTPUT_LINES);
-  if (running.length === 0) return lines;
-  const title = look.paint.muted(`$ ${look.say({ en: "output", zh: "输出" })}`);
-  return [...lines, title, ...running.map((line) => `  ${line}`)];
+  const output = drawOutput(calls.output, look, width - 2, open ? undefined : FOLDED_OUTPUT_LINES);
+  const commands = calls.running.flatMap(({ args }) => {
+    const rows = hang(`${spinner(look)} ${look.paint.muted("$")} `, oneLine(subjectOf(args)), width, look.paint.bold);
+    return open ? rows : firstLines(look, rows, FOLDED_ERROR_LINES);
+  });
+  const untitled = commands.length === 0 && output.length > 0;
+  const titles = untitled ? [look.paint.muted(`$ ${look.say({ en: "output", zh: "输出" })}`)] : commands;
+  return [...lines, ...titles, ...output.map((line) => `  ${line}`)];
 }
 
 function folded(calls: Calls, rows: readonly CallRow[], view: RowView): string[] {

@@ -1,15 +1,19 @@
 import type { ResultEvent } from "#agent/events.ts";
+import { totalCounts } from "#conversation/transcript/diffs.ts";
 import type { CardItem } from "#conversation/transcript/items.ts";
+import { withDataDescribed } from "#conversation/transcript/output.ts";
 import { cardOutcome } from "#conversation/transcript/wording.ts";
 import type { ProgramError } from "#runner/program.ts";
 import { duration, wholeSeconds } from "#text/figures.ts";
 import type { Look } from "../look.ts";
 import { FoldingBlock } from "./block.ts";
 import { drawCalls, drawOutput, drawSubagents } from "./calls.ts";
+import { drawCounts, drawDiffs } from "./diffs.ts";
 import type { Highlighter } from "./highlighter.ts";
 import {
   changedFiles,
   cut,
+  cutBefore,
   dotted,
   excerpt,
   firstLines,
@@ -26,9 +30,10 @@ const FOLDED_NOTICE_LINES = 8;
 /** The output of the user's own command is what they ran it for, so more of it is shown. */
 const FOLDED_COMMAND_LINES = 16;
 
-/** A program, the goal's check or the user's command: its code, what it does, and how it ended. */
+/** A program, the goal's check or the user's command: what it changed, its calls, and how it ended. Unfolded, its code too. */
 export class Card extends FoldingBlock {
   #code: { width: number; open: boolean; lines: string[] } | undefined;
+  #diffs: { width: number; open: boolean; of: CardItem["changes"]; lines: string[] } | undefined;
 
   constructor(
     look: Look,
@@ -40,6 +45,7 @@ export class Card extends FoldingBlock {
 
   override repaint(): void {
     this.#code = undefined;
+    this.#diffs = undefined;
     super.repaint();
   }
 
@@ -49,8 +55,10 @@ export class Card extends FoldingBlock {
     const inner = Math.max(1, width - 2);
     const title = oneLine(look.say(this.item.title));
     const body = this.item.kind === "command" ? this.#commandBody(inner) : this.#programBody(inner);
+    const { changes } = this.item;
+    const counts = changes && !changes.unlisted ? `  ${drawCounts(look, totalCounts(changes.diffs))}` : "";
     return [
-      `${paint.border(glyph.topLeft)} ${paint.bold(cut(look, title, inner - 2))} ${paint.muted(this.foldMark)}`,
+      `${paint.border(glyph.topLeft)} ${cutBefore(look, paint.bold(title), `${counts} ${paint.muted(this.foldMark)}`, inner)}`,
       ...body.map((line) => `${paint.border(glyph.bar)} ${cut(look, line, inner)}`),
       `${paint.border(glyph.bottomLeft)} ${this.#footer()}`,
     ];
@@ -65,7 +73,7 @@ export class Card extends FoldingBlock {
     return [
       ...(open ? wrap(safe(item.code), width, look.paint.name) : []),
       ...drawOutput(item.calls.output, look, width, open ? undefined : FOLDED_COMMAND_LINES),
-      ...changedFiles(look, this.#result?.changed ?? [], width),
+      ...this.#changeLines(width),
     ];
   }
 
@@ -77,8 +85,21 @@ export class Card extends FoldingBlock {
     const rows = item.calls.rows.filter((row) => row.tool !== "task" || row.outcome !== "ok" || subagents.length === 0);
     const calls = [...drawCalls(item.calls, view, rows), ...drawSubagents(subagents, view)];
     const happened = [...calls, ...this.#noticeLines(width), ...this.#resultLines(width)];
-    const code = this.#codeLines(width);
-    return code.length > 0 && happened.length > 0 ? [...code, "", ...happened] : [...code, ...happened];
+    const code = open || (item.untitled && !item.changes) ? this.#codeLines(width) : [];
+    const parts = [this.#changeLines(width), code, happened].filter((lines) => lines.length > 0);
+    return parts.flatMap((lines, index) => (index === 0 ? lines : ["", ...lines]));
+  }
+
+  /** Kept, since a running card is drawn anew for every turn of its spinner. */
+  #changeLines(width: number): string[] {
+    const { look, highlighter, open } = this;
+    const { changes } = this.item;
+    if (!changes) return changedFiles(look, this.#result?.changed ?? [], width, open ? OPEN_LINES : undefined);
+    if (this.#diffs?.width !== width || this.#diffs.open !== open || this.#diffs.of !== changes) {
+      const lines = drawDiffs(changes.diffs, changes.unlisted, { look, highlighter, width, open });
+      this.#diffs = { width, open, of: changes, lines };
+    }
+    return this.#diffs.lines;
   }
 
   #codeLines(width: number): string[] {
@@ -150,18 +171,18 @@ const FOLDED_LINES = 4;
 const OPEN_LINES = 500;
 const LONGEST_ERROR = 10_000;
 
-/** What a program printed, returned and changed. */
+/** What a program printed and returned. Folded, data that does not fit a line is described. */
 function drawResult(result: ResultEvent, look: Look, width: number, open: boolean): string[] {
   const { paint, glyph } = look;
   const most = open ? OPEN_LINES : FOLDED_LINES;
-  const printed = result.output.trim() ? excerpt(look, result.output, width, most, open) : [];
-  const value = textOf(result.value, open);
+  const output = open ? result.output : withDataDescribed(result.output, width, look.say);
+  const printed = output.trim() ? excerpt(look, output, width, most, open) : [];
+  const value = open ? textOf(result.value, 2) : withDataDescribed(textOf(result.value), width - 3, look.say);
   const arrow = `${glyph.arrow} `;
   const returned = value.trim() ? excerpt(look, value, width - arrow.length, most, open) : [];
   return [
     ...printed,
     ...returned.map((line, index) => (index === 0 ? paint.muted(arrow) : " ".repeat(arrow.length)) + line),
-    ...changedFiles(look, result.changed, width, open ? OPEN_LINES : 4),
   ];
 }
 
@@ -178,7 +199,7 @@ function drawError(error: ProgramError, code: string, look: Look, width: number,
   return [...firstLines(look, lines, open ? OPEN_LINES : 2 * FOLDED_LINES), ...quoted];
 }
 
-function textOf(value: unknown, open: boolean): string {
+function textOf(value: unknown, indent?: number): string {
   if (value === undefined || value === null) return "";
-  return typeof value === "string" ? value : JSON.stringify(value, undefined, open ? 2 : undefined);
+  return typeof value === "string" ? value : JSON.stringify(value, undefined, indent);
 }

@@ -6,6 +6,7 @@ import type { Highlighter } from "./highlighter.ts";
 import { safe, wrap } from "./lines.ts";
 
 const INDENT = "  ";
+const RULE_WIDTH = 16;
 
 /** The model's words, as Markdown. */
 export class Reply extends Block {
@@ -59,14 +60,14 @@ function asciiBorders(line: string): string {
     .replace(/[┌┬┐├┼┤└┴┘]/g, "+");
 }
 
-function themeOf({ paint }: Look, highlighter: Highlighter): MarkdownTheme {
+function themeOf({ paint, glyph }: Look, highlighter: Highlighter): MarkdownTheme {
   return {
     heading: paint.accent,
     link: paint.accent,
     linkUrl: paint.muted,
     code: paint.name,
     codeBlock: (text) => text,
-    codeBlockBorder: paint.border,
+    codeBlockBorder: (fence) => paint.border(fenceRule(fence, glyph)),
     quote: paint.muted,
     quoteBorder: paint.border,
     hr: paint.border,
@@ -77,6 +78,12 @@ function themeOf({ paint }: Look, highlighter: Highlighter): MarkdownTheme {
     underline: paint.underline,
     highlightCode: (code, info) => highlighter.lines(code, languageOf(info)),
   };
+}
+
+/** A code block's fence as a rule, with the name of its language. */
+function fenceRule(fence: string, { rule }: Look["glyph"]): string {
+  const language = fence.replace(/^[`~]+/, "").trim();
+  return (language && `${rule.repeat(2)} ${language} `).padEnd(RULE_WIDTH, rule);
 }
 
 const CHUNK_LINES = 20;
@@ -116,7 +123,8 @@ class OpenFence {
     const known = this.#width === width ? this.#chunks : undefined;
     this.#width = width;
     this.#chunks = new Map();
-    const lines = [this.look.paint.border(opening)];
+    const { paint, glyph } = this.look;
+    const lines = [paint.border(fenceRule(opening, glyph))];
     for (let at = 0; at < code.length; at += CHUNK_LINES) {
       const chunk = code.slice(at, at + CHUNK_LINES).join("\n");
       const rows =

@@ -12,7 +12,7 @@ import sql from "highlight.js/lib/languages/sql";
 import typescript from "highlight.js/lib/languages/typescript";
 import xml from "highlight.js/lib/languages/xml";
 import yaml from "highlight.js/lib/languages/yaml";
-import { h } from "preact";
+import { type ComponentChildren, h } from "preact";
 import { useMemo } from "preact/hooks";
 import { codePieces } from "#text/code-pieces.ts";
 
@@ -21,17 +21,19 @@ const LONGEST_CODE = 12_000;
 
 const GRAMMARS = { bash, cpp, css, diff, go, java, json, python, rust, sql, typescript, xml, yaml };
 for (const [name, grammar] of Object.entries(GRAMMARS)) highlighter.registerLanguage(name, grammar);
-highlighter.registerAliases(["javascript", "js", "jsx", "mjs"], { languageName: "typescript" });
+highlighter.registerAliases(["javascript", "js", "jsx", "mjs", "cjs"], { languageName: "typescript" });
 highlighter.registerAliases(["shell", "console"], { languageName: "bash" });
 highlighter.registerAliases("c", { languageName: "cpp" });
 
 /** `text` must be printable. */
+export function paintedCode(text: string, language: string | undefined): ComponentChildren {
+  if (!language || text.length > LONGEST_CODE || !highlighter.getLanguage(language)) return text;
+  const { value } = highlighter.highlight(text, { language, ignoreIllegals: true });
+  return codePieces(value).map(({ text, role }) => (role ? h("span", { class: role }, text) : text));
+}
+
 export function Code({ text, language }: { text: string; language?: string }) {
-  const pieces = useMemo(() => {
-    if (!language || text.length > LONGEST_CODE || !highlighter.getLanguage(language)) return text;
-    const { value } = highlighter.highlight(text, { language, ignoreIllegals: true });
-    return codePieces(value).map(({ text, role }) => (role ? h("span", { class: role }, text) : text));
-  }, [text, language]);
+  const pieces = useMemo(() => paintedCode(text, language), [text, language]);
   return (
     <pre class="code">
       <code>{pieces}</code>

@@ -4,6 +4,10 @@ import { shown } from "#text/printable.ts";
 /** Runs of white space long enough to push what follows out of sight, and whatever is not plain ASCII. */
 const SUSPECT = /([\p{Zs}\t]{40,}|\n(?:[ \t]*\n){3,}|[^\t\n -~]+)/u;
 
+export function isPlainText(text: string): boolean {
+  return !SUSPECT.test(text);
+}
+
 /** Text that the user must be able to trust, such as a command that is up for approval: nothing in it can hide. */
 export function Exact({ text }: { text: string }) {
   const pieces = text.split(SUSPECT).map((piece, index) => {

@@ -3,16 +3,19 @@ import { h } from "preact";
 import type { ResultEvent, SubagentEvent } from "#agent/events.ts";
 import type { CallRow, Calls } from "#conversation/transcript/calls.ts";
 import type { CardItem, Tone } from "#conversation/transcript/items.ts";
-import type { OutputTail } from "#conversation/transcript/output.ts";
+import { type OutputTail, withDataDescribed } from "#conversation/transcript/output.ts";
 import { cardOutcome } from "#conversation/transcript/wording.ts";
+import { subjectOf } from "#text/call-summary.ts";
 import { duration } from "#text/figures.ts";
 import { plainOutput, printable, shown } from "#text/printable.ts";
+import { Counts, Diffs } from "../chat/diffs.tsx";
 import { Code } from "../parts/code.tsx";
 import { counted } from "../parts/counted.ts";
 import { Excerpt } from "../parts/excerpt.tsx";
 import { Icon } from "../parts/icon.tsx";
 
 const FOLDED_CALLS = 6;
+const FOLDED_LINES = 5;
 const CALL_TONES = { ok: "good", failed: "bad", refused: "warn" } satisfies Record<CallRow["outcome"], Tone>;
 const SUBAGENT_STATES = {
   running: ["Running", "plain"],
@@ -23,7 +26,7 @@ const SUBAGENT_STATES = {
 
 /** `card` changes in place, so `revision` is what draws it again. */
 export function ProgramCard({ card, revision }: { card: CardItem; revision: number }) {
-  const { ending, code, calls } = card;
+  const { ending, code, calls, changes } = card;
   const outcome = cardOutcome(card);
   const title = shown(card.title.en.slice(0, 300));
   return (
@@ -31,13 +34,15 @@ export function ProgramCard({ card, revision }: { card: CardItem; revision: numb
       <header>
         {ending ? <Icon name="prompt" /> : <span class="spinner" />}
         <h3 class="grow">{title}</h3>
+        {changes && !changes.unlisted && <Counts diffs={changes.diffs} />}
         {ending?.type === "result" && <span class="time">{duration(ending.ms)}</span>}
         <span class={`badge ${toneClass(outcome.tone)}`}>{shown(outcome.title.en)}</span>
       </header>
-      {card.kind === "program" && code.trim() && (
-        <Excerpt text={code.replace(/^\s*\n/, "")} lines={6}>
-          {(text) => <Code text={printable(text)} language="typescript" />}
-        </Excerpt>
+      {changes && (
+        <div class="changes">
+          <Diffs diffs={changes.diffs} folded />
+          {changes.unlisted > 0 && <p class="muted">And {counted(changes.unlisted, "more file")}.</p>}
+        </div>
       )}
       <CallList calls={calls} revision={revision} />
       {[...card.subagents.values()].map(({ id, agent, description, status, error, calls }) => (
@@ -55,7 +60,27 @@ export function ProgramCard({ card, revision }: { card: CardItem; revision: numb
       ))}
       {card.notices.map((text) => h("p", { class: "notice warn" }, printable(text.en)))}
       {ending?.type === "result" && <Result result={ending} card={card} />}
+      {card.kind === "program" && code.trim() && <Source code={code} opened={card.untitled === true && !changes} />}
     </article>
+  );
+}
+
+function Source({ code, opened }: { code: string; opened: boolean }) {
+  const toggled = useSignal<boolean | undefined>(undefined);
+  const open = toggled.value ?? opened;
+  const text = code.replace(/^\s*\n/, "").trimEnd();
+  return (
+    <details class="source" open={open} onToggle={({ currentTarget }) => (toggled.value = currentTarget.open)}>
+      <summary>
+        <span class="label grow">Code</span>
+        <span class="time">{counted(text.split("\n").length, "line")}</span>
+      </summary>
+      {open && (
+        <Excerpt text={text} lines={40}>
+          {(text) => <Code text={printable(text)} language="typescript" />}
+        </Excerpt>
+      )}
+    </details>
   );
 }
 
@@ -63,9 +88,9 @@ export function toneClass(tone: Tone): string {
   return tone === "plain" ? "muted" : tone;
 }
 
-function CallList({ calls: { rows, count, output } }: { calls: Calls; revision: number }) {
+function CallList({ calls: { rows, count, output, running } }: { calls: Calls; revision: number }) {
   const open = useSignal(false);
-  if (count === 0 && !output) return null;
+  if (count === 0 && !output && running.length === 0) return null;
   const failures = rows.filter(({ outcome }) => outcome !== "ok").slice(0, FOLDED_CALLS);
   const folded = rows.filter((row, index) => index < FOLDED_CALLS || failures.includes(row));
   return (
@@ -82,6 +107,9 @@ function CallList({ calls: { rows, count, output } }: { calls: Calls; revision: 
         <button type="button" class="link" aria-expanded={open.value} onClick={() => (open.value = !open.value)}>
           {open.value ? "Show fewer calls" : `Show ${counted(count - folded.length, "more call")}`}
         </button>
+      )}
+      {running.map(({ args }) =>
+        h("p", { class: "running" }, <span class="spinner" />, <code>$ {shown(subjectOf(args))}</code>),
       )}
       {output && <Output text={tailOf(output)} tail />}
     </div>
@@ -125,7 +153,7 @@ function tailOf(output: OutputTail): string {
 
 function Output({ text, tail, tone = "" }: { text: string; tail?: boolean; tone?: string }) {
   return (
-    <Excerpt text={text} lines={5} tail={tail}>
+    <Excerpt text={text} lines={FOLDED_LINES} tail={tail}>
       {(text) => <pre class={`output ${tone}`}>{plainOutput(text)}</pre>}
     </Excerpt>
   );
@@ -142,13 +170,22 @@ function Result({ result: { output, value, error }, card }: { result: ResultEven
     ["Returned", returned],
     ["Error", failure.filter(Boolean).join("\n")],
   ];
-  return parts.map(
-    ([label, text]) =>
+  return parts.map(([label, text]) =>
+    text.trim() && label === "Returned" && typeof value === "object" && text.split("\n").length > FOLDED_LINES + 1 ? (
+      <details key={label} class="source">
+        <summary>
+          <span class="label">{label}</span>
+          <span class="grow clipped muted">{shown(withDataDescribed(JSON.stringify(value), 0, ({ en }) => en))}</span>
+        </summary>
+        <Code text={printable(text)} language="json" />
+      </details>
+    ) : (
       text.trim() && (
         <div key={label} class="result">
           <span class="label">{label}</span>
           <Output text={text} tone={label === "Error" ? "bad" : ""} />
         </div>
-      ),
+      )
+    ),
   );
 }
