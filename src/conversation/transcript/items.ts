@@ -29,7 +29,7 @@ export type Ending = ResultEvent | { type: "check"; passed: boolean } | { type: 
 export interface CardItem {
   kind: "program" | "check" | "command";
   title: Words;
-  /** Nothing says what it is for, so its code has to. */
+  /** Neither a description nor a first comment says what it is for. */
   untitled?: boolean;
   code: string;
   calls: Calls;
@@ -40,6 +40,11 @@ export interface CardItem {
   clock: Clock;
   /** Undefined while it runs. */
   ending?: Ending;
+}
+
+/** Whether a folded card shows its code, since nothing else tells what the program is about. */
+export function leadsWithCode({ untitled, changes, calls, subagents, ending }: CardItem): boolean {
+  return !changes && (untitled === true || (ending !== undefined && calls.count + subagents.size === 0));
 }
 
 export type Item =

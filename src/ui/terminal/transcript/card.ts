@@ -1,6 +1,6 @@
 import type { ResultEvent } from "#agent/events.ts";
 import { totalCounts } from "#conversation/transcript/diffs.ts";
-import type { CardItem } from "#conversation/transcript/items.ts";
+import { type CardItem, leadsWithCode } from "#conversation/transcript/items.ts";
 import { withDataDescribed } from "#conversation/transcript/output.ts";
 import { cardOutcome } from "#conversation/transcript/wording.ts";
 import type { ProgramError } from "#runner/program.ts";
@@ -85,7 +85,7 @@ export class Card extends FoldingBlock {
     const rows = item.calls.rows.filter((row) => row.tool !== "task" || row.outcome !== "ok" || subagents.length === 0);
     const calls = [...drawCalls(item.calls, view, rows), ...drawSubagents(subagents, view)];
     const happened = [...calls, ...this.#noticeLines(width), ...this.#resultLines(width)];
-    const code = open || (item.untitled && !item.changes) ? this.#codeLines(width) : [];
+    const code = open || leadsWithCode(item) ? this.#codeLines(width) : [];
     const parts = [this.#changeLines(width), code, happened].filter((lines) => lines.length > 0);
     return parts.flatMap((lines, index) => (index === 0 ? lines : ["", ...lines]));
   }

@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { h } from "preact";
 import type { ResultEvent, SubagentEvent } from "#agent/events.ts";
 import type { CallRow, Calls } from "#conversation/transcript/calls.ts";
-import type { CardItem, Tone } from "#conversation/transcript/items.ts";
+import { type CardItem, leadsWithCode, type Tone } from "#conversation/transcript/items.ts";
 import { type OutputTail, withDataDescribed } from "#conversation/transcript/output.ts";
 import { cardOutcome } from "#conversation/transcript/wording.ts";
 import { subjectOf } from "#text/call-summary.ts";
@@ -60,7 +60,7 @@ export function ProgramCard({ card, revision }: { card: CardItem; revision: numb
       ))}
       {card.notices.map((text) => h("p", { class: "notice warn" }, printable(text.en)))}
       {ending?.type === "result" && <Result result={ending} card={card} />}
-      {card.kind === "program" && code.trim() && <Source code={code} opened={card.untitled === true && !changes} />}
+      {card.kind === "program" && code.trim() && <Source code={code} opened={leadsWithCode(card)} />}
     </article>
   );
 }

@@ -6,9 +6,9 @@ const LONG = Array.from({ length: 20 }, (_, index) => `step(${index + 1});`).joi
 
 test("a card shows its calls as they come, then its result and files", () => {
   const { show, screen } = transcriptOf([program(), call("read_file", { path: "a.ts" })]);
-  expect(screen()).toMatch(/A step.*\n.*work\(\);[\s\S]*✓ read_file a\.ts {2}2ms\n.*Running/);
+  expect(screen()).toMatch(/A step.*\n.*✓ read_file a\.ts {2}2ms\n.*Running/);
   show(result({ value: { n: 1 }, output: "printed\n", changed: ["a.ts"] }));
-  expect(screen()).toMatch(/printed\n.*→ \{"n":1\}\n.*Changed 1 file: a\.ts\n.*Done · 5ms/);
+  expect(screen()).toMatch(/Changed 1 file: a\.ts[\s\S]*printed\n.*→ \{"n":1\}\n.*Done · 5ms/);
 });
 
 test("long code is folded, and a key or a click unfolds it", () => {

@@ -162,7 +162,7 @@ test("a long code block reads the same while it streams as once it has closed", 
   }
   const [streaming] = screen().split("print(44)");
   show(text("```\nThat is **all**."));
-  expect(screen()).toStartWith(`${streaming}print(44)\n   \`\`\`\n\n   That is all.`);
+  expect(screen()).toStartWith(`${streaming}print(44)\n   ${"─".repeat(16)}\n\n   That is all.`);
 });
 
 test("a turn that was proven is still proven when its session is opened again", () => {
