@@ -49,7 +49,7 @@ describe("finding skills", () => {
     const text = skillText(`|\n  one\n  two ${"word ".repeat(500)}`);
     const names = Array.from({ length: 100 }, (_, i) => `skill-${i}`);
     const found = find(scratch(Object.fromEntries(names.map((name) => [`.agent/skills/${name}/SKILL.md`, text]))));
-    expect(found.described["skill-0"]).toMatch(/^one two .{391}…$/);
+    expect(found.described["skill-0"]).toMatch(/^one two .{1015}…$/);
     expect(found.prompt.length).toBeLessThan(12_200);
     expect(found.prompt.split("\n")).toHaveLength(101);
   });

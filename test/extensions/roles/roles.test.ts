@@ -13,7 +13,11 @@ function shelf(files) {
   const { root, write } = scratch(files);
   const config = join(root, "../config");
   const warnings = [];
-  const place = { folders: { workspace: root, config }, holders: [root], warn: (text) => warnings.push(text) };
+  const place = {
+    folders: { workspace: root, config, home: join(root, "../home") },
+    holders: [root],
+    warn: (text) => warnings.push(text),
+  };
   return {
     root,
     config,
