@@ -8,6 +8,9 @@ import type { Verdict } from "./verdict.ts";
 /** The tools that open the gate, or that do no work. `run_code` always passes: refusing it would leave no way in. */
 const BOOTSTRAP_TOOLS = [...toolsIn("before-gate"), "ask_user_question", "present"];
 
+/** A command counts as a change unless the guards know that it only reads, which they cannot know of a project's own code. */
+const HELD_CHANGES = "write, test, build, script or other command beyond plain reads (ls, git diff)";
+
 export interface Gate extends Required<Omit<Discipline, "sectionText">>, Pick<Discipline, "sectionText"> {
   origin: string;
 }
@@ -42,9 +45,9 @@ export function gatePrompt(gate: Gate, commands = true): string {
   if (gate.sectionText !== undefined) return gate.sectionText;
   const needs = [gate.requireGoal && "an active goal", gate.requireTodo && "a todo in_progress"].filter(Boolean);
   if (needs.length === 0) return "";
-  const held = gate.gate === "all" ? "call" : commands ? "write or change by a command" : "write";
+  const held = gate.gate === "all" ? "call" : commands ? HELD_CHANGES : "write";
   const onChecks = commands ? " Give a check if a command can prove the goal." : "";
-  return `Any ${held} is refused without ${needs.join(" and ")}. Before the first in each user turn, in the same program:
+  return `Any ${held} needs ${needs.join(" and ")}. Before the first in each user turn, in the same program:
 ${openingCall(gate)}
 One todo will do, and neither needs closing.${onChecks}`;
 }
@@ -129,6 +132,6 @@ function directPrompt(gate: Gate): string {
     gate.requireTodo && "mark a todo in_progress (todo_write)",
   ].filter(Boolean);
   if (steps.length === 0) return "";
-  const held = gate.gate === "all" ? "other tool call" : "write or change by a command";
+  const held = gate.gate === "all" ? "other tool call" : HELD_CHANGES;
   return `First ${steps.join(" and ")}. Until then, any ${held} is refused.`;
 }

@@ -19,6 +19,8 @@ const TOOL_ERROR = z.object({
 
 const INPUTS = z.record(z.string(), z.string());
 const STATE = z.record(z.string(), z.any()).describe("JSON kept between programs");
+/** The report of a failed program explains it. */
+const RECOVERED = z.array(z.any());
 /** No schema can say a generic function. */
 const ATOMIC = "declare function atomic<T>(f:()=>Promise<T>):Promise<T>// undoes f's file changes if it throws";
 
@@ -44,6 +46,7 @@ export function generateSdk(tools: readonly ZodTool[]): Sdk {
       declareErrorClass("ToolError", z.toJSONSchema(TOOL_ERROR)),
       declareConstant("inputs", z.toJSONSchema(INPUTS)),
       declareConstant("state", z.toJSONSchema(STATE)),
+      declareConstant("recovered", z.toJSONSchema(RECOVERED)),
       ATOMIC,
     ],
     types,

@@ -9,12 +9,15 @@ import type { Model } from "#model/providers/provider.ts";
 import type { CallOutcome, ProgramError, ProgramHost, ProgramOutcome, Runner } from "#runner/program.ts";
 import type { TypeChecker, TypecheckMode } from "#runner/type-checker.ts";
 import { type Hints, withHint } from "#text/error-codes.ts";
+import { attachmentLines } from "./attachments.ts";
 import type { CallObserver, DispatchContext } from "./dispatch/context.ts";
 import { Dispatcher } from "./dispatch/dispatcher.ts";
 import { Refusal } from "./dispatch/ending.ts";
 import type { CheckResult } from "./dispatch/proof.ts";
 import type { Emit, ResultEvent } from "./events.ts";
-import { writeReport } from "./report.ts";
+import { FinishedCalls, RecoveredResults } from "./finished-calls.ts";
+import { capFor } from "./output-cap.ts";
+import { HOST_REPORT_BYTES, writeAttachments, writeReport } from "./report.ts";
 import type { ProgramRequest } from "./run-code.ts";
 import { ChangeReporter } from "./shown-diffs.ts";
 import { TypeGate } from "./type-gate.ts";
@@ -28,8 +31,8 @@ export interface ProgramSetting {
   log: SessionLog;
   emit: Emit;
   hints?: Hints;
-  /** Bytes of a report. */
-  outputCap: number;
+  /** Bytes of a report, if the user has set them. */
+  outputCap?: number;
   /** Ends the processes that the tools started. */
   release(): void;
 }
@@ -43,11 +46,13 @@ export class Programs {
   model: Model | undefined;
   readonly #setting: ProgramSetting;
   readonly #state: ProgramState;
+  readonly #recovered: RecoveredResults;
   #turnMark = 0;
 
   constructor(setting: ProgramSetting) {
     this.#setting = setting;
     this.#state = new ProgramState(setting.log);
+    this.#recovered = new RecoveredResults(setting.log);
   }
 
   /** Undo takes back consecutive turns of one `group` together, whichever process made them. */
@@ -85,7 +90,7 @@ export class Programs {
   /** Never rejects. `report` is what the model is told. */
   async run(request: ProgramRequest, signal: AbortSignal): Promise<{ result: ResultEvent; report: Report }> {
     const { dispatchContext, log, emit, outputCap } = this.#setting;
-    const { id, code, description, maxOutput = outputCap } = request;
+    const { id, code, description, maxOutput = outputCap ?? capFor() } = request;
     const began = performance.now();
     log.append({ type: "program", id, code, description });
     emit({ type: "program", id, code, description });
@@ -106,8 +111,12 @@ export class Programs {
     const result: ResultEvent = { type: "result", program: id, ...outcome, output, changed, ms };
     log.append({ type: "result", program: id, ok: result.ok, changed, ms });
     emit(result);
-    const { printed, refusals } = record;
-    const facts = log.conceal({ printed, refusals, notices: [...record.notices], code, outcome, changed });
+    const { shown: printed, refusals, finished } = record;
+    const failure = outcome.ok
+      ? undefined
+      : { failedCall: finished.culprit(outcome.error), recovered: this.#recovered.keep(finished) };
+    const [notices, matches] = [[...record.notices], workspace.longLineMatches.splice(0)];
+    const facts = log.conceal({ printed, refusals, notices, code, outcome, changed, matches, ...failure });
     const text = writeReport(facts, maxOutput, (whole) => log.store.keep(whole));
     const images = record.images.length > 0 ? record.images : undefined;
     return { result, report: { type: "report", id, ok: result.ok, text, images } };
@@ -115,7 +124,7 @@ export class Programs {
 
   /** Runs the goal's check outside any program. `report` is what to tell the model if it did not pass. */
   async check(goal: Goal, signal: AbortSignal): Promise<{ check: CheckResult; report: string }> {
-    const { log, outputCap } = this.#setting;
+    const { log, outputCap = HOST_REPORT_BYTES } = this.#setting;
     const record = new ProgramRecord();
     const dispatcher = this.#dispatcherOutsidePrograms("check", record, signal);
     const check = await dispatcher.prove(goal).finally(() => dispatcher.finish());
@@ -130,6 +139,23 @@ export class Programs {
     const outcome = await dispatcher.call(tool, args);
     await dispatcher.finish();
     return outcome;
+  }
+
+  /** Tells the model the files that a message of the user's names with @, in at most `bytes`. */
+  async attach(message: string, bytes: number, signal: AbortSignal): Promise<void> {
+    const { dispatchContext, log, emit } = this.#setting;
+    const record = new ProgramRecord();
+    const dispatcher = this.#dispatcherOutsidePrograms("attach", record, signal);
+    const lines = await attachmentLines(
+      message,
+      dispatchContext.services.workspace,
+      async (tool, args) => dispatcher.call(tool, args),
+      (text) => emit({ type: "notice", text }),
+    ).finally(() => dispatcher.finish());
+    if (lines.length === 0 || signal.aborted) return;
+    const told = log.conceal([...lines, ...[...record.notices].map((notice) => [notice])]);
+    const text = writeAttachments(told, bytes, (whole) => log.store.keep(whole));
+    log.append({ type: "user", from: "host", text, images: record.images.length > 0 ? record.images : undefined });
   }
 
   /** For output that does not pass through a call's result. */
@@ -175,10 +201,19 @@ export class Programs {
     };
     const dispatcher = new Dispatcher(dispatchContext, id, observer, signal);
     const host: ProgramHost = {
-      call: (tool, args) => dispatcher.call(tool, args),
-      print: (values) => record.printed.push(values),
+      call: (tool, args) => record.finished.watch(tool, args, dispatcher.call(tool, args)),
+      print(values, data) {
+        record.printed.push(values);
+        record.shown.push(data ? values.map((text, at) => data[at] ?? text) : values);
+      },
     };
-    const program = { code, inputs, state: this.#state.json, tools: [...dispatchContext.tools.keys()] };
+    const program = {
+      code,
+      inputs,
+      state: this.#state.json,
+      recovered: this.#recovered.jsonFor(code),
+      tools: [...dispatchContext.tools.keys()],
+    };
     const outcome = await runner.run(program, host, AbortSignal.any([signal, halted.signal]));
     const failedByItself = !outcome.ok && !halted.signal.aborted;
     if (!outcome.ok) dispatcher.stop();
@@ -237,6 +272,9 @@ class ProgramRecord {
   changes: ChangeReporter | undefined;
   readonly account = new Account();
   readonly printed: string[][] = [];
+  /** As `printed`, with the data in place of the text where the report has a better shape for it. */
+  readonly shown: unknown[][] = [];
+  readonly finished = new FinishedCalls();
   readonly refusals: string[] = [];
   readonly images: Image[] = [];
   readonly notices = new Set<string>();

@@ -22,8 +22,8 @@ export interface StepContext {
   emit: Emit;
   /** The names in the SDK. */
   tools: readonly string[];
-  /** Bytes of a report, unless its call asks for another amount or the window is filling. */
-  outputCap: number;
+  /** The user's choice of a report's bytes, unless its call asks for another amount or the window is filling. */
+  outputCap?: number;
   /** Loaded on first use: a turn that only talks needs no sandbox, tools or guards. */
   programs(): Promise<Programs>;
 }

@@ -4,7 +4,7 @@ import type { ModelCall } from "#log/entry.ts";
 import type { CarriedCall } from "#model/protocols/fault.ts";
 import type { OfferedTool } from "#model/providers/provider.ts";
 
-const OUTPUT_BYTES = { least: 256, most: 65_536 };
+const OUTPUT_BYTES = { least: 256, most: 262_144 };
 
 export const RUN_CODE: OfferedTool = {
   name: "run_code",
@@ -15,7 +15,7 @@ export const RUN_CODE: OfferedTool = {
       code: { type: "string" },
       description: { type: "string", description: "A few words for the user" },
       inputs: { type: "object", additionalProperties: { type: "string" }, description: "Raw text, to spare escaping" },
-      max_output: { type: "integer", description: `Bytes, up to ${OUTPUT_BYTES.most}` },
+      max_output: { type: "integer", description: "Bytes you see" },
     },
     required: ["code"],
   },

@@ -19,7 +19,7 @@ export interface TurnParts {
   tools(): readonly string[];
   context: SessionContext;
   maxSteps(): number;
-  outputCap: number;
+  outputCap?: number;
   hints?: Hints;
   programs(): Promise<Programs>;
   /** Before anything of a turn is logged or run: waits for what is still starting. */

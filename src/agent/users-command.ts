@@ -7,7 +7,7 @@ import type { ProgramOutcome } from "#runner/program.ts";
 import type { DispatchContext } from "./dispatch/context.ts";
 import { learnSecrets } from "./dispatch/loaded-files.ts";
 import type { Emit } from "./events.ts";
-import { writeReport } from "./report.ts";
+import { HOST_REPORT_BYTES, writeReport } from "./report.ts";
 import { ChangeReporter } from "./shown-diffs.ts";
 import { serviceOf } from "./tools/tool.ts";
 
@@ -18,12 +18,12 @@ interface Setting {
   dispatchContext: DispatchContext;
   log: SessionLog;
   emit: Emit;
-  outputCap: number;
+  outputCap?: number;
 }
 
 /** Never rejects: how it went is in the events. */
 export async function runUsersCommand(setting: Setting, line: string, signal: AbortSignal): Promise<void> {
-  const { dispatchContext, log, emit, outputCap } = setting;
+  const { dispatchContext, log, emit, outputCap = HOST_REPORT_BYTES } = setting;
   const { workspace } = dispatchContext.services;
   const began = performance.now();
   const program = `command_${log.length}`;

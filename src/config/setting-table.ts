@@ -151,6 +151,12 @@ const CONTEXT = {
     default: 0.9,
     help: "The hit rate that the [cache report](caching.md) compares with",
   },
+  no_environment: {
+    variable: "CST_NO_ENVIRONMENT",
+    kind: SWITCH,
+    default: false,
+    help: "Do not tell the model the folder, system, shell, date and state of git",
+  },
   no_project_notes: {
     variable: "CST_NO_PROJECT_NOTES",
     kind: SWITCH,
@@ -241,8 +247,7 @@ const PROGRAMS = {
   tool_output_cap: {
     variable: "CST_TOOL_OUT_CAP",
     kind: whole(256, 2 ** 24),
-    default: 16_384,
-    help: "Bytes that the model is told of one program",
+    help: "Bytes that the model is told of one program. By default, by the size of its window",
   },
   shell: {
     variable: "CST_SHELL",

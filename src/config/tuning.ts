@@ -12,8 +12,8 @@ import { chooseToolSet, type ToolSet } from "./tools.ts";
 export interface Tuning extends ToolSet {
   /** Absent unless the user gives one. */
   maxSteps?: number;
-  /** Bytes that the model is told of one program. */
-  outputCap: number;
+  /** Bytes that the model is told of one program. Without it, the window decides. */
+  outputCap?: number;
   shellSeconds: number;
   /** The cap on the undo history. */
   historyMegabytes?: number;
@@ -30,6 +30,8 @@ export interface Tuning extends ToolSet {
     systemPrompt?: string;
     compaction: CompactionSettings;
     notes: boolean;
+    /** Whether the model is told the folder, the date and the like. */
+    environment: boolean;
   };
   limits: Limits;
 }
@@ -62,6 +64,7 @@ export function findTuning(flags: object, env: Environment, config?: string): Tu
         toolOutputRatio: givenSetting("tool_output_ratio", places),
       },
       notes: !setting("no_project_notes", places),
+      environment: !setting("no_environment", places),
     },
     limits: {
       seconds: setting("program_timeout", places),

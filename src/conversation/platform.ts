@@ -55,6 +55,8 @@ export interface Platform {
   readonly extensions?: Extensions;
   /** Where the settings came from. Absent where there are no configuration files. */
   readonly configuration?: Configuration;
+  /** What the model is told of where it works. It is read before every turn, so it must be quick. */
+  surroundings?(): Surroundings;
   /** The AGENTS.md files. `settings` gives those in force at the moment. */
   noteFiles(settings: () => SessionSettings, emit: Emit): NoteFiles;
   /** Loads what a session needs only once a program runs. */
@@ -65,6 +67,13 @@ export interface Platform {
   onNotice?(notice: (text: string) => void): void;
   /** Synchronous, so that it can run as the process exits. */
   close?(): void;
+}
+
+export interface Surroundings {
+  /** Such as "shell bash". */
+  facts: string[];
+  /** A line on the files that git sees as changed. */
+  changes(): string | undefined;
 }
 
 export interface Configuration {

@@ -1,7 +1,9 @@
 // A stored session as the events that showed it.
 // `event` entries hold those that have no entry of their own. A log may lack them, as one from the first release does:
 // its messages, reports and goals then stand in for them.
+
 import type { DoneEvent, ResultEvent } from "#agent/events.ts";
+import { RECOVERED_HEADING } from "#agent/report.ts";
 import type { AssistantMessage, CallRecord, Entry, UserMessage } from "#log/entry.ts";
 import type { Goal } from "#log/plan.ts";
 import { subjectOf } from "#text/call-summary.ts";
@@ -151,7 +153,7 @@ class Replay {
     const result = this.#results.get(program);
     if (!result) return;
     this.#results.delete(program);
-    result.output = withoutChanges(report, result);
+    result.output = withoutChanges(report.split(`\n${RECOVERED_HEADING}`)[0] ?? "", result);
     if (!result.ok && STOPPED.test(report)) result.error = { kind: "aborted", message: "" };
   }
 

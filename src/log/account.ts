@@ -76,7 +76,7 @@ class CallList {
 }
 
 /** Each text is cut by itself, so that a file's content cannot crowd out its path. */
-function briefly(args: unknown): string {
+export function briefly(args: unknown): string {
   const cut = (text: string, most: number): string =>
     text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;
   const json = JSON.stringify(args ?? {}, (_, value) =>

@@ -68,6 +68,9 @@ export class Plan {
   setGoal(goal: Goal): Goal {
     this.#goal = goal;
     this.#onChange({ type: "goal", goal });
+    // The model need not close its todos, so a goal that is met closes them.
+    if (goal.phase === "complete" && this.#todos.some(({ status }) => status !== "completed"))
+      this.setTodos(this.#todos.map((todo) => ({ ...todo, status: "completed" })));
     return goal;
   }
 

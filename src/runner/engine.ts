@@ -92,7 +92,7 @@ function createRealm(quickjs: QuickJSWASMModule, channel: Channel): Realm {
 
 async function runProgram(realm: Realm, start: Start, channel: Channel): Promise<void> {
   let since = performance.now();
-  const { code, tools, inputs, state } = start.program;
+  const { code, tools, inputs, state, recovered } = start.program;
   const compiled = compile(code, tools);
   const program = loadProgram(realm, compiled, channel);
   if (!compiled.ok || !program) return;
@@ -100,6 +100,7 @@ async function runProgram(realm: Realm, start: Start, channel: Channel): Promise
   const { calls, valueMb } = start.limits;
   const settings: Settings = { tools, globals, seed: newSeed(), maxCalls: calls, maxBytes: valueMb * MB };
   if (globals.includes("data")) settings.data = { inputs, state };
+  if (globals.includes("recovered")) settings.recovered = recovered;
   tell(realm, "start", JSON.stringify(settings), program);
   for (;;) {
     const newCalls = runUntilIdle(realm);

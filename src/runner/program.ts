@@ -20,6 +20,8 @@ export interface Program {
   inputs?: Readonly<Record<string, string>>;
   /** The JSON text of `state`, as the last program left it. */
   state?: string;
+  /** The JSON text of the `[index, value]` pairs in `recovered`. */
+  recovered?: string;
 }
 
 /**
@@ -42,8 +44,8 @@ export type CallOutcome = { ok: true; value: unknown } | { ok: false; failure: C
 export interface ProgramHost {
   /** Called in the order the program issued its calls. Never throws or rejects. */
   call(tool: string, args: unknown): CallOutcome | Promise<CallOutcome>;
-  /** One `console.log`, a text for each argument. */
-  print(values: string[]): void;
+  /** One `console.log`, a text for each argument. `data` has those that hold a command's result or grep's matches. */
+  print(values: string[], data?: unknown[]): void;
 }
 
 export interface ProgramError {

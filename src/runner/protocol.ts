@@ -18,7 +18,7 @@ export type LimitName = "time" | "memory" | "calls" | "arguments" | "result" | "
 
 export type Report =
   | { type: "started" }
-  | { type: "print"; values: string[] }
+  | { type: "print"; values: string[]; data?: string }
   | { type: "call"; id: number; tool: string; args?: unknown }
   /** Comes before `idle`: the parent is to speak within `ms`, with an empty list if it has no answers. */
   | { type: "alarm"; ms: number }

@@ -71,7 +71,7 @@ export class Supervisor {
 
   private onLine({ text, bytes }: Line): void {
     const report: Report = JSON.parse(text);
-    if (report.type === "print") this.print(report.values, bytes - '{"type":"print","values":}'.length);
+    if (report.type === "print") this.print(report, bytes - '{"type":"print","values":}'.length);
     else if (!this.outcome) this.follow(report, bytes > this.maxBytes + ENVELOPE_BYTES);
   }
 
@@ -114,10 +114,10 @@ export class Supervisor {
     }
   }
 
-  private print(values: string[], bytes: number): void {
-    this.printedBytes += bytes;
+  private print({ values, data }: Extract<Report, { type: "print" }>, bytes: number): void {
+    this.printedBytes += bytes - (data?.length ?? 0);
     if (this.printedBytes > this.maxBytes) this.stopAt("output");
-    else this.host.print(values);
+    else this.host.print(values, data ? JSON.parse(data) : undefined);
   }
 
   private serveCalls(): void {

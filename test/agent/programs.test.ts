@@ -29,7 +29,7 @@ test("inputs carry raw text, state lasts even past a failure, and max_output set
     { code: "return 'x'.repeat(1e5)", max_output: 500 },
   ]);
   expect(results[1].value).toBe("`${a}` \\n");
-  expect(requests.slice(3).map((request) => Math.round(Buffer.byteLength(lastTold(request)) / 100))).toEqual([655, 5]);
+  expect(requests.slice(3).map((request) => Math.round(Buffer.byteLength(lastTold(request)) / 100))).toEqual([1000, 5]);
 });
 
 test("a type mistake stops the first change, even when the program catches everything", async () => {

@@ -23,7 +23,7 @@ test("a refusal that ended the program is told once", () => {
 });
 
 test("text of many lines is shown raw under its name, and the rest as JSON", () => {
-  expect(report(returning({ exitCode: 1, stdout: 'a "b"\nc\n' }))).toBe('exitCode: 1\n--- stdout ---\na "b"\nc');
+  expect(report(returning({ exitCode: 1, stdout: 'a "b"\nc\n' }))).toBe('exit code 1\n<stdout>\na "b"\nc\n</stdout>');
   expect(report(returning([1, { a: "b" }]))).toBe('[1,{"a":"b"}]');
 });
 

@@ -33,10 +33,13 @@ test("the model repairs a project, and each request extends the last", async () 
 });
 
 test("the first request offers one tool, and fits its token budget", async () => {
-  const [{ tools, messages }] = (await product().agent([])).requests;
+  const p = product({ "a.txt": "a" });
+  Bun.spawnSync(["sh", "-c", "git init -q && git add . && echo more >> a.txt"], { cwd: p.root, env: p.env });
+  const [{ tools, messages }] = (await p.agent([], [], { env: { CST_NO_ENVIRONMENT: "0" } })).requests;
   expect(tools.map((tool) => tool.function.name)).toEqual(["run_code"]);
   expect(messages[0].content).toMatchSnapshot();
-  expect(countTokens(messages[0].content) + countTokens(JSON.stringify(tools))).toBeLessThanOrEqual(1600);
+  expect(messages[1].content).toMatch(/^Environment: .*git branch.*\nUnstaged changes so far: a.txt$/);
+  expect(countTokens(messages.map(({ content }) => content).join("\n") + JSON.stringify(tools))).toBeLessThan(1611);
 });
 
 test("the line that the prompt gives opens the gate", async () => {
@@ -56,7 +59,7 @@ test("what was cut from a report can be read by the next program", async () => {
     code: `return (await tools.grep({ pattern: "^needle", path: "${lastTold(request).match(/\.agent\S+txt/)[0]}" })).length`,
   });
   const { results, requests } = await product().agent([
-    { code: 'const hay = "hay\\n".repeat(9000); return hay + "needle\\n" + hay' },
+    { code: 'const hay = "hay\\n".repeat(30000); return hay + "needle\\n" + hay' },
     readKept,
   ]);
   expect([lastTold(requests[1]).includes("needle"), results[1].value]).toEqual([false, 1]);

@@ -37,6 +37,8 @@ export function scratch(files = {}) {
       TMPDIR: tmp,
       CST_CONFIG_DIR: config,
       CST_DATA_DIR: data,
+      // Its folder and date would make requests differ from run to run. The tests of that message turn it on.
+      CST_NO_ENVIRONMENT: "1",
     },
     path,
     write,

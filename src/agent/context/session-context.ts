@@ -3,6 +3,7 @@ import type { Plan } from "#log/plan.ts";
 import type { Model, ProviderError } from "#model/providers/provider.ts";
 import { withCode } from "#text/error-codes.ts";
 import type { Emit } from "../events.ts";
+import { capFor } from "../output-cap.ts";
 import { type CompactionCause, type CompactionSettings, type Compactor, RATIOS } from "./context.ts";
 import { type NoteFiles, Notes } from "./notes.ts";
 import { chargeReplies, type SpendingTally } from "./tally.ts";
@@ -109,13 +110,13 @@ export class SessionContext {
   }
 
   /** The bytes that a report may have, given the bytes wanted and the number of calls still to be reported. */
-  reportBytes(model: Model, wanted: number, waiting: number): number {
+  reportBytes(model: Model, wanted: number | undefined, waiting: number): number {
     const { safetyRatio = RATIOS.safety, toolOutputRatio = 1 } = this.#parts.compaction;
     const window = this.#windows.of(model);
     // One step gets half of the room that is left.
     const room = Math.min((window * (1 - safetyRatio) - this.used()) / 2, window * toolOutputRatio);
     const share = Math.floor((room * REPORT_BYTES_PER_TOKEN) / Math.max(waiting, 1));
-    return Math.min(wanted, Math.max(share, SMALLEST_REPORT));
+    return Math.min(wanted ?? capFor(window), Math.max(share, SMALLEST_REPORT));
   }
 
   /** The user's words are never summarised in their own turn, and some servers would cut them without saying so. */

@@ -2,6 +2,7 @@
 import { SessionContext } from "#agent/context/session-context.ts";
 import { SpendingTally } from "#agent/context/tally.ts";
 import type { AgentEvent, Emit } from "#agent/events.ts";
+import { capFor } from "#agent/output-cap.ts";
 import { Session } from "#agent/session.ts";
 import { tellMemory } from "#extensions/memory/tell-memory.ts";
 import { LOG_VERSION } from "#log/entry.ts";
@@ -9,6 +10,7 @@ import { conceal, LogError, SessionLog } from "#log/log.ts";
 import { type Goal, Plan } from "#log/plan.ts";
 import { markTrusted, resume } from "#log/resume.ts";
 import type { Platform, Runtime } from "../platform.ts";
+import { tellEnvironment } from "./environment-message.ts";
 import { type Revision, type SessionOptions, type SessionParts, stepLimit } from "./options.ts";
 import type { SessionPrograms } from "./programs.ts";
 import { PromptUpdater } from "./prompt-updater.ts";
@@ -46,6 +48,7 @@ export function openSession(platform: Platform, given: SessionOptions): OpenSess
 
   async function remind(of: SessionLog, signal: AbortSignal): Promise<void> {
     const warn = extensions?.place.warn ?? ((text: string) => emit({ type: "notice", text }));
+    if (options.settings.tuning.context.environment) tellEnvironment(platform, of);
     if (tools().includes("memory_get")) await tellMemory(platform.memory, of, warn, signal);
   }
   const tally = new SpendingTally(options.settings.tuning, () => extensions?.plugins?.budget);
@@ -77,7 +80,22 @@ export function openSession(platform: Platform, given: SessionOptions): OpenSess
     await remind(log, signal);
   }
 
-  const session = new Session({
+  /** What the user has said since the last request, if it may name a file with @. */
+  const mentioning: string[] = [];
+  log.listen((entry) => {
+    if (entry.type === "done") mentioning.length = 0;
+    if (entry.type === "user" && (!entry.from || entry.steering) && /(^|[\s([])@\S/.test(entry.text))
+      mentioning.push(entry.text);
+  });
+  async function attachFiles(signal: AbortSignal): Promise<void> {
+    if (mentioning.length === 0) return;
+    const window = platform.models.current().contextWindow ?? Number.POSITIVE_INFINITY;
+    // A byte for each token of the window fills about a quarter of it.
+    const bytes = Math.min(options.settings.tuning.outputCap ?? capFor(window), window);
+    await (await session.programs()).attach(mentioning.splice(0).join("\n"), bytes, signal);
+  }
+
+  const session: Session = new Session({
     id: stored.id,
     log,
     plan,
@@ -94,6 +112,7 @@ export function openSession(platform: Platform, given: SessionOptions): OpenSess
     },
     async beforeRequest(signal) {
       await catchUp(signal);
+      await attachFiles(signal);
       await stored.save?.();
     },
     async loadPrograms() {

@@ -76,8 +76,8 @@ function declare(tools: readonly HostTool[]): string {
     input: parameters,
     output: returns,
   }));
-  // Nothing here can undo what a host's tool has done.
-  const globals = BUILTIN_SDK.globals.filter((line) => !line.startsWith("declare function atomic"));
+  // Nothing here can undo what a host's tool has done, or keeps its results.
+  const globals = BUILTIN_SDK.globals.filter((line) => !/^declare (function atomic|const recovered)/.test(line));
   return assembleSdk({ ...declareOutside(schemas), globals });
 }
 

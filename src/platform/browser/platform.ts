@@ -35,11 +35,10 @@ const TOOLS = TOOL_NAMES.filter((name) => !UNAVAILABLE.includes(name));
 const TUNING: Tuning = {
   tools: TOOLS,
   outside: [],
-  outputCap: 16_384,
   shellSeconds: 0,
   typecheck: "changes",
   protocol: PROTOCOL,
-  context: { compaction: { auto: true, images: "describe" }, notes: true },
+  context: { compaction: { auto: true, images: "describe" }, notes: true, environment: true },
   limits: DEFAULT_LIMITS,
 };
 

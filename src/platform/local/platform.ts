@@ -26,6 +26,7 @@ import { withTrail } from "./record-trail.ts";
 import { localSessions } from "./sessions.ts";
 import { requireSoundExamples, type Setup } from "./setup.ts";
 import type { SharedResources } from "./shared/resources.ts";
+import { localSurroundings } from "./surroundings.ts";
 
 export interface LocalOptions extends Pick<ConversationOptions, "oneTurn"> {
   /** Those of the command line. They are read again when the provider or the presets change. */
@@ -94,6 +95,7 @@ export function localPlatform(setup: Setup, options: LocalOptions = {}): Platfor
     commands: localCommands(setup),
     extensions,
     configuration: setup,
+    surroundings: () => localSurroundings(setup),
     noteFiles: (settings, emit) => new LocalNoteFiles(folders, settings, emit),
     runtime: async (request) => (await import("./runtime.ts")).localRuntime(setup, request, keys, shared),
     observe(emit, settings) {

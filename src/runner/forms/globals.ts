@@ -9,6 +9,7 @@ const GLOBALS: Record<GlobalsPart, string[]> = {
   clone: ["structuredClone"],
   console: ["console"],
   data: ["inputs", "state"],
+  recovered: ["recovered"],
   text: ["TextEncoder", "TextDecoder"],
   timers: [
     "setTimeout",

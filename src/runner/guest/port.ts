@@ -6,7 +6,7 @@ import type { Seed } from "./random.ts";
 import type toJson from "./to-json.ts";
 
 /** The parts in `globals/`. Each is installed before a program that names one of its globals. */
-export type GlobalsPart = "atomic" | "base64" | "clone" | "console" | "data" | "text" | "timers" | "url";
+export type GlobalsPart = "atomic" | "base64" | "clone" | "console" | "data" | "recovered" | "text" | "timers" | "url";
 
 /** Parts of the prelude that cost nothing until a program needs them. */
 export interface Parts extends Record<GlobalsPart, (runtime: Runtime) => void> {
@@ -75,6 +75,7 @@ export interface Settings {
   tools: readonly string[];
   globals: GlobalsPart[];
   data?: Pick<Program, "inputs" | "state">;
+  recovered?: string;
   seed: Seed;
   maxCalls: number;
   maxBytes: number;

@@ -12,6 +12,8 @@ const { parse, stringify } = JSON;
 const { apply } = Reflect;
 const isFiniteNumber = Number.isFinite;
 const NativeError = Error;
+const RESULT_FIELDS = /\bexitCode: -?\d+,\s+stdout: |\bline: \d+,\s+text: /;
+const LARGEST_RESULT = 1_000_000;
 const STUCK = "The program waits for a promise that can never settle: no call is running, and nothing else can end it.";
 
 export default function prelude(send: Port["send"], load: Port["load"], now: Port["now"]): Guest {
@@ -46,12 +48,27 @@ export default function prelude(send: Port["send"], load: Port["load"], now: Por
 
   function print(...values: unknown[]): void {
     let texts = "";
+    let data = "";
+    let anyData = false;
     for (let i = 0; i < values.length; i++) {
       const text = show(values[i]);
       if (texts.length + text.length > settings.maxBytes) stop("output");
       texts += `${i > 0 ? "," : ""}${stringify(text)}`;
+      const json = typeof values[i] === "object" ? resultJson(values[i], text) : undefined;
+      data += `${i > 0 ? "," : ""}${json ?? "null"}`;
+      anyData ||= json !== undefined;
     }
-    send(`{"type":"print","values":[${texts}]}`);
+    send(`{"type":"print","values":[${texts}]${anyData ? `,"data":${stringify(`[${data}]`)}` : ""}}`);
+  }
+
+  /** The host shows commands' results and grep's matches in shapes of their own, for which it needs the data. */
+  function resultJson(value: unknown, text: string): string | undefined {
+    try {
+      if (text.length > LARGEST_RESULT || !RESULT_FIELDS.test(text) || text.includes(": [Getter]")) return undefined;
+      return stringify(value, load("to-json")());
+    } catch {
+      return undefined;
+    }
   }
 
   function log(...values: unknown[]): void {

@@ -22,6 +22,8 @@ export class Workspace {
   /** Sees the disk, never what is staged. */
   readonly searcher: Searcher;
   readonly partialReads = new PartialReads();
+  /** What searches have matched in very long lines, until a report takes it to show those parts. */
+  readonly longLineMatches: string[] = [];
   readonly seen: SeenFiles;
   readonly #disk: FileSystem;
   readonly #home: string;

@@ -64,7 +64,7 @@ describeInBrowser("the engine in a browser", () => {
     await page.reload();
     await call("open", workspace);
     await call("turn", "Hello");
-    expect(model.requests.at(-1).messages[1].content).toContain('{"indent":"tabs"}');
+    expect(model.requests.at(-1).messages[2].content).toContain('{"indent":"tabs"}');
   });
 
   test("approvals show a diff, and questions reach the user", async () => {
