@@ -4,9 +4,9 @@ import { shownFrom } from "#guards/paths.ts";
 import type { CommandCall, Journal, RolledBack } from "#system/files/journal.ts";
 import { monitorProblem } from "#system/process/monitor/support.ts";
 import type { CommandStart, Write, WriteListener } from "#system/process/writes.ts";
-import { changesSince, combined, realPlace, startCall, withMissingFolders } from "./call-start.ts";
+import { changesSince, startCall, withMissingFolders } from "./call-start.ts";
 import { type Change, sameState } from "./change.ts";
-import { DiskView, statsIfReachable } from "./disk-state.ts";
+import { DiskView } from "./disk-state.ts";
 import type { GitChange } from "./git/change.ts";
 import { planGitReversal } from "./git/reversal.ts";
 import { GitWatch, isGitPath } from "./git/watch.ts";
@@ -16,7 +16,7 @@ import { recoverKilled } from "./recovery.ts";
 import { restore } from "./restore.ts";
 import { allLeft, planReversal, WHY } from "./reversal.ts";
 import { roomProblem } from "./room.ts";
-import { SnapshotKeeper } from "./snapshot-keeper.ts";
+import { SnapshotCalls } from "./snapshot-calls.ts";
 import type { JournalPlace } from "./store.ts";
 import { type CallStart, type Changed, now } from "./turn-file.ts";
 import { TurnWriter } from "./turn-writer.ts";
@@ -24,7 +24,6 @@ import { WatchedWrites } from "./watched-writes.ts";
 import { followRename } from "./workspaces.ts";
 import { Zones } from "./zones.ts";
 
-const LONGEST_WAIT_MS = 15_000;
 /** How often noted writes are settled, and the turn's file is touched to show until when a command was running. */
 const TICK_MS = 250;
 /** How long a command may be kept waiting for the device in one tick. The rest of its record is flushed at the tick. */
@@ -40,7 +39,6 @@ interface Call extends CommandCall {
   signal: AbortSignal;
   /** Set once it needs a snapshot. */
   opening?: Promise<CallStart | undefined>;
-  hasSnapshot?: boolean;
 }
 
 /** Writes down what one session changes: by named paths for file tools, and by the monitor or snapshots for commands. */
@@ -54,7 +52,7 @@ export class Recorder {
   readonly #recorded: Recorded[];
   readonly #notice: Notice;
   readonly #objects: Objects;
-  readonly #snapshots: SnapshotKeeper;
+  readonly #snapshots: SnapshotCalls;
   readonly #writes: WatchedWrites;
   readonly #git: GitWatch;
   readonly #said = new Set<string>();
@@ -75,9 +73,14 @@ export class Recorder {
     this.#recorded = recorded;
     this.#notice = notice;
     this.#objects = new Objects(place);
-    this.#snapshots = new SnapshotKeeper(place, this.#objects);
     this.#writes = new WatchedWrites(place, this.#objects);
     this.#git = new GitWatch(place, { onWatch: (note) => this.#turn.tryWriting({ type: "git", note }) });
+    this.#snapshots = new SnapshotCalls(place, this.#objects, this.#git, {
+      settle: () => this.settle(),
+      open: (opening) => this.#open(opening),
+      add: (line) => this.#record(line),
+      uncovered: (problem) => this.#uncovered(problem),
+    });
     this.#turn = new TurnWriter(place, this.#objects, { session: place.session, label: "" }, false);
     this.ready = this.#prepare();
   }
@@ -105,14 +108,14 @@ export class Recorder {
 
   close(): void {
     clearInterval(this.#ticking);
-    this.#snapshots.close();
+    this.#snapshots.keeper.close();
     this.#writes.commands.clear();
     this.#closeTurn();
     this.#git.close();
   }
 
   warm(): void {
-    if (!this.#snapshots.isTaken) void this.#catchUp();
+    if (!this.#snapshots.keeper.isTaken) void this.#snapshots.catchUp();
   }
 
   async aroundFiles<T>(paths: readonly string[], work: () => Promise<T>, by: Changed["by"] = "files"): Promise<T> {
@@ -138,7 +141,7 @@ export class Recorder {
       this.settle();
       const opening = await call.opening?.catch(() => undefined);
       if (opening) await this.#endSnapshot(call, opening);
-      await this.#compareGit(call.hasSnapshot);
+      await this.#compareGit(opening?.snapshot !== undefined);
       this.#calls.delete(call);
     }
   }
@@ -186,18 +189,12 @@ export class Recorder {
     paths,
   }: Parameters<Required<Journal>["coverProblem"]>[0]): Promise<string | undefined> {
     const problem = roomProblem(this.#place, this.#objects, paths);
-    if (problem || !command || (watched && !monitorProblem()) || this.#snapshots.isTaken) return problem;
-    return waitBriefly(this.#catchUp(), new AbortController().signal);
+    if (problem || !command || (watched && !monitorProblem()) || this.#snapshots.keeper.isTaken) return problem;
+    return this.#snapshots.prepare();
   }
 
-  async aside<T>(wait: () => Promise<T>): Promise<T> {
-    if (!this.#hasSnapshotCall()) return wait();
-    await this.#catchUp();
-    try {
-      return await wait();
-    } finally {
-      await this.#snapshots.look(() => {});
-    }
+  aside<T>(wait: () => Promise<T>): Promise<T> {
+    return this.#snapshots.aside(wait);
   }
 
   async rollBack(mark: number): Promise<RolledBack> {
@@ -268,7 +265,7 @@ export class Recorder {
       if (!scanned && this.#gitWrittenAt === undefined) return;
       this.#gitWrittenAt = undefined;
       try {
-        const git = await this.#git.changes(scanned ? this.#snapshots.repositories : []);
+        const git = await this.#git.changes(scanned ? this.#snapshots.keeper.repositories : []);
         this.#record({ by: "command", changes: [], git });
       } catch (error) {
         this.#uncovered(`git's state could not be read (${messageOf(error)})`);
@@ -307,8 +304,8 @@ export class Recorder {
 
   async #prune(): Promise<void> {
     try {
-      await this.#snapshots.idle();
-      const dropped = await pruneIfDue(this.#place, { ownSnapshot: this.#snapshots.file });
+      await this.#snapshots.keeper.idle();
+      const dropped = await pruneIfDue(this.#place, { ownSnapshot: this.#snapshots.keeper.file });
       if (dropped) this.#notice(dropped);
     } catch {
       // It is tried again after a later turn.
@@ -333,79 +330,20 @@ export class Recorder {
   }
 
   #takeSnapshot(call: Call): Promise<unknown> {
-    call.opening ??= this.#openSnapshot(call);
+    if (!call.opening) this.unmonitoredCalls++;
+    call.opening ??= this.#snapshots.open(this.#turn.written, call.paths ?? [], call.signal);
     return call.opening;
   }
 
-  async #openSnapshot(call: Call): Promise<CallStart | undefined> {
-    this.unmonitoredCalls++;
-    let problem = await waitBriefly(this.#catchUp(), call.signal);
-    call.signal.throwIfAborted();
-    let opening: CallStart | undefined;
-    try {
-      const named = [...this.#turn.written, ...this.#worthCopying(call.paths ?? [])];
-      const unreached = named.filter(
-        (path) => problem || (this.#snapshots.stateOf(path)?.kind ?? "unkept") === "unkept",
-      );
-      opening = { ...startCall(unreached, this.#objects), snapshot: problem ? undefined : this.#snapshots.file };
-      if (!problem) this.#snapshots.flush();
-      this.#open(opening);
-      call.hasSnapshot = !problem;
-    } catch (error) {
-      problem = messageOf(error);
-      opening = undefined;
-    }
-    if (problem) this.#uncovered(problem);
-    else this.#watchRepositories();
-    return opening;
-  }
-
-  #watchRepositories(): void {
-    try {
-      this.#git.beforeCommand(this.#snapshots.repositories);
-    } catch (error) {
-      this.#uncovered(`git's state could not be read (${messageOf(error)})`);
-    }
-  }
-
-  /** The files among the paths that a command names, outside git's folders and rebuildable ones. */
-  #worthCopying(paths: readonly string[]): string[] {
-    const zones = new Zones(this.#place, this.#objects);
-    return paths
-      .map(realPlace)
-      .filter((path) => ["covered", "outside"].includes(zones.of(path).kind) && !isGitPath(path))
-      .filter((path) => statsIfReachable(path)?.isFile());
-  }
-
   async #endSnapshot(call: Call, opening: CallStart): Promise<void> {
-    let recorded = false;
-    const record = (seen: Change[], rebuilt: string[]): void => {
-      recorded = true;
-      const changes = combined(this.#place.workspace, seen, changesSince(opening, this.#objects));
-      this.#record({ by: "command", changes, rebuilt, call: opening.call });
-    };
-    if (!opening.snapshot) return record([], []);
-    const problem = await this.#snapshots.look(record, true);
-    if (!problem || recorded) return;
-    // The call stays open on record, so undo can still compare the workspace with the snapshot from before it.
+    const problem = await this.#snapshots.end(opening);
+    if (!problem) return;
     this.#unfinished = true;
     this.unwatchedCommands++;
     this.#sayOnce(
       `What a command changed could not be read (${problem}). atomic does not cover it, and undo will look again.`,
       call.notice,
     );
-  }
-
-  #hasSnapshotCall(): boolean {
-    return [...this.#calls].some(({ hasSnapshot }) => hasSnapshot);
-  }
-
-  /** What has changed since the last scan is someone else's doing, unless a command of this session is running. */
-  #catchUp(): Promise<string | undefined> {
-    this.settle();
-    return this.#snapshots.look((changes, rebuilt) => {
-      if (this.#hasSnapshotCall()) this.#record({ by: "command", changes, rebuilt });
-    });
   }
 
   #record(line: Omit<Changed, "type" | "at">): void {
@@ -434,18 +372,6 @@ export class Recorder {
     if (!this.#said.has(text)) notice(text);
     this.#said.add(text);
   }
-}
-
-function waitBriefly(look: Promise<string | undefined>, signal: AbortSignal): Promise<string | undefined> {
-  const { promise, resolve } = Promise.withResolvers<string | undefined>();
-  const giveUp = (): void => resolve("the snapshot is not ready yet");
-  const timer = setTimeout(giveUp, signal.aborted ? 0 : LONGEST_WAIT_MS);
-  signal.addEventListener("abort", giveUp);
-  void look.then(resolve);
-  return promise.finally(() => {
-    clearTimeout(timer);
-    signal.removeEventListener("abort", giveUp);
-  });
 }
 
 function lostNotice(workspace: string, changes: Change[]): string {
