@@ -1,10 +1,11 @@
 // Completes the record of turns that a kill cut short. It runs before anything else changes the workspace, since later
 // changes would be taken for the user's.
 import fs from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { changesSince, combined } from "./call-start.ts";
 import { type Change, sameState } from "./change.ts";
 import { DiskView, folderOf, stampOf, statsIfReachable } from "./disk-state.ts";
+import { planGitReversal } from "./git/reversal.ts";
 import { recoverGitChanges } from "./git/watch.ts";
 import type { Objects } from "./objects.ts";
 import { clearStaging, restore } from "./restore.ts";
@@ -32,17 +33,24 @@ export async function recoverKilled(place: HistoryPlace, objects: Objects): Prom
 
 /** The history must be locked. A turn that is running is given back as it is. */
 export async function recovered(turn: StoredTurn, place: HistoryPlace, objects: Objects): Promise<StoredTurn> {
-  const { file, staging, reversing, open, noted, gitNotes } = turn;
+  const { file, staging, reversing, reversingGit, open, noted, gitNotes } = turn;
+  const wasReversing = reversing.size + reversingGit.made.length + reversingGit.notes.length > 0;
   const hasWrites = (noted.size > 0 || gitNotes.length > 0) && !ownerIsAlive(file);
-  if (!(staging || reversing.size > 0 || open.length > 0 || hasWrites) || isRunning(turn)) return turn;
+  if (!(staging || wasReversing || open.length > 0 || hasWrites) || isRunning(turn)) return turn;
   const at = modifiedAt(file);
   if (staging) {
     clearStaging(staging);
     appendToTurn(file, { type: "staging" });
   }
-  if (reversing.size > 0) {
-    const { steps } = planReversal([...reversing.values()], objects, false);
-    await restore(steps, objects, (next) => appendToTurn(file, { type: "staging", staging: next }));
+  if (wasReversing) {
+    for (const { folder } of reversingGit.notes) removeLocks(folder, at + GRACE_MS);
+    const made = [...reversingGit.made, ...(await recoverGitChanges(place, reversingGit.notes, at + GRACE_MS))];
+    const restoreFiles = (): Promise<unknown> => {
+      const { steps } = planReversal([...reversing.values()], objects, false);
+      return restore(steps, objects, (next) => appendToTurn(file, { type: "staging", staging: next }));
+    };
+    const git = await planGitReversal(place, made, false);
+    await (git.edited.length > 0 ? restoreFiles() : git.apply(restoreFiles));
     appendToTurn(file, { type: "abandoned" });
   }
   if (hasWrites) {
@@ -64,6 +72,13 @@ export async function recovered(turn: StoredTurn, place: HistoryPlace, objects: 
     appendToTurn(file, { type: "changed", call: opening.call, by: "command", at, changes });
   }
   return readTurn(file);
+}
+
+/** An undo starts only where git holds no lock, so a lock from before the kill is that undo's own. */
+function removeLocks(gitFolder: string, until: number): void {
+  for (const name of fs.globSync(["*.lock", "{refs,logs,worktrees,modules}/**/*.lock"], { cwd: gitFolder })) {
+    if (modifiedAt(join(gitFolder, name)) <= until) fs.rmSync(join(gitFolder, name), { force: true });
+  }
 }
 
 function notedChanges({ noted }: StoredTurn, objects: Objects, at: number): Change[] {

@@ -72,7 +72,8 @@ export type TurnLine =
   /** The turn is over, even if calls are still open. Version 1 wrote "closed", and only then. */
   | { type: "ended" | "closed" }
   /** What an undo or a redo is about to do, and then that it is done or that all is as before. */
-  | { type: "reversing"; changes: Change[] }
+  /** `note` names the copy of a git folder that it is about to change, and `git` accounts for the notes before it. */
+  | { type: "reversing"; changes: Change[]; note?: GitNote; git?: GitChange[] }
   | { type: "reversed"; at: number; git?: GitChange[] }
   | { type: "abandoned" }
   /** The temporary files of an undo, a redo or a roll-back. With no `staging`, they are gone. */
@@ -98,6 +99,7 @@ export interface StoredTurn extends TurnHeading {
   noted: Map<string, NotedWrite>;
   gitNotes: GitNote[];
   reversing: Map<string, Change>;
+  reversingGit: { made: GitChange[]; notes: GitNote[] };
   staging?: Staging;
 }
 
@@ -139,6 +141,7 @@ export function readTurn(file: string): StoredTurn {
     noted: new Map(),
     gitNotes: [],
     reversing: new Map(),
+    reversingGit: { made: [], notes: [] },
   };
   for (const line of readLines<TurnLine>(file)) apply(turn, line);
   return turn;
@@ -176,14 +179,18 @@ function apply(turn: StoredTurn, line: TurnLine): void {
       break;
     case "reversing":
       for (const change of line.changes) turn.reversing.set(change.path, change);
+      if (line.note) turn.reversingGit.notes.push(line.note);
+      if (line.git) turn.reversingGit = { made: [...turn.reversingGit.made, ...line.git], notes: [] };
       break;
     case "reversed":
       turn.changes = [...turn.reversing.values()];
       turn.steps.push({ at: line.at, by: turn.undone ? "redo" : "undo", changes: turn.changes });
       Object.assign(turn, { at: line.at, undone: !turn.undone, git: line.git ?? [], reversing: new Map() });
+      turn.reversingGit = { made: [], notes: [] };
       break;
     case "abandoned":
       turn.reversing = new Map();
+      turn.reversingGit = { made: [], notes: [] };
       break;
   }
 }

@@ -141,7 +141,9 @@ async function reverse(place: HistoryPlace, group: Group, objects: Objects, forc
     );
     stayed = await restore(plan.steps, objects, (staging) => appendToTurn(file, { type: "staging", staging }));
   };
-  const git = await gitPlan.apply(restoreFiles).catch(untouched);
+  const git = await gitPlan
+    .apply(restoreFiles, (step) => appendToTurn(file, { type: "reversing", changes: [], ...step }))
+    .catch(untouched);
   const at = now();
   appendToTurn(file, { type: "reversed", at, git: git.changes });
   for (const other of others) appendToTurn(other.file, { type: "reversed", at });

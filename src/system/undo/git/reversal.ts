@@ -9,15 +9,18 @@ import type { HistoryPlace } from "../store.ts";
 import { type GitChange, keptPath } from "./change.ts";
 import { netEntries, planEntries } from "./entry-reversal.ts";
 import { isIndex, isRemote, isRepository, readState } from "./state.ts";
-import { GitWatch } from "./watch.ts";
+import { type GitNote, GitWatch } from "./watch.ts";
 import { RepositoryWriter } from "./writer.ts";
 
 export interface GitReversal {
   /** Sentences on what the user has done since. With any, the turn should stay as it is. Empty with `force`. */
   edited: string[];
   /** Gives what it changed, which the opposite step takes back, and sentences on what it did and what it left. */
-  apply(restoreFiles: () => Promise<unknown>): Promise<{ changes: GitChange[]; notes: string[] }>;
+  apply(restoreFiles: () => Promise<unknown>, progress?: Progress): Promise<{ changes: GitChange[]; notes: string[] }>;
 }
+
+/** Hears of a git folder before it is changed, and of the changes afterwards, so that a kill can be recovered from. */
+type Progress = (step: { note: GitNote } | { git: GitChange[] }) => void;
 
 /** Changes a repository, whose copy `watch` takes first. Gives what it did, in phrases. */
 type Step = (watch: GitWatch) => string[] | Promise<string[]>;
@@ -47,8 +50,8 @@ export async function planGitReversal(
     (plan.obstacles.length > 0 ? plan.obstacles : plan.clashes).map((phrase) => said(plan, phrase)),
   );
 
-  async function apply(restoreFiles: () => Promise<unknown>): ReturnType<GitReversal["apply"]> {
-    const watch = new GitWatch(place);
+  async function apply(restoreFiles: () => Promise<unknown>, progress?: Progress): ReturnType<GitReversal["apply"]> {
+    const watch = new GitWatch(place, { onWatch: (note) => progress?.({ note }) });
     const made: GitChange[] = [];
     const notes = plans.flatMap((plan) => (plan.obstacles.length > 0 ? said(plan, leftBecause(plan.obstacles)) : []));
     const free = plans.filter(({ obstacles }) => obstacles.length === 0);
@@ -56,7 +59,9 @@ export async function planGitReversal(
       try {
         for (const phrase of (await step?.(watch)) ?? []) notes.push(said(plan, phrase));
       } finally {
-        made.push(...(await watch.changes()));
+        const git = await watch.changes();
+        made.push(...git);
+        if (step) progress?.({ git });
       }
     }
     try {
@@ -64,7 +69,7 @@ export async function planGitReversal(
         for (const plan of free.toReversed()) await take(plan, plan.beforeFiles);
         await restoreFiles();
       } catch (error) {
-        await (await planGitReversal(place, made, true)).apply(async () => {});
+        await (await planGitReversal(place, made, true)).apply(async () => {}, progress);
         throw error;
       }
       for (const plan of free) {
