@@ -3,6 +3,7 @@ import { expect, test } from "bun:test";
 import fs from "node:fs";
 import { EXECUTABLE } from "#test/support/executable.ts";
 import { model, OPEN, product } from "#test/support/product.ts";
+import { lacks } from "#test/system/process/os-sandbox/confined.ts";
 
 const WHO = "git config user.name t; git config user.email t@example.com";
 const COMMIT = `git init -qb main; ${WHO}; git add -A; git commit -qm base`;
@@ -120,6 +121,24 @@ test("deleting a folder that holds a file too large to copy needs approval", asy
   expect((await p.error(OPEN + shell("rm -r data"))).message).toContain("data/deep/big is over half of history_size");
   expect(p.exists("data/deep/big")).toBe(true);
 });
+
+test.skipIf(lacks("seccomp"))(
+  "a script is stopped at a file too large to copy, unless it made the file or a rule allows it",
+  async () => {
+    const job = "rm big; true > big; mv small big; truncate -s 3G own; rm own; echo went on";
+    const p = project({ big: "", small: "s", "job.sh": job });
+    fs.truncateSync(p.path("big"), 3 * 2 ** 30);
+    const { result, events } = await p.run(`${OPEN}return ${shell("sh job.sh")}`);
+    expect([fs.statSync(p.path("big")).size, p.exists("small"), p.exists("own")]).toEqual([3 * 2 ** 30, true, false]);
+    expect(result.value.stderr).toContain("Operation canceled");
+    expect(JSON.stringify(events)).toMatch(
+      /stopped from deleting or overwriting big\. .*big is over half of history_size/,
+    );
+    p.policy([{ id: "big", decision: "allow", paths: ["big"] }]);
+    await p.change(shell("sh job.sh"), []);
+    expect(p.read("big")).toBe("s");
+  },
+);
 
 test("undo covers a work tree of a bare repository, and a turn that only pushed", async () => {
   const p = project({ "../outside/first/a": "1\n" });

@@ -27,7 +27,7 @@ import { type Asking, learnSecrets, offerNamedFiles, offerToJobs } from "./loade
 import { CHECK_SECONDS, type CheckResult } from "./proof.ts";
 import { Reruns } from "./reruns.ts";
 import { Scheduler } from "./scheduler.ts";
-import { coverProblem, refuseMaskedCommand } from "./undo-cover.ts";
+import { askingBeforeLoss, coverProblem, refuseMaskedCommand } from "./undo-cover.ts";
 import { validate } from "./validate.ts";
 
 const NO_COMMANDS = "No command can run here, so the goal stays unproven. Leave the check for the user to run.";
@@ -222,8 +222,12 @@ export class Dispatcher {
     const run = async (): Promise<unknown> => tool.run(call.args, context);
     const watched = judgement.effects.some(needsWatching);
     const { workspace } = services;
+    const commands = (): CommandCall => ({
+      ...commandCall(tool, judgement),
+      beforeLoss: askingBeforeLoss(call, this.#approvals),
+    });
     const value = await (watched
-      ? workspace.ownChanges(() => workspace.journal.aroundCommand(run, notice, signal, commandCall(tool, judgement)))
+      ? workspace.ownChanges(() => workspace.journal.aroundCommand(run, notice, signal, commands()))
       : run());
     if (judgement.sandboxed) await settleHeldChanges(this.#dispatchContext, call, notice, signal);
     if (context.confinement) await offerToJobs(this.#asking(call), context.confinement);

@@ -5,6 +5,7 @@ import { type CommandEffect, isChange, type PathEffect } from "#guards/effect.ts
 import { shownFrom, within } from "#guards/paths.ts";
 import type { Finding } from "#guards/rule-evaluation.ts";
 import { prevailing } from "#guards/verdict.ts";
+import type { CommandCall } from "#system/files/journal.ts";
 import type { Workspace } from "#system/files/workspace.ts";
 import { maskError, masksIn } from "#text/placeholders.ts";
 
@@ -40,6 +41,15 @@ export function askingAboutLoss(judgement: Judgement, problem: string, workspace
   if (!first) return judgement;
   const { decision, rule, origin, reason, layer } = prevailing(first, judgement);
   return { ...judgement, decision, rule, origin, reason, layer, findings: [...judgement.findings, ...questions] };
+}
+
+/** For a loss that shows only as a command runs. A call that was known to be uncovered has had its question. */
+export function askingBeforeLoss(
+  call: Call & { uncovered?: string },
+  approvals: { clear(call: Call & { uncovered?: string }): Promise<void> },
+): CommandCall["beforeLoss"] {
+  if (call.uncovered) return undefined;
+  return (effect, uncovered) => approvals.clear({ tool: call.tool, args: call.args, effects: [effect], uncovered });
 }
 
 /** Throws if a command line holds the mask of a secret and changes a file that exists. File tools check their own text. */

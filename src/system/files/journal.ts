@@ -5,6 +5,8 @@ export interface CommandCall {
   launches?: boolean;
   /** What it is known to delete or overwrite, as absolute paths. A snapshot may not reach them. */
   paths?: readonly string[];
+  /** Awaited while a command waits to take a file of which no copy can be kept. If it rejects, the file stays. */
+  beforeLoss?(effect: { kind: "delete" | "write"; path: string }, problem: string): Promise<void>;
 }
 
 export interface RolledBack {

@@ -159,7 +159,10 @@ export class Recorder {
     }
     this.#writes.commands.add(command);
     return {
-      before: (write) => this.#beforeWrite(write),
+      before: (write) => {
+        this.#beforeWrite(write);
+        return this.#askIfLost(write);
+      },
       missed: () => this.#uncovered("a path that a command wrote could not be read"),
       ended: () => void this.#writes.commands.delete(command),
     };
@@ -251,6 +254,25 @@ export class Recorder {
     } catch (error) {
       this.#uncovered(messageOf(error));
     }
+  }
+
+  /** Holds a write that would lose a file of the user's until the call's owner agrees. A refusal fails it with ECANCELED. */
+  #askIfLost(write: Write): Promise<void> | undefined {
+    const { path } = write;
+    if (!this.#writes.wouldLose(write)) return undefined;
+    const first = this.#recorded.find((change) => "path" in change && change.path === path);
+    if (first && "path" in first && first.before.kind === "absent") return undefined;
+    const name = shownFrom(this.#place.workspace, path);
+    const problem = roomProblem(this.#place, this.#objects, [path]) ?? `${name} could not be copied`;
+    const call = [...this.#calls].at(-1);
+    if (call && !call.beforeLoss) return undefined;
+    const asked =
+      call?.beforeLoss?.({ kind: write.kind === "delete" ? "delete" : "write", path }, problem) ??
+      Promise.reject(new Error(`Undo could not take that back: ${problem}. Run it as a command, which can ask.`));
+    return asked.catch((error) => {
+      this.#sayOnce(`A command was stopped from deleting or overwriting ${name}. ${messageOf(error)}`);
+      throw Object.assign(new Error("refused"), { code: "ECANCELED" });
+    });
   }
 
   #beforeGitWrite(path: string): void {

@@ -55,6 +55,8 @@ export class WatchedWrites {
   readonly #wholeFolders = new Map<string, Unkept>();
   /** The stamps of large files that were moved, and so not copied. */
   readonly #movedLarge = new Set<string>();
+  /** The stamps of files of which no copy could be made. */
+  readonly #uncopied = new Set<string>();
   /** What commands made outside the workspace. Nobody misses it when they remove it. */
   readonly #madeOutside = new Set<string>();
   /** By inode, the files to which a command gave a second name. A write by that name changes them too. */
@@ -87,6 +89,13 @@ export class WatchedWrites {
     if (write.kind === "link") this.#linking(write.from);
     else if (write.kind === "overwrite" || write.kind === "attributes") this.#noteFirstName(write.path);
     return this.#fresh;
+  }
+
+  /** After `before`: whether the write would take the contents of a file in the workspace, of which there is no copy. */
+  wouldLose({ kind, path }: Write): boolean {
+    if (this.#uncopied.size === 0 || !(kind === "delete" || kind === "overwrite" || kind === "rename")) return false;
+    const stats = statsIfReachable(path);
+    return stats !== undefined && this.#uncopied.has(stampOf(stats)) && this.#zoneOf(path).kind === "covered";
   }
 
   /**
@@ -169,7 +178,7 @@ export class WatchedWrites {
     if (zone.kind === "covered" || this.#pending.has(path)) this.#note(path, action);
     else if (zone.kind === "outside" && !this.#wasMade(path)) {
       // A move from another file system is a copy and then a deletion.
-      if (kind === "delete") this.#note(path, action);
+      if (kind === "delete" || (kind === "overwrite" && this.#isUsersOutside(path))) this.#note(path, action);
       else if (kind !== "overwrite" && kind !== "attributes") this.#madeOutside.add(path);
     } else if (kind === "delete") this.#madeOutside.delete(path);
     if (zone.kind === "covered" && REBUILDABLE_MARKERS.includes(nameOf(path))) this.#zones.refresh();
@@ -202,7 +211,13 @@ export class WatchedWrites {
     if (source.kind === "covered" || target.kind === "covered" || (source.kind === "outside" && !isTemporary)) {
       this.#noteMove(from, to, !isTemporary, !isGitPath(folderOf(to)));
       if (statsIfReachable(from)?.isDirectory()) this.#zones.refresh();
-    } else if (target.kind === "outside") this.#madeOutside.add(to);
+    } else if (target.kind === "outside" && this.#isUsersOutside(to)) this.#note(to, "write");
+    else if (target.kind === "outside") this.#madeOutside.add(to);
+  }
+
+  /** Whether a file outside the workspace, as in the temp folder, was there before any command made it. */
+  #isUsersOutside(path: string): boolean {
+    return !this.#wasMade(path) && statsIfReachable(path)?.isFile() === true;
   }
 
   /** What is in a git folder has a record of its own. */
@@ -233,14 +248,20 @@ export class WatchedWrites {
       return;
     }
     const before = stats ? this.#stateOf(path, new DiskView(this.#objects.keep)) : ABSENT;
-    if (action !== "move") this.#objects.keepUnread(path, before);
+    if (action !== "move") this.#copy(path, before);
     this.#pending.set(path, { before, ...noted });
     this.#fresh.push({ path, before, removing });
   }
 
   #copyIfMoved(path: string): void {
     const stats = this.#movedLarge.size > 0 ? statsIfReachable(path) : undefined;
-    if (stats && this.#movedLarge.delete(stampOf(stats))) this.#objects.keepUnread(path, unread(stats));
+    if (stats && this.#movedLarge.delete(stampOf(stats))) this.#copy(path, unread(stats));
+  }
+
+  #copy(path: string, state: State): void {
+    if (state.kind !== "unkept" || !state.copy) return;
+    if (this.#objects.keepUnread(path, state)) this.#uncopied.delete(state.stamp);
+    else this.#uncopied.add(state.stamp);
   }
 
   #wasMade(path: string): boolean {

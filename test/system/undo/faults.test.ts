@@ -205,6 +205,33 @@ test("an undo that is killed half way is taken back by the next command, and can
   expect(r.tree()).toBe(r.before);
 });
 
+test("a killed undo's changes to git are taken back with its files", async () => {
+  const r = journalled({ a: "1" }, SNAPSHOTS);
+  const commit = "git -c user.name=t -c user.email=t@example.com commit -qam";
+  r.host(`git init -qb main; git add a; ${commit} one`);
+  const state = () => [r.read("a"), r.host("git for-each-ref; git ls-files --stage; cat .git/HEAD")];
+  const before = state();
+  await r.command(`echo 2 > a; ${commit} two; git switch -qc topic; git tag v1`);
+  const after = state();
+  for (let nth = 1; ; nth += 2) {
+    const argv = [process.execPath, join(import.meta.dir, "killed-undo.ts"), JSON.stringify(r.place), `${nth}`];
+    if ((await Bun.spawn(argv).exited) === 0) break;
+    expect([nth, (await redoTurn(r.place)).status, state()]).toEqual([nth, "nothing", after]);
+  }
+  expect(state()).toEqual(before);
+});
+
+test.skipIf(lacks("seccomp"))(
+  "a file outside the workspace that a command overwrites or replaces comes back",
+  async () => {
+    const r = journalled({ "../outside/a": "a", "../outside/b": "b" }, { watched: true });
+    await r.command("echo 2 > ../outside/a; sed -i s/b/2/ ../outside/b; echo 2 > ../outside/c; echo 3 > ../outside/c");
+    expect(r.journal.changedSince(0)).toEqual([]);
+    await undoTurn(r.place);
+    expect(["a", "b", "c"].map((name) => r.read(`../outside/${name}`))).toEqual(["a", "b", "3\n"]);
+  },
+);
+
 test("when the scan after a command fails, the snapshot from before it still serves", async () => {
   const r = journalled({ a: "1" }, SNAPSHOTS);
   const spy = spyOn(Objects.prototype, "keepMany").mockRejectedValue(new Error("git failed"));
