@@ -8,6 +8,8 @@ import { ProgramState } from "#log/program-state.ts";
 import type { Model } from "#model/providers/provider.ts";
 import type { CallOutcome, ProgramError, ProgramHost, ProgramOutcome, Runner } from "#runner/program.ts";
 import type { TypeChecker, TypecheckMode } from "#runner/type-checker.ts";
+import type { FileDiff } from "#system/files/file-diff.ts";
+import { now } from "#system/undo/clock.ts";
 import { type Hints, withHint } from "#text/error-codes.ts";
 import { attachmentLines } from "./attachments.ts";
 import type { CallObserver, DispatchContext } from "./dispatch/context.ts";
@@ -19,7 +21,7 @@ import { FinishedCalls, RecoveredResults } from "./finished-calls.ts";
 import { capFor } from "./output-cap.ts";
 import { HOST_REPORT_BYTES, writeAttachments, writeReport } from "./report.ts";
 import type { ProgramRequest } from "./run-code.ts";
-import { ChangeReporter } from "./shown-diffs.ts";
+import { ChangeReporter, type Shown, shownDiffs } from "./shown-diffs.ts";
 import { TypeGate } from "./type-gate.ts";
 import { runUsersCommand } from "./users-command.ts";
 
@@ -92,7 +94,7 @@ export class Programs {
     const { dispatchContext, log, emit, outputCap } = this.#setting;
     const { id, code, description, maxOutput = outputCap ?? capFor() } = request;
     const began = performance.now();
-    log.append({ type: "program", id, code, description });
+    log.append({ type: "program", id, code, description, began: now() });
     emit({ type: "program", id, code, description });
     this.warm(code);
 
@@ -161,6 +163,10 @@ export class Programs {
   /** For output that does not pass through a call's result. */
   mask(text: string): string {
     return this.#setting.log.conceal(this.#setting.dispatchContext.secrets.text(text));
+  }
+
+  shown(diffs: readonly FileDiff[]): Shown {
+    return shownDiffs(this.#setting, diffs);
   }
 
   runUsersCommand(line: string, signal: AbortSignal): Promise<void> {

@@ -4,6 +4,7 @@ import { messageOf } from "#guards/errors.ts";
 import { type CallRecord, millisecondsSince } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
 import type { ProgramOutcome } from "#runner/program.ts";
+import { now } from "#system/undo/clock.ts";
 import type { DispatchContext } from "./dispatch/context.ts";
 import { learnSecrets } from "./dispatch/loaded-files.ts";
 import type { Emit } from "./events.ts";
@@ -28,7 +29,7 @@ export async function runUsersCommand(setting: Setting, line: string, signal: Ab
   const began = performance.now();
   const program = `command_${log.length}`;
   const start = { type: "program", id: program, code: line, description: `!${line}` } as const;
-  log.append(start);
+  log.append({ ...start, began: now() });
   emit(start);
 
   workspace.journal.beginTurn(start.description);

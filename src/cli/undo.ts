@@ -1,8 +1,8 @@
 // `undo` and `redo`.
 
 import { setting, settingsFile } from "#config/settings.ts";
-import { undoEntry } from "#conversation/history-actions.ts";
 import { undoWords } from "#conversation/transcript/wording.ts";
+import { undoEntry } from "#conversation/undo-entry.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { findFolders } from "#guards/config/folders.ts";
 import { shownFrom } from "#guards/paths.ts";

@@ -2,8 +2,10 @@
 // What a method throws names the cause and the cure. A method marked "Between turns" throws while `status.busy`.
 
 import type { AnswerSchema } from "#agent/context/answer-schema.ts";
+import type { ContextBreakdown } from "#agent/context/breakdown.ts";
 import type { Approver } from "#agent/dispatch/approver.ts";
 import type { AgentEvent } from "#agent/events.ts";
+import type { Shown } from "#agent/shown-diffs.ts";
 import type { ExtensionActions } from "#extensions/actions.ts";
 import type { Todo } from "#guards/guard.ts";
 import type { ApprovalMode } from "#guards/mode.ts";
@@ -145,6 +147,35 @@ export interface HistoryActions {
   undo(force?: boolean, turn?: number): Promise<UndoResult>;
   /** Between turns. Takes back the last undo. */
   redo(force?: boolean, turn?: number): Promise<UndoResult>;
+  /** The user's messages and the model's programs, oldest first. */
+  rewindPoints(): Promise<RewindChoice[]>;
+  /** Between turns. The result is that of the files. With "edited" or "running", the conversation stays too. */
+  rewind(request: RewindRequest): Promise<UndoResult>;
+  /** Under one path, or all. */
+  changes(scope: ChangeScope, path?: string): Promise<Shown>;
+  /** Starts a turn in which a fresh subagent reviews this diff. `focus` is what the user adds. */
+  review(diff: string, focus: string): Promise<void>;
+  /** What the next request would hold. Undefined before the session is first used. */
+  context(): Promise<ContextBreakdown | undefined>;
+}
+
+/** The last turn that changed something, the whole session, or all that is not committed. */
+export type ChangeScope = "turn" | "session" | "git";
+
+export interface RewindChoice {
+  kind: "message" | "program";
+  text: string;
+  /** A number of files. */
+  changedSince: number;
+}
+
+export interface RewindRequest {
+  /** Goes back to just before this one of `rewindPoints`, counted from 1. */
+  point: number;
+  files: boolean;
+  conversation: boolean;
+  /** Goes over files that were edited since. */
+  force?: boolean;
 }
 
 /** `status.goal` shows the result. The model is told with the next message. */
@@ -227,8 +258,6 @@ export interface WorkspaceActions {
   sandboxReport(): Promise<string[]>;
   /** The files that this session has changed since this was last called. Undefined when there are none. */
   takeEdits(): Promise<FileEdit[]> | undefined;
-  /** `git status --short` and the diff against HEAD, of one path or all. The repository's config executes nothing. */
-  gitChanges(path?: string, signal?: AbortSignal): Promise<{ status: string; diff: string }>;
   /** The workspace's files that are not ignored, relative to it. Cached for a moment. */
   fileNames(signal?: AbortSignal): Promise<readonly string[]>;
 }

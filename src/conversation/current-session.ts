@@ -195,7 +195,8 @@ class SessionFacts {
         break;
       case "undo":
       case "redo":
-        this.turns[entry.type === "undo" ? "redo" : "undo"].push(...this.turns[entry.type].splice(-1));
+        if (entry.rewind) this.turns.undo.push(this.#turn++);
+        else this.turns[entry.type === "undo" ? "redo" : "undo"].push(...this.turns[entry.type].splice(-1));
         this.outside.add(entry.id);
         break;
       case "call":

@@ -1,5 +1,5 @@
 // Reading the session's history, changing it (a retry, a compaction, an undo), and moving to another session.
-import { shownFrom } from "#guards/paths.ts";
+
 import type { UndoEntry } from "#log/entry.ts";
 import { isQuestion } from "#log/tally.ts";
 import { dropLastReply, turnsOf } from "#log/turns.ts";
@@ -7,6 +7,7 @@ import type { UndoResult } from "#system/undo/undo.ts";
 import { hinted } from "#text/error-codes.ts";
 import type { HistoryActions, SessionActions } from "./conversation.ts";
 import type { ConversationState } from "./state.ts";
+import { undoEntry } from "./undo-entry.ts";
 
 export function historyActions(state: ConversationState): HistoryActions {
   return {
@@ -28,26 +29,15 @@ export function historyActions(state: ConversationState): HistoryActions {
     compact: () => state.queue.alone((signal) => compact(state, signal)),
     undo: (force, turn) => reverse(state, "undo", force, turn),
     redo: (force, turn) => reverse(state, "redo", force, turn),
-  };
-}
-
-/** `result` is what an undo or a redo did in `workspace`. */
-export function undoEntry(
-  type: UndoEntry["type"],
-  result: UndoResult & { status: "done" },
-  workspace: string,
-): UndoEntry {
-  const named = (paths: string[]): string[] => paths.map((path) => shownFrom(workspace, path));
-  const { turn, restored, removed, skipped, left, git, uncovered } = result;
-  return {
-    type,
-    label: turn.label,
-    restored: named(restored),
-    removed: named(removed),
-    skipped: named(skipped),
-    left: left?.map(({ path, why }) => ({ path: shownFrom(workspace, path), why })),
-    git,
-    uncovered,
+    rewindPoints: async () => (await import("./rewind.ts")).rewindChoices(state),
+    rewind: (request) =>
+      state.queue.alone(async (signal) => (await import("./rewind.ts")).rewind(state, request, signal)),
+    changes: async (scope, path) => (await import("./changes.ts")).changesOf(state, scope, path),
+    review: async (diff, focus) => (await import("./review.ts")).startReview(state, diff, focus),
+    async context() {
+      const programs = (state.current.stored?.entries() ?? []).filter((entry) => entry.type === "program");
+      return state.current.opened?.context.breakdown(new Map(programs.map(({ id, description }) => [id, description])));
+    },
   };
 }
 

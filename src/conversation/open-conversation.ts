@@ -66,8 +66,8 @@ async function begin(state: ConversationState): Promise<void> {
 
 function workspaceActions(state: ConversationState): WorkspaceActions | undefined {
   const { commands } = state.platform;
-  const { gitChanges, names } = state.platform.files;
-  if (!commands || !gitChanges || !names) return undefined;
+  const { names } = state.platform.files;
+  if (!commands || !names) return undefined;
   let known: { names: readonly string[]; until: number } | undefined;
   state.listeners.push((event) => {
     if (event.type === "result" ? event.changed.length > 0 : event.type === "undo" || event.type === "redo")
@@ -77,7 +77,6 @@ function workspaceActions(state: ConversationState): WorkspaceActions | undefine
     runCommand: (text) => state.queue.add({ kind: "command", draft: { text } }),
     sandboxReport: () => commands.sandboxReport(state.settings),
     takeEdits: () => state.current.opened?.takeEdits(),
-    gitChanges,
     async fileNames(signal = new AbortController().signal) {
       signal.throwIfAborted();
       if (!known || performance.now() > known.until)

@@ -24,6 +24,7 @@ import type { Resume, SessionSummary } from "#log/stored-sessions.ts";
 import type { Connection, Effort, Model } from "#model/providers/provider.ts";
 import type { Runner } from "#runner/program.ts";
 import type { TypeChecker } from "#runner/type-checker.ts";
+import type { FileDiff } from "#system/files/file-diff.ts";
 import type { Workspace } from "#system/files/workspace.ts";
 import type { SandboxKind } from "#system/process/confinement.ts";
 import type { SandboxServer } from "#system/process/connections.ts";
@@ -141,15 +142,27 @@ export interface UndoRequest {
   signal: AbortSignal;
 }
 
+export interface DiffRequest {
+  session: string;
+  /** Only the last turn that changed something. Undone turns never count. */
+  lastTurn: boolean;
+  /** Takes an absolute path. */
+  includes(path: string): boolean;
+}
+
 export interface Files {
   /** Takes back the session's last turn that changed something. Paths are absolute. */
   undo(request: UndoRequest): Promise<UndoResult>;
   /** Takes back its last undo. */
   redo(request: UndoRequest): Promise<UndoResult>;
+  /** Takes back what it has changed from the time `since` on, as a turn that can be undone. */
+  rewind(request: UndoRequest & { since: number; label: string }): Promise<UndoResult>;
+  /** From the undo history, so a commit makes no difference. Paths are absolute. */
+  diffs(request: DiffRequest): Promise<FileDiff[]>;
   /** Those that are not ignored, relative to the workspace and sorted. */
   names?(signal: AbortSignal): Promise<readonly string[]>;
-  /** `git status --short` and the diff against HEAD, of one path or all. */
-  gitChanges?(path?: string, signal?: AbortSignal): Promise<{ status: string; diff: string }>;
+  /** What is not committed, under one path or all. Paths are absolute. The repository's config executes nothing. */
+  gitDiffs?(path?: string): Promise<FileDiff[]>;
 }
 
 export interface Models {

@@ -20,8 +20,12 @@ export function replay(entries: readonly Entry[]): ConversationEvent[] {
 }
 
 export function userEvent({ text, images = [], steering }: Omit<UserMessage, "type">): ConversationEvent {
-  const typed = text.replace(CHECK_TERMS, "");
-  return { type: "user", text: typed, images: images.map(({ name }) => name), ...(steering && { steering }) };
+  return { type: "user", text: typedText(text), images: images.map(({ name }) => name), ...(steering && { steering }) };
+}
+
+/** A logged message as the user typed it. */
+export function typedText(text: string): string {
+  return text.replace(CHECK_TERMS, "");
 }
 
 /** The notices of this process, which follow the history. */
@@ -86,12 +90,14 @@ class Replay {
         this.#outlineAt = undefined;
         break;
       case "rewind":
-        this.events.splice(this.#turns.pop() ?? this.events.length);
+        this.#rewind(entry.step);
+        break;
+      case "program":
+        this.events.push({ type: "program", id: entry.id, code: entry.code, description: entry.description });
         break;
       case "mode":
       case "undo":
       case "redo":
-      case "program":
       case "todos":
       case "usage":
         this.events.push(entry);
@@ -109,6 +115,13 @@ class Replay {
       this.events[this.#outlineAt] = event;
       this.#outlineAt = undefined;
     }
+  }
+
+  /** Drops the last turn, or all of it from the request with this number, counted from 0. */
+  #rewind(step: number | undefined): void {
+    const start = (step === undefined ? this.#turns.pop() : this.#turns.at(-1)) ?? this.events.length;
+    const requests = this.events.flatMap(({ type }, at) => (type === "request" && at >= start ? at : []));
+    this.events.splice(step === undefined ? start : (requests[step] ?? this.events.length));
   }
 
   #beginTurn(): number {

@@ -207,6 +207,8 @@ export interface UndoEntry {
   git?: string[];
   /** The turn ran a command with no snapshot, whose changes stay. */
   uncovered: boolean;
+  /** The files went back to before the message or program that `label` names. That can itself be undone. */
+  rewind?: true;
   /** Set when it was done from outside the session, so that it is logged once. */
   id?: string;
 }
@@ -246,16 +248,17 @@ export type Entry =
   | { type: "resumed"; time: string; workspace: string }
   | { type: "title"; text: string }
   | TallyEntry
-  /** The last turn is taken back: only the first `kept` messages stay. */
-  | { type: "rewind"; kept: number }
-  /** After damage in mid-file: these take the place of all but the first `kept` messages. */
+  /** The last turn is taken back: only the first `kept` messages stay. With `step`, that many of its requests stand. */
+  | { type: "rewind"; kept: number; step?: number }
+  /** After damage in mid-file, or a rewind past a compaction: these take the place of all but the first `kept` messages. */
   | { type: "repair"; kept: number; messages: Message[] }
   | { type: "system"; text: string }
   | Message
   | RequestEntry
   /** The first `dropped` messages give way to these. The log keeps the originals. */
   | { type: "compaction"; dropped: number; messages: Message[] }
-  | { type: "program"; id: string; code: string; description: string }
+  /** `began` is a time of the undo history, to which a rewind puts the files back. Absent in older logs. */
+  | { type: "program"; id: string; code: string; description: string; began?: number }
   | StartEntry
   | (CallRecord & CallProgress & { trace?: CallTrace })
   | EvidenceEntry

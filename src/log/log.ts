@@ -92,6 +92,11 @@ export class SessionLog {
     return new SessionLog(store, [], this.#keys);
   }
 
+  /** The messages as they stood once `entries`, a start of this log, were written. */
+  messagesAfter(entries: readonly Entry[]): readonly Message[] {
+    return new SessionLog(this.store, entries).messages;
+  }
+
   /** Gives the entry as it was logged. */
   append(given: Entry): Entry {
     const entry = this.conceal(given);

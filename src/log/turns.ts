@@ -16,7 +16,7 @@ export function turnsOf(entries: readonly Entry[]): StoredTurn[] {
   entries.forEach((entry, at) => {
     if (entry.type === "event" && entry.event.type === "user") shownAt = at;
     if (entry.type === "resumed") shownAt = undefined;
-    if (entry.type === "rewind") turns.pop();
+    if (entry.type === "rewind" && entry.step === undefined) turns.pop();
     if (entry.type !== "user" || entry.from) return;
     // A turn clears the todos and sets the user's check just before its question is logged.
     let start = shownAt ?? at;

@@ -4,6 +4,7 @@ import type { Model, ProviderError } from "#model/providers/provider.ts";
 import { withCode } from "#text/error-codes.ts";
 import type { Emit } from "../events.ts";
 import { capFor } from "../output-cap.ts";
+import type { ContextBreakdown } from "./breakdown.ts";
 import { type CompactionCause, type CompactionSettings, type Compactor, RATIOS } from "./context.ts";
 import { type NoteFiles, Notes } from "./notes.ts";
 import { chargeReplies, type SpendingTally } from "./tally.ts";
@@ -64,6 +65,12 @@ export class SessionContext {
   /** The tokens that the next request would hold. */
   used(): number {
     return this.#meter.used();
+  }
+
+  /** `purposes` are the programs' descriptions, by id. */
+  async breakdown(purposes: ReadonlyMap<string, string>): Promise<ContextBreakdown> {
+    const { breakdownOf } = await import("./breakdown.ts");
+    return breakdownOf(this.#parts.log, { fixed: this.#meter.fixed(), used: this.used() }, purposes);
   }
 
   /** Call it before the user's message is logged, so that notes come first. */

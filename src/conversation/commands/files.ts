@@ -1,9 +1,10 @@
 // The workspace's files, and what turns did to them.
 
+import type { UndoResult } from "#system/undo/undo.ts";
 import { shortened } from "#text/call-summary.ts";
 import { shown } from "#text/printable.ts";
 import type { Words } from "#text/words.ts";
-import { type Command, type CommandContext, type Outcome, oneOf, shownPath, typedPath } from "./command.ts";
+import { type Command, type CommandContext, type Outcome, oneOf, shownPath } from "./command.ts";
 
 const MOST_LISTED = 12;
 
@@ -24,23 +25,6 @@ Keep it short, and include only what you have confirmed. If there is one already
 
 export const FILE_COMMANDS: readonly Command[] = [
   {
-    name: "diff",
-    usage: "[PATH]",
-    help: { en: "Show git's status and diff", zh: "查看 git status 与 diff" },
-    needs: "workspace",
-    whileBusy: true,
-    async run(rest, { workspace, say }) {
-      const { status, diff } = await workspace.gitChanges(typedPath(rest) || undefined);
-      const text = [status.trimEnd(), diff.trimEnd()].filter(Boolean).join("\n\n");
-      if (text)
-        return { type: "diff", title: say({ en: "Changes since the last commit", zh: "自上次提交以来的改动" }), text };
-      return {
-        en: `Nothing has changed${rest && ` in ${rest}`} since the last commit.`,
-        zh: `自上次提交以来${rest && ` ${rest} `}没有改动。`,
-      };
-    },
-  },
-  {
     name: "undo",
     usage: "[force]",
     help: { en: "Take back the last turn's file changes", zh: "撤销上一回合的文件改动" },
@@ -60,30 +44,38 @@ export const FILE_COMMANDS: readonly Command[] = [
 ];
 
 async function reverse(direction: Direction, rest: string, context: CommandContext): Promise<Outcome> {
-  const { conversation, say } = context;
+  const { conversation } = context;
   const { zh, opposite } = DIRECTIONS[direction];
   if (rest) oneOf(rest, ["force", "--force"]);
   const result = await conversation.history[direction](rest !== "");
   if (result.status === "nothing") return { en: `There is nothing to ${direction}.`, zh: `没有可${zh}的改动。` };
+  // Every view shows the event of one that was done.
+  if (result.status === "done") return undefined;
+  return notReversed(result, { verb: direction, zh, opposite, line: `/${direction} force` }, context);
+}
+
+/** Why files were not put back. `line` is the command that goes over later edits, and `opposite` takes that back. */
+export function notReversed(
+  result: UndoResult & { status: "edited" | "running" },
+  { verb, zh, opposite, line }: Record<"verb" | "zh" | "opposite" | "line", string>,
+  context: CommandContext,
+): Outcome {
+  const { say } = context;
   if (result.status === "edited") {
     const edited = listed(result.edited, context).join(", ");
     const files = edited && say({ en: `Edited since that turn: ${edited}`, zh: `这些文件在那之后被改过：${edited}` });
     const commits = result.git?.length ? say({ en: "Your commits stay.", zh: "你的提交会保留。" }) : "";
     const since = [files, ...(result.git ?? []).map(shown), commits].filter(Boolean).join("\n");
     const question = {
-      en: `${since}\nLose those edits and ${direction} anyway? /${opposite} brings them back.`,
+      en: `${since}\nLose those edits and ${verb} anyway? /${opposite} brings them back.`,
       zh: `${since}\n仍要${zh}并丢弃这些修改吗？/${opposite} 可以找回。`,
     };
     const declined = say({ en: "Nothing was changed.", zh: "没有做任何改动。" });
-    return { type: "confirm", question: say(question), line: `/${direction} force`, declined };
+    return { type: "confirm", question: say(question), line, declined };
   }
-  if (result.status === "running") {
-    const { label } = result.turn;
-    const turn = label.trim() ? `"${shortened(label, 50)}"` : say({ en: "a turn", zh: "一个回合" });
-    return { en: `${turn} is still running. Wait for it or stop it.`, zh: `${turn} 仍在运行。请等待或停止它。` };
-  }
-  // Every view shows the event.
-  return undefined;
+  const { label } = result.turn;
+  const turn = label.trim() ? `"${shortened(label, 50)}"` : say({ en: "a turn", zh: "一个回合" });
+  return { en: `${turn} is still running. Wait for it or stop it.`, zh: `${turn} 仍在运行。请等待或停止它。` };
 }
 
 function listed(paths: readonly string[], context: CommandContext): string[] {

@@ -1,5 +1,6 @@
 // What a slash command gives back: data, which each front end draws in its own way.
 
+import type { FileDiff } from "#system/files/file-diff.ts";
 import { partsText } from "#text/parts-text.ts";
 import type { Draft } from "../conversation.ts";
 
@@ -31,13 +32,14 @@ export interface Choices {
 export type CommandResult =
   /** There is nothing to add to the conversation's own events. */
   | { type: "none" }
-  | { type: "text"; text: string; tone?: "good" }
+  /** `typed` goes back into the message field. A remote client moves to the `session` with that id. */
+  | { type: "text"; text: string; tone?: "good"; typed?: string; session?: string }
   /** The line was wrong, or its command failed. With `mayBeMessage`, the user should not have to type it again. */
   | { type: "error"; text: string; mayBeMessage?: boolean }
   | { type: "table"; rows: readonly Row[] }
   /** Too long to put among the messages. */
   | { type: "page"; title: string; parts: readonly Part[] }
-  | { type: "diff"; title: string; text: string }
+  | { type: "diff"; title: string; text: string; files: readonly FileDiff[] }
   | Choices
   /** Nothing has been done yet. A yes runs `line`, and a no shows `declined`. */
   | { type: "confirm"; question: string; line: string; declined: string }

@@ -1,4 +1,5 @@
 // The one table of slash commands, and how a typed line finds its entry. It runs in a browser too.
+
 import { messageOf } from "#guards/errors.ts";
 import { editDistance, nearest } from "#guards/nearest.ts";
 import { shortened } from "#text/call-summary.ts";
@@ -6,21 +7,24 @@ import { UNICODE } from "#text/glyphs.ts";
 import type { Words } from "#text/words.ts";
 import type { Conversation } from "../conversation.ts";
 import { AGENTS } from "./agents.ts";
+import { CHANGE_COMMANDS } from "./changes.ts";
 import { type Command, type CommandContext, type Group, type Wording, WrongArguments } from "./command.ts";
+import { CONTEXT } from "./context.ts";
 import { FILE_COMMANDS } from "./files.ts";
 import { GUARD_COMMANDS } from "./guards.ts";
 import { MODEL_COMMANDS } from "./models.ts";
 import { PLUGIN_COMMANDS } from "./plugins.ts";
 import { type CommandListing, type CommandResult, needsArgument, type Part, type Row, synopsis } from "./result.ts";
+import { REWIND } from "./rewind.ts";
 import { SESSION_COMMANDS } from "./sessions.ts";
 import { SKILL_COMMANDS } from "./skills.ts";
 import { COST, STATUS } from "./status.ts";
 import { TURN_COMMANDS } from "./turns.ts";
 
 const SECTIONS = {
-  general: { en: "General", zh: "常用", commands: [STATUS, COST] },
+  general: { en: "General", zh: "常用", commands: [STATUS, CONTEXT, COST] },
   turn: { en: "Goal and turn", zh: "目标与回合", commands: TURN_COMMANDS },
-  files: { en: "Files", zh: "文件", commands: FILE_COMMANDS },
+  files: { en: "Files", zh: "文件", commands: [...CHANGE_COMMANDS, REWIND, ...FILE_COMMANDS] },
   sessions: { en: "Sessions", zh: "会话", commands: SESSION_COMMANDS },
   model: { en: "Model", zh: "模型", commands: MODEL_COMMANDS },
   guards: { en: "Guards", zh: "守卫", commands: GUARD_COMMANDS },
@@ -37,7 +41,9 @@ interface FrontEnd {
   wording?: Wording;
   /** The groups that its user may reach. By default, all that the conversation has. */
   groups?: readonly Group[];
-  /** The commands that only it has, by their section of /help. */
+  /** Commands that it offers although it withholds their group. */
+  alsoOffered?: readonly string[];
+  /** The commands that only it has, by their section of /help. One takes the place of a shared command of its name. */
   own?: Partial<Record<keyof typeof SECTIONS, readonly Command[]>>;
   /** What its /help has before and after the commands. */
   help?(): { opening: string; closing: readonly Part[] };
@@ -46,6 +52,7 @@ interface FrontEnd {
 }
 
 export class CommandTable {
+  readonly #conversation: Conversation;
   readonly #frontEnd: FrontEnd;
   readonly #context: CommandContext;
   readonly #sections: (Words & { commands: readonly Command[] })[];
@@ -54,7 +61,7 @@ export class CommandTable {
   readonly #offered: readonly Command[];
 
   constructor(conversation: Conversation, frontEnd: FrontEnd = {}) {
-    const { own, groups = ["sessions", "model", "config", "workspace", "extensions"] } = frontEnd;
+    const { own, alsoOffered = [], groups = ["sessions", "model", "config", "workspace", "extensions"] } = frontEnd;
     const { say, glyph }: Wording = frontEnd.wording ?? { say: ({ en }) => en, glyph: UNICODE };
     const help: Command = {
       name: "help",
@@ -64,6 +71,8 @@ export class CommandTable {
       whileBusy: true,
       run: () => this.#help(),
     };
+    const ownNames = Object.values(own ?? {}).flatMap((commands) => commands.map(({ name }) => name));
+    this.#conversation = conversation;
     this.#frontEnd = frontEnd;
     this.#context = {
       conversation,
@@ -75,12 +84,14 @@ export class CommandTable {
       ...section,
       commands: [
         ...(name === "general" ? [help] : []),
-        ...section.commands,
+        ...section.commands.filter((shared) => !ownNames.includes(shared.name)),
         ...(own?.[name as keyof typeof own] ?? []),
       ],
     }));
     this.#all = this.#sections.flatMap(({ commands }) => commands);
-    this.#offered = this.#all.filter(({ needs }) => !needs || this.#context[needs]);
+    this.#offered = this.#all.filter(
+      ({ name, needs }) => !needs || (conversation[needs] && (groups.includes(needs) || alsoOffered.includes(name))),
+    );
   }
 
   list(): CommandListing[] {
@@ -124,7 +135,7 @@ export class CommandTable {
     try {
       if (!fits(command, rest)) throw new WrongArguments();
       // An offered command has the group that it needs.
-      const outcome = await command.run(rest, this.#context as CommandContext<Group>);
+      const outcome = await command.run(rest, this.#contextFor(command) as CommandContext<Group>);
       if (!outcome) return { type: "none" };
       if (!("type" in outcome)) return { type: "text", text: say(outcome), tone: outcome.tone };
       if (outcome.type !== "choices" || !outcome.fetch || this.#frontEnd.lateChoices) return outcome;
@@ -134,6 +145,11 @@ export class CommandTable {
       const { en, zh } = command.help;
       return refuse({ en: `Usage: ${synopsis(command)}\n${en}`, zh: `用法：${synopsis(command)}\n${zh}` });
     }
+  }
+
+  /** A command always gets the group that it needs, even one that is withheld from the others. */
+  #contextFor({ needs }: Command): CommandContext {
+    return needs && !this.#context[needs] ? { ...this.#context, [needs]: this.#conversation[needs] } : this.#context;
   }
 
   #find(line: string): { command: Command | Words | undefined; rest: string } | undefined {

@@ -15,6 +15,8 @@ export class RemoteConversation<Inner extends Conversation = Conversation> {
   readonly conversation: Inner;
   readonly prompts: PendingPrompts;
   readonly #listeners = new Set<(event: RemoteEvent) => void>();
+  /** Those that the conversation started with, before any stored session was opened in it. */
+  readonly #presets: readonly string[];
   #status = "";
 
   static async open<Inner extends Conversation>(
@@ -28,6 +30,7 @@ export class RemoteConversation<Inner extends Conversation = Conversation> {
   private constructor(conversation: Inner, prompts: PendingPrompts) {
     this.conversation = conversation;
     this.prompts = prompts;
+    this.#presets = conversation.config?.setup.presets ?? [];
     conversation.subscribe((event) => this.#hear(event));
   }
 
@@ -80,13 +83,9 @@ export class RemoteConversation<Inner extends Conversation = Conversation> {
     return { ...result, restored: named(restored), removed: named(removed), skipped: named(skipped), left };
   }
 
-  /**
-   * A client's slash commands get none of the optional groups. So they cannot change the model, presets, tools or trust
-   * that the server was started with, and they read and write no file past the guards.
-   */
-  async commands(): Promise<CommandTable> {
-    const { CommandTable } = await import("../commands/table.ts");
-    return new CommandTable(this.conversation, { groups: [] });
+  /** `createSession` is for /new, and gives the new session's id. */
+  async commands(createSession: () => Promise<string>): Promise<CommandTable> {
+    return (await import("./commands.ts")).remoteCommands(this.conversation, { presets: this.#presets, createSession });
   }
 
   #hear(event: ConversationEvent): void {

@@ -136,12 +136,18 @@ export function compactionWords({ before, after }: EventOf<"compaction">): Words
   };
 }
 
-export function undoWords({ type, label, restored, removed, skipped, left, git = [], uncovered }: UndoEntry): Words {
+export function undoWords(entry: UndoEntry): Words {
+  const { type, label, restored, removed, skipped, left, git = [], uncovered, rewind } = entry;
   const reasons = left ?? skipped.map((path) => ({ path, why: "too large, unreadable or moved in" }));
   const turn = label.trim() ? asWords(`"${shortened(label, 50)}"`) : { en: "a turn", zh: "一个回合" };
   const verb = type === "undo" ? { en: "Undid", zh: "已撤销" } : { en: "Redid", zh: "已重做" };
   const lines = [
-    { en: `${verb.en} ${turn.en}.`, zh: `${verb.zh} ${turn.zh}。` },
+    rewind
+      ? {
+          en: `Put the files back to before ${turn.en}. /undo takes that back.`,
+          zh: `文件已恢复到 ${turn.zh} 之前。/undo 可撤销。`,
+        }
+      : { en: `${verb.en} ${turn.en}.`, zh: `${verb.zh} ${turn.zh}。` },
     ...pathLines({ en: "restored", zh: "已恢复" }, restored),
     ...pathLines({ en: "removed", zh: "已删除" }, removed),
     ...pathLines(

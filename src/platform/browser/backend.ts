@@ -49,6 +49,18 @@ export function pageBackend(parts: WorkspaceParts): PageBackend {
     await workspace.sessions.delete(id);
   }
 
+  async function createSession(): Promise<string> {
+    requireOpen();
+    const remote = await open({ storedAtOnce: true });
+    const { id } = remote.conversation.status;
+    await workspace.save().catch((error) => {
+      remote.conversation.close();
+      throw error;
+    });
+    sessions.set(id, Promise.resolve(remote));
+    return id;
+  }
+
   return {
     async listSessions() {
       const open = new Map((await opened()).map((remote) => [remote.conversation.status.id, remote]));
@@ -61,17 +73,7 @@ export function pageBackend(parts: WorkspaceParts): PageBackend {
         };
       });
     },
-    async createSession() {
-      requireOpen();
-      const remote = await open({ storedAtOnce: true });
-      const { id } = remote.conversation.status;
-      await workspace.save().catch((error) => {
-        remote.conversation.close();
-        throw error;
-      });
-      sessions.set(id, Promise.resolve(remote));
-      return id;
-    },
+    createSession,
     async deleteSession(id) {
       requireOpen();
       const deleted = remove(id, sessions.get(id));
@@ -100,8 +102,8 @@ export function pageBackend(parts: WorkspaceParts): PageBackend {
     answer: async (id, prompt, text) => (await session(id)).prompts.giveAnswer(prompt, text),
     undo: async (id, force, turn) => (await session(id)).reverse("undo", force, turn),
     redo: async (id, force, turn) => (await session(id)).reverse("redo", force, turn),
-    listCommands: async (id) => (await (await session(id)).commands()).list(),
-    runCommand: async (id, line) => (await (await session(id)).commands()).run(line),
+    listCommands: async (id) => (await (await session(id)).commands(createSession)).list(),
+    runCommand: async (id, line) => (await (await session(id)).commands(createSession)).run(line),
     tryPolicy: async (request) => tryPolicy(request, environmentOf(parts.volume.tree)),
     async close() {
       // Saved before anything is stopped, so that the turns keep running if storage is full.

@@ -1,11 +1,12 @@
 // A session's changes to a volume: recording them, and taking them back.
 
 import { dirname } from "node:path";
+import type { DiffRequest } from "#conversation/platform.ts";
 import type { FileDiff } from "#system/files/file-diff.ts";
 import type { Journal } from "#system/files/journal.ts";
 import { ABSENT, type Change, netChanges, onlyFolder, sameState } from "#system/undo/change.ts";
 import { recordedDiffs } from "#system/undo/recorded-diffs.ts";
-import type { UndoResult } from "#system/undo/undo.ts";
+import type { TurnName, UndoResult } from "#system/undo/undo.ts";
 import { FOLDER, ROOT, type Tree } from "./tree.ts";
 import type { Cause, Volume } from "./volume.ts";
 
@@ -75,13 +76,55 @@ export async function reverseLatest(volume: Volume, { session, undone, force }: 
     (turn) => turn.session === session && turn.undone === undone && fileChanges(turn.changes).length > 0,
   );
   if (!stored) return { status: "nothing" };
-  const turn = { session, label: stored.label };
-  const cause: Cause = { ...turn, turn: stored.turn };
+  return takeBack(
+    volume,
+    stored.changes,
+    { session, label: stored.label, turn: stored.turn },
+    { force, reversal: true },
+  );
+}
+
+/** Takes back what the session has changed from the time `since` on, as one turn that can be undone. */
+export async function rewindVolume(
+  volume: Volume,
+  { session, label, since, force }: TurnName & { since: number; force?: boolean },
+): Promise<UndoResult> {
+  const turns = standingTurns(volume, session);
+  if (turns.some(({ changes, mergedUntil = 0 }) => (changes[0]?.at ?? 0) < since && since <= mergedUntil))
+    throw new Error(
+      "The browser no longer keeps the files from the middle of that turn. Go back to its message instead.",
+    );
+  const changes = turns.flatMap((turn) => turn.changes.filter(({ at = 0 }) => at >= since));
+  if (fileChanges(changes).length === 0) return { status: "nothing" };
+  const cause = { session, label: `/rewind to before ${label}`, turn: crypto.randomUUID() };
+  const result = await takeBack(volume, changes, cause, { force });
+  return { ...result, turn: { session, label } };
+}
+
+export function sessionDiffs(volume: Volume, { session, lastTurn, includes }: DiffRequest): Promise<FileDiff[]> {
+  const turns = standingTurns(volume, session).slice(lastTurn ? -1 : 0);
+  return volumeDiffs(
+    volume,
+    turns.flatMap(({ changes }) => changes.filter(({ path }) => includes(path))),
+  );
+}
+
+function standingTurns(volume: Volume, session: string): Volume["turns"] {
+  return volume.turns.filter((turn) => turn.session === session && !turn.undone);
+}
+
+async function takeBack(
+  volume: Volume,
+  made: readonly Change[],
+  cause: Cause,
+  { force, reversal }: { force?: boolean; reversal?: true },
+): Promise<UndoResult & { status: "edited" | "done" }> {
+  const turn = { session: cause.session, label: cause.label };
   const { result: edited, changes } = await volume.change(async () => {
-    const edited = force ? [] : editedSince(volume.tree, stored.changes);
+    const edited = force ? [] : editedSince(volume.tree, made);
     if (edited.length > 0) return edited;
-    cause.reversal = true;
-    revert(volume, stored.changes);
+    cause.reversal = reversal;
+    revert(volume, made);
     return [];
   }, cause);
   if (edited.length > 0) return { status: "edited", turn, edited: edited.sort() };

@@ -19,7 +19,7 @@ import type { Hints } from "#text/error-codes.ts";
 import { type BlobStore, readText } from "./blob-store.ts";
 import type { EngineOptions, GuardSettings } from "./engine.ts";
 import { fileSystemOf } from "./file-system.ts";
-import { reverseLatest, volumeJournal } from "./journal.ts";
+import { reverseLatest, rewindVolume, sessionDiffs, volumeJournal } from "./journal.ts";
 import { connectModel, contextWindowOf, EFFORT, PROTOCOL } from "./model.ts";
 import { volumeNoteFiles } from "./note-files.ts";
 import { linearSearcher } from "./searcher.ts";
@@ -103,6 +103,8 @@ export class BrowserWorkspace {
       files: {
         undo: ({ session, force }) => reverseLatest(volume, { session, force, undone: false }),
         redo: ({ session, force }) => reverseLatest(volume, { session, force, undone: true }),
+        rewind: (request) => rewindVolume(volume, request),
+        diffs: (request) => sessionDiffs(volume, request),
       },
       models: {
         current() {

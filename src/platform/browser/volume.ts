@@ -1,5 +1,7 @@
 // A workspace's files and the turns that changed them. Each set of changes is committed as one line of a log.
+
 import { type Change, netChanges, type State } from "#system/undo/change.ts";
+import { now } from "#system/undo/clock.ts";
 import type { TurnName } from "#system/undo/undo.ts";
 import type { BlobStore } from "./blob-store.ts";
 import { ChunkedLog } from "./chunked-log.ts";
@@ -22,8 +24,13 @@ interface StoredTurn extends TurnName {
   turn: string;
   undone: boolean;
   /** What the next undo takes back; once undone, what the next redo does. */
-  changes: Change[];
+  changes: TimedChange[];
+  /** When its last change was made, if its changes have been merged into one for each path. */
+  mergedUntil?: number;
 }
+
+/** `at` is absent in older stores. */
+type TimedChange = Change & { at?: number };
 
 type Line = { version: number } & (
   | { type: "whole"; states: [string, State][]; turns: StoredTurn[] }
@@ -73,7 +80,8 @@ export class Volume {
       this.#pending = pending;
       try {
         const result = await work();
-        const changes = netChanges(pending);
+        const at = now();
+        const changes = netChanges(pending).map((change) => ({ ...change, at }));
         if (changes.length > 0 || cause?.reversal)
           await this.#record({ version: VERSION, type: "changed", changes, cause });
         if (!cause && changes.some(({ before }) => before.kind === "file")) await this.#removeUnused();
@@ -114,7 +122,7 @@ export class Volume {
     const lines = (await this.#log.read()).split("\n").filter(Boolean).map(parseLine);
     for (const line of lines) this.#apply(line);
     if (lines.length > MOST_LINES) {
-      const turns = this.turns.slice(-TURNS_KEPT).map((turn) => ({ ...turn, changes: netChanges(turn.changes) }));
+      const turns = this.turns.slice(-TURNS_KEPT).map(merged);
       const whole: Line = { version: VERSION, type: "whole", states: [...this.tree.states], turns };
       // If storage is too full for this, the long log is still valid.
       await this.#log.replace(JSON.stringify(whole)).then(
@@ -163,6 +171,11 @@ export class Volume {
     const past = this.turns.flatMap(({ changes }) => changes.flatMap(({ before, after }) => [before, after]));
     return new Set([...this.tree.states.values(), ...past].flatMap((state) => (state.kind === "file" ? state.id : [])));
   }
+}
+
+function merged(turn: StoredTurn): StoredTurn {
+  const changes = netChanges(turn.changes);
+  return changes.length === turn.changes.length ? turn : { ...turn, changes, mergedUntil: turn.changes.at(-1)?.at };
 }
 
 function parseLine(text: string): Line {

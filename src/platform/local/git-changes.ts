@@ -1,5 +1,8 @@
-// `git status` and `git diff` for the user. A repository's config can name programs, and none of them runs.
+// What git has not committed, for the user. A repository's config can name programs, and none of them runs.
 
+import { resolve } from "node:path";
+import { parsePatch } from "diff";
+import type { FileDiff } from "#system/files/file-diff.ts";
 import { commandEnvironment } from "#system/process/environment.ts";
 import { withGitSettings } from "#system/process/os-sandbox/git-view.ts";
 import { findGit } from "#system/undo/objects.ts";
@@ -10,7 +13,6 @@ const SETTINGS = {
   "core.fsmonitor": "false",
   "core.hooksPath": "/dev/null",
   "core.quotePath": "false",
-  "color.status": "false",
   "diff.autoRefreshIndex": "false",
 };
 /** A partial clone would fetch what it lacks, through a program of the config's choosing. */
@@ -22,27 +24,75 @@ const VARIABLES = {
 };
 /** Looking inside a submodule would run git under that one's config. */
 const NOT_IN_SUBMODULES = "--ignore-submodules=dirty";
-const DIFF = ["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short", NOT_IN_SUBMODULES];
+const PATHS = ["--relative", "--src-prefix=a/", "--dst-prefix=b/"];
+const DIFF = ["diff", ...PATHS, "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short", NOT_IN_SUBMODULES];
 
 interface Git {
   program: string;
   cwd: string;
   env: Record<string, string>;
-  signal?: AbortSignal;
 }
 
-export async function gitChanges(
-  { folders, env }: Pick<Setup, "folders" | "env">,
-  path?: string,
-  signal?: AbortSignal,
-): Promise<{ status: string; diff: string }> {
+/** Paths are absolute. An untracked file, or folder, is named without its content. */
+export async function gitDiffs({ folders, env }: Pick<Setup, "folders" | "env">, path?: string): Promise<FileDiff[]> {
   const program = findGit(env);
   if (!program) throw new Error("git is not installed. Install it to see the changes.");
   const plain = withGitSettings({ ...commandEnvironment(env, []), ...VARIABLES }, SETTINGS);
-  const git = await withoutFilters({ program, cwd: folders.workspace, env: plain, signal });
+  const git = await withoutFilters({ program, cwd: folders.workspace, env: plain });
   const where = ["--", path || "."];
-  const status = await output(git, ["status", "--short", NOT_IN_SUBMODULES, ...where]);
-  return { status, diff: await output(git, [...DIFF, await baseOf(git), ...where]) };
+  const untracked = await output(git, [
+    "ls-files",
+    "-z",
+    "--others",
+    "--exclude-standard",
+    "--directory",
+    "--no-empty-directory",
+    ...where,
+  ]);
+  const patch = await output(git, [...DIFF, await baseOf(git), ...where]);
+  const absolute = (name: string): string => resolve(folders.workspace, name);
+  const tracked = patch.split(/^(?=diff --git )/m).filter((file) => file.startsWith("diff --git "));
+  return [
+    ...tracked.map((file) => fileDiffOf(file, absolute)),
+    ...untracked
+      .split("\0")
+      .slice(0, -1)
+      .map(
+        (name): FileDiff => ({
+          path: absolute(name),
+          kind: "create",
+          patch: "Not tracked by git.\n",
+          added: 0,
+          removed: 0,
+        }),
+      ),
+  ];
+}
+
+/** Only the header is parsed, since the hunks of the last file may have been cut. */
+function fileDiffOf(file: string, absolute: (name: string) => string): FileDiff {
+  const hunksAt = file.search(/^@@ /m);
+  const [header, hunks] = hunksAt < 0 ? [file, ""] : [file.slice(0, hunksAt), file.slice(hunksAt)];
+  const {
+    oldFileName = "",
+    newFileName = "",
+    isCreate,
+    isDelete,
+    isRename,
+    isBinary,
+    oldMode,
+    newMode,
+  } = parsePatch(header)[0] ?? {};
+  const [from, to] = [oldFileName, newFileName].map((name) => absolute(name.slice("a/".length))) as [string, string];
+  const mode = oldMode && newMode ? `The mode changes from ${oldMode} to ${newMode}.\n` : "";
+  return {
+    path: isDelete ? from : to,
+    kind: isCreate ? "create" : isDelete ? "delete" : isRename ? "move" : "modify",
+    ...(isRename && { from }),
+    patch: mode + (isBinary ? "A binary file.\n" : hunks),
+    added: hunks.match(/(^|\n)\+/g)?.length ?? 0,
+    removed: hunks.match(/(^|\n)-/g)?.length ?? 0,
+  };
 }
 
 /** No flag turns filters off, so each one that is configured is emptied. */
@@ -61,17 +111,14 @@ async function baseOf(git: Git): Promise<string> {
   return (await head.catch(() => output(git, ["hash-object", "-t", "tree", "/dev/null"]))).trim();
 }
 
-async function output({ program, cwd, env, signal }: Git, args: string[]): Promise<string> {
-  signal?.throwIfAborted();
+async function output({ program, cwd, env }: Git, args: string[]): Promise<string> {
   const child = Bun.spawn([program, "--no-pager", ...args], {
     cwd,
     env,
-    signal,
     stderr: "pipe",
     maxBuffer: MOST_BYTES,
   });
   const [bytes, complaint, exitCode] = await Promise.all([child.stdout.bytes(), child.stderr.text(), child.exited]);
-  signal?.throwIfAborted();
   const text = new TextDecoder().decode(bytes.subarray(0, MOST_BYTES));
   if (bytes.length >= MOST_BYTES) return `${text}\n[… cut here, for its size. Name a path to see the rest.]\n`;
   if (exitCode === 0) return text;

@@ -120,9 +120,12 @@ export function localPlatform(setup: Setup, options: LocalOptions = {}): Platfor
 
 function localFiles(setup: Setup, notice: (text: string) => void, shared?: SharedResources): Files {
   const { workspace, data } = setup.folders;
+  const place = { workspace, data, env: setup.env };
   async function reverse(way: "undoTurn" | "redoTurn", { signal, ...options }: UndoRequest): Promise<UndoResult> {
     const history = await import("#system/undo/undo.ts");
-    const change = (): Promise<UndoResult> => history[way]({ workspace, data, env: setup.env }, options);
+    return alone(() => history[way](place, options), signal);
+  }
+  function alone(change: () => Promise<UndoResult>, signal: AbortSignal): Promise<UndoResult> {
     return shared ? shared.lease(notice).alone(change, signal) : change();
   }
   return {
@@ -134,7 +137,12 @@ function localFiles(setup: Setup, notice: (text: string) => void, shared?: Share
       signal.throwIfAborted();
       return paths.map((path) => shownFrom(workspace, path)).sort();
     },
-    gitChanges: async (path, signal) => (await import("./git-changes.ts")).gitChanges(setup, path, signal),
+    async rewind(request) {
+      const { rewindFiles } = await import("#system/undo/undo.ts");
+      return alone(() => rewindFiles(place, request), request.signal);
+    },
+    diffs: async (request) => (await import("#system/undo/file-edits.ts")).sessionDiffs(place, request),
+    gitDiffs: async (path) => (await import("./git-changes.ts")).gitDiffs(setup, path),
   };
 }
 

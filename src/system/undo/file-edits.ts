@@ -3,10 +3,11 @@
 import type { FileDiff } from "#system/files/file-diff.ts";
 import { MEGABYTE } from "#system/files/limits.ts";
 import { decode } from "#text/decode.ts";
-import type { Change, State } from "./change.ts";
+import { type Change, changedFiles, type State } from "./change.ts";
 import { Objects } from "./objects.ts";
 import { recordedDiffs } from "./recorded-diffs.ts";
 import type { HistoryPlace } from "./store.ts";
+import { undoSteps } from "./versions.ts";
 
 const MOST_FILES = 50;
 const MOST_BYTES = MEGABYTE;
@@ -31,6 +32,19 @@ export async function fileEdits(place: HistoryPlace, changes: readonly Change[])
 export function fileDiffs(place: HistoryPlace, changes: readonly Change[]): Promise<FileDiff[]> {
   const objects = new Objects(place);
   return recordedDiffs(changes, (ids) => objects.read(ids));
+}
+
+/** What a session's turns changed, or the last of them that changed a file. Undone turns do not count. */
+export function sessionDiffs(
+  place: HistoryPlace,
+  { session, lastTurn, includes }: { session: string; lastTurn: boolean; includes(path: string): boolean },
+): Promise<FileDiff[]> {
+  const steps = undoSteps(place, session).reverse();
+  const wanted = lastTurn ? steps.filter(({ changes }) => changedFiles(changes).length > 0).slice(-1) : steps;
+  return fileDiffs(
+    place,
+    wanted.flatMap(({ changes }) => changes.filter(({ path }) => includes(path))),
+  );
 }
 
 async function textOf(state: State, objects: Objects): Promise<string | null | undefined> {

@@ -2,9 +2,10 @@
 import { createHash } from "node:crypto";
 import { dirname } from "node:path";
 import { changesSince, startCall, withMissingFolders } from "./call-start.ts";
+import { now } from "./clock.ts";
 import { Objects } from "./objects.ts";
 import { type HistoryPlace, historyPath, makePrivateFolder } from "./store.ts";
-import { appendToTurn, now, readTurn, TURN_VERSION, type TurnHeading, turnFiles } from "./turn-file.ts";
+import { appendToTurn, readTurn, TURN_VERSION, type TurnHeading, turnFiles } from "./turn-file.ts";
 import { flushRecord } from "./turn-writer.ts";
 import { followRename, noteWorkspace } from "./workspaces.ts";
 

@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import { messageOf } from "#guards/errors.ts";
 import { type Change, contentId, type State, sameState } from "./change.ts";
+import { now } from "./clock.ts";
 import type { Objects } from "./objects.ts";
 import { appendUpdates, readSnapshot, type SnapshotEntry, TooLarge } from "./scan.ts";
 import { type LookOptions, Snapshot } from "./snapshot.ts";
 import { exclusively, flushFile, type HistoryPlace, historyPath, ownedName, pathsIn } from "./store.ts";
-import { now, ToolWrites } from "./turn-file.ts";
+import { ToolWrites } from "./turn-file.ts";
 
 /** File times come from a coarser clock. */
 const FILE_CLOCK_LAG_MS = 25;

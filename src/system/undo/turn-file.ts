@@ -111,13 +111,6 @@ export function turnFiles(place: HistoryPlace): string[] {
   return pathsIn(historyPath(place, "turns"));
 }
 
-/** Finer than `Date.now()`, so that turns in quick succession keep their order. */
-export function now(): number {
-  const fine = performance.timeOrigin + performance.now();
-  // The fine clock stands still while the machine sleeps.
-  return Math.abs(fine - Date.now()) < 5 ? fine : Date.now();
-}
-
 export function isRunning({ live, ended, open, file }: StoredTurn): boolean {
   return !ended && (live || open.length > 0) && ownerIsAlive(file);
 }

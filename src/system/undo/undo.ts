@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { messageOf } from "#guards/errors.ts";
 import { type Change, isWhole, type Left, netChanges, onlyFolder, type State } from "./change.ts";
+import { now } from "./clock.ts";
 import { DiskView } from "./disk-state.ts";
 import type { GitChange } from "./git/change.ts";
 import { netEntries } from "./git/entry-reversal.ts";
@@ -10,9 +11,11 @@ import { recovered } from "./recovery.ts";
 import { restore } from "./restore.ts";
 import { allLeft, planReversal } from "./reversal.ts";
 import { exclusively, type HistoryPlace, modifiedAt, ownedName } from "./store.ts";
-import { appendToTurn, isRunning, now, readTurn, type StoredTurn, turnFiles } from "./turn-file.ts";
+import { appendToTurn, isRunning, readTurn, type StoredTurn, turnFiles } from "./turn-file.ts";
 import { flushRecord, markRunning, TurnWriter } from "./turn-writer.ts";
 import { followRename } from "./workspaces.ts";
+
+const GIT_STAYS = "Commits, branches and the index stay as they are.";
 
 export interface UndoOptions {
   /** Only this session's turns. */
@@ -150,15 +153,11 @@ async function reverse(place: HistoryPlace, group: Group, objects: Objects, forc
   fs.rmSync(mark, { force: true });
   objects.count();
 
-  const files = plan.steps.filter((step) => !onlyFolder(step));
   const left = allLeft(plan, stayed, first.undone ? [] : group.flatMap(({ rebuilt }) => rebuilt));
   return {
     status: "done",
     turn,
-    restored: pathsOf(files.filter(({ after }) => after.kind !== "absent")),
-    removed: pathsOf(files.filter(({ after }) => after.kind === "absent")),
-    skipped: pathsOf(left),
-    left: unlessEmpty(left),
+    ...filesOf(plan.steps, left),
     git: unlessEmpty(git.notes),
     uncovered: group.some(({ uncovered }) => uncovered),
   };
@@ -179,25 +178,76 @@ export function restoreAsTurn(
       objects,
       true,
     );
-    const turn = new TurnWriter(place, objects, { session: "", label }, false);
-    const call = ownedName();
-    const states = plan.steps.map(({ path, before }): [string, State] => [path, before]);
-    turn.write(
-      { type: "open", call, states },
-      plan.steps.map(({ before }) => before),
-    );
-    turn.flush();
-    let changes: Change[] = [];
-    try {
-      const stayed = await restore(plan.steps, objects, (staging) => turn.tryWriting({ type: "staging", staging }));
-      changes = plan.steps;
-      return { left: allLeft(plan, stayed) };
-    } finally {
-      turn.tryWriting({ type: "changed", call, by: "restore", at: now(), changes });
-      turn.end(true);
-      objects.count();
-    }
+    return { left: await applyAsTurn(place, objects, { session: "", label }, plan) };
   });
+}
+
+/** Takes back what a session has changed from the time `since` on, as one turn that can be undone. Git's state stays. */
+export async function rewindFiles(
+  place: HistoryPlace,
+  { session, label, since, force = false }: TurnName & { since: number; force?: boolean },
+): Promise<UndoResult> {
+  followRename(place);
+  if (turnFiles(place).length === 0) return { status: "nothing" };
+  return exclusively(place, async () => {
+    const objects = new Objects(place);
+    const turns = (await recoveredTurns(place, objects)).filter((turn) => turn.session === session);
+    const running = turns.find(isRunning);
+    if (running) return { status: "running", turn: nameOf(running) };
+    const steps = turns.flatMap((turn) => turn.steps.filter(({ at }) => at >= since)).sort((a, b) => a.at - b.at);
+    const plan = planReversal(
+      steps.flatMap(({ changes }) => changes),
+      objects,
+      force,
+    );
+    const turn = { session, label };
+    if (plan.edited.length > 0) return { status: "edited", turn, edited: plan.edited };
+    const later = turns.filter(({ at, undone }) => at >= since && !undone);
+    const uncovered = later.some(({ uncovered }) => uncovered);
+    const git = changesRepositories(later.flatMap(({ git }) => git)) ? [GIT_STAYS] : undefined;
+    if (plan.steps.length + plan.left.length === 0 && !uncovered && !git) return { status: "nothing" };
+    const left = await applyAsTurn(place, objects, { session, label: `/rewind to before ${label}` }, plan);
+    return { status: "done", turn, ...filesOf(plan.steps, left), git, uncovered };
+  });
+}
+
+async function applyAsTurn(
+  place: HistoryPlace,
+  objects: Objects,
+  heading: TurnName,
+  plan: ReturnType<typeof planReversal>,
+): Promise<Left[]> {
+  const turn = new TurnWriter(place, objects, heading, false);
+  const call = ownedName();
+  const states = plan.steps.map(({ path, before }): [string, State] => [path, before]);
+  turn.write(
+    { type: "open", call, states },
+    plan.steps.map(({ before }) => before),
+  );
+  turn.flush();
+  let changes: Change[] = [];
+  try {
+    const stayed = await restore(plan.steps, objects, (staging) => turn.tryWriting({ type: "staging", staging }));
+    changes = plan.steps;
+    return allLeft(plan, stayed);
+  } finally {
+    turn.tryWriting({ type: "changed", call, by: "restore", at: now(), changes });
+    turn.end(true);
+    objects.count();
+  }
+}
+
+function filesOf(
+  steps: readonly Change[],
+  left: Left[],
+): Pick<UndoResult & { status: "done" }, "restored" | "removed" | "skipped" | "left"> {
+  const files = steps.filter((step) => !onlyFolder(step));
+  return {
+    restored: pathsOf(files.filter(({ after }) => after.kind !== "absent")),
+    removed: pathsOf(files.filter(({ after }) => after.kind === "absent")),
+    skipped: pathsOf(left),
+    left: unlessEmpty(left),
+  };
 }
 
 function lastActive(turn: StoredTurn): number {

@@ -137,6 +137,8 @@ export class EditorSession {
     view.beginPrompt();
     try {
       const message = await prepare();
+      // A command such as /review starts a turn of its own.
+      if (!message) await conversation.idle();
       const reason = !message || signal.aborted ? "end_turn" : await this.#turn(message);
       return signal.aborted ? "cancelled" : reason;
     } catch (error) {

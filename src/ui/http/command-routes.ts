@@ -9,11 +9,11 @@ const path = "/api/sessions/{id}/commands";
 
 const FIELDS: Record<CommandResult["type"], string> = {
   none: "no fields",
-  text: "text, tone?",
+  text: "text, tone?, typed? (for the message field), session? (the id to move to)",
   error: "text, mayBeMessage?",
   table: "rows, each [label, text]",
   page: "title, parts, each a text or rows",
-  diff: "title, text",
+  diff: "title, text, files, each {path, kind, from?, patch, added, removed}",
   choices: "title, choices, each {label, detail?, current?, line}; run the line of one",
   confirm: "question, declined, line; run the line to go ahead",
   send: "draft, steering?, text?; post the draft to messages, or with steering its text to steer",
@@ -47,7 +47,8 @@ const run = createRoute({
 });
 
 export function addCommandRoutes(app: OpenAPIHono, sessions: Sessions): void {
-  const commandsOf = async ({ id }: { id: string }) => (await sessions.get(id)).remote.commands();
+  const create = async (): Promise<string> => (await sessions.create()).conversation.status.id;
+  const commandsOf = async ({ id }: { id: string }) => (await sessions.get(id)).remote.commands(create);
   app.openapi(list, async (context) => context.json((await commandsOf(context.req.valid("param"))).list(), 200));
   app.openapi(run, async (context) => {
     const commands = await commandsOf(context.req.valid("param"));

@@ -49,6 +49,7 @@ export class TerminalCommands {
       case "none":
         return;
       case "text":
+        if (result.typed) screen.putBack(result.typed);
         return screen.note(result.text, result.tone);
       case "error":
         if (result.mayBeMessage) screen.putBack(line);
@@ -58,7 +59,7 @@ export class TerminalCommands {
       case "page":
         return dialogs.page(result.title, partsText(result.parts));
       case "diff":
-        return dialogs.page(result.title, result.text, "diff");
+        return dialogs.diffs(result.title, result.files);
       case "choices":
         return this.#choose(result);
       case "confirm":

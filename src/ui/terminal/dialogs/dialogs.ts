@@ -2,13 +2,14 @@ import type { TuiAltScreen } from "@earendil-works/pi-tui";
 import type { Approval, Approver } from "#agent/dispatch/approver.ts";
 import { titleOf } from "#conversation/approval-words.ts";
 import { messageOf } from "#guards/errors.ts";
+import type { FileDiff } from "#system/files/file-diff.ts";
 import { shortened } from "#text/call-summary.ts";
 import type { Look } from "../look.ts";
 import { ApprovalPrompt } from "./approval-prompt.ts";
 import { DialogQueue } from "./dialog-queue.ts";
+import { diffPager } from "./diff-pager.ts";
 import { type Choice, Picker } from "./picker.ts";
 import { Question } from "./question.ts";
-import { patchLines } from "./scroller.ts";
 import { confirmation, linePrompt, pageLines, pager } from "./text-dialogs.ts";
 import type { Clock } from "./typing-guard.ts";
 
@@ -32,7 +33,8 @@ export interface Dialogs {
   ): Promise<string | undefined>;
   confirm(question: string): Promise<boolean>;
   /** A text to scroll through. It is plain text, which the dialog makes safe and wraps. */
-  page(title: string, text: string, kind?: "plain" | "diff"): Promise<void>;
+  page(title: string, text: string): Promise<void>;
+  diffs(title: string, diffs: readonly FileDiff[]): Promise<void>;
 }
 
 const UNANSWERED = "The user chose not to answer. Decide for yourself, and state the assumption.";
@@ -76,10 +78,8 @@ export function createDialogs(given: DialogOptions): Dialogs {
         return linePrompt(look, title, options, done);
       }),
     confirm: (question) => queue.open((done) => confirmation(look, question, done)),
-    page(title, text, kind) {
-      const lines = kind === "diff" ? patchLines(look, text) : pageLines(text);
-      return queue.open<void>((done) => pager(look, title, lines, done));
-    },
+    page: (title, text) => queue.open<void>((done) => pager(look, title, pageLines(text), done)),
+    diffs: (title, diffs) => queue.open<void>((done) => diffPager(look, title, diffs, done)),
   };
 }
 

@@ -56,7 +56,7 @@ export function linePrompt(
   };
 }
 
-const CLOSE: Hint = ["Esc", { en: "close", zh: "关闭" }];
+export const CLOSE: Hint = ["Esc", { en: "close", zh: "关闭" }];
 
 /** An indent, or the first column of a table. Plain ASCII only, since a gutter is drawn as it is. */
 const LEAD = /^[ -~]{0,26} {2}(?=\S)/;

@@ -1,6 +1,7 @@
 // The goal and the todos: their two panels, and the text that the sidebar shares.
 
 import type { Status } from "#conversation/conversation.ts";
+import { todosShown } from "#conversation/transcript/todos.ts";
 import type { Todo } from "#guards/guard.ts";
 import type { Goal } from "#log/plan.ts";
 import type { Look } from "../look.ts";
@@ -9,8 +10,9 @@ import { Panel } from "./panel.ts";
 
 /** What the sidebar shows, for a screen with no room for one. */
 export class PlanLine extends Panel {
-  protected draw({ goal, todos }: Status, width: number): string[] {
-    return [...(goal ? [this.#goal(goal, width)] : []), ...(todos.length > 0 ? [this.#todos(todos)] : [])];
+  protected draw(status: Status, width: number): string[] {
+    const { goal, todos } = status;
+    return [...(goal ? [this.#goal(goal, width)] : []), ...(todos.length > 0 ? [this.#todos(status)] : [])];
   }
 
   #goal(goal: Goal, width: number): string {
@@ -22,19 +24,20 @@ export class PlanLine extends Panel {
     return cutBefore(look, `${paint.bold(say({ en: "Goal ", zh: "目标" }))} ${oneLine(goal.objective)}`, ending, width);
   }
 
-  #todos(todos: readonly Todo[]): string {
-    const current = currentTodo(todos);
-    const heading = todoHeading(this.look, todos);
+  #todos(status: Status): string {
+    const current = currentTodo(todosShown(status).todos);
+    const heading = todoHeading(this.look, status);
     return current ? `${heading} ${todoMark(this.look, current)} ${oneLine(current.content)}` : heading;
   }
 }
 
 /** Every todo, in full. */
 export class TodoPanel extends Panel {
-  protected draw({ todos }: Status, width: number): string[] {
+  protected draw(status: Status, width: number): string[] {
+    const { todos } = todosShown(status);
     const { paint, say } = this.look;
     if (todos.length === 0) return [paint.muted(say({ en: "No todos yet.", zh: "暂无待办。" }))];
-    return [todoHeading(this.look, todos), ...todos.flatMap((todo) => todoLines(this.look, todo, width))];
+    return [todoHeading(this.look, status), ...todos.flatMap((todo) => todoLines(this.look, todo, width))];
   }
 }
 
@@ -52,9 +55,9 @@ export function goalState({ paint, say }: Look, goal: Goal): string {
   }
 }
 
-export function todoHeading({ paint, say }: Look, todos: readonly Todo[]): string {
-  const done = todos.filter(({ status }) => status === "completed").length;
-  return `${paint.bold(say({ en: "Todos", zh: "待办" }))} ${paint.muted(`${done}/${todos.length}`)}`;
+export function todoHeading({ paint, say }: Look, status: Status): string {
+  const { count } = todosShown(status);
+  return paint.bold(say({ en: "Todos", zh: "待办" })) + (count ? ` ${paint.muted(`${count.done}/${count.all}`)}` : "");
 }
 
 function currentTodo(todos: readonly Todo[]): Todo | undefined {

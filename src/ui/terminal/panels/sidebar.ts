@@ -1,6 +1,6 @@
 import type { Status } from "#conversation/conversation.ts";
+import { todosShown } from "#conversation/transcript/todos.ts";
 import type { Extensions } from "#extensions/extensions.ts";
-import type { Todo } from "#guards/guard.ts";
 import type { Goal } from "#log/plan.ts";
 import type { Look } from "../look.ts";
 import { dotted, firstLines, oneLine, wrap } from "../transcript/lines.ts";
@@ -21,7 +21,8 @@ export class Sidebar extends Panel {
     super(look, status);
   }
 
-  protected draw({ goal, todos }: Status, width: number): string[] {
+  protected draw(status: Status, width: number): string[] {
+    const { goal } = status;
     const { paint, glyph, say } = this.look;
     const inner = width - 2;
     const none = [
@@ -31,7 +32,7 @@ export class Sidebar extends Panel {
     const lines = [
       ...(goal ? this.#goal(goal, inner) : none),
       ...this.#check(goal, inner),
-      ...this.#todos(todos, inner),
+      ...this.#todos(status, inner),
       ...this.#servers(),
     ];
     const framed = lines.map((line, index) => `${paint.border(index === 0 ? glyph.topLeft : glyph.bar)} ${line}`);
@@ -60,7 +61,8 @@ export class Sidebar extends Panel {
     return ["", heading, ...this.#paragraph(goal.check, width).map(paint.name)];
   }
 
-  #todos(todos: readonly Todo[], width: number): string[] {
+  #todos(status: Status, width: number): string[] {
+    const { todos } = todosShown(status);
     if (todos.length === 0) return [];
     const { paint, glyph, say } = this.look;
     const firstOpen = todos.findIndex(({ status }) => status !== "completed");
@@ -69,7 +71,7 @@ export class Sidebar extends Panel {
       `${glyph.ellipsis} ${say({ en: `${hidden} more done`, zh: `另有 ${hidden} 项已完成` })}`,
     );
     const lines = todos.slice(hidden).flatMap((todo) => todoLines(this.look, todo, width));
-    return ["", todoHeading(this.look, todos), ...(hidden > 0 ? [earlier] : []), ...lines];
+    return ["", todoHeading(this.look, status), ...(hidden > 0 ? [earlier] : []), ...lines];
   }
 
   #servers(): string[] {

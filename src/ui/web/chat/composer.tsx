@@ -67,6 +67,8 @@ export function Composer({ store, session, field }: Props) {
         await deliver({ ...used, ...result.draft }, steers);
       }
       if (result.type !== "error") draft.remove(used);
+      if (result.type === "text" && result.typed) draft.takeBack([{ text: result.typed }]);
+      if (result.type === "text" && result.session) store.open(result.session);
       const isSilent = result.type === "none" || (result.type === "send" && !result.text);
       last.value = isSilent ? undefined : { line, result };
       void store.refresh();

@@ -64,7 +64,7 @@ function File({ diff, opened, rows }: { diff: FileDiff; opened: boolean; rows: n
 }
 
 /** `first` is the number of rows that it starts with. */
-export function Patch({ patch, language, first = ROWS_AT_ONCE }: { patch: string; language?: string; first?: number }) {
+function Patch({ patch, language, first }: { patch: string; language: string; first: number }) {
   const rows = useMemo(() => diffRows(patch), [patch]);
   const most = useSignal(first);
   const left = rows.length - most.value;

@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { h } from "preact";
+import { todosShown } from "#conversation/transcript/todos.ts";
 import { shortened } from "#text/call-summary.ts";
 import { printable, shown } from "#text/printable.ts";
 import { Icon } from "../parts/icon.tsx";
@@ -16,14 +17,14 @@ const PHASES = {
 const TODO_STATES = { pending: "To do: ", in_progress: "In progress: ", completed: "Done: " };
 
 export function GoalBar({ store, session }: { store: TabStore; session: OpenSession }) {
-  const { goal, todos = [] } = session.status.value ?? {};
+  const { goal } = session.status.value ?? {};
+  const { todos, count } = todosShown(session.status.value ?? { todos: [], busy: false });
   if (!goal && todos.length === 0) return null;
   session.transcript.watch();
   const last = session.transcript.items.flatMap((item) => (item.kind === "end" && item.done.check) || []).at(-1);
   const failed = last && last.command === goal?.check && last.outcome !== "passed" && !goal.proven ? last : undefined;
   const [phase, tone] = !goal ? [] : goal.proven ? ["proven", "good"] : PHASES[goal.phase];
   const setCheck = (check: string | null) => store.backend.changeSession(session.id, { check });
-  const done = todos.filter(({ status }) => status === "completed").length;
   const current = todos.find(({ status }) => status === "in_progress");
   return (
     <details class="plan" aria-label="Goal and todos">
@@ -33,9 +34,9 @@ export function GoalBar({ store, session }: { store: TabStore; session: OpenSess
           <b>{printable(goal?.objective ?? "Todos")}</b>
           {current && <span class="muted current"> · {printable(current.content)}</span>}
         </span>
-        {todos.length > 0 && (
+        {count && count.all > 0 && (
           <span class="time">
-            {done} of {todos.length} done
+            {count.done} of {count.all} done
           </span>
         )}
         {failed && <span class="badge bad">check failed</span>}

@@ -3,7 +3,7 @@ import { Fragment, h, type VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { CommandChoice, CommandResult, Part, Row } from "#conversation/commands/result.ts";
 import { printable } from "#text/printable.ts";
-import { Patch } from "../chat/diffs.tsx";
+import { Diffs } from "../chat/diffs.tsx";
 import { IconButton } from "../parts/icon.tsx";
 
 interface Props {
@@ -53,7 +53,7 @@ function bodyOf({ result, run, close }: Props): VNode | null {
     case "page":
       return <>{result.parts.map(partView)}</>;
     case "diff":
-      return <Patch patch={result.text} />;
+      return <Diffs diffs={result.files} />;
     case "choices": {
       const first = result.choices.find(({ current }) => current) ?? result.choices[0];
       const choiceView = (choice: CommandChoice) => (
