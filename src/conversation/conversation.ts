@@ -153,8 +153,8 @@ export interface HistoryActions {
   rewind(request: RewindRequest): Promise<UndoResult>;
   /** Under one path, or all. */
   changes(scope: ChangeScope, path?: string): Promise<Shown>;
-  /** Starts a turn in which a fresh subagent reviews this diff. `focus` is what the user adds. */
-  review(diff: string, focus: string): Promise<void>;
+  /** Starts a turn in which a fresh subagent is given this request for a review. A browser has no subagents. */
+  review(prompt: string): Promise<void>;
   /** What the next request would hold. Undefined before the session is first used. */
   context(): Promise<ContextBreakdown | undefined>;
 }

@@ -33,7 +33,7 @@ export function historyActions(state: ConversationState): HistoryActions {
     rewind: (request) =>
       state.queue.alone(async (signal) => (await import("./rewind.ts")).rewind(state, request, signal)),
     changes: async (scope, path) => (await import("./changes.ts")).changesOf(state, scope, path),
-    review: async (diff, focus) => (await import("./review.ts")).startReview(state, diff, focus),
+    review: async (prompt) => (await import("./review.ts")).startReview(state, prompt),
     async context() {
       const programs = (state.current.stored?.entries() ?? []).filter((entry) => entry.type === "program");
       return state.current.opened?.context.breakdown(new Map(programs.map(({ id, description }) => [id, description])));

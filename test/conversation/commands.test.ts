@@ -52,8 +52,8 @@ test.each([
 test("a command whose group is absent is neither listed nor run", async () => {
   const table = new CommandTable({ status: {} });
   expect(names(table)).toContain("undo");
-  expect(names(table)).not.toContain("diff");
-  expect((await table.run("/diff")).text).toBe("/diff cannot be used here. /help lists what can.");
+  expect(names(table)).not.toContain("fork");
+  expect((await table.run("/fork")).text).toBe("/fork cannot be used here. /help lists what can.");
 });
 
 test("no two commands share a name, each has help in Chinese, and each key's command exists", () => {
@@ -65,7 +65,7 @@ test("no two commands share a name, each has help in Chinese, and each key's com
 
 test("the manual lists every command, and where it works", () => {
   const offered = [
-    ["all", { groups: [] }],
+    ["all", { groups: [], alsoOffered: ["model", "effort", "preset"] }],
     ["not the page", { groups: ["model", "config", "workspace", "extensions"] }],
     ["terminal, plain", {}],
   ].map(([where, frontEnd]) => [where, names(new CommandTable(BUSY, frontEnd))]);
@@ -73,7 +73,10 @@ test("the manual lists every command, and where it works", () => {
     .list()
     .map((command) => {
       const shared = offered.find(([, names]) => names.includes(command.name))?.[0];
-      const where = shared ?? (["quit", "exit"].includes(command.name) ? "terminal, plain" : "terminal");
+      const where =
+        command.name === "new"
+          ? "not editors"
+          : (shared ?? (["quit", "exit"].includes(command.name) ? "terminal, plain" : "terminal"));
       return `| \`${synopsis(command).replaceAll("|", "\\|")}\`${command.whileBusy ? " *" : ""} | ${command.help} | ${where} |`;
     });
   const manual = readFileSync(`${import.meta.dir}/../../docs/commands.md`, "utf8");

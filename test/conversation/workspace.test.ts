@@ -9,18 +9,17 @@ function gitIn(p) {
 test("the changes are shown, and no program in the repository's config runs", async () => {
   const { p, talk } = await talking([], { files: { a: "old\n", b: "old\n", ".gitattributes": "* filter=f diff=d\n" } });
   const git = gitIn(p);
-  await expect(talk.workspace.gitChanges()).rejects.toThrow("git init");
+  await expect(talk.history.changes("git")).rejects.toThrow("git init");
   git("init");
   git("add", ".");
-  expect((await talk.workspace.gitChanges()).diff).toContain("+old");
+  expect((await talk.history.changes("git")).diffs.find(({ path }) => path === "a").patch).toContain("+old");
   git("commit", "-m", "first");
   const keys = ["core.fsmonitor", "diff.external", "diff.d.textconv", "filter.f.clean", "filter.f.process"];
   for (const key of keys) git("config", key, `touch ${p.path("ran")}`);
   git("config", "filter.f.required", "true");
   p.write({ a: "new\n", b: "newer\n" });
-  const { status, diff } = await talk.workspace.gitChanges("a");
-  expect(status).toBe(" M a\n");
-  expect(diff).toEndWith("-old\n+new\n");
+  const { diffs } = await talk.history.changes("git", "a");
+  expect(diffs).toMatchObject([{ path: "a", kind: "modify", patch: "@@ -1 +1 @@\n-old\n+new\n" }]);
   expect(p.exists("ran")).toBe(false);
 });
 
@@ -28,7 +27,7 @@ test("a diff that is too long is cut, and says so", async () => {
   const { p, talk } = await talking([], { files: { big: "a line\n".repeat(600_000) } });
   gitIn(p)("init");
   gitIn(p)("add", ".");
-  expect((await talk.workspace.gitChanges()).diff.slice(-80)).toContain("cut here");
+  expect((await talk.history.changes("git")).diffs.at(-1).patch.slice(-80)).toContain("for their size");
 });
 
 test("file names leave out what is ignored, and follow the session's changes", async () => {

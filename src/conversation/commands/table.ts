@@ -36,7 +36,7 @@ const AS_MESSAGE = {
   zh: "\n如果这是一条消息，请在前面加上 /queue。",
 };
 
-interface FrontEnd {
+export interface FrontEnd {
   /** By default, English. */
   wording?: Wording;
   /** The groups that its user may reach. By default, all that the conversation has. */

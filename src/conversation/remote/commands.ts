@@ -1,16 +1,21 @@
 // The slash commands of a remote client. They change no tools or trust, and read and write no file past the guards.
 import type { Command } from "../commands/command.ts";
-import { CommandTable } from "../commands/table.ts";
+import { CommandTable, type FrontEnd } from "../commands/table.ts";
 import type { ConfigActions, Conversation } from "../conversation.ts";
 
-interface Host {
-  /** The presets that the server was started with. */
-  presets: readonly string[];
+export interface CommandHost {
+  /** Commands that take the place of shared ones. */
+  own?: FrontEnd["own"];
   /** Gives the new session's id. */
   createSession(): Promise<string>;
 }
 
-export function remoteCommands(conversation: Conversation, { presets, createSession }: Host): CommandTable {
+/** `presets` are those that the server was started with. */
+export function remoteCommands(
+  conversation: Conversation,
+  presets: readonly string[],
+  { own, createSession }: CommandHost,
+): CommandTable {
   const config = conversation.config && keepingPresets(conversation.config, presets);
   // Other clients may be following this session, so it stays open, and the client moves to the new one.
   const create: Command = {
@@ -22,7 +27,7 @@ export function remoteCommands(conversation: Conversation, { presets, createSess
   return new CommandTable(Object.create(conversation, { config: { value: config } }), {
     groups: [],
     alsoOffered: ["model", "effort", "preset"],
-    own: { sessions: [create] },
+    own: { ...own, sessions: [create] },
   });
 }
 

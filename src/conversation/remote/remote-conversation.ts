@@ -9,6 +9,7 @@ import type { UndoResult } from "#system/undo/undo.ts";
 import type { CommandTable } from "../commands/table.ts";
 import type { Conversation, ConversationEvent } from "../conversation.ts";
 import type { RemoteEvent, SessionChange } from "./backend.ts";
+import type { CommandHost } from "./commands.ts";
 import { PendingPrompts } from "./pending-prompts.ts";
 
 export class RemoteConversation<Inner extends Conversation = Conversation> {
@@ -83,9 +84,8 @@ export class RemoteConversation<Inner extends Conversation = Conversation> {
     return { ...result, restored: named(restored), removed: named(removed), skipped: named(skipped), left };
   }
 
-  /** `createSession` is for /new, and gives the new session's id. */
-  async commands(createSession: () => Promise<string>): Promise<CommandTable> {
-    return (await import("./commands.ts")).remoteCommands(this.conversation, { presets: this.#presets, createSession });
+  async commands(host: CommandHost): Promise<CommandTable> {
+    return (await import("./commands.ts")).remoteCommands(this.conversation, this.#presets, host);
   }
 
   #hear(event: ConversationEvent): void {

@@ -1,5 +1,6 @@
 // The sessions of one open workspace, as the page's `Backend`.
-import type { ConversationOptions, Draft } from "#conversation/conversation.ts";
+import type { CommandTable } from "#conversation/commands/table.ts";
+import type { Conversation, ConversationOptions, Draft } from "#conversation/conversation.ts";
 import { openConversation } from "#conversation/open-conversation.ts";
 import type { Backend, RemoteEvent } from "#conversation/remote/backend.ts";
 import { RemoteConversation } from "#conversation/remote/remote-conversation.ts";
@@ -47,6 +48,13 @@ export function pageBackend(parts: WorkspaceParts): PageBackend {
     await remote?.conversation.stop();
     remote?.conversation.close();
     await workspace.sessions.delete(id);
+  }
+
+  async function commandsOf(id: string): Promise<CommandTable> {
+    const { browserCommands } = await import("./commands.ts");
+    const conversationOf = async (id: string): Promise<Conversation> => (await session(id)).conversation;
+    const own = browserCommands(async () => conversationOf(await createSession()));
+    return (await session(id)).commands({ createSession, own });
   }
 
   async function createSession(): Promise<string> {
@@ -102,8 +110,8 @@ export function pageBackend(parts: WorkspaceParts): PageBackend {
     answer: async (id, prompt, text) => (await session(id)).prompts.giveAnswer(prompt, text),
     undo: async (id, force, turn) => (await session(id)).reverse("undo", force, turn),
     redo: async (id, force, turn) => (await session(id)).reverse("redo", force, turn),
-    listCommands: async (id) => (await (await session(id)).commands(createSession)).list(),
-    runCommand: async (id, line) => (await (await session(id)).commands(createSession)).run(line),
+    listCommands: async (id) => (await commandsOf(id)).list(),
+    runCommand: async (id, line) => (await commandsOf(id)).run(line),
     tryPolicy: async (request) => tryPolicy(request, environmentOf(parts.volume.tree)),
     async close() {
       // Saved before anything is stopped, so that the turns keep running if storage is full.

@@ -9,6 +9,7 @@ import { findGit } from "#system/undo/objects.ts";
 import type { Setup } from "./setup.ts";
 
 const MOST_BYTES = 2 ** 21;
+const CUT = "[… the other files are left out for their size. Name a path to see them.]\n";
 const SETTINGS = {
   "core.fsmonitor": "false",
   "core.hooksPath": "/dev/null",
@@ -52,8 +53,12 @@ export async function gitDiffs({ folders, env }: Pick<Setup, "folders" | "env">,
   const patch = await output(git, [...DIFF, await baseOf(git), ...where]);
   const absolute = (name: string): string => resolve(folders.workspace, name);
   const tracked = patch.split(/^(?=diff --git )/m).filter((file) => file.startsWith("diff --git "));
+  const cut = patch.endsWith(CUT)
+    ? [{ path: folders.workspace, kind: "modify" as const, patch: CUT, added: 0, removed: 0 }]
+    : [];
   return [
     ...tracked.map((file) => fileDiffOf(file, absolute)),
+    ...cut,
     ...untracked
       .split("\0")
       .slice(0, -1)
@@ -120,7 +125,7 @@ async function output({ program, cwd, env }: Git, args: string[]): Promise<strin
   });
   const [bytes, complaint, exitCode] = await Promise.all([child.stdout.bytes(), child.stderr.text(), child.exited]);
   const text = new TextDecoder().decode(bytes.subarray(0, MOST_BYTES));
-  if (bytes.length >= MOST_BYTES) return `${text}\n[… cut here, for its size. Name a path to see the rest.]\n`;
+  if (bytes.length >= MOST_BYTES) return `${text}\n${CUT}`;
   if (exitCode === 0) return text;
   if (/not a git repository/i.test(complaint))
     throw new Error(`${cwd} is not in a git repository. Run git init first.`);

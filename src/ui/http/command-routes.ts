@@ -47,8 +47,8 @@ const run = createRoute({
 });
 
 export function addCommandRoutes(app: OpenAPIHono, sessions: Sessions): void {
-  const create = async (): Promise<string> => (await sessions.create()).conversation.status.id;
-  const commandsOf = async ({ id }: { id: string }) => (await sessions.get(id)).remote.commands(create);
+  const createSession = async (): Promise<string> => (await sessions.create()).conversation.status.id;
+  const commandsOf = async ({ id }: { id: string }) => (await sessions.get(id)).remote.commands({ createSession });
   app.openapi(list, async (context) => context.json((await commandsOf(context.req.valid("param"))).list(), 200));
   app.openapi(run, async (context) => {
     const commands = await commandsOf(context.req.valid("param"));

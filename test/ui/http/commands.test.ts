@@ -21,11 +21,26 @@ test("commands are listed and give data; a confirmation names the line that goes
 test("a caller cannot go past the server's flags or locks", async () => {
   const server = await served({ files: { "../config/policy.yaml": "lock: [approval]" } });
   const session = await server.session();
-  const lines = ["/preset standard", "/tools default", "/model other", "/max-steps 999", "/plugins trust", "/diff"];
-  for (const line of [...lines, "/export out.md", "/new"]) {
+  const lines = ["/tools default", "/max-steps 999", "/plugins trust"];
+  for (const line of [...lines, "/export out.md"]) {
     expect((await command(session, line)).text).toContain("cannot be used here");
   }
+  expect((await command(session, "/preset standard")).text).toContain("started with --preset basic, which stays");
   for (const line of ["/yolo", "/approval yolo"])
     expect((await command(session, line)).text).toContain("locks approval");
   expect((await session.read()).status).toMatchObject({ approval: "auto", presets: ["basic"] });
+});
+
+test("a caller can see the diff, choose the model, add a preset and start a session", async () => {
+  const server = await served();
+  const session = await server.session();
+  await ran(session, write("a.txt"));
+  expect((await command(session, "/diff")).files).toMatchObject([{ path: "a.txt", kind: "create" }]);
+  await command(session, "/model other");
+  await command(session, "/preset basic readonly");
+  const { status } = await session.read();
+  expect(status).toMatchObject({ model: "other", presets: ["basic", "readonly"] });
+  const created = (await command(session, "/new")).session;
+  expect(created).not.toBe(status.id);
+  expect((await server.json("GET", `/api/sessions/${created}`)).status.id).toBe(created);
 });

@@ -47,8 +47,8 @@ describeInBrowser("the standalone app", () => {
     await sees("removed notes.md");
     await say("/status");
     await page.getByRole("region", { name: "Command result" }).getByText("Approval").waitFor();
-    await say("/diff");
-    await sees("/diff cannot be used here");
+    await say("/fork");
+    await sees("/fork cannot be used here");
     expect(faults).toEqual([]);
   });
 

@@ -133,14 +133,14 @@ describe("files", () => {
     await until(() => ui.read("a.txt") === "before");
   });
 
-  test("/diff shows what changed since the last commit", async () => {
+  test("/diff git shows what changed since the last commit", async () => {
     const place = product({ "a.txt": "before\n" });
     const commit = "git init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm first";
     Bun.spawnSync(["sh", "-c", commit], { cwd: place.root, env: place.env });
     const ui = await openScreen([], { place });
-    await answer(ui, "/diff", "Nothing has changed");
+    await answer(ui, "/diff git", "Nothing was changed");
     ui.write({ "a.txt": "after\n" });
-    expect(await answer(ui, "/diff a.txt", /\+ ?after/)).toMatch(/- ?before/);
+    expect(await answer(ui, "/diff git a.txt", /\+ ?after/)).toMatch(/- ?before/);
   });
 
   test("/image attaches to the next message, and /init asks for AGENTS.md", async () => {

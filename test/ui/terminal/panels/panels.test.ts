@@ -28,7 +28,7 @@ const lines = (Panel, width, more = {}, env = {}) =>
 const shown = (...args) => plain(lines(...args));
 
 test("the sidebar has the goal, its check and the todos", () => {
-  expect(shown(Sidebar, 36)).toMatch(
+  expect(shown(Sidebar, 36, { busy: true })).toMatch(
     /active\n.*Fix the parser[\s\S]*yours\n.*npm test[\s\S]*1\/2\n.*✓ Read it\n.*● Mend it/,
   );
 });
@@ -39,7 +39,7 @@ test("a goal that is complete without proof is only claimed", () => {
 
 test("the plan line keeps the check in sight beside a long goal, and is absent without a plan", () => {
   const goal = { ...STATUS.goal, objective: "long ".repeat(40) };
-  expect(shown(PlanLine, 60, { goal })).toMatch(/long.*… · check npm test · active\n Todos 1\/2 ● Mend it/);
+  expect(shown(PlanLine, 60, { goal, busy: true })).toMatch(/long.*… · check npm test · active\n Todos 1\/2 ● Mend it/);
   expect(lines(PlanLine, 60, { goal: null, todos: [] })).toEqual([]);
 });
 
@@ -76,4 +76,10 @@ test("no panel is too wide, or passes an escape sequence on", () => {
       expect(drawn.join()).not.toContain("\x1b]");
     }
   }
+});
+
+test("between turns no todo is in progress, and a list that was never ticked has no count", () => {
+  expect(shown(PlanLine, 60, { busy: false, todos: [{ content: "Mend it", status: "in_progress" }] })).toEndWith(
+    " Todos ○ Mend it",
+  );
 });

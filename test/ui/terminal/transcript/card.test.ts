@@ -90,3 +90,24 @@ test("the user's command shows its output once, and its exit", () => {
   expect(transcriptOf([start, progress("hello\n"), call("run_shell", {}), ending]).screen()).toBe(expected);
   expect(transcriptOf([{ type: "opened", past: [start, ending] }]).screen()).toBe(expected);
 });
+
+test("a card leads with its diff, folds a long one, and shows the command that is running", () => {
+  const added = Array.from({ length: 40 }, (_, index) => `+line ${index + 1}\n`).join("");
+  const diffs = [
+    { path: "a.js", kind: "modify", added: 1, removed: 1, patch: "@@ -7,2 +7,2 @@\n same\n-heron\n+egret\x1b[2J\n" },
+    { path: "b.txt", kind: "create", added: 40, removed: 0, patch: `@@ -0,0 +1,40 @@\n${added}` },
+  ];
+  const args = { command: "npm test" };
+  const { transcript, show, screen } = transcriptOf([
+    program(),
+    { type: "changes", program: "p", diffs, unlisted: 0 },
+    { type: "running", program: "p", tool: "run_shell", args },
+  ]);
+  expect(screen()).toMatch(/A step {2}\+41 -1.*\n.*modify a\.js {2}\+1 -1\n.*7 {3}same\n.*8 - heron\n.*8 \+ egret\^\[/);
+  expect(screen()).toMatch(/29 more lines[\s\S]*\$ npm test/);
+  show(call("run_shell", args, { exitCode: 0 }), result({ value: { stdout: "x".repeat(200), exitCode: 0 } }));
+  expect(screen()).not.toMatch(/\$ npm test|work\(\)/);
+  expect(screen()).toContain("an object with stdout, exitCode");
+  transcript.toggleLast("output");
+  expect(screen()).toMatch(/40 \+ line 40[\s\S]*work\(\)/);
+});
