@@ -112,7 +112,7 @@ export class Bubblewrap implements OsSandbox {
     if (few) flags.push(...masks.flatMap((mask) => maskFlags(mask, holder)));
     flags.push(...(copies?.flags ?? []), ...signing.shown.flatMap((paths) => ["--ro-bind-try", ...paths]));
     const mounts = [
-      ...(few ? [] : masks.flatMap((mask) => maskDirectives(mask, holder))),
+      ...[...(few ? [] : masks), ...network.uncertain].flatMap((mask) => maskDirectives(mask, holder)),
       ...(copies?.directives ?? []),
     ];
     if (mounts.length > 0) {

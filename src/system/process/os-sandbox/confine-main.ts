@@ -48,7 +48,11 @@ function mountMasks(libc: Libc, directives: Directive[]): void {
     else if (libc.attempt("mount", verb === "cover" ? source : path, path, 0, MS_BIND_RECURSIVELY) === 0) {
       // One that cannot be opened again just stays read-only.
       if (verb === "open") libc.attempt("mount_setattr", AT_FDCWD, path, 0, unseal, unseal.byteLength);
-      else libc.call("mount_setattr", AT_FDCWD, path, 0, seal, seal.byteLength);
+      else if (
+        libc.attempt("mount_setattr", AT_FDCWD, path, 0, seal, seal.byteLength) < 0 &&
+        libc.lastError() !== "ENOENT"
+      )
+        throw new Error(`${path} could not be made read-only`);
     } else if (libc.lastError() !== "ENOENT") throw new Error(`${path} could not be masked`);
   }
   libc.dropPrivileges(0);

@@ -187,3 +187,16 @@ test.skipIf(lacks("bwrap"))(
     expect(result).toMatchObject({ exitCode: 0, stdout: "zz", stderr: "" });
   },
 );
+
+test.skipIf(lacks("bwrap"))(
+  "a socket that goes while a command starts neither fails it nor leaves a file",
+  async () => {
+    const c = confined("bwrap");
+    const socket = `${c.env.TMPDIR}/brief.sock`;
+    const server = Bun.serve({ unix: socket, fetch: () => new Response() });
+    const { argv, env } = await c.sandbox.confine({ argv: ["echo", "ran"], env: c.env }, c.root, c.confinement());
+    await server.stop(true);
+    c.host(`rm -f ${socket}`);
+    expect([await Bun.spawn(argv, { env }).stdout.text(), c.exists(socket)]).toEqual(["ran\n", false]);
+  },
+);

@@ -3,15 +3,22 @@ import type { Confinement } from "#system/process/confinement.ts";
 import type { NamespaceHolder } from "../holder.ts";
 import { STORE } from "../holder.ts";
 import type { Mask } from "../masks.ts";
-import { isWithin, realPathOf, textOf } from "../paths.ts";
+import { isWithin, realPathOf, statOf, textOf } from "../paths.ts";
 import { type CommandNetwork, type NetworkOptions, SandboxNetwork } from "./sandbox-network.ts";
 import { sshConfig } from "./variables.ts";
 
 const SSH_CONFIG = "/etc/ssh/ssh_config";
+/** A socket younger than this, such as a test's or a build's, may be gone before the command has started. */
+const SETTLED_MS = 60_000;
 
 interface Prepared<Masks> extends CommandNetwork {
   /** Without those that `flags` replace. */
   masks: Masks[];
+  /**
+   * Masks on sockets that may be gone. Bubblewrap must not mount these: it would fail, or leave a file in the socket's
+   * place. `cover` is the stand-in's name in the store.
+   */
+  uncertain: (Masks & { cover?: string })[];
   /** They go after the masks' own. */
   flags: string[];
 }
@@ -29,7 +36,7 @@ export class BubblewrapNetwork {
 
   /** A mask with `socket` closes one of the machine's sockets, which a rule or an answer may open. */
   async prepare<Masks extends Mask & { socket?: true }>(
-    masks: Masks[],
+    all: Masks[],
     env: Record<string, string>,
     confinement: Confinement,
     watched: boolean,
@@ -37,7 +44,10 @@ export class BubblewrapNetwork {
     const { connections: rules, readOnly } = confinement;
     const idle = readOnly && !rules?.expected;
     const admitted = await this.#network.admit(env, confinement, watched || idle);
-    if (!rules || idle) return { ...admitted, masks, flags: [] };
+    const isUncertain = ({ path, socket }: Masks): boolean =>
+      socket === true && Date.now() - (statOf(path)?.ctimeMs ?? Date.now()) < SETTLED_MS;
+    const { true: young = [], false: masks = [] } = Object.groupBy(all, (mask) => `${isUncertain(mask)}`);
+    if (!rules || idle) return { ...admitted, masks, uncertain: young, flags: [] };
 
     const inSight = (path: string): boolean =>
       !masks.some((mask) => mask.level === "hidden" && !mask.socket && isWithin(path, mask.path));
@@ -52,6 +62,9 @@ export class BubblewrapNetwork {
     return {
       ...admitted,
       masks: masks.filter(({ path, socket }) => !socket || !sources.has(path)),
+      uncertain: young
+        .filter(({ path }) => !sources.has(path))
+        .map((mask) => ({ ...mask, cover: this.#network.standIns.for(mask.path) })),
       flags: [...sources].flatMap(([path, source]) => ["--ro-bind-try", source, path]),
     };
   }
