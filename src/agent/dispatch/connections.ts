@@ -39,6 +39,8 @@ export class RunningCalls {
   readonly calls = new Set<CallConnections>();
   /** From when no call was running. */
   readonly notices = new Set<string>();
+  /** By destination: the questions that jobs raised when no call was running, for the next call to ask. */
+  readonly postponed = new Map<string, () => void>();
 }
 
 export class CallConnections implements ConnectionRules {
@@ -59,6 +61,8 @@ export class CallConnections implements ConnectionRules {
     session.calls.add(this);
     for (const text of session.notices) setting.notice(text);
     session.notices.clear();
+    for (const ask of session.postponed.values()) ask();
+    session.postponed.clear();
   }
 
   get granted(): boolean {
@@ -71,6 +75,12 @@ export class CallConnections implements ConnectionRules {
 
   get unlimited(): boolean {
     return hostLimits(this.#setting.chain().scopes).length === 0;
+  }
+
+  get allowsHosts(): boolean {
+    return this.#setting
+      .chain()
+      .rules.all.some(({ source }) => source.hosts && source.decision === "allow" && source.via !== "tool");
   }
 
   get sockets(): string[] {
@@ -175,14 +185,18 @@ export class CallConnections implements ConnectionRules {
     const answer = answerFor(target);
     const speaker = this.#speaker();
     const ask = speaker ? speaker.#setting.ask : undefined;
+    if (!speaker && this.#setting.ask && this.#session.postponed.size < MOST_WAITING_NOTICES) {
+      this.#session.postponed.set(nameOf(target), () => void this.refusal(target));
+      return refuse("A job tried it while no command was running, so the user is asked about it at the next one.");
+    }
     if (!speaker || !ask) {
       const cure = firm ? `change the rule "${rule}" (${origin})` : cureFor(answer);
       return refuse(`It needs approval, and nobody is here to ask. To permit it the user can ${cure}.`);
     }
     const key = describeAnswer(answer);
-    const who = speaker === this ? "The command" : "A job that an earlier command left running";
+    const who = speaker === this ? "The command is waiting" : "A job that an earlier command left running wants";
     const reasons = [
-      `${who} is waiting to connect to ${nameOf(target)}.`,
+      `${who} to connect to ${nameOf(target)}.`,
       ...(rule === "mode" && "host" in target ? [] : [reason]),
     ];
     const question = { key, reasons, rule, origin, always: firm ? {} : { prefix: [answer] } };

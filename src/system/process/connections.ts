@@ -9,6 +9,8 @@ export interface ConnectionRules {
   readonly expected: boolean;
   /** No rule could object to any host, so a grant needs no proxy. */
   readonly unlimited: boolean;
+  /** A rule or a saved answer allows some host. */
+  readonly allowsHosts: boolean;
   /** The Unix sockets that are open, by their real paths. */
   readonly sockets: readonly string[];
   /** False when `allows` is false for every port of the user's machine. */

@@ -2,10 +2,11 @@
 import { describe, expect, onTestFinished, test } from "bun:test";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
+import { chmodSync } from "node:fs";
 import { createServer } from "node:net";
 import { answering } from "#test/support/answering.ts";
 import { freePort } from "#test/support/http.ts";
-import { OPEN, product, until } from "#test/support/product.ts";
+import { model, OPEN, product, until } from "#test/support/product.ts";
 import { lacks as lacksProgram } from "#test/support/programs.ts";
 import { lacks } from "./confined.ts";
 
@@ -104,6 +105,42 @@ describe.skipIf(lacks("bwrap") || lacksProgram("curl"))("under bubblewrap", () =
     ]);
     const got = await p.value(`${sh("sh job.sh >/dev/null 2>&1 &")}; return ${sh("sh wait.sh")}.stdout`, BASIC);
     expect([got, other.visits]).toEqual([expect.stringContaining("refused a connection"), 0]);
+  });
+
+  test("a job that connects between commands is asked about at the next one", async () => {
+    const database = site("127.0.0.1");
+    const get = `curl -s ${database.host}`;
+    const p = product({
+      "job.sh": `until [ -e go ]; do sleep 0.02; done; ${get}; touch tried; until [ -e on ]; do sleep 0.02; done; ${get}`,
+    });
+    const between = async () => {
+      p.write({ go: "" });
+      await until(() => p.exists("tried"));
+      return { code: sh("echo next") };
+    };
+    const after = async () => {
+      p.write({ on: "" });
+      await until(() => database.visits > 0);
+      return { text: "Done." };
+    };
+    const { flags } = model([{ code: sh("sh job.sh >/dev/null 2>&1 &") }, between, after]);
+    const { stdout } = await p.cli([...flags, ...BASIC, "Go"], { stdin: "y\n" });
+    expect([stdout.match(/Allow\?/g).length, database.visits]).toEqual([1, 1]);
+    expect(stdout).toContain(`wants to connect to ${database.host}`);
+  });
+
+  test("Node 22, which warns of the proxy, is pointed at it only where a connection is likely", async () => {
+    const p = product({
+      "node/bin/node": "",
+      "node/include/node/node_version.h": "#define NODE_MAJOR_VERSION 22\n",
+      "look.sh": "echo $NODE_USE_ENV_PROXY",
+    });
+    chmodSync(p.path("node/bin/node"), 0o755);
+    const env = { PATH: `${p.path("node/bin")}:${p.env.PATH}` };
+    const seen = () => p.value(`return ${sh("sh look.sh")}.stdout`, BASIC, { env });
+    expect(await seen()).toBe("\n");
+    p.policy([{ id: "api", decision: "allow", hosts: ["api.example"] }]);
+    expect(await seen()).toBe("1\n");
   });
 
   test("a port and a socket of the user's machine are opened by a trusted policy only", async () => {

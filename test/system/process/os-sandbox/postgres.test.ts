@@ -4,7 +4,8 @@ import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { freePort } from "#test/support/http.ts";
-import { product, until } from "#test/support/product.ts";
+import { lastTold } from "#test/support/model.ts";
+import { model, product, until } from "#test/support/product.ts";
 import { lacks as lacksProgram } from "#test/support/programs.ts";
 import { lacks } from "./confined.ts";
 
@@ -47,5 +48,30 @@ test.skipIf(lacks("bwrap") || lacksProgram("PostgreSQL", Boolean(INITDB)))(
     const rules = [{ id: "database", decision: "allow", hosts: [`127.0.0.1:${port}`] }];
     p.policy(JSON.stringify({ sandbox: { sockets: [socket] }, rules }));
     expect(await p.value(code, ["--preset", "basic"])).toBe("42\n42\n");
+  },
+);
+
+test.skipIf(lacks("bwrap") || lacksProgram("PostgreSQL", Boolean(INITDB)))(
+  "an app that loads .env and queries the user's PostgreSQL opens from outside, after one question for each",
+  async () => {
+    const [database, port] = [await postgres(), await freePort()];
+    const p = product({
+      ".env": `DATABASE_URL=postgres://app:heron-0123456789@localhost:${database.port}/postgres\n`,
+      "dev.sh": `. ./.env; echo "using $DATABASE_URL"; exec node app.js "$DATABASE_URL"`,
+      "app.js": `const query = () => require("child_process").execFileSync("${dirname(INITDB)}/psql", [process.argv[2], "-Atc", "select 6 * 7"]);
+        if (!process.argv[2]) process.exit(console.log("ready"));
+        query();
+        require("http").createServer((_, res) => res.end(query())).listen(${port}, () => console.log("ready"));`,
+    });
+    const start = `return await tools.terminal_session({ action: "exec", command: "sh", args: ["dev.sh"], until: "ready" })`;
+    let page = "";
+    const open = async () => {
+      page = await (await fetch(`http://127.0.0.1:${port}`)).text();
+      return { text: "It runs." };
+    };
+    const { flags, requests } = model([{ code: start }, { code: start }, open]);
+    const { stdout } = await p.cli([...flags, "--preset", "basic", "Go"], { stdin: "y\ny\n" });
+    expect([stdout.match(/Allow\?/g).length, page]).toEqual([2, "42\n"]);
+    expect(lastTold(requests[2])).toContain("using [DATABASE_URL hidden]");
   },
 );

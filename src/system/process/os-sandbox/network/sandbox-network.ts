@@ -114,7 +114,10 @@ export class SandboxNetwork {
     rules?.atEnd(() => (this.#timer ? this.#look() : this.#looking).then(() => this.#announce(true)));
     return {
       outside,
-      env: { ...(proxied ? withProxy(env) : env), [COMMAND_VARIABLE]: id },
+      env: {
+        ...(proxied ? withProxy(env, rules.expected || rules.granted || rules.allowsHosts) : env),
+        [COMMAND_VARIABLE]: id,
+      },
       connecting: (target) => this.#connecting(command, target),
       listening: () => this.#expectServers(command),
     };

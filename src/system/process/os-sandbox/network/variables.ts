@@ -1,14 +1,32 @@
 // How programs in the sandbox are pointed at its proxy.
+import { join } from "node:path";
 import { quoted } from "#guards/shell/quoting.ts";
 import { internalCommand } from "#system/process/self.ts";
+import { realPathOf, textOf } from "../paths.ts";
 
 /** On the sandbox's own loopback. It is below the ports that the system hands out, and no common server uses it. */
 export const PROXY_PORT = 31_287;
 
 const LOCAL = ["localhost", "127.0.0.1", "::1"];
 
-/** `env` with the user's proxy settings replaced. The sandbox's proxy follows those on the command's behalf. */
-export function withProxy(env: Record<string, string>): Record<string, string> {
+/** By `PATH`. */
+const warningNodes = new Map<string, boolean>();
+
+/** Node 22 prints a warning at every start once it is told to follow the proxy variables. */
+function nodeWarns(path = ""): boolean {
+  if (!warningNodes.has(path)) {
+    const node = realPathOf(Bun.which("node", { PATH: path }) ?? "/");
+    const header = node ? textOf(join(node, "../../include/node/node_version.h")) : "";
+    warningNodes.set(path, /NODE_MAJOR_VERSION 22\b/.test(header));
+  }
+  return warningNodes.get(path) === true;
+}
+
+/**
+ * `env` with the user's proxy settings replaced. The sandbox's proxy follows those on the command's behalf. `mayConnect`
+ * says that there is some reason to expect a connection.
+ */
+export function withProxy(env: Record<string, string>, mayConnect: boolean): Record<string, string> {
   // Not a socks5h:// URL for ALL_PROXY, at which Python's httpx fails without an optional package.
   const url = `http://127.0.0.1:${PROXY_PORT}`;
   const usual = { http_proxy: url, https_proxy: url, all_proxy: url, no_proxy: LOCAL.join(",") };
@@ -19,7 +37,7 @@ export function withProxy(env: Record<string, string>): Record<string, string> {
     ...env,
     ...usual,
     ...Object.fromEntries([...capitals, ...overriding.map((name) => [name, url])]),
-    NODE_USE_ENV_PROXY: "1",
+    ...((mayConnect || !nodeWarns(env.PATH)) && { NODE_USE_ENV_PROXY: "1" }),
     // Not JAVA_TOOL_OPTIONS, which every JVM announces on stderr.
     GRADLE_OPTS: [env.GRADLE_OPTS, ...java].join(" ").trim(),
     MAVEN_OPTS: [env.MAVEN_OPTS, ...java, "-Daether.connector.http.useSystemProperties=true"].join(" ").trim(),
