@@ -88,8 +88,8 @@ export type AgentEvent =
   | ResultEvent
   /** The host starts the goal's check. Its call follows, under the program id "check". */
   | { type: "check"; command: string }
-  /** Something to know, which ends nothing. With `program`, the model is told it too. */
-  | { type: "notice"; text: string; program?: string }
+  /** Something to know, which ends nothing. With `program`, the model is told it too. With `job`, that job has ended. */
+  | { type: "notice"; text: string; program?: string; job?: string }
   /** All the ports that sandboxed commands now listen on. */
   | { type: "servers"; servers: SandboxServer[] }
   | PlanChange

@@ -3,6 +3,7 @@
 import type { SessionLog } from "#log/log.ts";
 import type { Plan } from "#log/plan.ts";
 import type { Model } from "#model/providers/provider.ts";
+import type { BackgroundJobs } from "#system/process/background-jobs.ts";
 import type { SessionContext } from "./context/session-context.ts";
 import type { DoneEvent } from "./events.ts";
 import type { Programs } from "./programs.ts";
@@ -18,6 +19,7 @@ export class Session {
   readonly plan: Plan;
   readonly log: SessionLog;
   readonly context: SessionContext;
+  readonly jobs: BackgroundJobs;
   readonly #parts: SessionParts;
   #loading: Promise<Programs> | undefined;
   #programs: Programs | undefined;
@@ -28,6 +30,7 @@ export class Session {
     this.plan = parts.plan;
     this.log = parts.log;
     this.context = parts.context;
+    this.jobs = parts.jobs;
     parts.emit({ type: "session", id: parts.id });
   }
 
@@ -48,6 +51,7 @@ export class Session {
 
   /** Synchronous, so that it can run as the process exits. */
   close(): void {
+    this.jobs.close();
     this.#programs?.close();
     this.log.store.close();
   }

@@ -1,15 +1,17 @@
 // One turn: the model works until it answers, and then the goal's check is run.
 
+import type { Todo } from "#guards/guard.ts";
 import type { Image } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
 import type { Goal, Plan } from "#log/plan.ts";
 import { countCost } from "#log/usage.ts";
 import type { Model } from "#model/providers/provider.ts";
+import type { BackgroundJobs } from "#system/process/background-jobs.ts";
 import { type Hints, hinted, withCode } from "#text/error-codes.ts";
 import type { AnswerSchema } from "./context/answer-schema.ts";
 import type { SessionContext } from "./context/session-context.ts";
 import type { DoneEvent, Emit } from "./events.ts";
-import { converse, LimitReached, type Loop } from "./loop.ts";
+import { converse, GoingInCircles, LimitReached, type Loop } from "./loop.ts";
 import type { Programs } from "./programs.ts";
 
 export interface TurnParts {
@@ -18,6 +20,7 @@ export interface TurnParts {
   emit: Emit;
   tools(): readonly string[];
   context: SessionContext;
+  jobs: BackgroundJobs;
   maxSteps(): number;
   outputCap?: number;
   hints?: Hints;
@@ -38,10 +41,16 @@ export interface TurnRequest {
   answerSchema?: AnswerSchema;
   /** Called before each request, when messages can be added to the log without coming between a call and its report. */
   beforeStep?(): void;
+  /** The end of a job starts it, so there is no message, and `text` is only its label. */
+  woken?: boolean;
+  /** Those that it begins with. */
+  todos?: readonly Todo[];
+  /** Whether this answer is a plan that can be built. */
+  isPlan?(answer: string): boolean;
   signal: AbortSignal;
 }
 
-type Ending = Pick<DoneEvent, "status" | "text" | "error" | "limit">;
+type Ending = Pick<DoneEvent, "status" | "text" | "error" | "limit" | "offer">;
 
 /** How often a failed check, or an answer that does not fit its schema, goes back to the model. */
 const MOST_RETRIES = 3;
@@ -58,32 +67,39 @@ export class Turn {
     this.#parts = parts;
     this.#request = request;
     this.#goalBefore = parts.plan.goal;
-    parts.plan.beginTurn();
+    parts.plan.beginTurn(request.todos);
     if (request.check) parts.plan.setUsersGoal(request.text.slice(0, LONGEST_OBJECTIVE).toWellFormed(), request.check);
   }
 
   /** Never rejects: how it went is in the event. */
   converse(model: Model): Promise<DoneEvent> {
     this.#model = model;
-    const { log, context, tools, maxSteps } = this.#parts;
-    const { images, signal } = this.#request;
+    const { log, context, tools, maxSteps, jobs } = this.#parts;
+    const { images, signal, woken, isPlan } = this.#request;
     const beforeStep = async (): Promise<void> => {
       await this.#parts.beforeRequest?.(signal);
+      for (const text of jobs.takeEndings()) log.append({ type: "user", from: "host", text });
       this.#request.beforeStep?.();
     };
+    const hasJobs = (): boolean => jobs.running.length > 0;
     const steps = { taken: 0, most: maxSteps };
     return this.#finish(async () => {
       await this.#parts.beforeTurn?.(signal);
-      const loop = { ...this.#parts, model, tools: tools(), programs: () => this.#load(), steps, beforeStep };
+      const loop = { ...this.#parts, model, tools: tools(), programs: () => this.#load(), steps, beforeStep, hasJobs };
       await context.beginTurn(model);
-      log.append({ type: "user", text: withTerms(this.#request), images: images?.length ? images : undefined });
+      if (!woken)
+        log.append({ type: "user", text: withTerms(this.#request), images: images?.length ? images : undefined });
       for (let retries = 0; ; retries++) {
         const answer = await this.#answer(loop);
+        if (isPlan?.(answer)) return { status: "ok", text: answer, offer: "build" };
         const failure = await this.#failedCheck();
         if (!failure) return { status: this.#blocked() ? "blocked" : "ok", text: answer };
         if (failure.final || retries === MOST_RETRIES) return { status: "unproven", text: answer };
         const advice = 'You are not done. Mend the cause, or call update_goal with the action "blocked" and say why.';
-        log.append({ type: "user", from: "host", text: `${failure.report}\n\n${advice}` });
+        const waiting = jobs.running
+          .map(({ id }) => ` Job ${id} still runs: wait for it if the check needs it.`)
+          .join("");
+        log.append({ type: "user", from: "host", text: `${failure.report}\n\n${advice}${waiting}` });
       }
     });
   }
@@ -131,11 +147,15 @@ export class Turn {
     return goal !== this.#goalBefore && goal?.phase === "blocked";
   }
 
-  /** Runs the check of an active goal, if this turn set the goal or changed files. `final` when trying again cannot help. */
+  /** Runs the check of an active goal, if this turn set the goal, changed files or follows a job. `final` when trying again cannot help. */
   async #failedCheck(): Promise<{ report: string; final: boolean } | undefined> {
     const changed = (await this.#programs)?.turnSoFar().changed ?? [];
     const { goal } = this.#parts.plan;
-    if (!goal?.check || goal.phase !== "active" || (goal === this.#goalBefore && changed.length === 0))
+    if (
+      !goal?.check ||
+      goal.phase !== "active" ||
+      (goal === this.#goalBefore && changed.length === 0 && !this.#request.woken)
+    )
       return undefined;
     this.#parts.emit({ type: "check", command: goal.check });
     const { check, report } = await (await this.#load()).check(goal, this.#request.signal);
@@ -152,6 +172,7 @@ export class Turn {
             text: "",
             error: hinted(error, this.#parts.hints),
             ...(error instanceof LimitReached && { limit: error.limit }),
+            ...((error instanceof LimitReached || error instanceof GoingInCircles) && { offer: "continue" }),
           };
     const spent = countCost(log);
     const replaced = watchChecks(log, plan);

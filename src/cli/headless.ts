@@ -1,6 +1,7 @@
 import type { AnswerSchema } from "#agent/context/answer-schema.ts";
 import type { DoneEvent } from "#agent/events.ts";
 import { findEndpoint, withKey } from "#config/connection.ts";
+import { offerLine } from "#conversation/offers.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { readTextFile } from "#guards/config/text-file.ts";
 import { messageOf } from "#guards/errors.ts";
@@ -29,13 +30,21 @@ export async function headless(invocation: Invocation): Promise<number> {
   if (!text && images.length === 0)
     throw new ConfigError("There is nothing to do. Give --prompt TEXT, or pipe the text in.");
 
+  const offer = (["build", "continue"] as const).find((name) => text.trim() === `/${name}`);
   const emit = flags.json ? jsonView() : new TextView({ write: stderr }).show;
   const done = await oneTurn(localPlatform(setup, { flags, connection, sharesExtensions: true }), {
     ...sessionOf(invocation),
     emit,
-    start: (conversation) => conversation.send({ text, images, check: flags.check, answerSchema }),
+    start: (conversation) =>
+      conversation.send({
+        text: offer ? conversation.accept(offer).text : text,
+        images,
+        check: flags.check,
+        answerSchema,
+      }),
   });
   if (done.text && !flags.json) stdout(`${printable(done.text.trim())}\n`);
+  if (done.offer && !flags.json) stderr(`${offerLine(done.offer, "run: cst-ptc --headless -c --prompt ")}\n`);
   if (!flags.json) stderr(costLine(done, connection));
   return EXIT[done.status];
 }

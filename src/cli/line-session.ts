@@ -5,6 +5,8 @@ import type { Command } from "#conversation/commands/command.ts";
 import { asText } from "#conversation/commands/result.ts";
 import { CommandTable } from "#conversation/commands/table.ts";
 import type { ConversationEvent, Draft } from "#conversation/conversation.ts";
+import { leavingWords } from "#conversation/job-actions.ts";
+import { offerLine } from "#conversation/offers.ts";
 import { openingNotices } from "#conversation/replay.ts";
 import { describeAnswer } from "#guards/policy/answers.ts";
 import type { Connection } from "#model/providers/provider.ts";
@@ -29,10 +31,19 @@ export async function lineSession(
   let opening: Partial<Draft> = { check: flags.check, images: imagesOf(flags) };
   let exitCode = EXIT.ok;
   let leaving = false;
+  /** Aborts when the end of a job starts a turn while a line is awaited. */
+  let woken = new AbortController();
   const view = new TextView({ write: stdout, streamText: true, showWork: true });
   const approver = lineApprover(input);
   const conversation = closeOnExit(
-    await openLocalConversation({ setup, connection, flags, approver, ...sessionOf({ flags, env: setup.env }) }),
+    await openLocalConversation({
+      setup,
+      connection,
+      flags,
+      approver,
+      scripted: !input.isTerminal,
+      ...sessionOf({ flags, env: setup.env }),
+    }),
   );
   const leave = (name: string): Command => ({
     name,
@@ -45,11 +56,15 @@ export async function lineSession(
   const commands = new CommandTable(conversation, { own: { general: [leave("quit"), leave("exit")] } });
 
   function show(event: ConversationEvent): void {
+    // A job may end while the prompt is shown.
+    if (event.type === "notice" && event.job && !conversation.status.busy) stdout("\n");
     view.show(event);
     // The history is not printed again, but what was noticed while the session opened is.
     if (event.type === "opened") openingNotices(event.past).forEach(view.show);
+    if (event.type === "status" && conversation.status.busy) woken.abort();
     if (event.type !== "done") return;
     if (event.error) complain(event.error);
+    if (event.offer) view.line(offerLine(event.offer));
     // A person has seen how each turn went. A script that pipes turns in has only the exit code.
     if (input.isTerminal || event.status === "ok") return;
     exitCode = EXIT[event.status];
@@ -67,6 +82,12 @@ export async function lineSession(
     opening = {};
   }
 
+  function awaitLine(): Promise<string | undefined> {
+    woken = new AbortController();
+    if (conversation.status.busy) woken.abort();
+    return nextLine(input, woken.signal, () => leavingWords(conversation.jobs.list())?.en);
+  }
+
   stdout(printable(`cst-ptc in ${setup.folders.workspace}\n${connection.model}, ${guardStatus(setup)}.\n${HINT}\n`));
   conversation.subscribe(show);
   for (const name of ["SIGTERM", "SIGHUP"]) process.on(name, () => process.exit(EXIT.interrupted));
@@ -76,33 +97,39 @@ export async function lineSession(
     return atOnce;
   };
 
-  for (let line = prompt || (await nextLine(input)); line !== undefined; line = await nextLine(input)) {
+  for (let line = prompt || (await awaitLine()); line !== undefined; line = await awaitLine()) {
     input.onInterrupt = () => {
       input.onInterrupt = () => process.exit(EXIT.interrupted);
       for (const { text } of conversation.cancel()) view.line(`Not sent: ${text}`);
     };
-    await take(line);
+    if (line) await take(line);
     await conversation.idle();
     if (leaving) break;
   }
+  const ending = leavingWords(conversation.jobs.list());
+  if (ending) view.line(ending.en);
   return exitCode;
 }
 
-/** Undefined when the user leaves. */
-async function nextLine(input: LineInput): Promise<string | undefined> {
+/** Undefined when the user leaves, and empty when `woken` aborts first. `warning` says what leaving would end. */
+async function nextLine(
+  input: LineInput,
+  woken: AbortSignal,
+  warning: () => string | undefined,
+): Promise<string | undefined> {
   let warned = !input.isTerminal;
   input.onInterrupt = () => {
     if (!input.discardDraft()) {
       if (warned) process.exit(EXIT.interrupted);
-      stdout("\nPress Ctrl+C again to leave.\n");
+      stdout(`\n${["Press Ctrl+C again to leave.", warning()].filter(Boolean).join(" ")}\n`);
       warned = true;
     }
     input.showPrompt();
   };
   stdout("\n");
   for (;;) {
-    const line = (await input.next("> "))?.trim();
-    if (line !== "") return line;
+    const line = (await input.next("> ", woken).catch(() => ""))?.trim();
+    if (line !== "" || woken.aborted) return line;
   }
 }
 

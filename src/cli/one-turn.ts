@@ -1,6 +1,7 @@
 // What `--headless` and `run` share: a conversation that runs one turn, with nobody to ask.
 import type { DoneEvent, Emit } from "#agent/events.ts";
 import type { Conversation, ConversationEvent, ConversationOptions } from "#conversation/conversation.ts";
+import { endedWords } from "#conversation/job-actions.ts";
 import { openConversation } from "#conversation/open-conversation.ts";
 import type { Platform } from "#conversation/platform.ts";
 import { closeOnExit, complain, interruption } from "./process.ts";
@@ -24,5 +25,7 @@ export async function oneTurn(platform: Platform, { emit, start, ...options }: O
   start(conversation);
   const done = await promise;
   if (done.error) complain(done.error);
+  const ended = endedWords(conversation.jobs.list());
+  if (ended) complain(ended.en);
   return done;
 }

@@ -42,3 +42,8 @@ function inChinese(answer: Answer): string {
   if (answer.sandbox === false) return `在沙箱之外运行 \`${answer.command}\``;
   return `${answer.network ? "联网" : ""}运行 \`${answer.command}\``;
 }
+
+export const YOLO_QUESTION: Words = {
+  en: "Turn on yolo? Commands then run unasked, with no OS sandbox. Rules still hold.",
+  zh: "开启 yolo 吗？命令将不经询问、不进沙箱直接运行。规则仍然有效。",
+};

@@ -4,7 +4,7 @@
 import type { AnswerSchema } from "#agent/context/answer-schema.ts";
 import type { ContextBreakdown } from "#agent/context/breakdown.ts";
 import type { Approver } from "#agent/dispatch/approver.ts";
-import type { AgentEvent } from "#agent/events.ts";
+import type { AgentEvent, DoneEvent } from "#agent/events.ts";
 import type { Shown } from "#agent/shown-diffs.ts";
 import type { ExtensionActions } from "#extensions/actions.ts";
 import type { Todo } from "#guards/guard.ts";
@@ -18,6 +18,7 @@ import type { Resume, SessionSummary } from "#log/stored-sessions.ts";
 import type { UsageSum } from "#log/usage.ts";
 import type { Protocol } from "#model/protocols/protocol.ts";
 import type { Effort } from "#model/providers/provider.ts";
+import type { JobSummary } from "#system/process/background-jobs.ts";
 import type { SandboxKind } from "#system/process/confinement.ts";
 import type { SandboxServer } from "#system/process/connections.ts";
 import type { FileEdit } from "#system/undo/file-edits.ts";
@@ -37,6 +38,8 @@ export interface ConversationOptions {
   kind?: "chat" | "run";
   /** Waiting messages run even after a failed turn, since nobody may be there to restart them. */
   unattended?: boolean;
+  /** A script sends the messages, so the end of a job starts no turn between them. */
+  scripted?: boolean;
   /** For a command that runs one turn and ends: hears every event, and no history. Waiting messages stay in the log. */
   oneTurn?(event: ConversationEvent): void;
 }
@@ -84,6 +87,12 @@ export interface Status {
   sandbox: SandboxKind | "none" | undefined;
   /** The ports that sandboxed commands listen on. Absent when there are none. */
   servers?: SandboxServer[];
+  /** The background jobs that run. Absent when there are none. */
+  jobs?: JobSummary[];
+  /** A command that a program has been waiting for, which can be sent to the background. */
+  slowCommand?: string;
+  /** What the last turn offers. The command of this name accepts it. */
+  offer?: DoneEvent["offer"];
   /** 1,000,000 stands for no limit. */
   maxSteps: number;
   context: { used: number; window?: number };
@@ -107,6 +116,8 @@ export interface Conversation {
   runProgram(draft: Draft, onBegin?: () => void): void;
   /** Reaches the model at its next step. With no turn running, it starts one. */
   steer(text: string): void;
+  /** Between turns. Makes ready to go on, or to build the last answer's plan, and gives the message to send next. */
+  accept(offer: NonNullable<DoneEvent["offer"]>): Draft;
   /** Stops whatever is running. Gives back the messages that were waiting, so that none is lost. */
   cancel(): Draft[];
   /** Resolves once nothing runs. */
@@ -119,6 +130,7 @@ export interface Conversation {
   readonly history: HistoryActions;
   readonly goal: GoalActions;
   readonly guards: GuardActions;
+  readonly jobs: JobActions;
   // A browser has none of these. On a computer the type is `Required<Conversation>`.
   readonly sessions?: SessionActions;
   readonly model?: ModelActions;
@@ -188,6 +200,16 @@ export interface GoalActions {
   pause(paused?: boolean): void;
   /** Between turns. Leaves the session with no goal. */
   clear(): void;
+}
+
+export interface JobActions {
+  /** Background jobs, also those that have ended, and the terminal sessions that run. */
+  list(): JobSummary[];
+  /** The end of what a job has printed. */
+  output(id: string): string;
+  stop(id: string): Promise<void>;
+  /** Makes jobs of the commands that the model's program waits for, and gives their ids. */
+  moveToBackground(): string[];
 }
 
 export interface GuardActions {

@@ -92,7 +92,7 @@ export class EventRecorder {
         break;
       case "notice":
         // Other notices are about this process, and would pile up with every start.
-        if (this.#inTurn || this.#inProgram) this.#write(event);
+        if (this.#inTurn || this.#inProgram || event.job) this.#write(event);
         break;
       case "compaction":
       case "subagent":
@@ -104,8 +104,11 @@ export class EventRecorder {
         this.#write({ ...event, check: check?.detail ? { ...check, detail: bounded(check.detail) } : check });
         break;
       }
-      // These are logged where they arise.
+      // A turn that the end of a job starts has no message.
       case "request":
+        if (!event.purpose) this.#inTurn = true;
+        break;
+      // These are logged where they arise.
       case "goal":
       case "todos":
       case "usage":

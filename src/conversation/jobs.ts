@@ -4,6 +4,7 @@ import type { DoneEvent } from "#agent/events.ts";
 import { hinted } from "#text/error-codes.ts";
 import type { Draft } from "./conversation.ts";
 import { listed, tellPlanMode } from "./model-notes.ts";
+import { planSteps } from "./offers.ts";
 import { userEvent } from "./replay.ts";
 import type { ConversationState } from "./state.ts";
 import type { Job } from "./turn-queue.ts";
@@ -11,7 +12,7 @@ import type { Job } from "./turn-queue.ts";
 /** Never rejects. False when it failed. */
 export async function runJob(
   state: ConversationState,
-  { kind, draft, onBegin }: Job,
+  { kind, draft, onBegin, woken }: Job,
   signal: AbortSignal,
 ): Promise<boolean> {
   const { current } = state;
@@ -19,13 +20,14 @@ export async function runJob(
     onBegin?.();
     state.logOutsideUndos();
     state.inTurn = true;
-    if (kind === "message" || kind === "steer") state.emit(userEvent(draft));
+    state.offer = undefined;
+    if (!woken && (kind === "message" || kind === "steer")) state.emit(userEvent(draft));
     const { session } = current;
     state.logModes();
     if (state.platform.policies.hasChanged?.(state.settings))
       state.revise(await state.withPresets(state.settings.presets));
     if (kind !== "command")
-      return (await (kind === "program" ? runProgram : converse)(state, draft, signal)).status === "ok";
+      return (await (kind === "program" ? runProgram : converse)(state, { ...draft, woken }, signal)).status === "ok";
     await session.runCommand(draft.text, signal);
     return true;
   } catch (error) {
@@ -42,7 +44,11 @@ export async function runJob(
 }
 
 /** Before each step, the model is told what the user has said and done since the last. */
-async function converse(state: ConversationState, draft: Draft, signal: AbortSignal): Promise<DoneEvent> {
+async function converse(
+  state: ConversationState,
+  draft: Draft & Pick<Job, "woken">,
+  signal: AbortSignal,
+): Promise<DoneEvent> {
   const { session } = state.current;
   const { log } = session;
   const model = await state.platform.models.connect(state.settings.tuning);
@@ -56,7 +62,10 @@ async function converse(state: ConversationState, draft: Draft, signal: AbortSig
     }
   };
   tellPlanMode(log, state.planning);
-  return session.turn({ ...draft, signal, beforeStep }, model);
+  const todos = draft.woken ? session.plan.todos : state.nextTodos;
+  state.nextTodos = undefined;
+  const isPlan = (answer: string): boolean => state.planning && !draft.answerSchema && planSteps(answer).length > 0;
+  return session.turn({ ...draft, todos, isPlan, signal, beforeStep }, model);
 }
 
 async function runProgram(

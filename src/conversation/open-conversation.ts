@@ -1,6 +1,8 @@
 import type { Conversation, ConversationOptions, WorkspaceActions } from "./conversation.ts";
 import { historyActions, sessionActions } from "./history-actions.ts";
+import { jobActions } from "./job-actions.ts";
 import { runJob } from "./jobs.ts";
+import { acceptOffer } from "./offers.ts";
 import type { Platform } from "./platform.ts";
 import { configActions, goalActions, guardActions, modelActions } from "./setting-actions.ts";
 import { asTyped, ConversationState } from "./state.ts";
@@ -30,6 +32,7 @@ export async function openConversation(platform: Platform, options: Conversation
     send: (draft, onBegin) => queue.add({ kind: "message", draft, onBegin }),
     runProgram: (draft, onBegin) => queue.add({ kind: "program", draft, onBegin }),
     steer: (text) => queue.add({ kind: "steer", draft: { text } }),
+    accept: (offer) => acceptOffer(state, offer),
     cancel: () => queue.cancel().map(asTyped),
     idle: () => queue.idle(),
     stop() {
@@ -41,6 +44,7 @@ export async function openConversation(platform: Platform, options: Conversation
     history: historyActions(state),
     goal: goalActions(state),
     guards: guardActions(state),
+    jobs: jobActions(state),
     sessions: sessionActions(state),
     model: modelActions(state),
     config: configActions(state),

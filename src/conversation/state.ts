@@ -8,6 +8,7 @@ import type { UndoEntry } from "#log/entry.ts";
 import { windowInUse } from "#model/providers/presets.ts";
 import type { ConversationEvent, ConversationOptions, Draft, Status } from "./conversation.ts";
 import { CurrentSession } from "./current-session.ts";
+import { endedWords, jobsOf } from "./job-actions.ts";
 import { listed } from "./model-notes.ts";
 import type { Platform, SessionSettings, StoredLog } from "./platform.ts";
 import { stepLimit } from "./session/options.ts";
@@ -16,6 +17,8 @@ import { type Job, TurnQueue } from "./turn-queue.ts";
 
 /** Long enough for the first frame to be drawn, since looking for the sandbox runs a process and waits for it. */
 const SANDBOX_DELAY_MS = 150;
+/** A model that starts a job each time it is woken would otherwise never stop. */
+const MOST_WAKES = 100;
 /** The status differs after these. */
 const STATUS_EVENTS = new Set(["request", "usage", "goal", "todos", "compaction", "done", "undo", "redo", "servers"]);
 
@@ -32,6 +35,12 @@ export class ConversationState {
   inTurn = false;
   /** Waiting jobs now stay in the log, so that they come back when the session is resumed. */
   closing = false;
+  /** What the last turn offered, until something else runs. */
+  offer: Status["offer"];
+  /** The todos that the next turn begins with. */
+  nextTodos: Status["todos"] | undefined;
+  /** The turns that jobs have started since the user last sent a message. */
+  #wakes = 0;
   #closed = false;
   #status: Status | undefined;
   #sandbox: Status["sandbox"];
@@ -50,7 +59,7 @@ export class ConversationState {
       if (!this.closing && this.current.logWaiting(this.queue.waiting)) void this.save();
       this.changed();
     };
-    this.queue = new TurnQueue({ run, onChange, unattended: options.unattended });
+    this.queue = new TurnQueue({ run, onChange, due: () => this.#wakeUp(), unattended: options.unattended });
     this.current = this.newSession();
     if (!options.oneTurn) this.#findSandbox();
   }
@@ -64,6 +73,8 @@ export class ConversationState {
     if (this.#closed) return;
     this.current.recorder.take(event);
     if (event.type === "servers") this.#servers = event.servers.length > 0 ? event.servers : undefined;
+    if (event.type === "done") this.offer = event.offer;
+    if (event.type === "user") this.#wakes = 0;
     const changesStatus = STATUS_EVENTS.has(event.type);
     if (changesStatus) this.#status = undefined;
     for (const listener of this.listeners) listener(event);
@@ -147,7 +158,14 @@ export class ConversationState {
     const { approver, kind = "chat" } = this.options;
     const emit = (event: ConversationEvent): void => this.emit(event);
     const steers = (): string[] => this.queue.steers;
-    return new CurrentSession(this.platform, { settings, planning, away, kind, approver, emit, steers }, stored);
+    const wakes = (): boolean => this.#canWake();
+    const onJobs = (): void => {
+      const turn = this.queue.busy || this.queue.waiting.length > 0 ? undefined : this.#wakeUp();
+      if (turn) this.queue.add(turn);
+      this.changed();
+    };
+    const options = { settings, planning, away, kind, approver, emit, steers, wakes, onJobs };
+    return new CurrentSession(this.platform, options, stored);
   }
 
   /** Leaves this session for the stored one with this full id, or for a new one. `given` modes come before its own. */
@@ -157,8 +175,10 @@ export class ConversationState {
     const settings = await this.#settingsFor(stored);
     const current = this.newSession(stored, settings);
     this.current.logWaiting(left);
-    this.current.close();
+    const ended = this.#closeCurrent();
     this.current = current;
+    this.offer = undefined;
+    if (ended) current.addOpeningNotice(ended);
     const mode = this.#restoreModes(given, settings);
     const waiting = this.options.oneTurn ? [] : current.restoreWaiting();
     this.queue.restore(waiting, left);
@@ -181,8 +201,29 @@ export class ConversationState {
     this.#closed = true;
     this.closing = true;
     this.queue.cancel();
-    this.current.close();
+    this.#closeCurrent();
     this.platform.close?.();
+  }
+
+  /** Gives a sentence on the jobs that end with it, if any. The model reads it when the session is resumed. */
+  #closeCurrent(): string | undefined {
+    const ended = endedWords(jobsOf(this.current))?.en;
+    if (ended) this.tell(ended);
+    this.current.close();
+    return ended;
+  }
+
+  #canWake(): boolean {
+    const { approver, oneTurn, scripted } = this.options;
+    return approver !== undefined && !oneTurn && !scripted && !this.away && !this.closing && this.#wakes < MOST_WAKES;
+  }
+
+  /** The turn in which the model hears that a job has ended, if one is due. */
+  #wakeUp(): Job | undefined {
+    const [ended] = this.current.opened?.jobs.news ?? [];
+    if (!ended || !this.#canWake()) return undefined;
+    this.#wakes++;
+    return { kind: "message", woken: true, draft: { text: `After the job ${ended.command}` } };
   }
 
   /** As on the command line, presets named by a flag come before those of a stored session. */
@@ -226,6 +267,7 @@ export class ConversationState {
     const { current, queue, platform } = this;
     const { provider, model, effort, contextWindow, serverWindow } = platform.models.current();
     const { guards, tuning, presets, scopes } = this.settings;
+    const jobs = current.opened?.jobs.running.map(({ id, command }) => ({ id, command }));
     const unconfined = platform.commands && guards.mode === "yolo" && !this.planning && !sandboxRequiredBy(scopes);
     return {
       id: current.id,
@@ -242,6 +284,9 @@ export class ConversationState {
       approval: guards.mode,
       sandbox: unconfined ? "none" : this.#sandbox,
       servers: this.#servers,
+      jobs: jobs?.length ? jobs : undefined,
+      slowCommand: current.opened?.jobs.slowCommand,
+      offer: queue.busy || (this.offer === "build" && !this.planning) ? undefined : this.offer,
       maxSteps: stepLimit({ settings: this.settings, approver: this.options.approver, away: this.away }),
       context: {
         used: current.opened?.context.used() ?? 0,

@@ -7,12 +7,16 @@ export interface Job {
   draft: Draft;
   /** Called just before its first event. */
   onBegin?(): void;
+  /** The user did not send it: a background job has ended. It never waits in the queue. */
+  woken?: boolean;
 }
 
 interface QueueParts {
   /** Never rejects. False when the job failed, so that the rest go on waiting. */
   run(job: Job, signal: AbortSignal): Promise<boolean>;
   onChange(): void;
+  /** What to run when a turn has ended well, and nothing waits. */
+  due?(): Job | undefined;
   /** The rest go on after a failure too. */
   unattended?: boolean;
 }
@@ -104,10 +108,11 @@ export class TurnQueue {
 
   /** A steering message that came after the turn's last request becomes the next turn. */
   #end(goOn: boolean): void {
+    const cancelled = this.#running?.signal.aborted;
     this.#running = undefined;
     this.#taken = [];
     this.#jobs = this.waiting.map((job) => (isSteer(job) ? Object.assign(job, { kind: "message" }) : job));
-    const next = goOn ? this.#jobs.shift() : undefined;
+    const next = goOn ? (this.#jobs.shift() ?? (cancelled ? undefined : this.#parts.due?.())) : undefined;
     this.#stalled = !goOn && this.#jobs.length > 0;
     if (next) this.#start(next);
     else for (const resolve of this.#onIdle.splice(0)) resolve();

@@ -36,8 +36,8 @@ export class Plan {
     return this.#todos;
   }
 
-  beginTurn(): void {
-    this.setTodos([]);
+  beginTurn(todos: readonly Todo[] = []): void {
+    this.setTodos(todos);
     this.#usersCheck = this.#goal?.checkBy === "user" && !this.#goal.proven ? this.#goal.check : undefined;
   }
 

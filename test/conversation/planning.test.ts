@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { planSteps } from "#conversation/offers.ts";
 import { summaryOf } from "#conversation/transcript/wording.ts";
 import { talking } from "./talking.ts";
 
@@ -55,3 +56,43 @@ test("the end of a turn names a replaced check and its replacement", async () =>
   await t.say("go");
   expect(summaryOf(t.all("done")[0]).at(-1)).toEndWith("replaced `false`, which had not passed, with `true`.");
 });
+
+test("a plan is offered, and building it leaves Plan with its steps as the todos", async () => {
+  const write = { code: `await tools.write_file({ path: "made", content: "x" })` };
+  const t = await talking([{ text: "It is in a.js." }, { text: "Plan:\n1. Add it\n2. Test it" }, write]);
+  t.talk.guards.setPlanning(true);
+  await t.say("where?");
+  expect(t.talk.status.offer).toBeUndefined();
+  expect(() => t.talk.accept("build")).toThrow("lists no steps");
+  await t.say("plan");
+  expect(t.talk.status.offer).toBe("build");
+  await t.say(t.talk.accept("build").text);
+  expect(t.talk.status).toMatchObject({
+    planning: false,
+    offer: undefined,
+    todos: [
+      { content: "Add it", status: "in_progress" },
+      { content: "Test it", status: "pending" },
+    ],
+  });
+  expect(existsSync(join(t.p.root, "made"))).toBe(true);
+});
+
+test("a turn that reaches its limit offers to go on, with its todos", async () => {
+  const goal = { code: `await tools.create_goal({ objective: "g", todos: ["a"] })` };
+  const t = await talking([goal], { flags: { "max-steps": "1" } });
+  await t.say("go");
+  expect(t.talk.status.offer).toBe("continue");
+  await t.say(t.talk.accept("continue").text);
+  expect([t.all("done")[1].status, t.talk.status.todos.length]).toEqual(["ok", 1]);
+});
+
+test.each([
+  [
+    "Findings:\n1. x\n2. y\n3. z\n\n## Steps\r\n\r\n1. **A**: one\r\n   - detail\r\n   1. inner\r\n2) B",
+    ["A: one", "B"],
+  ],
+  ["### Step 1: A\n1. inner\n```\n### 9. code\n```\n### Step 2 - B", ["A", "B"]],
+  ["The plan:\n- A\n- [ ] B\n\nRisks:\n- C", ["A", "B"]],
+  ["It is used in:\n- a.js\n- b.js", []],
+])("the steps of %j", (answer, steps) => expect(planSteps(answer)).toEqual(steps));

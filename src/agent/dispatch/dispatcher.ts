@@ -276,7 +276,7 @@ export class Dispatcher {
     );
   }
 
-  #context(call: Call, judgement: Judgement, connections?: CallConnections): ToolContext {
+  #context(call: GuardedCall, judgement: Judgement, connections?: CallConnections): ToolContext {
     const { guarding, approver, services } = this.#dispatchContext;
     const { notice, show } = this.#observer;
     const signal = this.#signal;
@@ -288,6 +288,7 @@ export class Dispatcher {
     };
     return {
       ...services,
+      jobs: call.checkBy ? undefined : services.jobs,
       signal,
       notice,
       progress: this.#progress.write,

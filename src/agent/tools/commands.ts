@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { effectOfRun, lineOrArgv } from "#guards/calls/argv.ts";
 import { codeOf } from "#guards/errors.ts";
+import { BackgroundJob } from "#system/process/background-jobs.ts";
 import type { Command, CommandResult } from "#system/process/shell.ts";
 import { startFailure } from "#system/process/shell.ts";
 import { defineTool, serviceOf, type ToolContext } from "./tool.ts";
@@ -27,20 +28,68 @@ const commandResult = z
     stderr: z.string(),
     timedOut: z.boolean(),
     truncated: z.boolean().optional(),
+    job: z.string().optional(),
   })
   .meta({ id: "CommandResult" });
 
+type Result = z.infer<typeof commandResult>;
+
+const background = z.boolean().optional();
+/** The exit code of a command that goes on as a job. */
+const STILL_RUNNING = -1;
+const NO_JOBS = "No job can be started here. Leave background out, or use terminal_session.";
+
+/** Leaves `withReruns`, since a job is never run again. */
+class BecameJob extends Error {
+  constructor(readonly job: BackgroundJob) {
+    super();
+  }
+}
+
+function exitCodeOf({ exitCode, job }: Result): number | undefined {
+  return job ? undefined : exitCode;
+}
+
 async function execute(
   run: Command["run"],
-  { cwd = ".", timeout }: { cwd?: string; timeout?: number },
+  { cwd = ".", timeout, background = false }: { cwd?: string; timeout?: number; background?: boolean },
   context: ToolContext,
-): Promise<CommandResult> {
+): Promise<Result> {
   const shell = serviceOf(context, "shell");
-  const { workspace, signal, progress } = context;
+  const { workspace, signal, progress, jobs } = context;
+  if (background && !jobs) throw new Error(NO_JOBS);
   const command = { run, cwd: workspace.absolute(cwd), timeoutSeconds: timeout, signal, onOutput: progress };
-  const outcome = await context.withReruns((confinement) => shell.run({ ...command, confinement }));
-  const { exitCode, stdout, stderr, timedOut, truncated } = outcome;
-  return { exitCode, stdout, stderr, timedOut, ...(truncated && { truncated }) };
+  try {
+    const { exitCode, stdout, stderr, timedOut, truncated } = await context.withReruns(async (confinement) => {
+      const confined = { ...command, confinement };
+      const outcome = await (jobs ? jobs.run(shell, confined, background) : shell.run(confined));
+      if (outcome instanceof BackgroundJob) throw new BecameJob(outcome);
+      return outcome;
+    });
+    return { exitCode, stdout, stderr, timedOut, ...(truncated && { truncated }) };
+  } catch (error) {
+    if (!(error instanceof BecameJob)) throw error;
+    const { job } = error;
+    // A mark records what it wrote last, so that an undo straight after its end covers that too.
+    void job.wait(new AbortController().signal).then(() => workspace.journal.mark());
+    context.notice(jobNotice(job.id, background, context));
+    return { exitCode: STILL_RUNNING, stdout: job.read().output, stderr: "", timedOut: false, job: job.id };
+  }
+}
+
+function jobNotice(id: string, asked: boolean, { jobs, confinement }: ToolContext): string {
+  return [
+    asked ? `Job ${id} is running.` : `The user sent the command to the background, where it runs as job ${id}.`,
+    jobs?.wakes
+      ? "You will be told when it ends, even after your answer."
+      : "You will be told when it ends, but nothing wakes you once you have answered.",
+    `terminal_session with session_id "${id}" waits for it (exec) or ends it (close).`,
+    confinement
+      ? ""
+      : "With no OS sandbox, undo covers only what it writes while a call runs a command or waits for it.",
+  ]
+    .join(" ")
+    .trim();
 }
 
 export const runShell = defineTool({
@@ -49,11 +98,11 @@ export const runShell = defineTool({
   sets: ["minimal"],
   mistakenFor: "bash sh shell exec execsync execute executecommand run spawn spawnsync command $",
   manual:
-    "No stdin and no model keys. At a time-out (exit code 124) or a cancel, the whole process group dies. Past 8 million characters, each stream keeps its start and its end, and the result has `truncated: true`. A job left in the background ends with the session.",
-  description: "No stdin. A failing command does not throw. timeout in seconds (120).",
-  input: z.strictObject({ command: commandText.min(1), ...launchArguments }),
+    "No stdin and no model keys. At a time-out (exit code 124) or a cancel, the whole process group dies. Past 8 million characters, each stream keeps its start and its end, and the result has `truncated: true`. With `background: true` it starts a [job](jobs.md), and returns at once. What is left running ends with the session.",
+  description: "No stdin. A failing command does not throw. timeout in seconds (120). background: told when it ends.",
+  input: z.strictObject({ command: commandText.min(1), ...launchArguments, background }),
   output: commandResult,
-  exitCode: ({ exitCode }) => exitCode,
+  exitCode: exitCodeOf,
   effects: ({ command, cwd, network }) => [{ kind: "command", line: command, cwd, network }],
   run: ({ command, ...launch }, context) => execute(command, launch, context),
 });
@@ -73,9 +122,14 @@ export const runCommand = defineTool({
   manual:
     "Like `run_shell`, for one program and its arguments with no shell in between. A `command` with a pipe, a glob or a variable goes to the shell; `args` never expand.",
   description: "args stay literal.",
-  input: z.strictObject({ command: commandText.min(1), args: z.array(commandText).optional(), ...launchArguments }),
+  input: z.strictObject({
+    command: commandText.min(1),
+    args: z.array(commandText).optional(),
+    ...launchArguments,
+    background,
+  }),
   output: commandResult,
-  exitCode: ({ exitCode }) => exitCode,
+  exitCode: exitCodeOf,
   effects: ({ command, args, cwd, network }) => [effectOfRun(lineOrArgv(command, args), cwd, network)],
   async run({ command, args, ...launch }, context) {
     const argv = lineOrArgv(command, args);

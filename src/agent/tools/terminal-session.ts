@@ -5,6 +5,7 @@ import { limitedProgress } from "#system/process/output-text.ts";
 import type { Command } from "#system/process/shell.ts";
 import type { Terminal, TerminalOutput } from "#system/process/terminals.ts";
 import { commandText, launchArguments } from "./commands.ts";
+import { useJob } from "./job-session.ts";
 import { defineTool, serviceOf, type ToolContext } from "./tool.ts";
 
 const size = z.int().min(1).max(1000).optional();
@@ -53,11 +54,16 @@ export const terminalSession = defineTool({
   effectsNow(request, services) {
     const effects = launchEffects(request);
     if (request.action !== "exec" || !request.session_id || !request.input) return effects;
+    if (services.jobs?.find(request.session_id))
+      throw new Error("A job has no stdin. Start a terminal session to type into.");
     return typingEffects(serviceOf(services, "terminals").get(request.session_id), request.input);
   },
   async run(request, context): Promise<Reply> {
     const terminals = serviceOf(context, "terminals");
-    if (request.action === "list") return { sessions: terminals.list().map(summary) };
+    const jobs = (context.jobs?.running ?? []).map(({ id, command }) => ({ session_id: id, command }));
+    if (request.action === "list") return { sessions: [...terminals.list().map(summary), ...jobs] };
+    const job = context.jobs?.find(request.session_id ?? "");
+    if (job) return useJob(job, request, context);
     const terminal = request.session_id ? terminals.get(request.session_id) : undefined;
     if (!terminal) return start(request, context);
     switch (request.action) {

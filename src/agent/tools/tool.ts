@@ -5,6 +5,7 @@ import type { Goal, Plan } from "#log/plan.ts";
 import type { Image } from "#system/files/image.ts";
 import type { Workspace } from "#system/files/workspace.ts";
 import type { Web } from "#system/network/web.ts";
+import type { BackgroundJobs } from "#system/process/background-jobs.ts";
 import type { Confinement } from "#system/process/confinement.ts";
 import type { CommandOutcome, Shell } from "#system/process/shell.ts";
 import type { Terminals } from "#system/process/terminals.ts";
@@ -15,6 +16,8 @@ export interface Services {
   workspace: Workspace;
   shell?: Shell;
   terminals?: Terminals;
+  /** Absent in a subagent, and for the goal's check. */
+  jobs?: BackgroundJobs;
   web?: Web;
   plan: Plan;
   skills?: Skills;
@@ -78,7 +81,7 @@ export interface Tool<Input = unknown, Output = unknown> {
   /** For a tool whose effects depend on what earlier calls left running: these are judged, when the call's turn comes. */
   effectsNow?(args: Input, services: Services): Effect[];
   /** For a tool that runs its command to the end: how that ended. Rules can wait for a command to pass. */
-  exitCode?(result: Output): number;
+  exitCode?(result: Output): number | undefined;
   /** Throws an error whose message gives the model the cause and the cure. */
   run(args: Input, context: ToolContext): Output | Promise<Output>;
 }

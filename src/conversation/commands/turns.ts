@@ -1,6 +1,7 @@
 // The goal, and what is said to the model.
 import { UNLIMITED_STEPS } from "../session/options.ts";
 import { type Command, type CommandContext, type Outcome, unquoted, WrongArguments, wholeNumber } from "./command.ts";
+import { JOBS } from "./jobs.ts";
 import { goalRows } from "./status.ts";
 
 const GOAL_ACTIONS = ["pause", "resume", "clear"] as const;
@@ -65,6 +66,17 @@ export const TURN_COMMANDS: readonly Command[] = [
       return { type: "send", draft: { text: rest }, text: conversation.status.busy ? queued : undefined };
     },
   },
+  {
+    name: "continue",
+    help: { en: "Go on from where the turn stopped", zh: "从回合停下的地方继续" },
+    run: (_rest, { conversation }) => ({ type: "send", draft: conversation.accept("continue") }),
+  },
+  {
+    name: "build",
+    help: { en: "Build the plan, with its steps as todos", zh: "按规划构建，步骤成为待办" },
+    run: (_rest, { conversation }) => ({ type: "send", draft: conversation.accept("build") }),
+  },
+  JOBS,
   {
     name: "retry",
     help: { en: "Drop the last reply and ask again", zh: "丢弃上一条回复并重问" },

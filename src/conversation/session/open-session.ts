@@ -1,4 +1,5 @@
 // Puts a session together from a platform's parts. What only programs need is loaded with the first of them.
+
 import { SessionContext } from "#agent/context/session-context.ts";
 import { SpendingTally } from "#agent/context/tally.ts";
 import type { AgentEvent, Emit } from "#agent/events.ts";
@@ -9,6 +10,7 @@ import { LOG_VERSION } from "#log/entry.ts";
 import { conceal, LogError, SessionLog } from "#log/log.ts";
 import { type Goal, Plan } from "#log/plan.ts";
 import { markTrusted, resume } from "#log/resume.ts";
+import { BackgroundJobs } from "#system/process/background-jobs.ts";
 import type { Platform, Runtime } from "../platform.ts";
 import { tellEnvironment } from "./environment-message.ts";
 import { type Revision, type SessionOptions, type SessionParts, stepLimit } from "./options.ts";
@@ -95,7 +97,13 @@ export function openSession(platform: Platform, given: SessionOptions): OpenSess
     await (await session.programs()).attach(mentioning.splice(0).join("\n"), bytes, signal);
   }
 
+  const jobs = new BackgroundJobs({
+    onChange: () => options.onJobs?.(),
+    notice: (text, job) => emit({ type: "notice", text, job }),
+    wakes: () => options.wakes?.() ?? false,
+  });
   const session: Session = new Session({
+    jobs,
     id: stored.id,
     log,
     plan,
@@ -116,7 +124,14 @@ export function openSession(platform: Platform, given: SessionOptions): OpenSess
       await stored.save?.();
     },
     async loadPrograms() {
-      loaded = await (await import("./programs.ts")).sessionPrograms({ platform, options, log, plan, newContext });
+      loaded = await (await import("./programs.ts")).sessionPrograms({
+        platform,
+        options,
+        log,
+        plan,
+        jobs,
+        newContext,
+      });
       return loaded.programs;
     },
   });

@@ -3,6 +3,7 @@ import type { Approver } from "#agent/dispatch/approver.ts";
 import type { Emit } from "#agent/events.ts";
 import type { SessionLog } from "#log/log.ts";
 import type { Plan } from "#log/plan.ts";
+import type { BackgroundJobs } from "#system/process/background-jobs.ts";
 import type { Platform, SessionSettings, StoredLog } from "../platform.ts";
 
 /** What can change while a session is open. */
@@ -24,6 +25,10 @@ export interface SessionOptions extends Revision {
   emit: Emit;
   /** The steering messages of the running turn, with those that still wait for its next step. */
   steers?(): readonly string[];
+  /** The session's background jobs differ. */
+  onJobs?(): void;
+  /** Whether the end of a job starts a turn. */
+  wakes?(): boolean;
 }
 
 /** The limit of a turn that nobody watches, and of a subagent, unless the user gives one. */
@@ -46,6 +51,7 @@ export interface SessionParts {
   options: SessionOptions;
   log: SessionLog;
   plan: Plan;
+  jobs: BackgroundJobs;
   /** The session's own, or a subagent's. All of them count against one token budget. */
   newContext(log: SessionLog, plan: Plan, emit: Emit): SessionContext;
 }

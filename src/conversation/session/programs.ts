@@ -16,7 +16,6 @@ import { Evidence } from "#guards/evidence.ts";
 import type { Entry } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
 import type { Workspace } from "#system/files/workspace.ts";
-import { SecretMask } from "#text/secret-mask.ts";
 import type { Runtime } from "../platform.ts";
 import type { SessionParts } from "./options.ts";
 import { scopesInForce } from "./scopes.ts";
@@ -33,7 +32,7 @@ export interface SessionPrograms extends Pick<Runtime, "takeEdits"> {
 }
 
 export async function sessionPrograms(parts: SessionParts): Promise<SessionPrograms> {
-  const { platform, options, log, plan } = parts;
+  const { platform, options, log, plan, jobs } = parts;
   const { extensions } = platform;
   const { stored, emit } = options;
   const notice = (text: string): void => emit({ type: "notice", text });
@@ -44,6 +43,7 @@ export async function sessionPrograms(parts: SessionParts): Promise<SessionProgr
     onServers: (servers) => emit({ type: "servers", servers }),
   });
   const { workspace } = runtime;
+  jobs.terminals = runtime.services?.terminals;
   logSeenFiles(workspace, log, stored.past);
   const names = (): string[] => toolNames(platform, options.settings.tuning);
 
@@ -117,8 +117,8 @@ export async function sessionPrograms(parts: SessionParts): Promise<SessionProgr
       prover: new Prover(plan, workspace, protectedFiles(runtime, guarding)),
       questions: new Scheduler(),
       secretsIn: runtime.commands?.secretsIn,
-      secrets: new SecretMask(),
-      services: Object.assign(servicesFor(names), { subagents }),
+      secrets: jobs.secrets,
+      services: Object.assign(servicesFor(names), { subagents, jobs }),
     },
     runner: runtime.newRunner(),
     checker: runtime.newChecker(sdk),

@@ -35,7 +35,7 @@ export class LocalShell implements Shell {
   async run(command: Command): Promise<CommandOutcome> {
     const { signal } = command;
     signal.throwIfAborted();
-    const started = await this.#settings.launcher.start(command, false, (launch) => {
+    const started = await this.#settings.launcher.start(command, command.job?.mayWrite ?? false, (launch) => {
       signal.throwIfAborted();
       return spawn(launch, command, this.#pipes.open());
     });
@@ -47,6 +47,7 @@ export class LocalShell implements Shell {
       if (!listening) return;
       collected.add(text);
       progress(text);
+      command.job?.onText(text);
     };
     const signalGroup = this.#groups.add(child.pid, child.exited);
     const drained = Promise.all([
@@ -55,6 +56,7 @@ export class LocalShell implements Shell {
       child.exited,
     ]);
 
+    command.job?.onStart();
     const ending = await firstEnding(child.exited, command.timeoutSeconds ?? this.#settings.timeoutSeconds, command);
     if (ending !== "exit") {
       signalGroup("SIGTERM");
@@ -128,11 +130,12 @@ function spawn({ argv, env, verbatim, channel }: Launch, command: Command, pipes
 type Ending = "exit" | "timeout" | "cancel";
 
 /** The time that the user takes over a question about a connection does not count. */
-function firstEnding(exited: Promise<number>, seconds: number, { signal, confinement }: Command): Promise<Ending> {
+function firstEnding(exited: Promise<number>, seconds: number, { signal, confinement, job }: Command): Promise<Ending> {
   const { promise, resolve } = Promise.withResolvers<Ending>();
   const cancel = (): void => resolve("cancel");
   const began = performance.now();
   const expire = (): void => {
+    if (job?.isUntimed()) return;
     const left = seconds * 1000 + (confinement?.connections?.askedMs ?? 0) - (performance.now() - began);
     if (left > 1) timer = setTimeout(expire, Math.max(left, RECHECK_MS));
     else resolve("timeout");

@@ -12,6 +12,16 @@ export interface Command {
   confinement?: Confinement;
   signal: AbortSignal;
   onOutput(text: string): void;
+  /** Present when the command may outlive the call that starts it. */
+  job?: {
+    /** Undo then follows it as it does a terminal session. */
+    mayWrite: boolean;
+    onStart(): void;
+    /** All of its output, of which `onOutput` gets only the start. */
+    onText(text: string): void;
+    /** Asked when its time is up. */
+    isUntimed(): boolean;
+  };
   /** When set, the command reads this process's stdin, and these get its output as it comes, unchanged. */
   streams?: { stdout(bytes: Uint8Array): void; stderr(bytes: Uint8Array): void };
 }

@@ -21,7 +21,7 @@ export interface CommandStart {
   watched: boolean;
   /** The sandbox keeps the workspace read-only for it. */
   readOnly: boolean;
-  /** A terminal session, which lives on after the call that starts it. */
+  /** A terminal session or a job, which may live on after the call that starts it. */
   terminal: boolean;
   /** The files that its processes now hold open for writing. Empty, at no cost, once they have all ended. */
   openFiles(): string[];

@@ -4,6 +4,7 @@ import type { DoneEvent } from "#agent/events.ts";
 import { asText } from "#conversation/commands/result.ts";
 import { CommandTable } from "#conversation/commands/table.ts";
 import type { Conversation, ConversationEvent, Draft } from "#conversation/conversation.ts";
+import { offerLine } from "#conversation/offers.ts";
 import { messageOf } from "#guards/errors.ts";
 import { type LocalStart, openLocalConversation } from "#platform/local/conversation.ts";
 import { printable } from "#text/printable.ts";
@@ -33,6 +34,7 @@ export class EditorSession {
   #prompts: Promise<unknown> = Promise.resolve();
   #cancelled = new AbortController();
   #done: DoneEvent | undefined;
+  #answering = false;
   #listening = false;
   #closed = false;
   #reported: { title: string; used: number; cost?: number; options?: string } = { title: "", used: 0 };
@@ -135,6 +137,7 @@ export class EditorSession {
     signal.addEventListener("abort", stop);
     this.listen();
     view.beginPrompt();
+    this.#answering = true;
     try {
       const message = await prepare();
       // A command such as /review starts a turn of its own.
@@ -146,6 +149,7 @@ export class EditorSession {
       throw error;
     } finally {
       signal.removeEventListener("abort", stop);
+      this.#answering = false;
       view.endPrompt();
       await outbox.flushed();
     }
@@ -166,6 +170,15 @@ export class EditorSession {
     if (event.type === "done") this.#done = event;
     if (event.type === "status") this.#reportStatus();
     else view.show(event);
+    if (event.type === "done" && event.offer) this.parts.outbox.say([offerLine(event.offer)]);
+    if (event.type === "status" && this.parts.conversation.status.busy && !this.#answering) this.#followWokenTurn();
+  }
+
+  /** A turn that the end of a job has started takes a prompt's place in the queue, so that a cancel stops it. */
+  #followWokenTurn(): void {
+    this.#answering = true;
+    const ended = (): Promise<undefined> => this.parts.conversation.idle().then(() => undefined);
+    this.#enqueue(ended, this.#cancelled.signal).catch(() => {});
   }
 
   #reportOptions(): void {

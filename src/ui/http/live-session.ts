@@ -28,9 +28,10 @@ export class LiveSession implements FeedSource {
     remote.listen((event) => this.#publish(event));
   }
 
-  /** No turn is running and no client is reading its events. */
+  /** No turn or job is running, and no client is reading its events. */
   get unused(): boolean {
-    return !this.conversation.status.busy && this.feed.readers.size === 0;
+    const { busy, jobs } = this.conversation.status;
+    return !busy && !jobs && this.feed.readers.size === 0;
   }
 
   snapshot(): RemoteEvent[] {

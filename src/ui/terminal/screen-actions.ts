@@ -1,9 +1,9 @@
 // What each of the screen's own keys does, and the palette that lists them beside the commands.
 import type { ScrollView } from "@earendil-works/pi-tui";
+import { YOLO_QUESTION } from "#conversation/approval-words.ts";
 import type { CommandListing } from "#conversation/commands/result.ts";
 import type { Conversation } from "#conversation/conversation.ts";
-import { messageOf } from "#guards/errors.ts";
-import { APPROVAL_MODES } from "#guards/mode.ts";
+import { lockedBy } from "#guards/policy/settings.ts";
 import type { Choice } from "./dialogs/picker.ts";
 import type { Display } from "./display.ts";
 import type { Composer } from "./editor/composer.ts";
@@ -24,6 +24,8 @@ interface Parts {
   transcript: TranscriptView;
   scroll: ScrollView;
   keymap: Keymap;
+  confirm(question: string): Promise<boolean>;
+  runCommand(line: string): Promise<void>;
   openPalette(): Promise<void>;
   editElsewhere(): Promise<void>;
 }
@@ -57,17 +59,17 @@ export function screenActions(parts: Parts): ScreenActions {
     }, TWICE_MS);
   }
 
-  /** A mode that the policy locks is passed over, with its reason shown. */
-  function cycleApproval(): void {
-    const now = APPROVAL_MODES.indexOf(conversation.status.approval);
-    for (const mode of [...APPROVAL_MODES.slice(now + 1), ...APPROVAL_MODES.slice(0, now)]) {
-      try {
-        conversation.guards.setApproval(mode);
-        return;
-      } catch (error) {
-        screen.note(messageOf(error), "bad");
-      }
+  /** From ask to auto, to Plan, to yolo if the user confirms it and no policy locks it, and back to ask. */
+  async function cycleMode(): Promise<void> {
+    const { guards, status } = conversation;
+    if (!status.planning) {
+      if (status.approval === "auto") guards.setPlanning(true);
+      else guards.setApproval(status.approval === "ask" ? "auto" : "ask");
+      return;
     }
+    const canYolo = status.approval !== "yolo" && !lockedBy(guards.scopes(), "approval");
+    guards.setApproval(canYolo && (await parts.confirm(look.say(YOLO_QUESTION))) ? "yolo" : "ask");
+    guards.setPlanning(false);
   }
 
   return {
@@ -75,7 +77,8 @@ export function screenActions(parts: Parts): ScreenActions {
     clear,
     exit: () => screen.quit(),
     toggle_mode: () => conversation.guards.setPlanning(!conversation.status.planning),
-    cycle_approval: cycleApproval,
+    cycle_approval: cycleMode,
+    background: () => conversation.status.busy && parts.runCommand("/jobs background"),
     palette: parts.openPalette,
     external_editor: parts.editElsewhere,
     toggle_output: () => transcript.toggleLast("output"),

@@ -2,6 +2,8 @@
 
 import { needsArgument } from "#conversation/commands/result.ts";
 import type { Conversation, ConversationEvent, Draft } from "#conversation/conversation.ts";
+import { leavingWords } from "#conversation/job-actions.ts";
+import { OFFERS, offerLine } from "#conversation/offers.ts";
 import { messageOf } from "#guards/errors.ts";
 import type { TerminalCommands } from "./commands/commands.ts";
 import { editorBorders } from "./editor/borders.ts";
@@ -28,6 +30,8 @@ export class SessionScreen implements Screen {
   readonly #actions: ScreenActions;
   #loaded: Promise<TerminalCommands> | undefined;
   #busySince: number | undefined;
+  /** Withdraws the question about the last turn's offer. */
+  #offering: AbortController | undefined;
 
   constructor(
     private readonly terminal: Terminal,
@@ -59,6 +63,8 @@ export class SessionScreen implements Screen {
     this.#actions = screenActions({
       ...{ conversation, look, screen: this },
       ...{ display, composer, transcript, scroll, keymap },
+      confirm: (question) => dialogs.confirm(question),
+      runCommand: (line) => this.#runCommand(line),
       openPalette: () => this.#openPalette(),
       editElsewhere: () => this.#editElsewhere(),
     });
@@ -121,7 +127,13 @@ export class SessionScreen implements Screen {
   }
 
   quit(): void {
-    this.#left.resolve();
+    const { dialogs, look } = this.terminal;
+    const ending = leavingWords(this.conversation.jobs.list());
+    if (!ending) this.#left.resolve();
+    else {
+      const question = `${look.say(ending)} ${look.say({ en: "Leave?", zh: "退出吗？" })}`;
+      void dialogs.confirm(question).then((yes) => yes && this.#left.resolve());
+    }
   }
 
   #show(event: ConversationEvent): void {
@@ -129,6 +141,7 @@ export class SessionScreen implements Screen {
     this.#transcript.show(event);
     if (event.type === "opened") tui.scrollToBottom();
     if (event.type === "status") this.#noteBusy(this.conversation.status.busy);
+    if (event.type === "status") void this.#offer();
     if (event.type === "done" && event.status !== "interrupted") this.#announceLongTurn();
     tui.requestRender();
   }
@@ -136,6 +149,26 @@ export class SessionScreen implements Screen {
   #noteBusy(busy: boolean): void {
     this.#busySince = busy ? (this.#busySince ?? performance.now()) : undefined;
     if (!busy) this.#transcript.rest();
+  }
+
+  /** Asks once about what the last turn offers. Words in place of a choice are sent as a message. */
+  async #offer(): Promise<void> {
+    const { offer } = this.conversation.status;
+    if (!offer) {
+      this.#offering?.abort();
+      this.#offering = undefined;
+    }
+    if (!offer || this.#offering) return;
+    this.#offering = new AbortController();
+    // A dialog would take the keys from someone who is writing.
+    if (this.#composer.text) return this.note(offerLine(offer));
+    const { dialogs, look } = this.terminal;
+    const { question, yes, no } = OFFERS[offer];
+    const choices = [look.say(yes), look.say(no)];
+    const answer = await dialogs.approver.answer(look.say(question), choices, this.#offering.signal).catch(() => "");
+    if (answer === look.say(yes)) await this.#runCommand(`/${offer}`);
+    else if (answer && answer !== look.say(no)) this.#submit(answer, answer);
+    else if (this.conversation.status.offer) this.note(offerLine(offer));
   }
 
   #announceLongTurn(): void {

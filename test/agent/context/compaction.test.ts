@@ -163,3 +163,18 @@ test("a wrong image setting stops the start", async () => {
   const ran = await product({ "../config/settings.json": '{"compact_images":"burn"}' }).agent([]);
   expect([ran.code, ran.stderr]).toEqual([2, expect.stringContaining("keep, describe, omit")]);
 });
+
+test("the turn's steering messages outlive every compaction, and an earlier turn's goal is not the present one", async () => {
+  const r = rig({ window: 20_000 });
+  r.plan.setUsersGoal("Count herons");
+  r.log.append({ type: "done", status: "ok" });
+  r.fill(1);
+  for (const text of ["Not the pond.", "Nor the lake."]) {
+    r.log.append({ type: "user", from: "host", steering: true, text });
+    for (let n = 0; n < 17; n++) r.step("x".repeat(4000));
+    await r.prepare();
+  }
+  const [summary, ...said] = r.log.messages.filter(({ type }) => type === "user").map(({ text }) => text);
+  expect(said).toEqual(["The request.", "Not the pond.", "Nor the lake."]);
+  expect(summary).toMatch(/From an earlier turn.*Count herons/);
+});

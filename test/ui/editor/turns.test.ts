@@ -203,3 +203,17 @@ test("the usage update has the session's cost, when the price is known", async (
   expect(amount).toBeGreaterThan(0);
   expect(s.updates("usage_update").at(-1).cost).toEqual({ amount: 2 * amount, currency: "USD" });
 });
+
+test("a job's end starts a turn between prompts, which the editor can cancel", async () => {
+  const p = product();
+  const code = `await tools.run_shell({ command: "until [ -e go ]; do sleep 0.02; done", background: true })`;
+  const e = await editor(p, [{ code: OPEN + code }, { text: "Waiting." }, never, { text: "Here." }]);
+  const session = await e.open();
+  expect(await session.prompt()).toBe("end_turn");
+  await Bun.write(`${p.root}/go`, "");
+  await until(() => e.requests.length === 3, "the woken turn");
+  expect(lastTold(e.requests[2])).toContain("Job j1");
+  await session.cancel();
+  expect(await session.prompt()).toBe("end_turn");
+  expect(session.said()).toMatch(/exited with 0.*Here\./s);
+});

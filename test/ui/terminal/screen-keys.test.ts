@@ -87,14 +87,18 @@ test("the welcome names the user's own keys, and leaves out an action that has n
   await ui.shows(/Ctrl\+X z +all commands\n +Esc +stop the agent/);
 });
 
-test("Tab and a click switch the mode, and Shift+Tab the approval mode", async () => {
+test("Tab and a click switch the mode, and Shift+Tab reaches yolo only past Plan and a yes", async () => {
   const ui = await openScreen();
   ui.type(KEYS.tab);
   await ui.shows(/^ Plan/m);
   ui.click("Plan ·");
   await ui.shows(/^ Build/m);
   ui.type(KEYS.shiftTab);
-  await ui.shows("yolo");
+  await ui.shows(/^ Plan/m);
+  ui.type(KEYS.shiftTab);
+  await ui.shows("Turn on yolo?");
+  ui.type("y");
+  await ui.shows(/^ Build.*yolo/m);
   ui.type(KEYS.shiftTab);
   expect(await ui.hides("yolo")).toMatch(/\bask\b/);
 });

@@ -12,6 +12,23 @@ const ASK = ["-A", "ask"];
 describeInBrowser("a turn on the served page", () => {
   const served = servedPages();
 
+  test("a plan is built with a button, its command goes to the background, and yolo is confirmed", async () => {
+    const replies = [{ text: "Plan:\n1. Start it\n2. Look" }, shell("sleep 60")];
+    const { page, say, button, shows } = await served(replies, { device: PHONE });
+    await button("Plan").click();
+    await page.getByText("What shall we plan?").waitFor();
+    await say("Plan it");
+    await button("Build it").click();
+    await button("Send to background").click();
+    await page.getByText("1 job").waitFor();
+    await shows("Done.");
+    const mode = page.getByRole("combobox", { name: "Approval mode" });
+    await mode.selectOption("yolo");
+    expect(await mode.inputValue()).toBe("auto");
+    await button("Turn on yolo").click();
+    await until(async () => (await mode.inputValue()) === "yolo", "yolo");
+  });
+
   test("the status shows the cost and the model's whole name, on a phone too", async () => {
     const { page, say } = await served([], { flags: ["-m", "gpt-4.1-mini-2025-04-14"], device: PHONE });
     await say("Hello");

@@ -19,6 +19,8 @@ const BUSY: [Action, Words][] = [
   ["send", { en: "queues", zh: "排队" }],
 ];
 
+const SLOW: [Action, Words] = ["background", { en: "to the background", zh: "转入后台" }];
+
 export function editorBorders(composer: Composer, status: () => Status, keymap: Keymap, look: Look): Borders {
   const { paint, say } = look;
   function mode(): string {
@@ -33,6 +35,7 @@ export function editorBorders(composer: Composer, status: () => Status, keymap: 
   }
   return {
     top: () => dotted(look, [mode(), ...composer.images.map(({ name }) => image(name))]),
-    bottom: () => dotted(look, (status().busy ? BUSY : IDLE).flatMap(hint)),
+    bottom: () =>
+      dotted(look, [...(status().busy ? BUSY : IDLE), ...(status().slowCommand ? [SLOW] : [])].flatMap(hint)),
   };
 }

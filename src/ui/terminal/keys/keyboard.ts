@@ -33,7 +33,7 @@ export class Keyboard {
     }
     const action = keymap.actionFor(input, false);
     if (!action || isIn(EDITING_ACTIONS, action) || editor.needs(input)) return false;
-    if (action === "exit" && editor.getText()) return false;
+    if ((action === "exit" || action === "background") && editor.getText()) return false;
     perform(action);
     return true;
   }

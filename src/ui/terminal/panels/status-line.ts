@@ -1,5 +1,6 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import type { Status } from "#conversation/conversation.ts";
+import { jobCountWords } from "#conversation/job-actions.ts";
 import { serverWords } from "#conversation/server-words.ts";
 import type { SandboxKind } from "#system/process/confinement.ts";
 import { costFigure, tokenCount } from "#text/figures.ts";
@@ -61,6 +62,7 @@ function setting(look: Look, status: Status, omitted: Omitted): string {
     omitted.has("longName") ? cut(look, model.slice(model.lastIndexOf("/") + 1), SHORT_NAME) : model,
     !omitted.has("preset") && status.presets.length > 0 && paint.muted(oneLine(status.presets.join("+"))),
     (status.approval === "yolo" ? paint.bad : paint.muted)(status.approval),
+    status.jobs && paint.accent(say(jobCountWords(status.jobs.length))),
     !omitted.has("sandbox") && sandbox(look, status, omitted),
     ...(omitted.has("servers") ? [] : servers(look, status)),
   ]);

@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { h, type RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { YOLO_QUESTION } from "#conversation/approval-words.ts";
 import type { CommandResult } from "#conversation/commands/result.ts";
 import type { Draft } from "#conversation/conversation.ts";
 import type { SessionChange } from "#conversation/remote/backend.ts";
@@ -11,6 +12,7 @@ import { useCommandMenu } from "../commands/menu.tsx";
 import { ResultPanel } from "../commands/result-panel.tsx";
 import { ApprovalOptions } from "../parts/approval-options.tsx";
 import { IconButton } from "../parts/icon.tsx";
+import { FormDialog } from "../parts/modal.tsx";
 import { imageOfFile } from "../state/images.ts";
 import type { OpenSession } from "../state/open-session.ts";
 import type { TabStore } from "../state/tab-store.ts";
@@ -240,6 +242,7 @@ export function Composer({ store, session, field }: Props) {
 
 /** Both controls show what the session says is in force, and never what was only asked for. */
 function Modes({ store, session }: { store: TabStore; session: OpenSession }) {
+  const confirming = useSignal(false);
   const status = session.status.value;
   if (!status) return null;
   const { planning, approval } = status;
@@ -249,7 +252,7 @@ function Modes({ store, session }: { store: TabStore; session: OpenSession }) {
       <button
         type="button"
         class="button quiet"
-        title="In Plan mode the agent reads, and changes nothing"
+        title="In Plan mode the agent reads and runs tests, and changes nothing"
         aria-pressed={planning}
         onClick={() => change({ planning: !planning })}
       >
@@ -261,11 +264,24 @@ function Modes({ store, session }: { store: TabStore; session: OpenSession }) {
         title="Approval mode"
         value={approval}
         onChange={async ({ currentTarget }) => {
-          if (!(await change({ approval: currentTarget.value as ApprovalMode }))) currentTarget.value = approval;
+          const mode = currentTarget.value as ApprovalMode;
+          confirming.value = mode === "yolo";
+          if (mode === "yolo" || !(await change({ approval: mode }))) currentTarget.value = approval;
         }}
       >
         <ApprovalOptions />
       </select>
+      {confirming.value && (
+        <FormDialog
+          title="Approval mode"
+          action="Turn on yolo"
+          danger
+          onSubmit={() => store.backend.changeSession(session.id, { approval: "yolo" })}
+          onClose={() => (confirming.value = false)}
+        >
+          <p>{YOLO_QUESTION.en}</p>
+        </FormDialog>
+      )}
     </>
   );
 }

@@ -2,6 +2,7 @@ import { h } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { titleOf } from "#conversation/approval-words.ts";
 import type { Status } from "#conversation/conversation.ts";
+import { jobCountWords } from "#conversation/job-actions.ts";
 import { serverWords } from "#conversation/server-words.ts";
 import { outcomeLine, turnOutcome } from "#conversation/transcript/wording.ts";
 import { shortened } from "#text/call-summary.ts";
@@ -13,6 +14,7 @@ import type { TabStore } from "../state/tab-store.ts";
 import { TranscriptView } from "../transcript/transcript-view.tsx";
 import { Composer, isTouchScreen } from "./composer.tsx";
 import { GoalBar } from "./goal-bar.tsx";
+import { NextAction } from "./next-action.tsx";
 import { ApprovalPrompt, QuestionPrompt } from "./prompts.tsx";
 
 const NEARLY_FULL = 0.8;
@@ -69,6 +71,7 @@ export function SessionView({ store, session }: { store: TabStore; session: Open
             reply={(text) => reply(() => store.backend.answer(id, prompt.id, text))}
           />
         )}
+        {status && !prompt && <NextAction store={store} status={status} />}
         <Composer store={store} session={session} field={field} />
         <p class="facts">{status && <StatusLine status={status} />}</p>
       </div>
@@ -111,7 +114,7 @@ function Welcome({ status: { workspace, planning } }: { status: Status }) {
   );
 }
 
-function StatusLine({ status: { model, presets, sandbox, servers = [], context, usage } }: { status: Status }) {
+function StatusLine({ status: { model, presets, sandbox, servers = [], jobs, context, usage } }: { status: Status }) {
   const share = context.window ? context.used / context.window : undefined;
   return (
     <>
@@ -119,6 +122,9 @@ function StatusLine({ status: { model, presets, sandbox, servers = [], context, 
       {presets.length > 0 && <span class="clipped">{shown(presets.join(" + "))}</span>}
       {sandbox && (
         <span class={sandbox === "none" ? "warn" : ""}>{sandbox === "none" ? "no OS" : sandbox} sandbox</span>
+      )}
+      {jobs && (
+        <span title={shown(jobs.map(({ command }) => command).join(", "))}>{jobCountWords(jobs.length).en}</span>
       )}
       {servers.map((server) =>
         server.taken ? (

@@ -48,6 +48,8 @@ export function FormDialog({ title, action, danger, onSubmit, onClose, children 
   const working = useSignal(false);
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
+    // It may stand inside another form.
+    event.stopPropagation();
     if (working.value) return;
     working.value = true;
     try {
