@@ -1,10 +1,14 @@
+import { isPlainlyRight } from "#sdk-gen/check/quick-check.ts";
 import type { Child } from "../child-runner.ts";
 import type { TypeChecker, TypeFinding } from "../type-checker.ts";
 
 const TIMEOUT_MS = 5000;
 const CACHE_SIZE = 32;
 
-/** Checks programs in a child process or a worker, which starts on first use. A check is given up after `timeoutMs`. */
+/**
+ * Checks programs in a child process or a worker, which starts with the first that the quick check cannot clear. A check
+ * is given up after `timeoutMs`.
+ */
 export function createChildChecker(sdk: string, spawnChild: () => Child, timeoutMs = TIMEOUT_MS): TypeChecker {
   const answers = new Map<string, Promise<TypeFinding[]>>();
   let queue: Promise<unknown> = Promise.resolve();
@@ -54,7 +58,8 @@ export function createChildChecker(sdk: string, spawnChild: () => Child, timeout
         // `check` tries again.
       }
     },
-    check: async (code, signal) => (signal.aborted ? [] : waitFor(answerFor(code), signal)),
+    check: async (code, signal) =>
+      signal.aborted || isPlainlyRight(code, sdk) ? [] : waitFor(answerFor(code), signal),
     close() {
       closed = true;
       child?.kill();

@@ -72,7 +72,7 @@ test("a parent that never closes the checker gets its answer, and exits", async 
 
 test.skipIf(process.platform !== "linux")("a busy checker dies with its parent", async () => {
   const parent = startParent(`const { signal } = new AbortController();
-    await checker.check("1", signal);
+    await checker.check("unknown", signal);
     setTimeout(() => console.log("busy"), 100);
     await checker.check(${JSON.stringify(ENDLESS)}, signal);`);
   await parent.stdout.getReader().read();
