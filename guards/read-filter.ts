@@ -28,6 +28,13 @@ export interface ReadFilter {
   hasExceptionIn(folder: string): boolean;
 }
 
+/** `names` are regular expressions. */
+export function significantNames(names: readonly string[], caseless: boolean): RegExp {
+  // On a caseless disk, such a name may be another spelling of a significant one.
+  const respelled = caseless ? [`.*${NOT_ASCII.source}.*`] : [];
+  return new RegExp(`^(?:${[NO_NAME, ...new Set(names), ...respelled].join("|")})$`, caseless ? "is" : "s");
+}
+
 export function readFilter(
   rules: RuleIndex,
   { machine, workspace: cwd }: WorkspaceLayout,
@@ -35,10 +42,10 @@ export function readFilter(
 ): ReadFilter {
   const { basename, dirname } = pathsLike(cwd);
   const evaluation = new RuleEvaluation(rules, [], context, cwd);
-  const names = rules.all.flatMap((rule) => rule.namesRead());
-  // On a caseless disk, such a name may be another spelling of a significant one.
-  if (machine.caseless) names.push(`.*${NOT_ASCII.source}.*`);
-  const significant = new RegExp(`^(?:${[NO_NAME, ...new Set(names)].join("|")})$`, machine.caseless ? "is" : "s");
+  const significant = significantNames(
+    rules.all.flatMap((rule) => rule.namesRead()),
+    machine.caseless,
+  );
   const folders = new Map<string, Folder>();
   let last: Folder | undefined;
 

@@ -33,6 +33,8 @@ export interface CompiledRule {
   places: readonly string[];
   /** Regular expressions for the names by which it can tell a tool's read of one path from that of its neighbours. */
   namesRead(): string[];
+  /** The same for any access, by a tool or a command. */
+  namesJudged(): string[];
 }
 
 export interface WorkspaceLayout extends GuardEnvironment {
@@ -87,6 +89,7 @@ function compileRule(rule: Rule, scope: Scope, layout: WorkspaceLayout): Compile
       reachesInto(exceptions, folder, anchors),
     places: fixedFolders(rule.paths ?? [], anchors),
     namesRead: () => (path ? namesRead(rule, anchors, layout) : []),
+    namesJudged: () => (path ? namesJudged(rule, anchors, layout) : []),
   };
 }
 
@@ -99,8 +102,13 @@ function valuesAt(value: unknown, keys: readonly string[]): string[] {
   return typeof value === "object" && Object.hasOwn(value, key) ? valuesAt(Reflect.get(value, key), rest) : [];
 }
 
-function namesRead(rule: Rule, anchors: Anchors, { roots }: WorkspaceLayout): string[] {
-  if (rule.recursive || rule.via === "command" || (rule.access && !rule.access.includes("read"))) return [];
+function namesRead(rule: Rule, anchors: Anchors, layout: WorkspaceLayout): string[] {
+  const unread = rule.via === "command" || (rule.access && !rule.access.includes("read"));
+  return unread ? [] : namesJudged(rule, anchors, layout);
+}
+
+function namesJudged(rule: Rule, anchors: Anchors, { roots }: WorkspaceLayout): string[] {
+  if (rule.recursive) return [];
   // It spares the files that the session made, whatever they are called.
   if (rule.intact) return [".*"];
   const rootNames = rule.outside ? roots.map((root) => escapeRegExp(pathsLike(root).basename(root))) : [];

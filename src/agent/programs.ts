@@ -24,6 +24,7 @@ import type { ProgramRequest } from "./run-code.ts";
 import { ChangeReporter, type Shown, shownDiffs } from "./shown-diffs.ts";
 import { TypeGate } from "./type-gate.ts";
 import { runUsersCommand } from "./users-command.ts";
+import { WarmUp } from "./warm-up.ts";
 
 export interface ProgramSetting {
   dispatchContext: DispatchContext;
@@ -39,22 +40,20 @@ export interface ProgramSetting {
   release(): void;
 }
 
-/** Only hints, for what to warm up. Whether a call changes anything is for the guards to say. */
-const NAMES_A_COMMAND = /run_?(shell|command)|terminal_?session/i;
-const NAMES_A_WRITE = /(write|edit|delete|move)_?file|apply_?patch/i;
-
 export class Programs {
   /** The model of the turn that is going on, for its subagents. */
   model: Model | undefined;
   readonly #setting: ProgramSetting;
   readonly #state: ProgramState;
   readonly #recovered: RecoveredResults;
+  readonly #warmUp: WarmUp;
   #turnMark = 0;
 
   constructor(setting: ProgramSetting) {
     this.#setting = setting;
     this.#state = new ProgramState(setting.log);
     this.#recovered = new RecoveredResults(setting.log);
+    this.#warmUp = new WarmUp(setting);
   }
 
   /** Undo takes back consecutive turns of one `group` together, whichever process made them. */
@@ -81,12 +80,7 @@ export class Programs {
 
   /** Starts what a program with this text in it will need. */
   warm(text: string): void {
-    const { runner, checker, typecheck, dispatchContext } = this.#setting;
-    runner.warm();
-    const commands = NAMES_A_COMMAND.test(text);
-    if (typecheck === "always" || (typecheck === "changes" && (commands || NAMES_A_WRITE.test(text)))) checker.warm();
-    // Setting a goal or todos suggests that changes follow. Commands alone may only read, and need no snapshot.
-    if (commands && /create_?goal|todo_?write/i.test(text)) dispatchContext.services.workspace.journal.warm();
+    this.#warmUp.read(text);
   }
 
   /** Never rejects. `report` is what the model is told. */
@@ -96,7 +90,7 @@ export class Programs {
     const began = performance.now();
     log.append({ type: "program", id, code, description, began: now() });
     emit({ type: "program", id, code, description });
-    this.warm(code);
+    this.#warmUp.finish(code);
 
     const { workspace } = dispatchContext.services;
     const mark = workspace.journal.mark();

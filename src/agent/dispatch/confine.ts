@@ -1,6 +1,6 @@
 // Turns a call's judgement into the OS sandbox's restrictions for its commands.
 
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import type { GuardChain, Judgement } from "#guards/chain.ts";
 import { type Access, type CommandEffect, isChange, type PathEffect } from "#guards/effect.ts";
 import { readableFiles } from "#guards/hidden-files.ts";
@@ -8,6 +8,7 @@ import { child } from "#guards/links.ts";
 import { within } from "#guards/paths.ts";
 import { RuleIndex } from "#guards/policy/rule-set.ts";
 import { openFolders, readOnlyBy } from "#guards/policy/settings.ts";
+import { significantNames } from "#guards/read-filter.ts";
 import { type GuardContext, RuleEvaluation } from "#guards/rule-evaluation.ts";
 import type { Ruling } from "#guards/verdict.ts";
 import type { Confinement, PathRules } from "#system/process/confinement.ts";
@@ -123,8 +124,14 @@ export class Confiner {
     const hasExceptionIn = (folder: string): boolean => onPaths.some((rule) => rule.hasExceptionIn(folder));
     const mayAsk = (path: string): boolean =>
       !this.#isOutside(path) && !may("read", path, false) && isHiddenByDefault(path);
+    const significant = significantNames(
+      onPaths.flatMap((rule) => rule.namesJudged()),
+      this.#chain.layout.machine.caseless,
+    );
+    const singledOut = new Set([".git", ...loaded, ...approved.map(({ real }) => real)].map((path) => basename(path)));
     const made = {
       may,
+      isSignificant: (name: string) => singledOut.has(name) || significant.test(name),
       loading: loadable && { loaded, mayAsk },
       hasExceptionIn,
       outside: [...places].filter((place) => this.#isOutside(place)),

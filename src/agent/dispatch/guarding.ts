@@ -131,6 +131,12 @@ export class Guarding {
     return { ...this.#current().confiner.confine(call.tool, judgement, this.#context(true)), connections };
   }
 
+  /** What a build or a test would be held to. Nothing runs by it: it is for getting the sandbox ready. */
+  usualConfinement(): Confinement | undefined {
+    const call: Call = { tool: "run_shell", args: {}, effects: [{ kind: "command", line: "make" }] };
+    return this.confinement(call, this.judge(call));
+  }
+
   /** For a call that has been allowed. The caller must end it. */
   connections(
     { tool }: Call,

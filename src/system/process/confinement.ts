@@ -11,6 +11,8 @@ export interface PathRules {
    * Merely lying outside the workspace does not count, and nor do the rules on `.git`: git itself must write there.
    */
   may(access: Access, path: string, folder: boolean): boolean;
+  /** The files of one folder whose names are not significant all get the same answers from `may`. */
+  isSignificant?(name: string): boolean;
   /** Whether a rule that closes this folder may have an exception inside it. */
   hasExceptionIn?(folder: string): boolean;
   /** Absent for a command that only reads or searches. */
@@ -81,6 +83,8 @@ export interface OsSandbox {
    * If `watched`, it sets up the write monitor, and must be spawned with the monitor's channel.
    */
   confine(launch: Launch, cwd: string, confinement: Confinement, watched?: boolean): Promise<Launch>;
+  /** Starts what outlasts a command, and finds the paths that `confinement` restricts. */
+  warm?(env: Launch["env"], confinement: Confinement): Promise<void>;
   /** Absent where nothing is written privately. */
   aftermath?(): Promise<Aftermath>;
   /** The hidden files that commands have tried to load since this was last asked. */

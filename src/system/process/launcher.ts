@@ -44,6 +44,7 @@ export function startFolder(cwd: string): string {
 /** Starts a command in its sandbox and under the write monitor, whether on pipes or on a pseudo-terminal. */
 export class Launcher {
   readonly #settings: LaunchSettings;
+  #warmed = false;
 
   constructor(settings: LaunchSettings) {
     this.#settings = settings;
@@ -107,6 +108,19 @@ export class Launcher {
     return sandbox.confine(launch, cwd, { ...confinement, frozen }, watched);
   }
 
+  /** A failure is ignored here: the first command meets it again, and reports it. */
+  warm(usual: () => Confinement | undefined): void {
+    if (this.#warmed) return;
+    this.#warmed = true;
+    const prepare = async (): Promise<void> => {
+      const confinement = usual();
+      if (!confinement) return;
+      const ready = this.#settings.sandbox()?.warm?.(this.#settings.env, confinement);
+      await Promise.all([ready, canMonitor(confinement) && startMonitor()]);
+    };
+    prepare().catch(() => {});
+  }
+
   async aftermath(): Promise<Aftermath> {
     return (await this.#settings.sandbox()?.aftermath?.()) ?? { notices: [], held: [] };
   }
@@ -123,6 +137,11 @@ export class Launcher {
       ? { blocked: found.what, blockedAt: found.unstarted ? "start" : found.network ? "network" : undefined }
       : {};
   }
+}
+
+async function startMonitor(): Promise<void> {
+  (await import("./monitor/receiver.ts")).sharedReceiver();
+  await import("./monitor/watched-command.ts");
 }
 
 /** The monitor is set up by this executable, which must therefore be in sight from inside the sandbox. */

@@ -1,7 +1,7 @@
 import { closeSync } from "node:fs";
 import { codeOf } from "#guards/errors.ts";
 import { BoundedText } from "./bounded-text.ts";
-import type { Aftermath, Launch } from "./confinement.ts";
+import type { Aftermath, Confinement, Launch } from "./confinement.ts";
 import { Groups } from "./group.ts";
 import { type Launcher, startFolder } from "./launcher.ts";
 import { Libc } from "./os-sandbox/libc.ts";
@@ -78,6 +78,10 @@ export class LocalShell implements Shell {
     const blocked = command.confinement && this.#settings.launcher.blocked(result, command.confinement);
     const attempts = started.attempts();
     return { ...result, ...blocked, ...(attempts && { attempts }) };
+  }
+
+  warm(confinement: () => Confinement | undefined): void {
+    this.#settings.launcher.warm(confinement);
   }
 
   hiddenReads(): string[] {

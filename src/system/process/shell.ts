@@ -47,6 +47,8 @@ export interface CommandOutcome extends CommandResult {
 export interface Shell {
   /** Rejects only when the command cannot start, or is cancelled. */
   run(command: Command): Promise<CommandOutcome>;
+  /** Gets ready, in the background, for a first command with about this confinement. */
+  warm?(confinement: () => Confinement | undefined): void;
   /** Saves the harmless part of what sandboxed commands and terminals have changed privately, and gives the rest. */
   aftermath?(): Promise<Aftermath>;
   /** The hidden files that sandboxed commands and terminals have tried to load since this was last asked. */

@@ -128,6 +128,13 @@ export class Bubblewrap implements OsSandbox {
     };
   }
 
+  async warm(env: Launch["env"], confinement: Confinement): Promise<void> {
+    this.#roots = confinement.roots;
+    if (!(await this.#openLayer(env))) return;
+    await this.#readyHolder();
+    this.#planner.layOut(confinement, { argv: [], env }, this.#layer?.home).inside();
+  }
+
   async aftermath(): Promise<Aftermath> {
     const { notices = [], held = [] } = (await this.#copies?.settle(this.#roots)) ?? {};
     const unseen = [...this.#unseenEdits].map(
@@ -162,10 +169,15 @@ export class Bubblewrap implements OsSandbox {
     }
   }
 
-  async #openLayer(env: Launch["env"]): Promise<void> {
+  /** False if the sandbox was closed meanwhile. */
+  async #openLayer(env: Launch["env"]): Promise<boolean> {
     if (this.#layer?.ended) this.close();
     this.#opening ??= HomeLayer.open(this.#programs.bwrap, env, this.#roots);
-    this.#layer = await this.#opening;
+    const opening = this.#opening;
+    const layer = await opening;
+    if (this.#opening === opening) this.#layer = layer;
+    else layer?.close();
+    return this.#opening === opening;
   }
 
   /** The layer, unless this command must have the real home. */

@@ -1,6 +1,6 @@
 // The masks under one folder, kept up to date. After the first walk, the work is in proportion to what has changed.
 import type { Dirent, Stats } from "node:fs";
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { PathRules } from "../confinement.ts";
 import type { FolderEvents } from "./folder-events.ts";
 import { entriesOf, statOf } from "./paths.ts";
@@ -100,7 +100,12 @@ export class Survey {
     const earlier = folder.children;
     folder.children = new Set();
     for (const child of earlier) this.#masks.delete(child);
-    for (const entry of entriesOf(folder.path)) this.#judge(folder, entry.name, entry);
+    let usual: Level | undefined;
+    for (const entry of entriesOf(folder.path)) {
+      const isUsual = entry.isFile() && this.#rules.isSignificant?.(entry.name) === false;
+      if (isUsual) usual ??= levelOf(join(folder.path, entry.name), false, this.#rules);
+      if (!isUsual || usual !== folder.level) this.#judge(folder, entry.name, entry);
+    }
     for (const child of earlier) if (!folder.children.has(child)) this.#forget(child);
   }
 

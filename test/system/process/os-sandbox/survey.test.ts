@@ -28,7 +28,8 @@ test("a survey that is kept up to date finds what a new one does, with events or
   const place = scratch();
   const check = (steps) => {
     const root = fs.mkdtempSync(`${place.root}/t`);
-    const kept = [surveyOf(root, folderEvents()), surveyOf(root, undefined)];
+    const byName = { may, outside: [], isSignificant: (name) => [".env", "c", "locked"].includes(name) };
+    const kept = [surveyOf(root, folderEvents()), surveyOf(root, undefined), surveyOf(root, undefined, byName)];
     for (const [action, first, second, look] of [...steps, ["write", ["c"], [], true]]) {
       try {
         ACTIONS[action](`${root}/${first.join("/")}`, `${root}/${second.join("/")}`);
