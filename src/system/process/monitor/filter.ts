@@ -1,10 +1,10 @@
 // The seccomp filter, which a command's first process installs on itself before it becomes the command.
 import { constants } from "node:os";
-import type { Libc } from "../os-sandbox/libc.ts";
+import { type Libc, type Memory, PR_SET_NO_NEW_PRIVS } from "../os-sandbox/libc.ts";
 import { ARCHITECTURES, callsIn, IO_URING_SETUP, SOCKET, SOCKETCALL, WITHOUT_X32, WRITING_FLAGS } from "./calls.ts";
 
 /** The socket that a watched command inherits, over which its filter's listener goes to the agent. */
-const CHANNEL = 3;
+export const CHANNEL = 3;
 
 /** Beside another sandbox, or as the only one, which pauses reads too, with or without the network. */
 type FilterRole = "watch" | "online" | "offline";
@@ -13,11 +13,10 @@ const [LOAD, AND, IF_EQUAL, IF_ANY_BIT, RETURN] = [0x20, 0x54, 0x15, 0x45, 0x06]
 const [NUMBER, ARCHITECTURE, ARGUMENTS] = [0, 4, 16];
 const [ALLOW, NOTIFY, FAIL] = [0x7fff0000, 0x7fc00000, 0x50000];
 const [AF_INET, AF_INET6] = [2, 10];
-const SET_MODE_FILTER = 1;
-const NEW_LISTENER = 1 << 3;
+export const SET_MODE_FILTER = 1;
+export const NEW_LISTENER = 1 << 3;
 /** From Linux 5.19: once the agent has a call, a signal no longer interrupts it. */
-const WAIT_KILLABLE = 1 << 5;
-const PR_SET_NO_NEW_PRIVS = 38;
+export const WAIT_KILLABLE = 1 << 5;
 
 /** An operation, its operand, and how many steps to skip when true and when false. */
 type Step = [operation: number, operand: number, yes?: number, no?: number];
@@ -38,7 +37,8 @@ export function tryMonitor(libc: Libc): void {
   libc.call("close", installFilter(libc, "watch"));
 }
 
-function installFilter(libc: Libc, role: FilterRole): number {
+/** A `struct sock_fprog`. */
+export function filterFor(role: FilterRole, memory: Memory): BigUint64Array {
   const steps: Step[] = [
     [LOAD, ARCHITECTURE],
     ...ARCHITECTURES.flatMap(({ id, column }) => when(id, stepsFor(column, role))),
@@ -47,7 +47,11 @@ function installFilter(libc: Libc, role: FilterRole): number {
   const filter = new Uint32Array(
     steps.flatMap(([operation, operand, yes = 0, no = 0]) => [operation | (yes << 16) | (no << 24), operand]),
   );
-  const program = new BigUint64Array([BigInt(steps.length), BigInt(libc.address(filter))]);
+  return new BigUint64Array([BigInt(steps.length), BigInt(memory.address(filter))]);
+}
+
+function installFilter(libc: Libc, role: FilterRole): number {
+  const program = filterFor(role, libc);
   libc.call("prctl", PR_SET_NO_NEW_PRIVS, 1);
   const listener = libc.attempt("seccomp", SET_MODE_FILTER, NEW_LISTENER | WAIT_KILLABLE, program);
   return listener >= 0 ? listener : libc.call("seccomp", SET_MODE_FILTER, NEW_LISTENER, program);

@@ -11,6 +11,7 @@ import type { Mask } from "./masks.ts";
 import { BubblewrapNetwork } from "./network/bubblewrap-network.ts";
 import { ancestorsOf, isWithin, madeFolder, realPathOf, statOf, systemProgram } from "./paths.ts";
 import { filePlaceholder, folderPlaceholder, type Stamp, stampOf } from "./placeholders.ts";
+import { QuickConfine } from "./quick-confine.ts";
 import { controlPaths, type Repository } from "./repository.ts";
 import { Signing } from "./signing.ts";
 import { hostSockets } from "./sockets.ts";
@@ -50,6 +51,7 @@ export class Bubblewrap implements OsSandbox {
   #covers: WatchedCovers | undefined;
   /** Hidden tracked files that a line with git in it has been shown as unchanged. */
   readonly #unseenEdits = new Set<string>();
+  #quick: QuickConfine | undefined;
   #roots: readonly string[] = [];
   #network: BubblewrapNetwork | undefined;
   onServers: OsSandbox["onServers"];
@@ -63,10 +65,13 @@ export class Bubblewrap implements OsSandbox {
     const changesGit = !confinement.frozen && !confinement.readOnly;
     this.#roots = confinement.roots;
     await this.#openLayer(launch.env);
+    // It takes a process, which runs while the rest is worked out.
+    const refreshed = this.#layer?.refresh();
+    refreshed?.catch(() => {});
     const holder = await this.#readyHolder();
     const layout = this.#planner.layOut(confinement, launch, this.#layer?.home);
     if (this.#layer) layout.outside.push({ path: this.#layer.layers, folder: true, level: "hidden" });
-    const layer = await this.#layerFor(layout, confinement);
+    const layer = this.#layerFor(layout, confinement);
     const copies = changesGit
       ? this.#copiesIn(holder, launch.env)?.mounts(layout.controls, confinement.onlyGit)
       : undefined;
@@ -106,8 +111,6 @@ export class Bubblewrap implements OsSandbox {
       "--chdir",
       cwd,
     ];
-    const monitor = monitorDirectives(watched);
-    let argv = watched ? confinedCommand(monitor, launch.argv) : this.#withOwnSignals(launch.argv);
     const few = masks.length <= MOST_MASKS;
     if (few) flags.push(...masks.flatMap((mask) => maskFlags(mask, holder)));
     flags.push(...(copies?.flags ?? []), ...signing.shown.flatMap((paths) => ["--ro-bind-try", ...paths]));
@@ -117,8 +120,10 @@ export class Bubblewrap implements OsSandbox {
     ];
     if (mounts.length > 0) {
       flags.push("--cap-add", "CAP_SYS_ADMIN");
-      argv = confinedCommand([...mounts, ["cwd", cwd], ...monitor], launch.argv);
+      mounts.push(["cwd", cwd]);
     }
+    const argv = this.#confined([...mounts, ...monitorDirectives(watched)], launch.argv, holder);
+    await refreshed;
     const command = this.#command(holder, network.outside, [...flags, ...network.flags], argv);
     return {
       argv: [this.#programs.env, `--ignore-signal=${SIGNALS}`, ...command],
@@ -131,7 +136,7 @@ export class Bubblewrap implements OsSandbox {
   async warm(env: Launch["env"], confinement: Confinement): Promise<void> {
     this.#roots = confinement.roots;
     if (!(await this.#openLayer(env))) return;
-    await this.#readyHolder();
+    this.#quickIn(await this.#readyHolder()).works();
     this.#planner.layOut(confinement, { argv: [], env }, this.#layer?.home).inside();
   }
 
@@ -181,13 +186,9 @@ export class Bubblewrap implements OsSandbox {
   }
 
   /** The layer, unless this command must have the real home. */
-  async #layerFor(
-    { scratch, work, granted }: Layout,
-    { onlyGit, network }: Confinement,
-  ): Promise<HomeView | undefined> {
+  #layerFor({ scratch, work, granted }: Layout, { onlyGit, network }: Confinement): HomeView | undefined {
     const layer = this.#layer;
     if (!layer || [...scratch, ...work, ...granted].some((place) => isWithin(layer.home, place))) return undefined;
-    await layer.refresh();
     // Such a line can read the user's keys, so it must not run a setting or a program that another command left.
     return onlyGit && network && layer.changes.list().length > 0 ? layer.cacheOnly() : layer;
   }
@@ -219,6 +220,18 @@ export class Bubblewrap implements OsSandbox {
   #command(holder: NamespaceHolder, network: boolean, flags: string[], argv: string[]): string[] {
     const { nsenter, bwrap } = this.#programs;
     return [nsenter, ...holder.entry(network), bwrap, ...COMMAND_FLAGS, ...flags, "--", ...argv];
+  }
+
+  /** What bubblewrap starts. */
+  #confined(directives: Directive[], argv: string[], holder: NamespaceHolder): string[] {
+    if (directives.length === 0) return this.#withOwnSignals(argv);
+    const quick = this.#quickIn(holder).programFor(directives);
+    return quick ? [join(SHOWN_STORE, quick), ...this.#withOwnSignals(argv)] : confinedCommand(directives, argv);
+  }
+
+  #quickIn({ store }: NamespaceHolder): QuickConfine {
+    if (this.#quick?.store !== store) this.#quick = new QuickConfine(store);
+    return this.#quick;
   }
 
   #withOwnSignals(argv: string[]): string[] {

@@ -30,9 +30,9 @@ export function confineAndRun(args: string[]): never {
   }
 }
 
-const CLONE_NEWNS = 0x20000;
+export const CLONE_NEWNS = 0x20000;
 const MS_BIND_RECURSIVELY = 0x1000 | 0x4000;
-const AT_FDCWD = -100;
+export const AT_FDCWD = -100;
 const MOUNT_ATTR = { readOnly: 1n, noDevices: 4n };
 
 /** Mounts masks from inside bubblewrap, whose own time grows with the square of their number. */
@@ -58,8 +58,8 @@ function mountMasks(libc: Libc, directives: Directive[]): void {
   libc.dropPrivileges(0);
 }
 
-const CLONE_LINK_ITSELF = 0x1 | 0x100;
-const FROM_DESCRIPTOR = 0x4;
+export const CLONE_LINK_ITSELF = 0x1 | 0x100;
+export const FROM_DESCRIPTOR = 0x4;
 
 /** Mounts a symbolic link over a read-only file. If that fails, the file just stays read-only. */
 function mountLink(libc: Libc, link: string, path: string): void {

@@ -41,12 +41,30 @@ export const CALLS = {
 
 type Argument = number | string | ArrayBufferView;
 
-const PR_SET_NO_NEW_PRIVS = 38;
-const CAPABILITY_VERSION_3 = 0x20080522;
+export const PR_SET_NO_NEW_PRIVS = 38;
+export const CAPABILITY_VERSION_3 = 0x20080522;
 const SIG_SETMASK = 2;
 const [AF_UNIX, SOCK_STREAM, SOCK_CLOEXEC] = [1, 1, 0x80000];
 const [SOL_SOCKET, SCM_RIGHTS] = [1, 1];
-const [MSG_DONTWAIT, MSG_NOSIGNAL, MSG_CMSG_CLOEXEC] = [0x40, 0x4000, 0x40000000];
+const [MSG_DONTWAIT, MSG_CMSG_CLOEXEC] = [0x40, 0x40000000];
+export const MSG_NOSIGNAL = 0x4000;
+
+/** Where the arguments of system calls are put. */
+export interface Memory {
+  address(value: ArrayBufferView): number;
+}
+
+/** A `struct msghdr` for one byte and one descriptor. */
+export function descriptorMessage(
+  memory: Memory,
+  fd: number,
+): { header: BigUint64Array; control: Int32Array; descriptorAt: number } {
+  const control = new Int32Array([20, 0, SOL_SOCKET, SCM_RIGHTS, fd, 0]);
+  const controlAt = memory.address(control);
+  const data = new BigUint64Array([memory.address(new Uint8Array(1)), 1].map(BigInt));
+  const header = [0, 0, memory.address(data), 1, controlAt, control.byteLength, 0];
+  return { header: new BigUint64Array(header.map(BigInt)), control, descriptorAt: controlAt + 16 };
+}
 
 function open(library: string) {
   const { i64, i32, ptr: pointer } = FFIType;
@@ -127,13 +145,11 @@ export class Libc {
     return this.#exchange("recvmsg", socket, -1, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
   }
 
-  /** A message of one byte and one descriptor. Gives the descriptor that it holds afterwards. */
+  /** Gives the descriptor that the message holds afterwards. */
   #exchange(call: "sendmsg" | "recvmsg", socket: number, fd: number, flags: number): number | undefined {
     const held = this.#held.length;
-    const control = new Int32Array([20, 0, SOL_SOCKET, SCM_RIGHTS, fd, 0]);
-    const data = new BigUint64Array([this.address(new Uint8Array(1)), 1].map(BigInt));
-    const header = [0, 0, this.address(data), 1, this.address(control), control.byteLength, 0];
-    const count = this.attempt(call, socket, new BigUint64Array(header.map(BigInt)), flags);
+    const { header, control } = descriptorMessage(this, fd);
+    const count = this.attempt(call, socket, header, flags);
     this.#held.length = held;
     return count === 1 && control[4] !== -1 ? control[4] : undefined;
   }

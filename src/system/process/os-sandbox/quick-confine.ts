@@ -1,0 +1,84 @@
+// What `--internal-confine` does inside bubblewrap for most commands, as a small program of its own: it mounts links,
+// gives up every capability, and enters the write monitor.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { CHANNEL, filterFor, NEW_LISTENER, SET_MODE_FILTER, WAIT_KILLABLE } from "../monitor/filter.ts";
+import { kernelFrom } from "../monitor/support.ts";
+import { CallProgram } from "./call-program.ts";
+import { AT_FDCWD, CLONE_LINK_ITSELF, CLONE_NEWNS, FROM_DESCRIPTOR } from "./confine-main.ts";
+import type { Directive } from "./directives.ts";
+import { CAPABILITY_VERSION_3, descriptorMessage, MSG_NOSIGNAL, PR_SET_NO_NEW_PRIVS } from "./libc.ts";
+
+/** The folder only matters after a mask, which may have been mounted over it. */
+const VERBS: Directive[0][] = ["source", "link", "cwd", "monitor"];
+const TRIAL_MS = 5000;
+
+export class QuickConfine {
+  /** A folder that commands can read and not write, as this process reaches it. */
+  readonly store: string;
+  readonly #names = new Map<string, string>();
+  #works: boolean | undefined;
+
+  constructor(store: string) {
+    this.store = store;
+  }
+
+  /** The name in the store of a program that follows `directives`. Undefined if only `--internal-confine` can. */
+  programFor(directives: Directive[]): string | undefined {
+    if (!directives.every(([verb]) => VERBS.includes(verb)) || !this.works()) return undefined;
+    const key = JSON.stringify(directives.filter(([verb]) => verb !== "cwd"));
+    const name = this.#names.get(key) ?? this.#keep(`confine-${this.#names.size}`, confining(directives));
+    this.#names.set(key, name);
+    return name;
+  }
+
+  /** A system may refuse to run a program that it has not installed. */
+  works(): boolean {
+    try {
+      this.#works ??=
+        process.arch === "x64" &&
+        Bun.spawnSync([join(this.store, this.#keep("trial", new CallProgram())), "/bin/sh", "-c", ":"], {
+          cwd: "/",
+          env: {},
+          timeout: TRIAL_MS,
+        }).success;
+    } catch {
+      this.#works = false;
+    }
+    return this.#works;
+  }
+
+  #keep(name: string, program: CallProgram): string {
+    writeFileSync(join(this.store, name), program.finish(), { mode: 0o500, flag: "wx" });
+    return name;
+  }
+}
+
+function confining(directives: Directive[]): CallProgram {
+  const program = new CallProgram();
+  const has = (wanted: Directive[0]): boolean => directives.some(([verb]) => verb === wanted);
+  if (has("link")) program.call("unshare", [CLONE_NEWNS]);
+  let source = "";
+  for (const [verb, path] of directives) {
+    if (verb === "source") source = path;
+    if (verb !== "link") continue;
+    // If this fails, the file just stays read-only.
+    const tree = program.attempt("open_tree", [AT_FDCWD, source, CLONE_LINK_ITSELF]);
+    program.attempt("move_mount", [tree, "", AT_FDCWD, path, FROM_DESCRIPTOR]);
+    program.attempt("close", [tree]);
+  }
+  program.call("prctl", [PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0]);
+  program.call("capset", [Uint32Array.of(CAPABILITY_VERSION_3, 0), new Uint32Array(6)]);
+  if (has("monitor")) enterMonitor(program);
+  return program;
+}
+
+/** Both descriptors are closed before the command starts, so that it cannot answer its own calls. */
+function enterMonitor(program: CallProgram): void {
+  const flags = NEW_LISTENER | (kernelFrom(5, 19) ? WAIT_KILLABLE : 0);
+  const { header, descriptorAt } = descriptorMessage(program, -1);
+  const listener = { address: descriptorAt };
+  program.call("seccomp", [SET_MODE_FILTER, flags, filterFor("watch", program)], listener);
+  program.call("sendmsg", [CHANNEL, header, MSG_NOSIGNAL]);
+  for (const fd of [listener, CHANNEL]) program.call("close", [fd]);
+}
