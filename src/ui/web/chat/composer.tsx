@@ -10,12 +10,14 @@ import { type Image, MOST_IMAGES } from "#log/entry.ts";
 import { shown } from "#text/printable.ts";
 import { useCommandMenu } from "../commands/menu.tsx";
 import { ResultPanel } from "../commands/result-panel.tsx";
+import { runTabCommand, TAB_COMMANDS } from "../commands/tab-commands.ts";
 import { ApprovalOptions } from "../parts/approval-options.tsx";
 import { IconButton } from "../parts/icon.tsx";
 import { FormDialog } from "../parts/modal.tsx";
 import { imageOfFile } from "../state/images.ts";
 import type { OpenSession } from "../state/open-session.ts";
 import type { TabStore } from "../state/tab-store.ts";
+import { foldPaste, Pastes } from "./pastes.tsx";
 
 const TOO_MANY_IMAGES = `A message takes ${MOST_IMAGES} images. Send the rest in the next one.`;
 
@@ -60,8 +62,8 @@ export function Composer({ store, session, field }: Props) {
     sending.value = true;
     await store.attempt(async () => {
       const result: CommandResult = line.startsWith("/")
-        ? await store.backend.runCommand(id, line)
-        : { type: "send", draft: { text: line } };
+        ? ((await runTabCommand(line, store)) ?? (await store.backend.runCommand(id, draft.unfolded(line))))
+        : { type: "send", draft: { text: draft.unfolded(line) } };
       const used: Draft = { text: picked ? "" : line };
       if (result.type === "send") {
         const steers = steering || result.steering;
@@ -90,7 +92,7 @@ export function Composer({ store, session, field }: Props) {
 
   const menu = useCommandMenu({
     text,
-    list: () => store.backend.listCommands(id),
+    list: async () => [...(await store.backend.listCommands(id)), ...TAB_COMMANDS],
     complete: (text) => draft.type({ text }),
     run(line) {
       draft.type({ text: "" });
@@ -157,6 +159,7 @@ export function Composer({ store, session, field }: Props) {
       onDrop={(event) => takeFiles(event, event.dataTransfer)}
     >
       {images.length > 0 && h("ul", { class: "thumbnails", "aria-label": "Attached images" }, images.map(thumbnail))}
+      <Pastes draft={draft} />
       <textarea
         ref={field}
         aria-label="Message"
@@ -167,7 +170,10 @@ export function Composer({ store, session, field }: Props) {
         value={text}
         onInput={({ currentTarget }) => draft.type({ text: currentTarget.value })}
         onKeyDown={onKeyDown}
-        onPaste={(event) => takeFiles(event, event.clipboardData)}
+        onPaste={(event) => {
+          takeFiles(event, event.clipboardData);
+          foldPaste(event, event.currentTarget, draft);
+        }}
       />
       {check !== undefined && (
         <label class="check">

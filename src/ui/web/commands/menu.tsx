@@ -19,7 +19,7 @@ export function useCommandMenu({ text, list, complete, run }: Options) {
   /** A selection applies only to the text that it was made on, so Enter after more typing sends what was typed. */
   const selection = useSignal<{ text: string; at: number | "closed" } | undefined>(undefined);
   const element = useRef<HTMLDivElement>(null);
-  const typed = /^\/([\w-]*)$/.exec(text)?.[1]?.toLowerCase();
+  const typed = /^\/([\w:.-]*)$/.exec(text)?.[1]?.toLowerCase();
   const at = selection.value?.text === text ? selection.value.at : -1;
   const offers = typed === undefined || at === "closed" ? [] : commands.value.filter((c) => c.name.startsWith(typed));
 

@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import type { Draft } from "#conversation/conversation.ts";
+import { isFields } from "#guards/fields.ts";
 import type { Image } from "#log/entry.ts";
 import { readImages, writeImages } from "./images.ts";
 import { type TabSlot, tabSlot, textOr, textsOf } from "./storage.ts";
@@ -11,7 +12,11 @@ interface Typed {
   /** The id of an approval or a question, and what is typed in its field. */
   prompt?: string;
   reply?: string;
+  /** Long pasted texts, by the marker that stands for each in `text`. */
+  pastes?: Record<string, string>;
 }
+
+const MARKER = /\[Pasted text #\d+, \d+ lines?\]/g;
 
 interface Stored extends Typed {
   /** The keys of its images in IndexedDB. The first release kept them all under the draft's own key. */
@@ -34,11 +39,14 @@ export class StoredDraft {
   constructor(scope: string, session: string) {
     this.#key = `${scope}:draft:${session}`;
     const optional = (value: unknown): string | undefined => textOr(value, "") || undefined;
-    this.#slot = tabSlot<Stored>(this.#key, ({ text, check, prompt, reply, imageKeys }) => ({
+    this.#slot = tabSlot<Stored>(this.#key, ({ text, check, prompt, reply, pastes, imageKeys }) => ({
       text: textOr(text, ""),
       check: optional(check),
       prompt: optional(prompt),
       reply: optional(reply),
+      pastes: isFields(pastes)
+        ? Object.fromEntries(Object.entries(pastes).map(([marker, text]) => [marker, textOr(text, "")]))
+        : undefined,
       imageKeys: textsOf(imageKeys),
     }));
     const { imageKeys, ...typed } = this.#slot.read();
@@ -50,6 +58,27 @@ export class StoredDraft {
     const { text, check } = this.typed.value;
     const images = this.images.value;
     return { text, ...(images.length > 0 && { images: [...images] }), ...(check?.trim() && { check: check.trim() }) };
+  }
+
+  /** Those whose markers are still in the text. */
+  get pastes(): [marker: string, text: string][] {
+    const { text, pastes = {} } = this.typed.value;
+    return Object.entries(pastes).filter(([marker]) => text.includes(marker));
+  }
+
+  /** Gives the marker to put in the text. */
+  keepPaste(text: string): string {
+    const { pastes = {} } = this.typed.value;
+    const last = Math.max(0, ...Object.keys(pastes).map((marker) => Number(/\d+/.exec(marker))));
+    const lines = text.trimEnd().split("\n").length;
+    const marker = `[Pasted text #${last + 1}, ${lines} ${lines === 1 ? "line" : "lines"}]`;
+    this.type({ pastes: { ...pastes, [marker]: text } });
+    return marker;
+  }
+
+  /** With each paste in the place of its marker. */
+  unfolded(text: string): string {
+    return text.replace(MARKER, (marker) => this.typed.value.pastes?.[marker] ?? marker);
   }
 
   get isEmpty(): boolean {
@@ -89,6 +118,7 @@ export class StoredDraft {
       text: text.startsWith(sent.text) ? text.slice(sent.text.length) : text,
       check: sent.check ? undefined : check,
     });
+    this.type({ pastes: this.pastes.length > 0 ? Object.fromEntries(this.pastes) : undefined });
     if (sent.images) this.setImages(this.images.value.filter((image) => !sent.images?.includes(image)));
   }
 
