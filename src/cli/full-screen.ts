@@ -14,6 +14,7 @@ import { createTerminal, type Terminal } from "#ui/terminal/terminal.ts";
 import type { Invocation, Setup } from "./invocation.ts";
 import { imagesOf, sessionOf } from "./invocation.ts";
 import { EXIT, stdout } from "./process.ts";
+import { resumeCommand } from "./resume-command.ts";
 
 const SIGNALS = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP"];
 
@@ -40,11 +41,12 @@ export async function fullScreen(invocation: Invocation, setup: Setup, prompt: s
       ...sessionOf(invocation),
       approver: dialogs.approver,
     });
-    process.on("exit", () => closeAndPrintResumeHint(conversation, look));
+    const { provider } = conversation.status;
+    process.on("exit", () => closeAndPrintResumeHint(conversation, invocation, provider, look));
     await new SessionScreen(terminal, conversation).run(opening, warningsOf(invocation, setup, look));
     return EXIT.ok;
   } finally {
-    display.release();
+    await display.close();
     for (const name of SIGNALS) process.off(name, onSignal);
   }
 }
@@ -75,12 +77,18 @@ function warningsOf({ flags, env }: Invocation, setup: Setup, look: Look): strin
   return warnings;
 }
 
-function closeAndPrintResumeHint(conversation: Required<Conversation>, look: Look): void {
-  const { id, workspace } = conversation.status;
+function closeAndPrintResumeHint(
+  conversation: Conversation,
+  { flags, env }: Invocation,
+  firstProvider: string,
+  look: Look,
+): void {
+  const { status } = conversation;
   const wasUsed = conversation.history.turns().length > 0;
   conversation.close();
   if (!wasUsed) return;
-  const elsewhere = workspace === process.cwd() ? "" : ` -w ${Bun.$.escape(workspace)}`;
-  const command = `cst-ptc${elsewhere} -R ${id}`;
-  stdout(printable(look.say({ en: `To go on with this session: ${command}\n`, zh: `继续本会话：${command}\n` })));
+  const command = resumeCommand(status, flags, env, firstProvider);
+  const key = { en: "Add your --api-key, which is not kept.\n", zh: "请另加 --api-key，它不会被保存。\n" };
+  const hint = { en: `To go on with this session: ${command}\n`, zh: `继续本会话：${command}\n` };
+  stdout(printable(look.say(hint) + (flags["api-key"] ? look.say(key) : "")));
 }

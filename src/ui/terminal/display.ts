@@ -7,6 +7,7 @@ import type { Preferences } from "./preferences.ts";
 const MOUSE_ON = "\x1b[?1000h\x1b[?1002h\x1b[?1006h";
 const MOUSE_OFF = "\x1b[?1006l\x1b[?1002l\x1b[?1000l";
 const COLOUR_QUERY_MS = 500;
+const ANSWER_MS = 1000;
 const STOPPING_MS = 50;
 
 export class Display {
@@ -15,6 +16,7 @@ export class Display {
   isLent = false;
   #mouse: boolean;
   #held = false;
+  #openedAt = 0;
 
   constructor(
     private readonly look: Look,
@@ -38,6 +40,7 @@ export class Display {
   }
 
   open(): void {
+    this.#openedAt = performance.now();
     // Ahead of the listener that prints a crash, whose message would vanish with the alternate screen.
     const release = () => this.release();
     process.prependListener("uncaughtException", release).prependListener("unhandledRejection", release);
@@ -45,6 +48,18 @@ export class Display {
     this.tui.setSuspendSignalHandler(() => void this.suspend());
     this.#hold();
     if (!this.preferences.background) void this.#askBackground();
+  }
+
+  /**
+   * Gives the terminal back once it has answered what it was asked at the start. An answer that came later would be
+   * typed at the shell's prompt. Answers come in order, so one more question shows when all are in.
+   */
+  async close(): Promise<void> {
+    if (this.#held && performance.now() - this.#openedAt < ANSWER_MS) {
+      await this.tui.queryTerminalColors({ timeoutMs: ANSWER_MS });
+      await this.tui.terminal.drainInput(ANSWER_MS);
+    }
+    this.release();
   }
 
   release(): void {

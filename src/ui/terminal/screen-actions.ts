@@ -73,6 +73,7 @@ export function screenActions(parts: Parts): ScreenActions {
   }
 
   return {
+    paste_image: () => composer.pasteImage(),
     cancel,
     clear,
     exit: () => screen.quit(),

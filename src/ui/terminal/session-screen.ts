@@ -43,7 +43,7 @@ export class SessionScreen implements Screen {
     const transcript = new TranscriptView(look, keymap, () => tui.requestRender());
     const files = new FileNames(folders, (signal) => conversation.workspace.fileNames(signal));
     const editor = new PromptEditor(tui, look, new Completion(async () => (await this.#commands()).table, files));
-    const composer = new Composer(editor, folders, look, (text) => this.note(text, "bad"));
+    const composer = new Composer(editor, folders, terminal.env, look, (text) => this.note(text, "bad"));
     const keyboard = new Keyboard({ keymap, editor, look, perform: (action) => void this.#perform(action) });
     const leaderMenu = new LeaderMenu(keyboard, keymap, look);
     const onModeClick = () => void this.#perform("toggle_mode");

@@ -24,7 +24,7 @@ test("leaving restores the terminal and says how to resume, and that works", asy
   ui.type(ctrl("d"));
   expect(await ui.exited).toBe(0);
   await expectRestored(ui);
-  const [, id] = /cst-ptc -R (\S+)/.exec(await ui.shows("-R"));
+  const [, id] = / -R (\S+)/.exec(await ui.shows("-R"));
   await (await openScreen([], { place: ui.place, flags: ["-R", id] })).shows("Hello there.");
 });
 

@@ -1,10 +1,13 @@
 import {
   type Component,
+  Editor,
   isKeyRelease,
   type OverlayHandle,
   type TuiAltScreen,
   type TuiMouseEvent,
+  truncateToWidth,
 } from "@earendil-works/pi-tui";
+import { isDismissal } from "./keystroke.ts";
 import { type Clock, type KeyHandler, TypingGuard } from "./typing-guard.ts";
 
 /** A dialog, as `DialogQueue` shows it. */
@@ -60,12 +63,15 @@ export class DialogQueue implements Component {
     const height = Math.min(rows, Math.max(LEAST_ROWS, Math.floor(rows * SHARE)));
     const lines = this.#current?.dialog.render(width, height, this.#guard.hasDiverted) ?? [];
     this.#guard.drawn();
-    return lines;
+    const typed = this.#typedAnswer;
+    // The dialog covers the editor.
+    return typed ? lines.with(-1, truncateToWidth(`> ${typed.replaceAll("\n", " ")}`, width, "", true)) : lines;
   }
 
   handleInput(data: string): void {
     const current = this.#current;
-    if (current?.interrupts) this.#guard.pass(data, current.dialog);
+    if (current?.interrupts && this.#typedAnswer && !isDismissal(data)) this.#editor?.handleInput?.(data);
+    else if (current?.interrupts) this.#guard.pass(data, current.dialog);
     else current?.dialog.key(data);
   }
 
@@ -76,6 +82,13 @@ export class DialogQueue implements Component {
   }
 
   invalidate(): void {}
+
+  /** What the editor holds, if it is /approve or /deny, or the start of one. Its letters are then no shortcuts. */
+  get #typedAnswer(): string | undefined {
+    const text = this.#editor instanceof Editor && this.#current?.interrupts ? this.#editor.getText() : "";
+    const isAnswer = ["/approve", "/deny "].some((command) => command.startsWith(text) || text.startsWith(command));
+    return text && isAnswer ? text : undefined;
+  }
 
   get #current(): Entry | undefined {
     return this.#entries.find(({ interrupts }) => interrupts) ?? this.#entries[0];

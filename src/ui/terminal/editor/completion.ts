@@ -14,7 +14,7 @@ import { printable } from "#text/printable.ts";
 import { locate, type PathRoots } from "./paths.ts";
 
 const MOST_OFFERS = 50;
-const COMMAND_NAME = /^\/[\w-]*$/;
+const COMMAND_NAME = /^\/[\w:.-]*$/;
 const COMMAND_WORD = /^\/([\w-]+) +(\S*)$/;
 const MENTION = /(?<![\w@])@(?:"[^"]*|[^\s"]*)$/;
 
@@ -71,8 +71,8 @@ function commandParts(table: CommandTable, before: string, asked = false): Autoc
     const named = table.list().filter(({ name }) => name.startsWith(before.slice(1).toLowerCase()));
     const items = named.map((command) => ({
       value: `/${command.name}`,
-      label: synopsis(command),
-      description: command.help,
+      label: printable(synopsis(command)),
+      description: printable(command.help),
     }));
     return { prefix: before, items };
   }

@@ -9,6 +9,7 @@ import type { Folders } from "#guards/config/folders.ts";
 import { messageOf } from "#guards/errors.ts";
 import { type Image, MOST_IMAGES } from "#log/entry.ts";
 import { readImage } from "#platform/local/images.ts";
+import type { Environment } from "#system/process/environment.ts";
 import type { Look } from "../look.ts";
 import { droppedImages, locate, mentionedImages } from "./paths.ts";
 import { intoEditor, outOfEditor, type PromptEditor } from "./prompt-editor.ts";
@@ -24,6 +25,7 @@ export class Composer {
   constructor(
     readonly editor: PromptEditor,
     private readonly folders: Folders,
+    private readonly env: Environment,
     private readonly look: Look,
     private readonly showError: (text: string) => void,
   ) {
@@ -64,6 +66,17 @@ export class Composer {
     this.images = this.#withImages([locate(path, this.folders)]);
   }
 
+  /** Throws, with the cause, when the clipboard has no image that can be sent. */
+  async pasteImage(): Promise<void> {
+    const image = await (await import("./clipboard.ts")).clipboardImage(this.env, this.look);
+    const none = {
+      en: "The clipboard holds no image. Paste text with your terminal's own key.",
+      zh: "剪贴板中没有图片。粘贴文字请用终端自己的快捷键。",
+    };
+    if (!image) throw new Error(this.look.say(none));
+    this.images = this.#withImages([image]);
+  }
+
   /** Backspace in an empty message takes off the last image. */
   detachOn(input: string): boolean {
     return matchesKey(input, "backspace") && !this.editor.getText() && this.images.pop() !== undefined;
@@ -92,10 +105,10 @@ export class Composer {
     this.images = [];
   }
 
-  #withImages(paths: string[]): Image[] {
+  #withImages(added: readonly (string | Image)[]): Image[] {
     const images = [...this.images];
-    for (const path of paths) {
-      const image = readImage(path);
+    for (const given of added) {
+      const image = typeof given === "string" ? readImage(given) : given;
       if (!images.some(({ name, data }) => name === image.name && data === image.data)) images.push(image);
       if (images.length > MOST_IMAGES) break;
     }

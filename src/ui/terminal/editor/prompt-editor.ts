@@ -115,7 +115,7 @@ export class PromptEditor extends Editor {
   #closeStaleMenu(input: string): void {
     const enters = getKeybindings().matches(input, "tui.select.confirm");
     const stale = this.completion.offeredFor !== this.getText();
-    const unchosen = enters && !this.#browsing && /^\/[\w-]+$/.test(this.getText());
+    const unchosen = enters && !this.#browsing && /^\/[\w:.-]+$/.test(this.getText());
     this.#browsing = matchesKey(input, "up") || matchesKey(input, "down");
     if (!this.isShowingAutocomplete()) return;
     if (unchosen || (stale && (enters || matchesKey(input, "tab")))) super.handleInput(ESCAPE);

@@ -23,6 +23,7 @@ export const SCREEN_ACTIONS = {
   background: action(["ctrl+b", "<leader> b"], "Send a command to the background", "把运行中的命令转入后台"),
   palette: action(["ctrl+p"], "Open the command palette", "打开命令面板"),
   external_editor: action(["ctrl+g", "<leader> i"], "Write the message in $EDITOR", "用 $EDITOR 编写消息"),
+  paste_image: action(["ctrl+v", "alt+v"], "Attach the image on the clipboard", "附加剪贴板中的图片"),
   toggle_output: action(["ctrl+o"], "Fold or unfold the last program", "展开或折叠最近的程序"),
   toggle_thought: action(["ctrl+r"], "Fold or unfold the last thought", "展开或折叠最近的思考"),
   todo: action(["ctrl+t"], "Show or hide the todos", "开关任务面板"),
