@@ -25,7 +25,7 @@ const bun = join(root, "node_modules", "bun", "bin", "bun.exe");
 const executable = join(root, "dist", windows ? "cst-ptc.exe" : "cst-ptc");
 const BIN = join("node_modules", ".bin");
 const MANIFESTS = ["package.json", "package-lock.json"];
-const SOURCES = ["src", "guards", "sdk-gen", "presets", "scripts"];
+const SOURCES = ["src", "guards", "sdk-gen", "presets", "shipped-scripts", "scripts"];
 const GENERATED = ["src", "guards"].map((folder) => join(root, folder, "generated"));
 /** The settings of the npm that runs us reach this one too, and some would leave it with nothing to build from. */
 const INSTALL_FLAGS = [

@@ -22,6 +22,7 @@ for (const name of [
   "explain",
   "format",
   "inspect",
+  "scripts",
   "to-json",
   ...globals.map((file) => `globals/${basename(file, ".ts")}`),
 ]) {

@@ -91,6 +91,7 @@ export class Programs {
     log.append({ type: "program", id, code, description, began: now() });
     emit({ type: "program", id, code, description });
     this.#warmUp.finish(code);
+    dispatchContext.guarding.ungated = request.isScript === true;
 
     const { workspace } = dispatchContext.services;
     const mark = workspace.journal.mark();
@@ -98,6 +99,7 @@ export class Programs {
     record.changes = new ChangeReporter(this.#setting, id, mark);
     const { state, ...outcome } = await this.#execute(request, record, signal);
     await record.changes.end();
+    dispatchContext.guarding.ungated = false;
     if (state !== undefined) this.#state.set(state);
     if (signal.aborted && !outcome.ok) record.notices.add(interruptedNote(record.account, code));
 

@@ -26,6 +26,8 @@ export interface ProgramRequest {
   code: string;
   description: string;
   inputs?: Record<string, string>;
+  /** The user started it as a saved script, so the gate does not hold it. */
+  isScript?: true;
   maxOutput?: number;
 }
 

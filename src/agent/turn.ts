@@ -13,6 +13,7 @@ import type { SessionContext } from "./context/session-context.ts";
 import type { DoneEvent, Emit } from "./events.ts";
 import { converse, GoingInCircles, LimitReached, type Loop } from "./loop.ts";
 import type { Programs } from "./programs.ts";
+import type { ProgramRequest } from "./run-code.ts";
 
 export interface TurnParts {
   log: SessionLog;
@@ -31,7 +32,7 @@ export interface TurnParts {
   beforeRequest?(signal: AbortSignal): Promise<void>;
 }
 
-export interface TurnRequest {
+export interface TurnRequest extends Pick<ProgramRequest, "inputs" | "isScript"> {
   /** What the user said, or the program's name. It labels the turn for undo. */
   text: string;
   images?: Image[];
@@ -106,11 +107,11 @@ export class Turn {
 
   /** One program with no model. Only the user's own check is run after it. */
   run(code: string, id = "run"): Promise<DoneEvent> {
-    const { check, signal } = this.#request;
+    const { check, signal, inputs, isScript } = this.#request;
     return this.#finish(async () => {
       await this.#parts.beforeTurn?.(signal);
       signal.throwIfAborted();
-      const { result } = await (await this.#load()).run({ id, code, description: "" }, signal);
+      const { result } = await (await this.#load()).run({ id, code, description: "", inputs, isScript }, signal);
       signal.throwIfAborted();
       if (!result.ok) return { status: "error", text: "" };
       if (check && (await this.#failedCheck())) return { status: "unproven", text: "" };

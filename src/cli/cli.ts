@@ -5,7 +5,7 @@ import { version } from "#package.json";
 import { FLAG_HINTS } from "#platform/local/hints.ts";
 import { hinted } from "#text/error-codes.ts";
 import { COMMANDS } from "./commands.ts";
-import { parseCommandLine } from "./flags.ts";
+import { NO_ID, parseCommandLine } from "./flags.ts";
 import { complain, EXIT, stdout } from "./process.ts";
 import { refuseUnreadFlags } from "./unread-flags.ts";
 
@@ -37,6 +37,8 @@ async function start(args: readonly string[]): Promise<number> {
   if (flags["list-sessions"]) return (await import("./sessions.ts")).sessions({ flags, words: [], env });
   if (flags["demo-ctl"]) return (await import("./demo-ctl.ts")).demoCtl({ flags, words, env });
   const command = COMMANDS.get(words[0] ?? "");
+  if (flags.resume === NO_ID && (command || flags.headless || flags.json))
+    throw new ConfigError("--resume needs a value here: --resume ID. cst-ptc sessions lists them.");
   if (command && !isPrompt) return (await command.load())({ flags, words: words.slice(1), env });
   if (flags.headless || flags.json) return (await import("./headless.ts")).headless({ flags, words, env });
   if (flags["output-schema"]) throw new ConfigError("--output-schema is for one answer. Add --headless.");

@@ -37,10 +37,16 @@ function byAction(actionFlags: Record<string, readonly FlagName[]>): Pick<Comman
 
 const TABLE: Record<string, Command> = {
   run: {
-    forms: { FILE: "Run one program (- for stdin) with no model, through the same guards" },
-    flags: ["json", "check", ...AGENT_FLAGS],
+    forms: { "NAME|FILE": "Run a saved script or a program (- for stdin) with no model, through the same guards" },
+    flags: ["json", "check", "input", ...AGENT_FLAGS],
     unlisted: RESUME_FLAGS,
     load: async () => (await import("./run.ts")).run,
+  },
+  scripts: {
+    forms: { "": "List the saved scripts, with their inputs" },
+    flags: ["json", "workspace", "no-workspace-config"],
+    promptWhenHeadless: true,
+    load: async () => (await import("./scripts.ts")).scripts,
   },
   undo: {
     forms: { "[--force]": "Take back the last turn that changed files" },
@@ -76,8 +82,12 @@ const TABLE: Record<string, Command> = {
     load: async () => (await import("./demo.ts")).demo,
   },
   sdk: {
-    forms: { "": "Print the SDK that programs are written against" },
-    flags: ["tools", ...POLICY_FLAGS],
+    forms: {
+      "": "Print the SDK that programs are written against",
+      "--out DIR": "Write it as a declaration file, for editors and tsc",
+    },
+    summary: "Print the SDK that programs are written against, or write it for editors",
+    flags: ["out", "tools", ...POLICY_FLAGS],
     load: async () => (await import("./sdk.ts")).printSdk,
   },
   setup: {

@@ -4,6 +4,8 @@ import { type Endpoint, findEndpoint, listProviders, missingBase, withKey } from
 import { isMinimal } from "#config/tools.ts";
 import { presetNames } from "#conversation/session/scopes.ts";
 import { passedOver } from "#extensions/passed-over.ts";
+import { findPrompts } from "#extensions/saved/prompts.ts";
+import { findScripts } from "#extensions/saved/scripts.ts";
 import { messageOf } from "#guards/errors.ts";
 import { isFields } from "#guards/fields.ts";
 import { ADVISED_WINDOW, howToRaiseWindow } from "#model/providers/local-window.ts";
@@ -103,12 +105,15 @@ async function extensionLines({ extensions, tuning }: Setup): Promise<string[]> 
   extensions.warnTo((text) => warnings.push(text));
   await extensions.load();
   const { mcp, plugins, skills, roles } = extensions;
+  const [prompts, scripts] = [findPrompts(extensions.place), findScripts(extensions.place)];
   const named = (all: readonly { name: string }[] = []): string => all.map(({ name }) => name).join(", ") || "none";
   return [
     `MCP servers: ${named(mcp?.status().filter(({ state }) => state !== "failed" && state !== "disabled"))}`,
     `Plugins: ${named(plugins?.status().filter(({ state }) => state === "loaded"))}`,
     `Skills: ${named(skills.list)}`,
     `Subagents' roles: ${named(roles.list)}`,
+    `Commands: ${named(prompts)}`,
+    `Scripts: ${named(scripts)}`,
     ...warnings,
   ];
 }

@@ -20,7 +20,11 @@ export const FLAGS = {
   "output-schema": { value: "FILE", help: "The headless answer is JSON that fits this JSON Schema" },
   continue: { short: "c", help: "Go on with the last session" },
   new: { short: "N", help: "Start a new session (default)" },
-  resume: { short: "R", value: "ID", help: "Go on with this session; the start of its id will do" },
+  resume: {
+    short: "R",
+    value: "ID",
+    help: "Go on with this session; the start of its id will do. Alone, choose from a list",
+  },
   plan: { help: "Plan mode: the model can only read. It stays with the session" },
   "no-plan": { help: "Go on with a session, and leave its Plan mode" },
   "list-sessions": { short: "L", help: "List this workspace's sessions" },
@@ -52,7 +56,8 @@ export const FLAGS = {
   sandbox: { help: "With guard install: run the host's commands through guard exec, and record its edits for undo" },
   for: { value: "HOST:SESSION", help: "With guard exec: the hook's session that sent the command" },
   force: { help: "Go on where undo, redo, export, app, install or update would stop to keep what is there" },
-  out: { value: "DIR", help: "With app: the folder to write the static files to; with eval: the folder of results" },
+  out: { value: "DIR", help: "With app or sdk: the folder to write to; with eval: the folder of results" },
+  input: { value: "KEY=VALUE", many: true, help: "With run: an input of the script" },
   check: { value: "COMMAND", help: "The work is done only when this exits 0" },
   protect: {
     value: "GLOB",
@@ -107,6 +112,9 @@ export interface CommandLine {
   unknown: string[];
 }
 
+/** The value of a `--resume` that stands alone. */
+export const NO_ID = "";
+
 const TABLE = new Map<string, Flag>(Object.entries(FLAGS));
 
 /** Not `util.parseArgs`: it refuses a prompt that starts with a dash, and its errors name no cure. */
@@ -125,7 +133,8 @@ export function parseCommandLine(args: readonly string[]): CommandLine {
     if (!flag) {
       unknown.push(name);
     } else if (flag.value) {
-      const value = attached ?? takeValue(ahead, arg, flag);
+      const value =
+        attached ?? (name === "resume" && /^(-|$)/.test(ahead.at(-1) ?? "") ? NO_ID : takeValue(ahead, arg, flag));
       const before = flags[name];
       flags[name] = flag.many ? [...(Array.isArray(before) ? before : []), value] : value;
     } else if (attached !== undefined && arg.startsWith("--")) {

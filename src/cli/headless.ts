@@ -2,6 +2,8 @@ import type { AnswerSchema } from "#agent/context/answer-schema.ts";
 import type { DoneEvent } from "#agent/events.ts";
 import { findEndpoint, withKey } from "#config/connection.ts";
 import { offerLine } from "#conversation/offers.ts";
+import type { Draft } from "#conversation/conversation.ts";
+import type { SavedCommand } from "#extensions/saved/saved.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { readTextFile } from "#guards/config/text-file.ts";
 import { messageOf } from "#guards/errors.ts";
@@ -12,7 +14,7 @@ import { localPlatform } from "#platform/local/platform.ts";
 import { costFigure } from "#text/figures.ts";
 import { printable } from "#text/printable.ts";
 import { jsonView, TextView } from "./event-views.ts";
-import { type Invocation, imagesOf, loadSetup, sessionOf } from "./invocation.ts";
+import { type Invocation, imagesOf, loadSetup, type Setup, sessionOf } from "./invocation.ts";
 import { oneTurn } from "./one-turn.ts";
 import { EXIT, readStdin, stderr, stdinIsPiped, stdout } from "./process.ts";
 
@@ -21,11 +23,14 @@ export async function headless(invocation: Invocation): Promise<number> {
   const { flags, words, env } = invocation;
   if (flags["ask-key"]) throw new ConfigError("--ask-key needs a person. Run it alone first, without --headless.");
   const setup = await loadSetup(invocation, "standard");
+  const typed = [flags.prompt, words.join(" ")].filter((part) => part?.trim()).join("\n\n");
+  const saved = savedDraft(typed, setup);
+  if (saved?.isScript) return (await import("./run.ts")).runDraft(setup, flags, saved);
   const connection = withKey(findEndpoint(flags, env, setup.settings, setup.folders.config), env);
   requirePrice(connection, setup.tuning);
   const images = imagesOf(flags);
   const answerSchema = await readOutputSchema(flags["output-schema"]);
-  const parts = [flags.prompt, words.join(" "), stdinIsPiped() ? await readStdin() : ""];
+  const parts = [saved?.text ?? typed, stdinIsPiped() ? await readStdin() : ""];
   const text = parts.filter((part) => part?.trim()).join("\n\n");
   if (!text && images.length === 0)
     throw new ConfigError("There is nothing to do. Give --prompt TEXT, or pipe the text in.");
@@ -47,6 +52,15 @@ export async function headless(invocation: Invocation): Promise<number> {
   if (done.offer && !flags.json) stderr(`${offerLine(done.offer, "run: cst-ptc --headless -c --prompt ")}\n`);
   if (!flags.json) stderr(costLine(done, connection));
   return EXIT[done.status];
+}
+
+/** What a prompt that begins with a saved command's `/name` stands for. */
+function savedDraft(prompt: string, { extensions }: Setup): Draft | undefined {
+  const [, typed, rest = ""] = /^\/(\S+)(?:\s+(.*))?$/s.exec(prompt.trim()) ?? [];
+  if (!typed) return undefined;
+  const isMeant = ({ name, origin }: SavedCommand): boolean =>
+    [name, `${origin}:${name}`].includes(typed.toLowerCase());
+  return extensions.savedCommands().find(isMeant)?.draft(rest);
 }
 
 /** Empty for a run that broke off with no known cost, since it may have sent nothing. */

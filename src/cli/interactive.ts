@@ -4,6 +4,7 @@ import { type Endpoint, findEndpoint, lacksKey, needsSetUp, withKey } from "#con
 import { ConfigError } from "#guards/config/config-error.ts";
 import { editDistance } from "#guards/nearest.ts";
 import { COMMANDS } from "./commands.ts";
+import { NO_ID } from "./flags.ts";
 import { type Invocation, loadSetup, type Setup } from "./invocation.ts";
 import { stderr } from "./process.ts";
 
@@ -11,7 +12,12 @@ export async function interactive(invocation: Invocation): Promise<number> {
   const { flags, words, env } = invocation;
   refuseMisspeltCommand(words);
   const setup = await loadSetup(invocation, "standard");
-  const prompt = [flags.prompt, ...words].filter(Boolean).join(" ");
+  const typed = [flags.prompt, ...words].filter(Boolean).join(" ");
+  if (flags.resume === NO_ID && typed)
+    throw new ConfigError(
+      "--resume alone opens the list, and takes no prompt. Give --resume ID, or -c for the last session.",
+    );
+  const prompt = flags.resume === NO_ID ? "/session" : typed;
   const capable = isatty(0) && isatty(1) && !["", "dumb", "unknown"].includes(env.TERM ?? "");
   if (!capable || flags.plain) return plain(invocation, setup, prompt);
   const ending = await (await import("./full-screen.ts")).fullScreen(invocation, setup, prompt);

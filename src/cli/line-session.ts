@@ -155,10 +155,10 @@ function lineApprover(input: LineInput): Approver {
       for (;;) {
         const line = (await input.answer("  Allow? ", signal))?.trim();
         if (line === undefined) return { answer: "no" };
-        if (/^y(es)?$/i.test(line)) return { answer: "once" };
+        if (/^(y|yes|\/approve)$/i.test(line)) return { answer: "once" };
         if (/^a$/i.test(line) && always.tool) return { answer: "tool" };
         if (/^p$/i.test(line) && always.prefix) return { answer: "prefix" };
-        const refusal = /^no?\b[\s,.:]*(.*)$/is.exec(line);
+        const refusal = /^(?:no?|\/deny)\b[\s,.:]*(.*)$/is.exec(line);
         if (refusal) return { answer: "no", note: refusal[1] || undefined };
       }
     },

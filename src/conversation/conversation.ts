@@ -3,10 +3,12 @@
 
 import type { AnswerSchema } from "#agent/context/answer-schema.ts";
 import type { ContextBreakdown } from "#agent/context/breakdown.ts";
-import type { Approver } from "#agent/dispatch/approver.ts";
-import type { AgentEvent, DoneEvent } from "#agent/events.ts";
 import type { Shown } from "#agent/shown-diffs.ts";
+import type { Approval, Approver } from "#agent/dispatch/approver.ts";
+import type { AgentEvent, DoneEvent, ResultEvent } from "#agent/events.ts";
 import type { ExtensionActions } from "#extensions/actions.ts";
+import type { Saving } from "#extensions/saved/save-script.ts";
+import type { SavedCommand } from "#extensions/saved/saved.ts";
 import type { Todo } from "#guards/guard.ts";
 import type { ApprovalMode } from "#guards/mode.ts";
 import type { Answer } from "#guards/policy/answers.ts";
@@ -53,6 +55,10 @@ export interface Draft {
   answerSchema?: AnswerSchema;
   /** What undo calls a program's turn. */
   name?: string;
+  /** A program's `inputs`. */
+  inputs?: Record<string, string>;
+  /** The program is a saved script. The user chose the work, so it needs no goal or todos. */
+  isScript?: true;
 }
 
 export type ConversationEvent =
@@ -120,6 +126,8 @@ export interface Conversation {
   accept(offer: NonNullable<DoneEvent["offer"]>): Draft;
   /** Stops whatever is running. Gives back the messages that were waiting, so that none is lost. */
   cancel(): Draft[];
+  /** Answers the approval that the user is being asked for, and withdraws its prompt. False when there is none. */
+  answerApproval(approval: Approval): boolean;
   /** Resolves once nothing runs. */
   idle(): Promise<void>;
   /** Before `close`: lets the running turn end in good order. What waits stays in the log, for the next opening. */
@@ -132,6 +140,7 @@ export interface Conversation {
   readonly guards: GuardActions;
   readonly jobs: JobActions;
   // A browser has none of these. On a computer the type is `Required<Conversation>`.
+  readonly saved?: SavedActions;
   readonly sessions?: SessionActions;
   readonly model?: ModelActions;
   readonly config?: ConfigActions;
@@ -222,6 +231,16 @@ export interface GuardActions {
   scopes(): readonly Scope[];
   /** The last refusal or question of this session. */
   lastObjection(): Objection | undefined;
+}
+
+/** The user's prompt commands, scripts and skills. */
+export interface SavedActions {
+  /** Read from the disk, and kept for a moment. */
+  list(): readonly SavedCommand[];
+  /** Between turns. Gives the program's result, unless it never started. */
+  runScript(draft: Draft): Promise<ResultEvent | undefined>;
+  /** Keeps the last program that ended well. `typed` has its inputs as KEY=VALUE, and its description. Gives the file. */
+  save(typed: string, options: Pick<Saving, "name" | "user" | "force">): Promise<string>;
 }
 
 /** Moving between the workspace's stored sessions. */

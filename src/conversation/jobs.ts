@@ -70,14 +70,14 @@ async function converse(
 
 async function runProgram(
   state: ConversationState,
-  { text, check, name }: Draft,
+  { text, check, name, inputs, isScript }: Draft,
   signal: AbortSignal,
 ): Promise<DoneEvent> {
   const { current } = state;
   const { session } = current;
   // Its changes are undone by the session's id.
   current.kept = true;
-  const request = { text: name ?? "A program of the user's", check, signal };
+  const request = { text: name ?? "A program of the user's", check, inputs, isScript, signal };
   if (state.options.kind === "run") return session.runProgram(request, text);
   const done = await session.runProgram(request, text, `program_${session.log.length}`);
   if (done.changed.length > 0) state.tell(`The user ran a program that changed ${listed(done.changed)}.`);

@@ -3,7 +3,9 @@ import { historyActions, sessionActions } from "./history-actions.ts";
 import { jobActions } from "./job-actions.ts";
 import { runJob } from "./jobs.ts";
 import { acceptOffer } from "./offers.ts";
+import { OpenApprovals } from "./open-approvals.ts";
 import type { Platform } from "./platform.ts";
+import { savedActions } from "./saved-actions.ts";
 import { configActions, goalActions, guardActions, modelActions } from "./setting-actions.ts";
 import { asTyped, ConversationState } from "./state.ts";
 
@@ -12,7 +14,9 @@ const NAMES_FRESH_MS = 3000;
 
 /** It closes `platform`. Rejects with a `LogError` when the session to go on with is not found, or is in use. */
 export async function openConversation(platform: Platform, options: ConversationOptions = {}): Promise<Conversation> {
-  const state: ConversationState = new ConversationState(platform, options, (job, signal) =>
+  const approvals = new OpenApprovals();
+  const approver = options.approver && approvals.watch(options.approver);
+  const state: ConversationState = new ConversationState(platform, { ...options, approver }, (job, signal) =>
     runJob(state, job, signal),
   );
   const { queue } = state;
@@ -41,6 +45,8 @@ export async function openConversation(platform: Platform, options: Conversation
       return queue.idle().then(() => state.save());
     },
     close: () => state.close(),
+    answerApproval: (approval) => approvals.answer(approval),
+    saved: savedActions(state),
     history: historyActions(state),
     goal: goalActions(state),
     guards: guardActions(state),

@@ -1,8 +1,9 @@
-// The skills, roles, memory, plugins and MCP servers that the sessions of one process share.
+// The skills, roles, scripts, memory, plugins and MCP servers that the sessions of one process share.
 // Plugins, MCP and the catalog are loaded only where there are some.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Memory, Skills } from "#agent/tools/services.ts";
+import type { ProgramRequest } from "#agent/run-code.ts";
+import type { Memory, Scripts, Skills } from "#agent/tools/services.ts";
 import { messageOf } from "#guards/errors.ts";
 import type { Catalog } from "./catalog.ts";
 import type { McpServers, ServerList } from "./mcp/servers.ts";
@@ -10,6 +11,9 @@ import { localMemory } from "./memory/local-memory.ts";
 import { type ExtensionPlace, extensionFolders, serverFiles } from "./place.ts";
 import type { Plugins } from "./plugins/plugins.ts";
 import { findRoles, type Roles } from "./roles/roles.ts";
+import type { Saving } from "./saved/save-script.ts";
+import { type SavedCommand, savedCommands } from "./saved/saved.ts";
+import { modelsScripts, splitPairs } from "./saved/scripts.ts";
 import { findSkills } from "./skills/skills.ts";
 
 interface ExtensionSettings extends Omit<ExtensionPlace, "inheritable"> {
@@ -30,6 +34,8 @@ export class Extensions {
   readonly place: ExtensionPlace;
   skills = NO_SKILLS;
   roles: Roles = { list: [], prompt: "" };
+  /** Those that the model may run. None unless the user or the project has one, so that the shipped ones cost no tokens. */
+  scripts: Scripts | undefined;
   /** Undefined when there are none. */
   plugins: Plugins | undefined;
   /** Undefined when nothing names a server. */
@@ -99,6 +105,24 @@ export class Extensions {
     return this.#loading;
   }
 
+  /** Read from the disk anew. */
+  savedCommands(): SavedCommand[] {
+    return savedCommands(this.place, this.skills.list);
+  }
+
+  /** `typed` has the inputs as KEY=VALUE, and the description. Gives the file. */
+  async saveScript(
+    program: ProgramRequest,
+    typed: string,
+    options: Pick<Saving, "name" | "user" | "force">,
+  ): Promise<string> {
+    const { saveScript } = await import("./saved/save-script.ts");
+    const { pairs: inputs, others } = splitPairs(typed);
+    const file = saveScript(this.place.folders, program, { ...options, inputs, description: others.join(" ") });
+    this.scripts = modelsScripts(this.place);
+    return file;
+  }
+
   /** Sends warnings to `warn` from now on, beginning with those so far. */
   warnTo(warn: (text: string) => void): void {
     this.#warn = warn;
@@ -128,6 +152,7 @@ export class Extensions {
       this.mcp = hasServers ? new (await import("./mcp/servers.ts")).McpServers(place, bundled) : undefined;
       this.skills = findSkills(place, this.plugins?.skillFolders);
       this.roles = findRoles(place);
+      this.scripts = modelsScripts(place);
     } catch (error) {
       place.warn(`Some extensions could not be loaded: ${messageOf(error)}`);
     }

@@ -55,6 +55,8 @@ interface SharedPolicy {
 
 export class Guarding {
   readonly evidence: Evidence;
+  /** Set while the user's own script runs. As for a check, the discipline gate does not apply. */
+  ungated = false;
   readonly #parts: GuardingParts;
   readonly #shared: SharedPolicy;
   readonly #role: Scope | undefined;
@@ -84,7 +86,7 @@ export class Guarding {
 
   judge(call: GuardedCall): Judgement {
     const context = this.#context(runsCommands(call), call.approved);
-    if (call.checkBy) context.state = { ...context.state, goal: undefined, todos: undefined };
+    if (call.checkBy || this.ungated) context.state = { ...context.state, goal: undefined, todos: undefined };
     const judgement = this.chain.judge(call, { ...context, undoable: !call.uncovered });
     if (!call.uncovered || context.mode === "yolo") return judgement;
     return askingAboutLoss(judgement, call.uncovered, this.chain.layout.workspace);
@@ -157,7 +159,7 @@ export class Guarding {
     );
     return {
       effects: call.effects,
-      check: call.checkBy && true,
+      check: call.checkBy || this.ungated ? true : undefined,
       uncovered: call.uncovered,
       decision,
       rule,

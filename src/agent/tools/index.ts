@@ -6,6 +6,7 @@ import { glob, grep, listDir } from "./find-files.ts";
 import { packageQuery } from "./package-query.ts";
 import { createGoal, getGoal, todoWrite, updateGoal } from "./plan.ts";
 import { readFile, viewImage } from "./read-files.ts";
+import { runScript } from "./run-script.ts";
 import { task } from "./task.ts";
 import { terminalSession } from "./terminal-session.ts";
 import type { BuiltinTool } from "./tool.ts";
@@ -35,6 +36,7 @@ export const BUILTIN_TOOLS: readonly BuiltinTool[] = [
   todoWrite,
   askUser,
   skill,
+  runScript,
   task,
   memoryGet,
   memorySet,

@@ -25,6 +25,13 @@ export interface Skill {
   manual: boolean;
 }
 
+export interface Scripts {
+  /** Their part of the system prompt. */
+  prompt: string;
+  /** As it is on the disk now, and with its inputs' defaults. Throws on a wrong name or input. */
+  open(name: string, inputs: Record<string, string>): { code: string; inputs: Record<string, string> };
+}
+
 export interface Skills {
   /** In the order of their names. */
   list: readonly Skill[];

@@ -9,7 +9,7 @@ import type { BackgroundJobs } from "#system/process/background-jobs.ts";
 import type { Confinement } from "#system/process/confinement.ts";
 import type { CommandOutcome, Shell } from "#system/process/shell.ts";
 import type { Terminals } from "#system/process/terminals.ts";
-import type { Memory, ReadGuards, Skills, Subagents, ToolSearch } from "./services.ts";
+import type { Memory, ReadGuards, Scripts, Skills, Subagents, ToolSearch } from "./services.ts";
 
 /** What lasts for a session. An optional one is absent where the platform lacks it. */
 export interface Services {
@@ -21,6 +21,7 @@ export interface Services {
   web?: Web;
   plan: Plan;
   skills?: Skills;
+  scripts?: Scripts;
   memory: Memory;
   toolSearch: ToolSearch;
   /** Absent in a subagent. */

@@ -34,6 +34,8 @@ interface Entry<Needed extends Group> {
   help: Words;
   /** It can be used while a turn runs. */
   whileBusy?: boolean;
+  /** It takes any text after its name, whatever its usage says. */
+  anyArguments?: true;
   /** What its argument can be completed to. */
   words?: readonly string[] | ((context: CommandContext<Needed>) => readonly string[]);
   /** `rest` is the text after the name. What it throws becomes a result of the type error. */

@@ -10,12 +10,14 @@ import { AGENTS } from "./agents.ts";
 import { CHANGE_COMMANDS } from "./changes.ts";
 import { type Command, type CommandContext, type Group, type Wording, WrongArguments } from "./command.ts";
 import { CONTEXT } from "./context.ts";
+import { APPROVAL_COMMANDS, SESSION_ALIASES } from "./familiar.ts";
 import { FILE_COMMANDS } from "./files.ts";
 import { GUARD_COMMANDS } from "./guards.ts";
 import { MODEL_COMMANDS } from "./models.ts";
 import { PLUGIN_COMMANDS } from "./plugins.ts";
 import { type CommandListing, type CommandResult, needsArgument, type Part, type Row, synopsis } from "./result.ts";
 import { REWIND } from "./rewind.ts";
+import { asCommand, SAVE } from "./saved.ts";
 import { SESSION_COMMANDS } from "./sessions.ts";
 import { SKILL_COMMANDS } from "./skills.ts";
 import { COST, STATUS } from "./status.ts";
@@ -25,10 +27,10 @@ const SECTIONS = {
   general: { en: "General", zh: "常用", commands: [STATUS, CONTEXT, COST] },
   turn: { en: "Goal and turn", zh: "目标与回合", commands: TURN_COMMANDS },
   files: { en: "Files", zh: "文件", commands: [...CHANGE_COMMANDS, REWIND, ...FILE_COMMANDS] },
-  sessions: { en: "Sessions", zh: "会话", commands: SESSION_COMMANDS },
+  sessions: { en: "Sessions", zh: "会话", commands: [...SESSION_COMMANDS, ...SESSION_ALIASES] },
   model: { en: "Model", zh: "模型", commands: MODEL_COMMANDS },
-  guards: { en: "Guards", zh: "守卫", commands: GUARD_COMMANDS },
-  extensions: { en: "Extensions", zh: "扩展", commands: [...SKILL_COMMANDS, ...PLUGIN_COMMANDS, AGENTS] },
+  guards: { en: "Guards", zh: "守卫", commands: [...GUARD_COMMANDS, ...APPROVAL_COMMANDS] },
+  extensions: { en: "Extensions", zh: "扩展", commands: [...SKILL_COMMANDS, ...PLUGIN_COMMANDS, AGENTS, SAVE] },
 };
 
 const AS_MESSAGE = {
@@ -96,12 +98,15 @@ export class CommandTable {
 
   list(): CommandListing[] {
     const { say } = this.#context;
-    return this.#offered.map(({ name, usage, help, whileBusy = false }) => ({
-      name,
-      usage,
-      help: say(help),
-      whileBusy,
-    }));
+    const saved = this.#saved();
+    return [...this.#offered.filter((command) => !replaces(saved, command)), ...saved].map(
+      ({ name, usage, help, whileBusy = false }) => ({
+        name,
+        usage,
+        help: say(help),
+        whileBusy,
+      }),
+    );
   }
 
   /** What the argument of this command can be completed to. */
@@ -152,7 +157,17 @@ export class CommandTable {
     return needs && !this.#context[needs] ? { ...this.#context, [needs]: this.#conversation[needs] } : this.#context;
   }
 
+  /** The user's prompts, scripts and skills. */
+  #saved(): Command[] {
+    const taken = this.#all.map(({ name }) => name);
+    return this.#context.conversation.saved?.list().map((saved) => asCommand(saved, taken)) ?? [];
+  }
+
   #find(line: string): { command: Command | Words | undefined; rest: string } | undefined {
+    // A saved command is found by its whole name alone, which may have a colon or a dot in it.
+    const [, whole = "", after = ""] = /^\/(\S+)(?:\s+(.*))?$/s.exec(line.trim()) ?? [];
+    const saved = whole && this.#saved().find(({ name }) => name === whole.toLowerCase());
+    if (saved) return { command: saved, rest: after };
     const [, typed, rest = ""] = /^\/([\p{L}\p{N}_-]*)(?:\s+(.*))?$/su.exec(line.trim()) ?? [];
     if (typed === undefined || (typed === "" && rest !== "")) return undefined;
     return { command: this.#named(typed.toLowerCase() || "help", rest), rest };
@@ -179,7 +194,7 @@ export class CommandTable {
       ? this.#offered.find((command) => isTypo(typed, command.name) && fits(command, rest))?.name
       : nearest(
           typed,
-          this.#offered.map(({ name }) => name),
+          this.list().map(({ name }) => name),
         );
     if (rest && !near) return undefined;
     return {
@@ -191,8 +206,14 @@ export class CommandTable {
   #help(): CommandResult {
     const { say } = this.#context;
     const { opening = "", closing = [] } = this.#frontEnd.help?.() ?? {};
-    const rows = this.#sections.flatMap((section): Row[] => {
-      const offered = section.commands.filter((command) => this.#offered.includes(command));
+    const saved = this.#saved();
+    const shown = [...this.#offered.filter((command) => !replaces(saved, command)), ...saved];
+    const sections = [
+      ...this.#sections,
+      { en: "Saved commands, scripts and skills", zh: "已保存的命令、脚本与 skills", commands: saved },
+    ];
+    const rows = sections.flatMap((section): Row[] => {
+      const offered = section.commands.filter((command) => shown.includes(command));
       const rowOf = (command: Command): Row => [
         `${command.whileBusy ? "*" : " "} ${synopsis(command)}`,
         say(command.help),
@@ -208,8 +229,13 @@ export class CommandTable {
   }
 }
 
+function replaces(saved: readonly Command[], { name }: Command): boolean {
+  return saved.some((command) => command.name === name);
+}
+
 /** Whether the usage has room for `rest`. A usage with no space and no free text takes one word. */
 function fits(command: Command, rest: string): boolean {
+  if (command.anyArguments) return true;
   if (!rest) return !needsArgument(command);
   return command.usage !== undefined && (!/\s/.test(rest) || / |TEXT|TITLE|PATH|\.\.\./.test(command.usage));
 }

@@ -89,6 +89,9 @@ export async function sessionPrograms(parts: SessionParts): Promise<SessionProgr
       get memory() {
         return platform.memory;
       },
+      get scripts() {
+        return extensions?.scripts;
+      },
       get skills() {
         return extensions?.skills;
       },
@@ -138,6 +141,7 @@ export async function sessionPrograms(parts: SessionParts): Promise<SessionProgr
     extensions?.catalog,
     extensions?.skills,
     extensions?.roles,
+    extensions?.scripts,
     platform.secrets.length,
   ];
   let followed = platformParts();

@@ -16,6 +16,7 @@ export function toolNames({ tools, extensions }: Platform, tuning: Tuning): stri
   const catalog = extensions?.catalog;
   const outside = [...(catalog?.tools.keys() ?? [])].filter((name) => isOutsideOn(name, tuning.outside));
   const useful: Record<string, boolean> = {
+    run_script: extensions?.scripts !== undefined,
     skill: (extensions?.skills.list.length ?? 0) > 0,
     task: (extensions?.roles.list.length ?? 0) > 0,
     search_tools: catalog?.fitsPrompt(outside) === false,
@@ -36,6 +37,7 @@ export function promptFor(
     promptedSdk(platform, names),
     names.includes("task") && extensions?.roles.prompt,
     names.includes("skill") && extensions?.skills.prompt,
+    names.includes("run_script") && extensions?.scripts?.prompt,
   ];
   return systemPrompt(offer.filter(Boolean).join("\n\n"), scopes, instructions, commands !== undefined);
 }

@@ -122,11 +122,18 @@ export default function prelude(send: Port["send"], load: Port["load"], now: Por
     return ending ? returned(ending.value) : failedReport("runtime", STUCK);
   }
 
+  const { watch } = rejections;
+  const refuseLater = async (name: unknown) => refuseModule(name);
+  const hooks: Hooks = { watch, thrown, require: refuseModule, import: (name) => watch(refuseLater(name)) };
+
+  function callTool(tool: string, args: unknown): Promise<unknown> {
+    const answer = calls.issue(tool, args);
+    return tool === "run_script" ? answer.then((script) => load("scripts")(runtime, hooks, script)) : answer;
+  }
+
   async function run(program: (hooks: Hooks) => Promise<unknown>): Promise<void> {
-    const { watch } = rejections;
-    const refuseLater = async (name: unknown) => refuseModule(name);
     try {
-      const value = await program({ watch, thrown, require: refuseModule, import: (name) => watch(refuseLater(name)) });
+      const value = await program(hooks);
       ending ??= { ok: true, value };
     } catch (value) {
       fail(value);
@@ -139,7 +146,7 @@ export default function prelude(send: Port["send"], load: Port["load"], now: Por
       Math.random = seededRandom(settings.seed);
       calls = createCalls(settings, rejections, stop);
       Object.assign(globalThis, {
-        tools: bindTools(settings.tools, calls.issue, (name) => explain("tool", name)),
+        tools: bindTools(settings.tools, callTool, (name) => explain("tool", name)),
         console: { log, info: log, warn: log, error: log, debug: log },
         ToolError,
       });
