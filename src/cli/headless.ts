@@ -1,8 +1,8 @@
 import type { AnswerSchema } from "#agent/context/answer-schema.ts";
 import type { DoneEvent } from "#agent/events.ts";
 import { findEndpoint, withKey } from "#config/connection.ts";
-import { offerLine } from "#conversation/offers.ts";
 import type { Draft } from "#conversation/conversation.ts";
+import { offerLine } from "#conversation/offers.ts";
 import type { SavedCommand } from "#extensions/saved/saved.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { readTextFile } from "#guards/config/text-file.ts";

@@ -3,9 +3,9 @@
 
 import type { AnswerSchema } from "#agent/context/answer-schema.ts";
 import type { ContextBreakdown } from "#agent/context/breakdown.ts";
-import type { Shown } from "#agent/shown-diffs.ts";
 import type { Approval, Approver } from "#agent/dispatch/approver.ts";
 import type { AgentEvent, DoneEvent, ResultEvent } from "#agent/events.ts";
+import type { Shown } from "#agent/shown-diffs.ts";
 import type { ExtensionActions } from "#extensions/actions.ts";
 import type { Saving } from "#extensions/saved/save-script.ts";
 import type { SavedCommand } from "#extensions/saved/saved.ts";

@@ -60,7 +60,8 @@ export function expandPrompt(command: PromptCommand, rest: string): string {
   const marked = command.text.replace(toml ? TOML_SHELL : MARKDOWN_SHELL, (_, line: string) => {
     return `[output of \`${line.trim().replaceAll("{{args}}", "{{quoted args}}")}\`]`;
   });
-  const fill = (given: string): string => (toml ? fillToml(marked, given) : fillMarkdown(marked, given, command.hint !== ""));
+  const fill = (given: string): string =>
+    toml ? fillToml(marked, given) : fillMarkdown(marked, given, command.hint !== "");
   const unplaced = fill(rest) === fill("") && rest && `Arguments: ${rest}`;
   return [fill(rest), unplaced, marked !== command.text && SHELL_NOTE].filter(Boolean).join("\n\n");
 }

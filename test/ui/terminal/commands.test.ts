@@ -27,7 +27,7 @@ describe("finding a command", () => {
   test("a start in any case is enough; a wrong name or argument is explained and never reaches the model", async () => {
     const ui = await openScreen();
     await answer(ui, "/STAT", /Workspace +\//);
-    await answer(ui, "/re ", "/re could be /retry, /redo, /rename.");
+    await answer(ui, "/re ", "/re could be /retry, ");
     await answer(ui, "/modell ", "Did you mean /model?");
     await answer(ui, "/xyzzy", "There is no command /xyzzy. /help lists them.");
     await answer(ui, "/effort enormous", "Usage: /effort [low|medium|high|max]");

@@ -21,6 +21,30 @@ describeInBrowser("slash commands on the page", () => {
     expect(await message.inputValue()).toBe("");
   });
 
+  test("a long paste is folded, outlasts a reload and is sent whole; saved commands, /clear and /resume work", async () => {
+    const files = { ".agent/commands/triage.md": "Triage $ARGUMENTS" };
+    const { page, message, shows, say, requests, ready, transcript } = await served([], { files });
+    const log = Array.from({ length: 40 }, (_, i) => `line ${i} $& <b>`).join("\n");
+    await message.fill("/triage this: ");
+    await message.evaluate((field, text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    }, log);
+    await page.reload().then(ready);
+    expect(await message.inputValue()).toBe("/triage this: [Pasted text #1, 40 lines]");
+    await page.locator("summary", { hasText: "Pasted text" }).click();
+    await page.getByText("line 39").waitFor();
+    await message.press("Enter");
+    await shows("Done.");
+    expect(requests.map(lastTold)).toEqual([`Triage this: ${log}`]);
+    await say("/clear");
+    await transcript.getByText("Done.").waitFor({ state: "detached" });
+    await say("/resume");
+    await page.locator(".offer", { hasText: "Triage" }).click();
+    await shows("Done.");
+  });
+
   test("a wrong command stays in the draft, a path is sent, and a result is text", async () => {
     const { page, message, say, shows, requests } = await served();
     await message.fill("/gaol Fix it");
