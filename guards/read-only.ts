@@ -7,6 +7,8 @@ import type { Finding } from "./rule-evaluation.ts";
 
 /** These start a sandbox of their own each time. A terminal session keeps the one that it began with, which may be writable. */
 const FRESH_SANDBOX = ["run_shell", "run_command"];
+/** A read-only workspace does not keep these from ending a process. */
+const SIGNAL_SENDERS: readonly unknown[] = ["kill", "pkill", "killall"];
 
 interface JudgedCall {
   tool: string;
@@ -31,7 +33,7 @@ export function readOnlyFindings(
   /** Undefined when the effect may go ahead. */
   function obstacle(effect: ResolvedEffect): string | undefined {
     if (effect.kind === "path") return effect.via && sandboxed && isTemporary(effect.real) ? undefined : "";
-    if (effect.kind !== "command") return "";
+    if (effect.kind !== "command" || SIGNAL_SENDERS.includes(effect.gist[0])) return "";
     if (!sandboxed) return " No OS sandbox keeps the workspace read-only here, so only read-only commands run.";
     if (!FRESH_SANDBOX.includes(tool)) return " Tests and scripts run with run_shell.";
     const reachesOut = wantsNetwork || effect.network || effect.remote || effect.reaches !== undefined;

@@ -9,6 +9,8 @@ const FAILURES = { advise: 3, stop: 10 };
 const REMEMBERED_STEPS = 12;
 /** A step that waits for something counts for this little, so that only polling without end is stopped. */
 const WAITING_WEIGHT = 1 / 32;
+/** While a job runs, any step may be a look at its progress. */
+const BESIDE_JOB_WEIGHT = 1 / 8;
 
 const WAITS = /\bsleep[ (]|\bsetTimeout\(/;
 /** Durations, times of day, and where cut output and recovered results are kept, differ between runs that are otherwise the same. */
@@ -34,10 +36,10 @@ export class Circles {
     else this.#entries.push(entry);
   }
 
-  /** After a step. `waiting` when a background job runs. A circle is reported when it is first seen, and when it must stop. */
-  endStep(waiting: boolean): Circle | undefined {
+  /** After a step. A circle is reported when it is first seen, and when it must stop. */
+  endStep(hasJobs: boolean): Circle | undefined {
     const step = this.#entries.splice(0);
-    const weight = waiting || waits(step) ? WAITING_WEIGHT : 1;
+    const weight = waits(step) ? WAITING_WEIGHT : hasJobs ? BESIDE_JOB_WEIGHT : 1;
     this.#countRepeat(step, weight);
     this.#countFailures(step, weight);
     const [command = "", failures = 0] = [...this.#failures].sort((a, b) => b[1] - a[1])[0] ?? [];

@@ -50,7 +50,7 @@ export interface DoneEvent extends Cost {
   check?: CheckResult;
   /** The checks that the model replaced with another in this turn, while they were unmet. */
   replacedChecks?: string[];
-  /** What the user can do next with the command of this name: go on after a limit or a circle, or build the plan. */
+  /** What the user is offered: to go on after a limit or a circle, or to build the plan. */
   offer?: "continue" | "build";
   /** With the status `error`: the cause and the cure. */
   error?: string;

@@ -2,7 +2,7 @@ import type { AnswerSchema } from "#agent/context/answer-schema.ts";
 import type { DoneEvent } from "#agent/events.ts";
 import { findEndpoint, withKey } from "#config/connection.ts";
 import type { Draft } from "#conversation/conversation.ts";
-import { offerLine } from "#conversation/offers.ts";
+import { OFFERS, offerLine } from "#conversation/offers.ts";
 import type { SavedCommand } from "#extensions/saved/saved.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { readTextFile } from "#guards/config/text-file.ts";
@@ -35,7 +35,7 @@ export async function headless(invocation: Invocation): Promise<number> {
   if (!text && images.length === 0)
     throw new ConfigError("There is nothing to do. Give --prompt TEXT, or pipe the text in.");
 
-  const offer = (["build", "continue"] as const).find((name) => text.trim() === `/${name}`);
+  const offer = (["build", "continue"] as const).find((name) => text.trim() === OFFERS[name].line);
   const emit = flags.json ? jsonView() : new TextView({ write: stderr }).show;
   const done = await oneTurn(localPlatform(setup, { flags, connection, sharesExtensions: true }), {
     ...sessionOf(invocation),
@@ -49,7 +49,7 @@ export async function headless(invocation: Invocation): Promise<number> {
       }),
   });
   if (done.text && !flags.json) stdout(`${printable(done.text.trim())}\n`);
-  if (done.offer && !flags.json) stderr(`${offerLine(done.offer, "run: cst-ptc --headless -c --prompt ")}\n`);
+  if (done.offer && !flags.json) stderr(`${offerLine(done.offer, (line) => `run again with -c --prompt "${line}"`)}\n`);
   if (!flags.json) stderr(costLine(done, connection));
   return EXIT[done.status];
 }

@@ -53,7 +53,10 @@ export async function lineSession(
       return undefined;
     },
   });
-  const commands = new CommandTable(conversation, { own: { general: [leave("quit"), leave("exit")] } });
+  const commands = new CommandTable(conversation, {
+    own: { general: [leave("quit"), leave("exit")] },
+    confirmsYolo: input.isTerminal,
+  });
 
   function show(event: ConversationEvent): void {
     // A job may end while the prompt is shown.

@@ -97,7 +97,7 @@ export interface Status {
   jobs?: JobSummary[];
   /** A command that a program has been waiting for, which can be sent to the background. */
   slowCommand?: string;
-  /** What the last turn offers. The command of this name accepts it. */
+  /** What the last turn offers. */
   offer?: DoneEvent["offer"];
   /** 1,000,000 stands for no limit. */
   maxSteps: number;

@@ -6,25 +6,27 @@ import type { Words } from "#text/words.ts";
 import type { Draft } from "./conversation.ts";
 import type { ConversationState } from "./state.ts";
 
-/** Each is also the name of the command that accepts it. */
 export type Offer = NonNullable<DoneEvent["offer"]>;
 
-export const OFFERS: Record<Offer, { question: Words; yes: Words; no: Words }> = {
+/** `line` is the command that accepts it. */
+export const OFFERS: Record<Offer, { line: string; question: Words; yes: Words; no: Words }> = {
   continue: {
+    line: "/continue",
     question: { en: "The model had not finished. Go on?", zh: "模型还没有完成。继续吗？" },
     yes: { en: "Go on", zh: "继续" },
     no: { en: "Stop here", zh: "到此为止" },
   },
   build: {
+    line: "/plan build",
     question: { en: "Build this plan?", zh: "按此规划构建吗？" },
     yes: { en: "Build it", zh: "开始构建" },
     no: { en: "Keep planning", zh: "继续规划" },
   },
 };
 
-/** For a front end with no dialogs. `how` is what stands before the command. */
-export function offerLine(offer: Offer, how = "send "): string {
-  return `${offer === "build" ? "To build this plan" : "To go on"}, ${how}/${offer}`;
+/** For a front end with no dialogs. `how` says what to do with the command. */
+export function offerLine(offer: Offer, how = (line: string): string => `send ${line}`): string {
+  return `${offer === "build" ? "To build this plan" : "To go on"}, ${how(OFFERS[offer].line)}`;
 }
 
 /** Makes ready for the next turn, and gives the message that starts it. */

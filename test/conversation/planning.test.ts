@@ -19,16 +19,16 @@ test.each([
   expect(existsSync(join(t.p.root, "made"))).toBe(false);
 });
 
-test("Plan refuses named writes, the network and terminals", async () => {
+test("Plan refuses named writes, signals, the network and terminals", async () => {
   const terminal = `await tools.terminal_session({ action: "exec", command: "sh test.sh" })`;
-  const programs = [sh("touch made"), sh("sh test.sh", { network: true }), terminal];
+  const programs = [sh("touch made"), sh("kill %1"), sh("sh test.sh", { network: true }), terminal];
   const t = await talking(
     programs.map((code) => ({ code })),
     { files },
   );
   t.talk.guards.setPlanning(true);
   await t.say("plan");
-  expect(t.all("call").map(({ decision, rule }) => `${decision} ${rule}`)).toEqual(Array(3).fill("deny readonly"));
+  expect(t.all("call").map(({ decision, rule }) => `${decision} ${rule}`)).toEqual(Array(4).fill("deny readonly"));
 });
 
 test("with no sandbox, Plan runs only read-only commands, and says why", async () => {

@@ -19,6 +19,7 @@ export type CommandContext<Needed extends Group = never> = Wording &
   Pick<Conversation, Group> &
   Required<Pick<Conversation, Needed>> & {
     conversation: Omit<Conversation, Group>;
+    confirmsYolo?: boolean;
     /** The approval mode that /yolo goes back to. */
     beforeYolo?: "ask" | "auto";
   };

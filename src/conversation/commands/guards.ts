@@ -1,8 +1,10 @@
 // What the model may do, and why it may not.
 import { APPROVAL_MODES, type ApprovalMode } from "#guards/mode.ts";
 import { describeAnswer } from "#guards/policy/answers.ts";
+import { lockedBy } from "#guards/policy/settings.ts";
 import type { Words } from "#text/words.ts";
-import { type Command, type CommandContext, type Outcome, oneOf, WrongArguments } from "./command.ts";
+import { YOLO_QUESTION } from "../approval-words.ts";
+import { type Command, type CommandContext, type Outcome, oneOf, splitForce, WrongArguments } from "./command.ts";
 import { policyParts, whyText } from "./why.ts";
 
 const MODE_WORDS: Record<ApprovalMode, Words> = {
@@ -24,13 +26,14 @@ export const GUARD_COMMANDS: readonly Command[] = [
   },
   {
     name: "approval",
-    usage: `[${APPROVAL_MODES.join("|")}]`,
+    usage: `[${APPROVAL_MODES.join("|")} [--force]]`,
     help: { en: "Choose what asks first", zh: "切换审批模式" },
     whileBusy: true,
     words: APPROVAL_MODES,
     run(rest, context) {
       const { conversation, say } = context;
-      if (rest) return useMode(oneOf(rest, APPROVAL_MODES), context);
+      const [mode, confirmed] = splitForce(rest);
+      if (rest) return useMode(oneOf(mode, APPROVAL_MODES), context, confirmed);
       const choices = APPROVAL_MODES.map((label) => ({
         line: `/approval ${label}`,
         label,
@@ -52,11 +55,12 @@ export const GUARD_COMMANDS: readonly Command[] = [
   },
   {
     name: "plan",
-    usage: "[on|off]",
-    help: { en: "Turn Plan mode on or off", zh: "开关规划模式" },
+    usage: "[on|off|build]",
+    help: { en: "Turn Plan mode on or off, or build the plan", zh: "开关规划模式，或按规划构建" },
     whileBusy: true,
-    words: ["on", "off"],
+    words: ["on", "off", "build"],
     run(rest, { conversation }) {
+      if (rest.toLowerCase() === "build") return { type: "send", draft: conversation.accept("build") };
       const planning = rest ? oneOf(rest, ["on", "off"]) === "on" : !conversation.status.planning;
       conversation.guards.setPlanning(planning);
       if (planning)
@@ -132,8 +136,13 @@ export const GUARD_COMMANDS: readonly Command[] = [
   },
 ];
 
-function useMode(mode: ApprovalMode, context: CommandContext): Words {
+function useMode(mode: ApprovalMode, context: CommandContext, confirmed = false): Outcome {
   const { status, guards } = context.conversation;
+  const asks = context.confirmsYolo && !confirmed && !lockedBy(guards.scopes(), "approval");
+  if (mode === "yolo" && status.approval !== "yolo" && asks) {
+    const declined = context.say({ en: `Approval stays ${status.approval}.`, zh: `审批模式仍为 ${status.approval}。` });
+    return { type: "confirm", question: context.say(YOLO_QUESTION), line: "/approval yolo --force", declined };
+  }
   if (status.approval !== "yolo") context.beforeYolo = status.approval;
   guards.setApproval(mode);
   const { en, zh } = MODE_WORDS[mode];

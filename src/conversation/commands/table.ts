@@ -51,6 +51,8 @@ export interface FrontEnd {
   help?(): { opening: string; closing: readonly Part[] };
   /** It opens a list of choices at once, and calls `fetch` itself. */
   lateChoices?: boolean;
+  /** A person types its commands, and is asked before yolo is turned on. */
+  confirmsYolo?: boolean;
 }
 
 export class CommandTable {
@@ -80,6 +82,7 @@ export class CommandTable {
       conversation,
       say,
       glyph,
+      confirmsYolo: frontEnd.confirmsYolo,
       ...Object.fromEntries(groups.map((name) => [name, conversation[name]])),
     };
     this.#sections = Object.entries(SECTIONS).map(([name, section]) => ({

@@ -71,11 +71,6 @@ export const TURN_COMMANDS: readonly Command[] = [
     help: { en: "Go on from where the turn stopped", zh: "从回合停下的地方继续" },
     run: (_rest, { conversation }) => ({ type: "send", draft: conversation.accept("continue") }),
   },
-  {
-    name: "build",
-    help: { en: "Build the plan, with its steps as todos", zh: "按规划构建，步骤成为待办" },
-    run: (_rest, { conversation }) => ({ type: "send", draft: conversation.accept("build") }),
-  },
   JOBS,
   {
     name: "retry",

@@ -166,7 +166,7 @@ export class SessionScreen implements Screen {
     const { question, yes, no } = OFFERS[offer];
     const choices = [look.say(yes), look.say(no)];
     const answer = await dialogs.approver.answer(look.say(question), choices, this.#offering.signal).catch(() => "");
-    if (answer === look.say(yes)) await this.#runCommand(`/${offer}`);
+    if (answer === look.say(yes)) await this.#runCommand(OFFERS[offer].line);
     else if (answer && answer !== look.say(no)) this.#submit(answer, answer);
     else if (this.conversation.status.offer) this.note(offerLine(offer));
   }

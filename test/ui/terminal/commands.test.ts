@@ -237,7 +237,9 @@ describe("guards", () => {
 
   test("/yolo goes back to the mode before it", async () => {
     const ui = await openScreen([], { flags: ["-A", "ask"] });
-    await answer(ui, "/yolo", "Approval is yolo");
+    await answer(ui, "/yolo", "Turn on yolo?");
+    ui.type("y");
+    await ui.shows("Approval is yolo");
     await answer(ui, "/yolo", "Approval is ask");
     await answer(ui, "/approval auto", "Approval is auto");
     expect(await answer(ui, "/sandbox", "Not covered")).toContain("In force");

@@ -38,6 +38,7 @@ export class TerminalCommands {
         closing: [look.say({ en: "Keys", zh: "按键" }), ...keyParts(terminal)],
       }),
       lateChoices: true,
+      confirmsYolo: true,
     });
   }
 

@@ -15,7 +15,7 @@ export function NextAction({ store, status: { id, offer, slowCommand } }: { stor
     return (
       <p class="row">
         <span class="grow">{OFFERS[offer].question.en}</span>
-        <button type="button" class="button primary" onClick={() => run(`/${offer}`)}>
+        <button type="button" class="button primary" onClick={() => run(OFFERS[offer].line)}>
           {OFFERS[offer].yes.en}
         </button>
       </p>
