@@ -33,6 +33,8 @@ export const COMMAND_FLAGS = [
 const SIGNALS = "INT,QUIT,TERM";
 /** Where a command sees the holder's store. */
 const SHOWN_STORE = "/dev/.cst-ptc";
+/** A git command that shows, saves or discards uncommitted changes. */
+const GIT_ON_CHANGES = /\bgit\b.*\b(status|diff|add|commit|stash|reset|restore|checkout)\b/s;
 /** Past this many masks, starting ourselves again to mount them is quicker. */
 const MOST_MASKS = 64;
 
@@ -88,7 +90,7 @@ export class Bubblewrap implements OsSandbox {
       const namesGit = /\bgit\b/.test(line);
       const flagsFor = (found: Repository): string[] => indexFlags(found, layout);
       const edited = await this.#git.matchIndexes(namesGit ? masks : loadable, launch.env, flagsFor);
-      if (namesGit) for (const path of edited) this.#unseenEdits.add(path);
+      if (GIT_ON_CHANGES.test(line)) for (const path of edited) this.#unseenEdits.add(path);
     }
     this.#watchLoads(loadable, holder);
     const excludes = await this.#git.excludes(masks, launch.env, confinement.paths);

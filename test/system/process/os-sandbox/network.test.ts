@@ -74,6 +74,35 @@ describe.skipIf(lacks("bwrap") || lacksProgram("curl"))("under bubblewrap", () =
     expect(sites.map(({ visits }) => visits)).toEqual([2, 4, 0]);
   });
 
+  test.skipIf(lacksProgram("npm"))(
+    "an install asks once for its registry, however many connections it makes",
+    async () => {
+      const pack = (name) =>
+        new Bun.Archive(
+          { "package/package.json": JSON.stringify({ name, version: "1.0.0" }) },
+          { compress: "gzip" },
+        ).bytes();
+      const registry = Bun.serve({
+        hostname: "127.0.0.2",
+        port: 0,
+        async fetch({ url }) {
+          const [name, packed] = new URL(url).pathname.slice(1).split(".");
+          const release = { name, version: "1.0.0", dist: { tarball: `${url}.tgz` } };
+          return packed ? new Response(await pack(name)) : Response.json({ name, versions: { "1.0.0": release } });
+        },
+      });
+      onTestFinished(() => registry.stop(true));
+      const p = product({
+        "package.json": '{"dependencies":{"a":"1","b":"1","c":"1"}}',
+        ".npmrc": `registry=${registry.url}\naudit=false\nupdate-notifier=false`,
+      });
+      p.policy([{ id: "other", decision: "allow", hosts: ["other.example"] }]);
+      const { asked, stdout } = await answering(p, sh("npm install"), ["y"], []);
+      expect([asked, p.exists("node_modules/c/package.json")]).toEqual([1, true]);
+      expect(stdout).toContain(`connect to ${registry.url.host}`);
+    },
+  );
+
   test("a deny holds with the network granted, also for a program that ignores the proxy", async () => {
     const [ours, theirs, local] = [site("127.0.0.2"), site("127.0.0.3"), site("127.0.0.1")];
     const gets = [ours, theirs, local].map(
