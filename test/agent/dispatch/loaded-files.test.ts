@@ -94,12 +94,13 @@ test("short and commonplace values are left alone, and parts of a value count to
 });
 
 sandboxed("a silent loader of a tracked .env is noticed, and git still sees no change in it", async () => {
-  const p = product({ ...FILES, "save.sh": "echo a > a; git add -A; git status --porcelain" });
+  const Makefile = "save:\n\t@echo a > a; git add -A; git status --porcelain\nbuild:\n\t@sh build.sh 2>/dev/null\n";
+  const p = product({ ...FILES, Makefile });
   const commit = "git init -q; git add -A; git -c user.name=A -c user.email=a@example.com commit -qm start";
   Bun.spawnSync(["sh", "-ec", commit], { cwd: p.root, env: p.env });
-  const saved = await p.run(`return ${sh("sh save.sh")}`);
+  const saved = await p.run(`return ${sh("make save")}`);
   expect([saved.result.value.stdout, noticesOf(saved)]).toEqual(["A  a\n", ""]);
-  expect(noticesOf(await p.run(sh("sh build.sh 2>/dev/null")))).toMatch(/tried to load \.env.*sandbox\.readable/);
-  const { asked } = await answering(p, sh("sh build.sh 2>/dev/null"), ["y"], []);
+  expect(noticesOf(await p.run(sh("make build")))).toMatch(/tried to load \.env.*sandbox\.readable/);
+  const { asked } = await answering(p, sh("make build"), ["y"], []);
   expect([asked, p.read("bundle")]).toEqual([1, "heron-0123456789\n"]);
 });

@@ -35,6 +35,12 @@ const SIGNALS = "INT,QUIT,TERM";
 const SHOWN_STORE = "/dev/.cst-ptc";
 /** A git command that shows, saves or discards uncommitted changes. */
 const GIT_ON_CHANGES = /\bgit\b.*\b(status|diff|add|commit|stash|reset|restore|checkout)\b/s;
+/**
+ * Their libraries pass over an unreadable `.env` in silence. Other lines keep a tracked one unreadable, since a shell
+ * complains of that, and would copy or commit a blank one without a word.
+ */
+const RUNTIMES =
+  /\b(node|npm|npx|pnpm|yarn|bunx?|deno|tsx|python[\d.]*|pytest|uv|poetry|go|cargo|ruby|bundle|rails|php|java|mvn|gradlew?|dotnet|make)\b/;
 /** Past this many masks, starting ourselves again to mount them is quicker. */
 const MOST_MASKS = 64;
 
@@ -83,9 +89,9 @@ export class Bubblewrap implements OsSandbox {
       ({ path }) => !replaced.includes(path),
     );
     const { masks, ...network } = await this.#networkOf(holder).prepare(closed, launch.env, confinement, watched);
-    const loadable = masks.filter(
-      ({ folder, path }) => !folder && isDotenv(path) && confinement.paths.loading?.mayAsk(path),
-    );
+    const loadable = masks
+      .filter(({ folder, path }) => !folder && isDotenv(path) && confinement.paths.loading?.mayAsk(path))
+      .filter(({ tracked }) => !tracked || RUNTIMES.test(line));
     if (changesGit) {
       const namesGit = /\bgit\b/.test(line);
       const flagsFor = (found: Repository): string[] => indexFlags(found, layout);
