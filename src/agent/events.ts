@@ -2,7 +2,7 @@
 
 import type { CallProgress, CallRecord, TurnStatus, Usage } from "#log/entry.ts";
 import type { Goal, PlanChange } from "#log/plan.ts";
-import type { Cost } from "#log/usage.ts";
+import type { Cost, UsageSum } from "#log/usage.ts";
 import type { Piece } from "#model/providers/provider.ts";
 import type { ProgramError } from "#runner/program.ts";
 import type { FileDiff } from "#system/files/file-diff.ts";
@@ -71,6 +71,17 @@ export interface SubagentEvent {
   error?: string;
 }
 
+/** Where a subagent in a private copy stands. Each field holds until a later event gives it again. */
+export interface AttemptEvent extends Partial<Pick<ChangesEvent, "diffs" | "unlisted">> {
+  type: "attempt";
+  /** The subagent's number. */
+  id: number;
+  /** `failed` is said of its check. `unchecked`: it had none, or ended before it. */
+  state: "working" | "checking" | "proven" | "failed" | "unchecked" | "merged";
+  /** Once it has ended: of all its requests. */
+  usage?: UsageSum;
+}
+
 export type AgentEvent =
   | { type: "session"; id: string }
   | { type: "request"; provider: string; model: string; purpose?: "compaction" }
@@ -94,6 +105,7 @@ export type AgentEvent =
   | { type: "servers"; servers: SandboxServer[] }
   | PlanChange
   | SubagentEvent
+  | AttemptEvent
   /** What a running subagent does. It is wrapped, so that no front end takes it for the parent's own. */
   | { type: "subagent_event"; id: number; agent: string; event: AgentEvent }
   /** A subagent's usage is not wrapped, and carries its number. */

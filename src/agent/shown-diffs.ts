@@ -19,7 +19,7 @@ interface Bounds {
 }
 
 /** A card's diffs are logged. */
-const IN_A_CARD: Bounds = { files: 100, line: 500, file: 16_000, all: 64_000 };
+export const IN_A_CARD: Bounds = { files: 100, line: 500, file: 16_000, all: 64_000 };
 const ON_REQUEST: Bounds = { files: 2000, line: 10_000, file: 1_000_000, all: 2_000_000 };
 /** A program that ends sooner after a change has its diff worked out only once. */
 const REFRESH_MS = 250;

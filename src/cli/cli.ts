@@ -34,6 +34,10 @@ async function start(args: readonly string[]): Promise<number> {
     return EXIT.ok;
   }
   const { env } = process;
+  if (flags.worktree !== undefined)
+    Object.assign(flags, {
+      workspace: await (await import("./worktree.ts")).worktreeFolder(flags.worktree, { flags, env }),
+    });
   if (flags["list-sessions"]) return (await import("./sessions.ts")).sessions({ flags, words: [], env });
   if (flags["demo-ctl"]) return (await import("./demo-ctl.ts")).demoCtl({ flags, words, env });
   const command = COMMANDS.get(words[0] ?? "");

@@ -37,6 +37,8 @@ fi
 
 const RUN_TEST = `await tools.run_shell({ command: "${TEST_COMMAND}" })`;
 
+const FIXES = { "Drop the discount": "100", "Subtract it": "100 - $3", "Divide by it": "100 / $3" };
+
 const STEPS = [
   {
     say: "I will read the code and run the test.",
@@ -51,21 +53,33 @@ return ${RUN_TEST};`,
 return ${RUN_TEST};`,
   },
   {
-    say: "The discount is added, where it should be taken off.",
-    description: "Fix the sign and test again",
-    code: `await tools.edit_file({ path: "price.sh", old_string: "100 + $3", new_string: "100 - $3" });
+    say: "I will try three fixes at once, each in a private copy, and keep the one that passes.",
+    description: "Try three fixes, and merge the proven one",
+    code: `const tried = await Promise.all(${JSON.stringify(Object.keys(FIXES))}.map((idea) =>
+  tools.task({ description: idea, prompt: idea, isolate: true, check: "${TEST_COMMAND}" })));
+await tools.merge_task({ id: tried.find((one) => one.proven).id });
 return ${RUN_TEST};`,
   },
 ];
+
+/** The steps of the subagent that was given this idea. */
+function attemptSteps(fix: string): typeof STEPS {
+  const code = `await tools.edit_file({ path: "price.sh", old_string: "100 + $3", new_string: "${fix}" });`;
+  return [{ say: "", description: "Change the formula", code }];
+}
 
 const scriptedModel: Model = {
   provider: "demo",
   name: "scripted",
   async reply({ messages }, onPiece) {
-    const step = STEPS[messages.filter(({ type }) => type === "assistant").length];
+    const [, fix] =
+      Object.entries(FIXES).find(([idea]) =>
+        messages.some(({ type, text }) => type === "user" && text.startsWith(idea)),
+      ) ?? [];
+    const step = (fix ? attemptSteps(fix) : STEPS)[messages.filter(({ type }) => type === "assistant").length];
     const passed = messages.at(-1)?.text.includes("PASS");
     const answer = passed ? "Fixed the sign of the discount in price.sh. The test passes." : "The test still fails.";
-    const text = step?.say ?? answer;
+    const text = step?.say ?? (fix ? "Done." : answer);
     onPiece({ type: "text", text: `\n${text}` });
     const calls = step ? [{ id: "", name: "run_code", arguments: JSON.stringify(step) }] : [];
     return { message: { type: "assistant", text, calls }, cut: false };
@@ -82,13 +96,22 @@ export async function demo({ flags, env }: Invocation): Promise<number> {
   const narrate = flags.json ? stderr : stdout;
   narrate(`Demo: the model is scripted. The sandbox, the guards and the tools are the real ones.\n\n> ${TASK}\n`);
   const folders = { ...findFolders(workspace, env), config: join(top, "config"), data: join(top, "data") };
-  const place = { folders, holders: [], workspaceConfig: false, env, inheritable: () => ({}), warn: stderr };
+  const place = {
+    folders: { ...folders, home: top },
+    holders: [],
+    workspaceConfig: false,
+    env,
+    inheritable: () => ({}),
+    warn: stderr,
+  };
+  const extensions = new Extensions(place);
+  await extensions.load();
   const platform = localPlatform({
     settings: readSettings(folders.config),
     untrusted: [],
     folders,
-    extensions: new Extensions(place),
-    env,
+    extensions,
+    env: { ...env, XDG_CACHE_HOME: join(top, "cache") },
     scopes: [
       { origin: "the demo", policy: { rules: [{ id: "demo-test", decision: "allow", commands: [TEST_COMMAND] }] } },
       ...presetScopes(["standard"]),

@@ -1,11 +1,21 @@
 // Prints the event stream: as plain lines, for any terminal and for logs, or as JSON lines.
 
-import type { AgentEvent, ChangesEvent, Emit, ResultEvent, RunningEvent, SubagentEvent } from "#agent/events.ts";
+import type {
+  AgentEvent,
+  AttemptEvent,
+  ChangesEvent,
+  Emit,
+  ResultEvent,
+  RunningEvent,
+  SubagentEvent,
+} from "#agent/events.ts";
 import type { ConversationEvent } from "#conversation/conversation.ts";
-import { diffsText } from "#conversation/transcript/diffs.ts";
+import { diffsText, totalCounts } from "#conversation/transcript/diffs.ts";
+import { ATTEMPT_STATES } from "#conversation/transcript/items.ts";
 import { summaryOf, undoWords } from "#conversation/transcript/wording.ts";
 import type { CallRecord } from "#log/entry.ts";
 import { callSummary, shortened, subjectOf } from "#text/call-summary.ts";
+import { spending } from "#text/figures.ts";
 import { plainOutput, printable } from "#text/printable.ts";
 import { stdout, type Write } from "./process.ts";
 
@@ -75,6 +85,9 @@ export class TextView {
         break;
       case "subagent":
         this.#subagent(event);
+        break;
+      case "attempt":
+        if (event.state !== "working") this.line(`  [attempt ${event.id}] ${attemptLine(event)}`);
         break;
       case "subagent_event":
         this.#subagents.get(event.id)?.show(event.event);
@@ -212,6 +225,13 @@ const HOLD_LENGTH = 32 * 1024;
 /** These repeat a call's arguments or hold the text of files, which a script's log should not get unasked. */
 function isForDrawing(event: AgentEvent): boolean {
   return event.type === "subagent_event" ? isForDrawing(event.event) : ["running", "changes"].includes(event.type);
+}
+
+function attemptLine({ state, diffs, usage }: AttemptEvent): string {
+  const { added, removed } = totalCounts(diffs ?? []);
+  return [ATTEMPT_STATES[state][0].en, usage && `+${added} -${removed}`, usage && spending(usage)]
+    .filter(Boolean)
+    .join(", ");
 }
 
 /** `--json`: one event a line. */

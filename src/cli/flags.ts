@@ -13,6 +13,7 @@ export interface Flag {
 
 export const FLAGS = {
   workspace: { short: "w", value: "DIR", help: "The project's folder (default: the current one)" },
+  worktree: { value: "NAME", help: "Work on the branch NAME, in a git worktree of its own" },
   headless: { help: "Run one turn: the answer on stdout, progress on stderr" },
   plain: { help: "A session of plain lines, in place of the full screen" },
   prompt: { value: "TEXT", help: "What to do; piped input is added to it" },
@@ -187,6 +188,7 @@ export const SESSION_FLAGS: Group = [
   "image",
   "output-schema",
   "check",
+  "worktree",
   ...RESUME_FLAGS,
   "plan",
   "no-plan",

@@ -91,6 +91,13 @@ const CONTEXT = {
     kind: whole(1, 1_000_000),
     help: "Most requests to the model in one turn (no limit; 500 when nobody can be asked)",
   },
+  attempts: {
+    file: true,
+    variable: "CST_ATTEMPTS",
+    kind: whole(1, 16),
+    default: 4,
+    help: "Most attempts that run at once, each in a private copy",
+  },
   token_budget: {
     flag: "token-budget",
     variable: "CST_TOKEN_BUDGET",

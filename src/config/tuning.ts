@@ -15,6 +15,8 @@ export interface Tuning extends ToolSet {
   /** Bytes that the model is told of one program. Without it, the window decides. */
   outputCap?: number;
   shellSeconds: number;
+  /** How many run at once. */
+  attempts: number;
   /** The cap on the undo history. */
   historyMegabytes?: number;
   typecheck: TypecheckMode;
@@ -45,6 +47,7 @@ export function findTuning(flags: object, env: Environment, config?: string): Tu
     maxSteps: setting("max_steps", places),
     outputCap: setting("tool_output_cap", places),
     shellSeconds: setting("shell_timeout", places),
+    attempts: setting("attempts", places),
     typecheck: setting("typecheck", places),
     protocol: setting("protocol", places),
     ...chooseToolSet(setting("tools", places) ?? "default"),

@@ -128,6 +128,8 @@ export interface Conversation {
   cancel(): Draft[];
   /** Answers the approval that the user is being asked for, and withdraws its prompt. False when there is none. */
   answerApproval(approval: Approval): boolean;
+  /** Stops one subagent, and lets the rest of the turn go on. False when none with this number is running. */
+  stopSubagent(id: number): boolean;
   /** Resolves once nothing runs. */
   idle(): Promise<void>;
   /** Before `close`: lets the running turn end in good order. What waits stays in the log, for the next opening. */

@@ -94,6 +94,10 @@ export class EventRecorder {
         // Other notices are about this process, and would pile up with every start.
         if (this.#inTurn || this.#inProgram || event.job) this.#write(event);
         break;
+      case "attempt":
+        // Its diff is logged once, as it ends.
+        this.#write(event.usage ? event : { type: "attempt", id: event.id, state: event.state });
+        break;
       case "compaction":
       case "subagent":
         this.#write(event);

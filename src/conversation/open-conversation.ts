@@ -38,6 +38,7 @@ export async function openConversation(platform: Platform, options: Conversation
     steer: (text) => queue.add({ kind: "steer", draft: { text } }),
     accept: (offer) => acceptOffer(state, offer),
     cancel: () => queue.cancel().map(asTyped),
+    stopSubagent: (id) => state.current.opened?.stopSubagent(id) ?? false,
     idle: () => queue.idle(),
     stop() {
       state.closing = true;

@@ -5,7 +5,7 @@ import type { NoteFiles } from "#agent/context/notes.ts";
 import type { Approver } from "#agent/dispatch/approver.ts";
 import type { WorkspaceLock } from "#agent/dispatch/context.ts";
 import type { Emit } from "#agent/events.ts";
-import type { Memory } from "#agent/tools/services.ts";
+import type { AttemptResult, Memory } from "#agent/tools/services.ts";
 import type { Services } from "#agent/tools/tool.ts";
 import type { Endpoint, ProviderStatus } from "#config/connection.ts";
 import type { GuardSettings } from "#config/locks.ts";
@@ -13,6 +13,7 @@ import type { Settings } from "#config/settings.ts";
 import type { Tuning } from "#config/tuning.ts";
 import type { Extensions } from "#extensions/extensions.ts";
 import type { Folders } from "#guards/config/folders.ts";
+import type { Effect } from "#guards/effect.ts";
 import type { GuardEnvironment } from "#guards/machine.ts";
 import type { Answer } from "#guards/policy/answers.ts";
 import type { Policy, Scope } from "#guards/policy/policy.ts";
@@ -24,6 +25,7 @@ import type { Resume, SessionSummary } from "#log/stored-sessions.ts";
 import type { Connection, Effort, Model } from "#model/providers/provider.ts";
 import type { Runner } from "#runner/program.ts";
 import type { TypeChecker } from "#runner/type-checker.ts";
+import type { CopyChange, PrivateCopy } from "#system/copy/copy.ts";
 import type { FileDiff } from "#system/files/file-diff.ts";
 import type { Workspace } from "#system/files/workspace.ts";
 import type { SandboxKind } from "#system/process/confinement.ts";
@@ -256,6 +258,10 @@ export interface Runtime {
     /** The values in a file that are to be masked. */
     secretsIn(path: string): [name: string, value: string][];
   };
+  /** Set when `workspace` is a private copy. */
+  copy?: PrivateCopy;
+  /** Absent where no private copy can be made. */
+  copies?: Copies;
   /** Where other sessions of this process work in the same workspace. */
   workspaceLock?: WorkspaceLock;
   /** Wraps `approver` so that those sessions can work while a question waits. */
@@ -265,4 +271,23 @@ export interface Runtime {
   /** The settings have changed, or there is a new secret. */
   revise?(): void;
   close?(): void;
+}
+
+export type CopyRuntime = Runtime & { copy: PrivateCopy };
+
+export interface StoredAttempt {
+  result: AttemptResult;
+  changes: CopyChange[];
+}
+
+/** What a session's attempts need. */
+export interface Copies {
+  /** Makes a private copy of the workspace. The caller closes the runtime, and removes the copy. */
+  open(signal: AbortSignal): Promise<CopyRuntime>;
+  /** Keeps it with the session. */
+  save(attempt: StoredAttempt): void;
+  load(id: string): StoredAttempt | undefined;
+  mergeEffects(changes: readonly CopyChange[]): Effect[];
+  /** All or nothing. Gives the paths that it changed. */
+  merge(changes: readonly CopyChange[], workspace: Workspace): Promise<string[]>;
 }

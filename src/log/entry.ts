@@ -280,6 +280,8 @@ export type Entry =
   | TranscriptHeader
   /** In the session's own log, so that its costs can be read without the transcripts. */
   | { type: "subagent_cost"; id: number; entry: RequestEntry | UsageEntry }
+  /** The attempt of this subagent has finished, and is stored. `key` is a digest of its task. */
+  | { type: "attempt"; id: number; key: string }
   | { type: "done"; status: TurnStatus; error?: string };
 
 /** For the `ms` fields. `began` is a reading of `performance.now()`. */

@@ -32,3 +32,8 @@ export function localTime(time: number | string): string {
   const date = new Date(time);
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 }
+
+/** In money where the price is known, and else in tokens. */
+export function spending(usage: { input: number; output: number; cost?: number; costPartial?: boolean }): string {
+  return costFigure(usage) ?? `${tokenCount(usage.input + usage.output)} tokens`;
+}

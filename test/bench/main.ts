@@ -10,6 +10,7 @@ const GROUPS = [
   "hook",
   "monitor",
   "snapshots",
+  "attempts",
   "sessions",
   "terminal",
   "mcp",

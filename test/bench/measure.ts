@@ -32,9 +32,9 @@ export async function timed(place, args) {
   return { began, ms: performance.now() - began, stdout };
 }
 
-/** The median time of a program in a warm session, with every call validated, guarded and logged. */
+/** The median time of a program in a warm session, with every call validated, guarded and logged. `code` may be a function that plays the model. */
 export async function programMs(place, code, runs = RUNS, flags = []) {
-  const model = startModel(Array(runs + 1).fill({ code }));
+  const model = typeof code === "function" ? startModel([], code) : startModel(Array(runs + 1).fill({ code }));
   const { stdout } = await timed(place, [
     "--headless",
     "--json",

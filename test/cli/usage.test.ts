@@ -108,7 +108,7 @@ test.each([[["demo"]], [[]]])(
   async (args) => {
     const p = product();
     const { code, stdout } = await p.cli(args);
-    expect(stdout).toMatch(/scripted.*refused.*FAIL.*edit_file.*PASS.*Proven/s);
+    expect(stdout).toMatch(/scripted.*refused.*FAIL.*edit_file.*check failed.*merged.*PASS.*Proven/s);
     expect([code, readdirSync(p.tmp), readdirSync(p.root)]).toEqual([0, [], []]);
   },
 );

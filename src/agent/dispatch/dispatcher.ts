@@ -74,6 +74,12 @@ export class Dispatcher {
     } catch (error) {
       return this.#log({ tool: name, args: given }, invalid(error), performance.now());
     }
+    if (tool.overlaps?.(call.args)) {
+      // Only the review of what is staged has to be alone.
+      const review = (alone: boolean): Promise<void> => (alone ? this.#review(this.#signal) : Promise.resolve());
+      void this.#scheduler.add(() => this.#awaitsReview(tool, call), review);
+      return this.#scheduler.add(false, () => this.#dispatch(tool, call));
+    }
     return this.#scheduler.add(
       () => this.#runsAlone(tool, call),
       () => this.#dispatch(tool, call),

@@ -11,6 +11,7 @@ import type { ReadFilter } from "#guards/read-filter.ts";
 import type { GuardContext } from "#guards/rule-evaluation.ts";
 import type { CallTrace } from "#log/entry.ts";
 import type { Plan } from "#log/plan.ts";
+import type { PrivateCopy } from "#system/copy/copy.ts";
 import type { Confinement } from "#system/process/confinement.ts";
 import { Confiner } from "./confine.ts";
 import { CallConnections, type ConnectionSetting, RunningCalls } from "./connections.ts";
@@ -29,6 +30,8 @@ export interface GuardingParts {
   fingerprint?(signal: AbortSignal): Promise<string>;
   /** Keeps answers for later sessions. */
   save(answers: readonly Answer[]): void;
+  /** Set when calls work in a private copy of the workspace. */
+  copy?: Pick<PrivateCopy, "environment" | "scopes">;
 }
 
 export interface GuardedCall extends Call {
@@ -79,9 +82,9 @@ export class Guarding {
     return this.#current().chain;
   }
 
-  /** The same guards and evidence, without the discipline gate, and with `role` as the nearest scope. */
-  forSubagent(role: Scope): Guarding {
-    return new Guarding(this.#parts, { shared: this.#shared, role });
+  /** The same guards and evidence, without the discipline gate, and with `role` as the nearest scope. An attempt has `own` parts. */
+  forSubagent(role: Scope, own?: Partial<GuardingParts>): Guarding {
+    return new Guarding({ ...this.#parts, ...own }, { shared: this.#shared, role });
   }
 
   judge(call: GuardedCall): Judgement {
@@ -203,7 +206,9 @@ export class Guarding {
   #current(): { chain: GuardChain; confiner: Confiner } {
     const from = this.#shared.chain;
     if (this.#built?.from === from) return this.#built;
-    const chain = this.#role ? from.with(this.#role) : from;
+    const { copy } = this.#parts;
+    const placed = copy ? new GuardChain(copy.scopes(from.scopes), copy.environment) : from;
+    const chain = this.#role ? placed.with(this.#role) : placed;
     this.#built = { from, chain, confiner: new Confiner(chain) };
     return this.#built;
   }

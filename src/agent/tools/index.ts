@@ -7,7 +7,7 @@ import { packageQuery } from "./package-query.ts";
 import { createGoal, getGoal, todoWrite, updateGoal } from "./plan.ts";
 import { readFile, viewImage } from "./read-files.ts";
 import { runScript } from "./run-script.ts";
-import { task } from "./task.ts";
+import { mergeTask, task } from "./task.ts";
 import { terminalSession } from "./terminal-session.ts";
 import type { BuiltinTool } from "./tool.ts";
 import { webFetch, webSearch } from "./web.ts";
@@ -38,6 +38,7 @@ export const BUILTIN_TOOLS: readonly BuiltinTool[] = [
   skill,
   runScript,
   task,
+  mergeTask,
   memoryGet,
   memorySet,
   memoryDelete,

@@ -1,4 +1,6 @@
 // What a session gives to the tools for memory, skills, subagents and outside tools.
+import type { Effect } from "#guards/effect.ts";
+import type { Workspace } from "#system/files/workspace.ts";
 
 /** What is remembered of one workspace, from session to session. */
 export interface Memory {
@@ -48,13 +50,42 @@ export interface Task {
   agent?: string;
   /** A JSON Schema for the result. */
   schema?: Record<string, unknown>;
+  /** It works in a private copy of the workspace, which makes it an attempt. */
+  isolate?: boolean;
+  /** A command that the host runs in that copy, once the subagent has answered. */
+  check?: string;
+}
+
+export interface AttemptResult {
+  id: string;
+  /** Null when the subagent failed or was stopped. */
+  report: unknown;
+  changed: string[];
+  diff: string;
+  /** The host saw the check pass. */
+  proven: boolean;
+  /** Why the subagent or the check failed. */
+  failure?: string;
+}
+
+/** The call that starts a subagent. */
+export interface TaskCaller extends Pick<ReadGuards, "mayRead"> {
+  workspace: Workspace;
+  signal: AbortSignal;
+  notice(text: string): void;
 }
 
 export interface Subagents {
   /** Throws, saying why, when the task cannot be started as it is. */
   roleFor(task: Task): { name: string; readonly: boolean };
-  /** Resolves to the subagent's report, or to the value that fits the task's schema. */
-  run(task: Task, caller: { signal: AbortSignal }): Promise<unknown>;
+  /** Resolves to the subagent's report, or to the value that fits the task's schema. An attempt gives an `AttemptResult`. */
+  run(task: Task, caller: TaskCaller): Promise<unknown>;
+  readonly attempts: {
+    /** Throws when there is no such attempt. */
+    mergeEffects(id: string): Effect[];
+    /** Gives the paths that changed. On a clash it throws, and changes nothing. */
+    merge(id: string, workspace: Workspace): Promise<string[]>;
+  };
 }
 
 /** Gives the declarations of the outside tools that best match. */

@@ -73,6 +73,8 @@ export interface Tool<Input = unknown, Output = unknown> {
   output?: z.ZodType<Output>;
   /** Runs alone and in order although it declares no change: it changes the session, or takes the user's attention. */
   alone?: boolean;
+  /** Whether a call may run beside others although it declares a change: it makes that in a private copy. */
+  overlaps?(args: Input): boolean;
   /** It reads the disk directly, so staged changes must be reviewed and written first. */
   needsDisk?: boolean;
   /** It reads files that the host found above the workspace, so `mayRead` does not refuse a path just for lying there. */

@@ -15,12 +15,22 @@ import type { Part } from "./result.ts";
 
 export const AGENTS: Command = {
   name: "agents",
-  usage: "[#N|ROLE]",
+  usage: "[#N|ROLE|stop N]",
   help: { en: "Show the subagents and their roles", zh: "查看子 agent 及其角色" },
   needs: "extensions",
   whileBusy: true,
   async run(rest, context) {
     const { extensions, say, glyph } = context;
+    const [, stopped] = /^stop\s+#?(\d+)$/i.exec(rest) ?? [];
+    if (stopped) {
+      if (context.conversation.stopSubagent(Number(stopped))) return undefined;
+      throw new Error(
+        say({
+          en: `Subagent #${stopped} is not running. /agents lists them.`,
+          zh: `子 agent #${stopped} 未在运行。用 /agents 查看列表。`,
+        }),
+      );
+    }
     const roles = (await loadedExtensions(context)).roles.list;
     const subagents = await extensions.subagents();
     const role = roles.find(({ name }) => name === rest);
@@ -37,6 +47,13 @@ export const AGENTS: Command = {
         label: `#${id} ${agent}`,
         detail: `${say(statusWords(status))} ${glyph.dot} ${description}`,
       })),
+      ...subagents
+        .filter(({ status }) => status === undefined && context.conversation.status.busy)
+        .map(({ id, description }) => ({
+          line: `/agents stop ${id}`,
+          label: say({ en: `Stop #${id}`, zh: `停止 #${id}` }),
+          detail: description,
+        })),
       ...roles.map(({ name, description }) => ({
         line: `/agents ${name}`,
         label: name,

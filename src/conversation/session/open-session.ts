@@ -24,6 +24,8 @@ export interface OpenSession extends Session, Required<Pick<Runtime, "takeEdits"
   revise(revision: Partial<Revision>): void;
   /** Forgets the "always" answers given since it was opened. */
   forgetAnswers(): void;
+  /** False when no subagent with this number is running. */
+  stopSubagent(id: number): boolean;
 }
 
 /** Throws a `LogError` when a stored session would go on without the presets that it was given. */
@@ -149,6 +151,7 @@ export function openSession(platform: Platform, given: SessionOptions): OpenSess
   return Object.assign(session, {
     revise,
     forgetAnswers: () => loaded?.forgetAnswers(),
+    stopSubagent: (id: number) => loaded?.stopSubagent(id) ?? false,
     takeEdits: () => loaded?.takeEdits?.(),
   });
 }

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { DispatchContext } from "#agent/dispatch/context.ts";
 import { Guarding } from "#agent/dispatch/guarding.ts";
-import { ProtectedFiles, Prover } from "#agent/dispatch/proof.ts";
+import { Prover } from "#agent/dispatch/proof.ts";
 import { Scheduler } from "#agent/dispatch/scheduler.ts";
 import { type ProgramSetting, Programs } from "#agent/programs.ts";
 import { BUILTIN_TOOLS } from "#agent/tools/index.ts";
@@ -18,6 +18,7 @@ import type { SessionLog } from "#log/log.ts";
 import type { Workspace } from "#system/files/workspace.ts";
 import type { Runtime } from "../platform.ts";
 import type { SessionParts } from "./options.ts";
+import { protectedFiles } from "./protected-files.ts";
 import { scopesInForce } from "./scopes.ts";
 import { SessionSubagents } from "./subagents.ts";
 import { exactSdk, toolNames } from "./tool-set.ts";
@@ -29,6 +30,8 @@ export interface SessionPrograms extends Pick<Runtime, "takeEdits"> {
   /** The same, if the extensions or the secrets have changed. */
   catchUp(): void;
   forgetAnswers(): void;
+  /** False when no subagent with this number is running. */
+  stopSubagent(id: number): boolean;
 }
 
 export async function sessionPrograms(parts: SessionParts): Promise<SessionPrograms> {
@@ -51,6 +54,7 @@ export async function sessionPrograms(parts: SessionParts): Promise<SessionProgr
   const guarding = new Guarding({
     chain: new GuardChain(scopesInForce(options.settings, options.planning), runtime.environment),
     setting: guards,
+    copy: runtime.copy,
     sandbox: () => runtime.commands?.sandbox(),
     proxied: runtime.commands?.proxied,
     plan,
@@ -103,6 +107,8 @@ export async function sessionPrograms(parts: SessionParts): Promise<SessionProgr
     ...parts,
     setting: () => setting,
     newRunner: runtime.newRunner,
+    copies: runtime.copies,
+    mask: (text) => programs.mask(text),
     servicesFor,
     async model() {
       const model = programs.model ?? (await platform.models.connect(options.settings.tuning));
@@ -164,6 +170,7 @@ export async function sessionPrograms(parts: SessionParts): Promise<SessionProgr
       if (platformParts().some((part, at) => part !== followed[at])) revise();
     },
     forgetAnswers: () => guarding.forget(),
+    stopSubagent: (id) => subagents.stop(id),
     takeEdits: runtime.takeEdits,
   };
 }
@@ -182,17 +189,6 @@ function logSeenFiles(workspace: Workspace, log: SessionLog, past: readonly Entr
     const [files, reads] = [named(seen.takeNew()), named(partialReads.takeNew())];
     if (files.length + reads.length > 0) log.append({ type: "seen", files, reads });
   });
-}
-
-/** They are watched so that a check cannot be passed by changing them, which matters only where commands run. */
-function protectedFiles({ commands }: Runtime, guarding: Guarding): ProtectedFiles {
-  const isProtected = (path: string): boolean =>
-    guarding.chain.rules.keepsIntact(path) && !guarding.evidence.made.includes(path);
-  return new ProtectedFiles(
-    async (signal) =>
-      commands && guarding.chain.rules.keepsFilesIntact ? commands.digests(isProtected, signal) : new Map(),
-    (path) => commands?.digestOf(path) ?? "",
-  );
 }
 
 const ANYTHING = z.unknown();

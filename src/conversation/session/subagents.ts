@@ -1,4 +1,4 @@
-// A session's subagents. Each has a log, a context and a runner of its own, on its parent's workspace and guards.
+// A session's subagents. Each has a log, a context and a runner of its own, under its parent's guards.
 
 import { AnswerSchema } from "#agent/context/answer-schema.ts";
 import type { DispatchContext } from "#agent/dispatch/context.ts";
@@ -6,8 +6,8 @@ import { Scheduler } from "#agent/dispatch/scheduler.ts";
 import type { Emit, SubagentEvent } from "#agent/events.ts";
 import { converse, type Loop } from "#agent/loop.ts";
 import { type ProgramSetting, Programs } from "#agent/programs.ts";
-import type { Subagents, Task } from "#agent/tools/services.ts";
-import type { Services, ToolContext } from "#agent/tools/tool.ts";
+import type { Subagents, Task, TaskCaller } from "#agent/tools/services.ts";
+import type { Services } from "#agent/tools/tool.ts";
 import { type Role, roleNamed } from "#extensions/roles/role.ts";
 import { offersTool, PARENTS_TOOLS, roleScope } from "#extensions/roles/role-scope.ts";
 import { messageOf } from "#guards/errors.ts";
@@ -19,6 +19,9 @@ import type { Model } from "#model/providers/provider.ts";
 import type { Runner } from "#runner/program.ts";
 import { hinted, withCode } from "#text/error-codes.ts";
 import { listed, steerRelay } from "../model-notes.ts";
+import type { Copies } from "../platform.ts";
+import type { Attempt } from "./attempt.ts";
+import { SessionAttempts } from "./attempts.ts";
 import { type SessionParts, UNATTENDED_STEPS } from "./options.ts";
 import { promptFor } from "./tool-set.ts";
 
@@ -28,19 +31,24 @@ interface Parent extends SessionParts {
   newRunner(): Runner;
   servicesFor(tools: () => readonly string[]): Services;
   model(): Promise<Model>;
+  copies: Copies | undefined;
+  /** Takes keys and secrets out of a text. */
+  mask(text: string): string;
 }
 
 const AT_ONCE = 4;
 const MOST_NAMED = 20;
 
 export class SessionSubagents implements Subagents {
+  readonly attempts: SessionAttempts;
   readonly #parent: Parent;
-  /** Only read-only subagents run side by side: the dispatcher runs any other alone. */
+  /** For read-only subagents. The dispatcher runs any other alone, unless it is an attempt. */
   readonly #queue = new Scheduler(AT_ONCE);
   readonly #running = new Set<Subagent>();
 
   constructor(parent: Parent) {
     this.#parent = parent;
+    this.attempts = new SessionAttempts(parent);
   }
 
   roleFor({ agent, schema }: Task): Role {
@@ -52,24 +60,33 @@ export class SessionSubagents implements Subagents {
     return role;
   }
 
-  run(task: Task, { signal }: Pick<ToolContext, "signal">): Promise<unknown> {
+  run(task: Task, caller: TaskCaller): Promise<unknown> {
     const role = this.roleFor(task);
-    return this.#queue.add(false, async () => {
-      signal.throwIfAborted();
+    const work = async (attempt?: Attempt): Promise<unknown> => {
+      caller.signal.throwIfAborted();
       const model = await this.#modelFor(role);
-      const subagent = new Subagent(this.#parent, role, task.description);
+      const subagent = new Subagent(this.#parent, role, task.description, attempt);
       this.#running.add(subagent);
       try {
-        return await subagent.work(model, task.prompt, answerSchemaOf(task.schema), signal);
+        return await subagent.work(model, task.prompt, answerSchemaOf(task.schema), caller.signal);
       } finally {
         this.#running.delete(subagent);
       }
-    });
+    };
+    return task.isolate ? this.attempts.run(task, caller, work) : this.#queue.add(false, () => work());
+  }
+
+  /** False when none with this number is running. */
+  stop(id: number): boolean {
+    const subagent = [...this.#running].find((running) => running.id === id);
+    subagent?.stop();
+    return subagent !== undefined;
   }
 
   /** Synchronous, so that it can run as the process exits. */
   close(): void {
     for (const subagent of this.#running) subagent.close();
+    this.attempts.close();
   }
 
   async #modelFor(role: Role): Promise<Model> {
@@ -94,43 +111,61 @@ class Subagent {
   readonly #named: Pick<SubagentEvent, "id" | "agent" | "description">;
   readonly #log: SessionLog;
   readonly #runner: Runner;
+  readonly #attempt: Attempt | undefined;
+  readonly #stopped = new AbortController();
   #closed = false;
 
-  constructor(parent: Parent, role: Role, description: string) {
+  constructor(parent: Parent, role: Role, description: string, attempt?: Attempt) {
     const { log } = parent;
     const store = parent.options.stored.subagentLog?.();
     if (!store) throw new Error("No subagent can be started here. Do the work without one.");
     this.#parent = parent;
     this.#role = role;
+    this.#attempt = attempt;
+    if (attempt) attempt.id = store.id;
     this.#named = { id: store.id, agent: role.name, description };
     this.#runner = parent.newRunner();
     this.#log = log.beside(store);
     this.#log.listen((entry) => {
       if (entry.type === "request" || entry.type === "usage")
         log.append({ type: "subagent_cost", id: store.id, entry });
+      attempt?.take(entry);
     });
     const created = new Date().toISOString();
     this.#log.append({ type: "subagent", version: LOG_VERSION, agent: role.name, description, created });
   }
 
+  get id(): number {
+    return this.#named.id;
+  }
+
+  stop(): void {
+    this.#stopped.abort();
+  }
+
   /** Resolves to its report, or to the value that fits `schema`. */
-  async work(model: Model, prompt: string, schema: AnswerSchema | undefined, signal: AbortSignal): Promise<unknown> {
+  async work(model: Model, prompt: string, schema: AnswerSchema | undefined, cancel: AbortSignal): Promise<unknown> {
+    const signal = AbortSignal.any([cancel, this.#stopped.signal]);
+    const attempt = this.#attempt;
     const { emit, dispatchContext } = this.#parent.setting();
     const { workspace } = dispatchContext.services;
     const mark = workspace.journal.mark();
     emit({ type: "subagent", ...this.#named, status: "running" });
+    attempt?.show("working");
     try {
       const loop = this.#loop(model);
       await loop.context.beginTurn(model);
-      this.#log.append({ type: "user", text: schema ? `${prompt}\n\n${schema.terms}` : prompt });
+      this.#log.append({ type: "user", text: [prompt, attempt?.terms, schema?.terms].filter(Boolean).join("\n\n") });
       const value = await (schema ? typedAnswer(loop, schema, signal) : answer(loop, signal));
+      await attempt?.prove(await loop.programs(), signal);
       this.#end("ok");
       return value;
     } catch (error) {
-      const cause = hinted(error, this.#parent.platform.hints);
+      const cause = this.#stopped.signal.aborted ? "The user stopped it." : hinted(error, this.#parent.platform.hints);
       if (signal.aborted) this.#end("interrupted");
       else this.#end("error", cause);
-      throw new Error(`The ${this.#role.name} subagent failed. ${cause} ${changesNote(workspace.changedSince(mark))}`);
+      const changes = attempt ? "" : ` ${changesNote(workspace.changedSince(mark))}`;
+      throw new Error(`The ${this.#role.name} subagent failed. ${cause}${changes}`);
     }
   }
 
@@ -160,11 +195,9 @@ class Subagent {
     const { id, agent } = this.#named;
     const emit: Emit = (event) =>
       setting.emit(event.type === "usage" ? { ...event, subagent: id } : { type: "subagent_event", id, agent, event });
-    const tools = [...setting.dispatchContext.tools.keys()].filter((tool) => offersTool(role, tool));
-    const dispatchContext = {
-      ...dispatchContextFor(role, setting.dispatchContext),
-      services: servicesFor(() => tools),
-    };
+    const shared = { ...dispatchContextFor(role, setting.dispatchContext), services: servicesFor(() => tools) };
+    const dispatchContext: DispatchContext = this.#attempt?.contextFor(shared, roleScope(role)) ?? shared;
+    const tools = [...dispatchContext.tools.keys()].filter((tool) => offersTool(role, tool));
     // The checker is the parent's, since each costs a process and a compiler's memory.
     const programs = new Programs({ ...setting, dispatchContext, runner: this.#runner, log, emit });
     const scopes = dispatchContext.guarding.chain.scopes.map(withoutDiscipline);

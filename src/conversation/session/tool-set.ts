@@ -19,6 +19,7 @@ export function toolNames({ tools, extensions }: Platform, tuning: Tuning): stri
     run_script: extensions?.scripts !== undefined,
     skill: (extensions?.skills.list.length ?? 0) > 0,
     task: (extensions?.roles.list.length ?? 0) > 0,
+    merge_task: (extensions?.roles.list.length ?? 0) > 0 && tuning.tools.includes("task"),
     search_tools: catalog?.fitsPrompt(outside) === false,
   };
   return [...tuning.tools.filter((name) => tools.includes(name) && (useful[name] ?? true)), ...outside];

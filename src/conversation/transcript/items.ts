@@ -1,5 +1,7 @@
 // What a transcript shows. Items change in place while their work goes on.
-import type { ChangesEvent, DoneEvent, ResultEvent, SubagentEvent } from "#agent/events.ts";
+
+import type { AttemptEvent, ChangesEvent, DoneEvent, ResultEvent, SubagentEvent } from "#agent/events.ts";
+import type { UsageSum } from "#log/usage.ts";
 import type { Words } from "#text/words.ts";
 import type { Calls } from "./calls.ts";
 
@@ -21,7 +23,19 @@ export interface StreamItem {
 export interface Subagent extends SubagentEvent {
   calls: Calls;
   clock: Clock;
+  usage?: UsageSum;
+  /** Set when it works in a private copy. */
+  attempt?: AttemptEvent;
 }
+
+export const ATTEMPT_STATES: Record<AttemptEvent["state"], [Words, Tone]> = {
+  working: [{ en: "in a copy", zh: "在副本中" }, "plain"],
+  checking: [{ en: "checking", zh: "检查中" }, "plain"],
+  proven: [{ en: "proven", zh: "已证实" }, "good"],
+  failed: [{ en: "check failed", zh: "检查未通过" }, "bad"],
+  unchecked: [{ en: "not merged", zh: "未合并" }, "plain"],
+  merged: [{ en: "merged", zh: "已合并" }, "good"],
+};
 
 export type Ending = ResultEvent | { type: "check"; passed: boolean } | { type: "unfinished" };
 

@@ -1,9 +1,10 @@
 // Turns a conversation's events into the items that the terminal and the page draw.
 import type { AgentEvent, DoneEvent, SubagentEvent } from "#agent/events.ts";
+import { addUsage, NO_USAGE } from "#log/usage.ts";
 import type { Words } from "#text/words.ts";
 import type { ConversationEvent } from "../conversation.ts";
 import { Calls } from "./calls.ts";
-import type { CardItem, Clock, Ending, Item, StreamItem, Tone } from "./items.ts";
+import type { CardItem, Clock, Ending, Item, StreamItem, Subagent, Tone } from "./items.ts";
 import { boundedResult } from "./output.ts";
 import { asWords, compactionWords, retryWords, undoWords } from "./wording.ts";
 
@@ -83,6 +84,18 @@ export class Transcript {
       case "subagent":
         this.#updateCard((card) => this.#setSubagent(card, event));
         break;
+      case "attempt":
+        this.#updateSubagent(event.id, (subagent) => {
+          subagent.attempt = { ...subagent.attempt, ...event };
+          subagent.usage = event.usage ?? subagent.usage;
+        });
+        break;
+      case "usage":
+        if (event.subagent === undefined) break;
+        this.#updateSubagent(event.subagent, (subagent) => {
+          subagent.usage = addUsage(subagent.usage ?? NO_USAGE, event);
+        });
+        break;
       case "subagent_event":
         this.#updateCard((card) => takeFromSubagent(card, event));
         break;
@@ -115,7 +128,6 @@ export class Transcript {
       case "status":
       case "servers":
       case "todos":
-      case "usage":
         break;
       default:
         event satisfies never;
@@ -184,7 +196,16 @@ export class Transcript {
       this.#stop(clock);
       calls.running = [];
     }
-    subagents.set(event.id, { ...event, calls, clock });
+    subagents.set(event.id, { ...subagents.get(event.id), ...event, calls, clock });
+  }
+
+  /** Its card may have ended, as when a later program merges an attempt. */
+  #updateSubagent(id: number, update: (subagent: Subagent) => void): void {
+    const card = this.items.findLast((item): item is CardItem => "subagents" in item && item.subagents.has(id));
+    const subagent = card?.subagents.get(id);
+    if (!subagent) return;
+    update(subagent);
+    this.#changed(card);
   }
 
   #endCard(ending: Ending): void {

@@ -35,6 +35,7 @@ const TOOLS = TOOL_NAMES.filter((name) => !UNAVAILABLE.includes(name));
 const TUNING: Tuning = {
   tools: TOOLS,
   outside: [],
+  attempts: 1,
   shellSeconds: 0,
   typecheck: "changes",
   protocol: PROTOCOL,

@@ -2,16 +2,24 @@ import type { GuardSettings } from "#config/locks.ts";
 import type { GuardContext } from "#guards/rule-evaluation.ts";
 import type { OsSandbox, SandboxKind } from "#system/process/confinement.ts";
 import type { Environment } from "#system/process/environment.ts";
+import type { Namespaces } from "#system/process/namespaces.ts";
 import { chooseSandbox } from "#system/process/os-sandbox/choose.ts";
 
 /** The OS sandbox of one session, looked for when it is first needed. */
 export class LocalSandbox {
   readonly #env: Environment;
   readonly #onServers: OsSandbox["onServers"];
+  readonly #namespaces: Namespaces | undefined;
   #wanted: GuardSettings["sandbox"];
   #chosen: { sandbox: OsSandbox | undefined } | undefined;
 
-  constructor(wanted: GuardSettings["sandbox"], env: Environment, onServers?: OsSandbox["onServers"]) {
+  constructor(
+    wanted: GuardSettings["sandbox"],
+    env: Environment,
+    onServers?: OsSandbox["onServers"],
+    namespaces?: Namespaces,
+  ) {
+    this.#namespaces = namespaces;
     this.#onServers = onServers;
     this.#wanted = wanted;
     this.#env = env;
@@ -49,6 +57,7 @@ export class LocalSandbox {
     if (this.#wanted === "off") return undefined;
     const sandbox = chooseSandbox(this.#wanted === "auto" ? undefined : this.#wanted, this.#env);
     if (sandbox) sandbox.onServers = this.#onServers;
+    if (this.#namespaces) sandbox?.nestIn?.(this.#namespaces);
     return sandbox;
   }
 }

@@ -14,6 +14,7 @@ import { messageOf } from "#guards/errors.ts";
 import { shownFrom } from "#guards/paths.ts";
 import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
 import type { Connection } from "#model/providers/provider.ts";
+import type { PrivateCopy } from "#system/copy/copy.ts";
 import { searchKeys } from "#system/network/search-settings.ts";
 import { shellNote } from "#system/process/find-shell.ts";
 import type { UndoResult } from "#system/undo/undo.ts";
@@ -39,6 +40,8 @@ export interface LocalOptions extends Pick<ConversationOptions, "oneTurn"> {
   secrets?: readonly string[];
   /** Where one process holds many conversations on this workspace. */
   shared?: SharedResources;
+  /** Tools and commands work in this private copy, in place of the workspace. The caller removes it. */
+  copy?: PrivateCopy;
   /** The extensions belong to the process: this conversation neither hears their warnings nor closes them, and its mode is not remembered. */
   sharesExtensions?: boolean;
 }
@@ -97,7 +100,7 @@ export function localPlatform(setup: Setup, options: LocalOptions = {}): Platfor
     configuration: setup,
     surroundings: () => localSurroundings(setup),
     noteFiles: (settings, emit) => new LocalNoteFiles(folders, settings, emit),
-    runtime: async (request) => (await import("./runtime.ts")).localRuntime(setup, request, keys, shared),
+    runtime: async (request) => (await import("./runtime.ts")).localRuntime(setup, request, keys, shared, options.copy),
     observe(emit, settings) {
       const source = () => ({
         data: folders.data,

@@ -3,10 +3,11 @@ import { draftBeside } from "./drafts.ts";
 import type { FileSystem } from "./file-system.ts";
 import { explained } from "./file-system.ts";
 
-/** A write goes through links; a delete or a move acts on the link itself. A move's `to` must be free. */
+/** A write goes through links; a delete or a move acts on the link itself. A new link's path, and a move's `to`, must be free. */
 export type FileChange =
   | { kind: "write"; path: string; bytes: Uint8Array; executable?: boolean }
   | { kind: "delete"; path: string }
+  | { kind: "link"; path: string; target: string }
   | { kind: "move"; path: string; to: string };
 
 /** Makes all of the changes, in order, or none. Paths are absolute. Gives those that changed something, with real paths. */
@@ -50,6 +51,8 @@ class Transaction {
         return this.#write(await this.#files.realPath(change.path), change.bytes, change.executable);
       case "delete":
         return this.#delete(await this.#place(change.path));
+      case "link":
+        return this.#link(await this.#place(change.path), change.target);
       case "move":
         return this.#move(await this.#place(change.path), await this.#place(change.to));
     }
@@ -90,6 +93,15 @@ class Transaction {
     await this.#rename(path, aside);
     this.#setAside.push(aside);
     this.#changed.push({ kind: "delete", path });
+  }
+
+  async #link(path: string, target: string): Promise<void> {
+    const files = this.#files;
+    if (!files.makeLink) throw new Error("There are no symbolic links here. Write a file instead.");
+    await this.#makeFolder(dirname(path));
+    await files.makeLink(path, target);
+    this.#made.push({ path, undo: () => files.remove(path) });
+    this.#changed.push({ kind: "link", path, target });
   }
 
   async #move(from: string, to: string): Promise<void> {

@@ -12,7 +12,7 @@ export function openWorkspace({ root, home, journal }: { root: string; home: str
 }
 
 // Synchronous inside: most of these calls cost less than a trip to the thread pool would.
-const disk: FileSystem = {
+export const disk: FileSystem = {
   async entry(path) {
     const stats = fs.lstatSync(path, { throwIfNoEntry: false });
     if (!stats) return undefined;
@@ -37,6 +37,8 @@ const disk: FileSystem = {
   remove: async (path) => fs.unlinkSync(path),
   makeFolder: async (path) => fs.mkdirSync(path),
   removeFolder: async (path) => fs.rmdirSync(path),
+  makeLink: async (path, target) => fs.symlinkSync(target, path),
+  readLink: async (path) => fs.readlinkSync(path),
 };
 
 function kindOf(entry: fs.Stats | fs.Dirent): EntryKind {

@@ -28,6 +28,9 @@ export interface FileSystem {
   makeFolder(path: string): Promise<void>;
   /** Fails unless the folder is empty. */
   removeFolder(path: string): Promise<void>;
+  /** Absent where there are no symbolic links. */
+  makeLink?(path: string, target: string): Promise<void>;
+  readLink?(path: string): Promise<string>;
 }
 
 export function byPath(a: { path: string }, b: { path: string }): number {

@@ -22,6 +22,7 @@ export async function digests(
   workspace: Workspace,
   wanted: (path: string) => boolean,
   signal: AbortSignal,
+  digest = digestOf,
 ): Promise<Map<string, string>> {
   const selection: Selection = {
     wants: (path, type) => type !== "dir" && wanted(join(workspace.root, path)),
@@ -29,7 +30,7 @@ export async function digests(
   };
   const found = await walk(".", selection, { workspace, signal, mayRead: () => true, notice() {} });
   const paths = found.map(({ path }) => workspace.absolute(path));
-  return new Map(paths.map((path) => [path, digestOf(path)]));
+  return new Map(paths.map((path) => [path, digest(path)]));
 }
 
 /** A link counts by where it points. What is there has a digest of its own, if it is wanted. */

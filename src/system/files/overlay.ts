@@ -44,7 +44,7 @@ export class Overlay implements FileSystem {
     const place = await this.#place(path);
     if (!this.#hides(place)) return this.#under.realPath(place);
     if (this.#held.get(place)?.entry.kind === "link") {
-      throw new Error(`${path} is a link whose move has not been written yet. Name the file itself.`);
+      throw new Error(`${path} is a link that has not been written yet. Name the file itself.`);
     }
     return place;
   }
@@ -76,6 +76,19 @@ export class Overlay implements FileSystem {
     if (!held) throw systemError("ENOENT");
     this.#set(from, undefined);
     this.#set(to, held);
+  }
+
+  /** Its bytes are its target, so that a review shows where it leads. */
+  async makeLink(path: string, target: string): Promise<void> {
+    const bytes = new TextEncoder().encode(target);
+    this.#set(path, { entry: { kind: "link", size: bytes.length, mode: NEW_FILE_MODE }, bytes });
+  }
+
+  async readLink(path: string): Promise<string> {
+    const held = await this.#find(path);
+    return held?.bytes
+      ? new TextDecoder().decode(held.bytes)
+      : ((await this.#under.readLink?.(held?.origin ?? path)) ?? "");
   }
 
   async remove(path: string): Promise<void> {

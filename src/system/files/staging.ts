@@ -126,7 +126,7 @@ export class Staging {
   async #lookAtDisk(changes: FileChange[]): Promise<Pick<Step, "found" | "movesLink">> {
     const { disk } = this.#parts;
     const found = new Map<string, Version>();
-    let movesLink = false;
+    let movesLink = changes.some(({ kind }) => kind === "link");
     for (const path of pathsOf(changes)) {
       found.set(path, await versionAt(disk, path));
       const entry = await disk.entry(path).catch(() => undefined);

@@ -17,7 +17,11 @@ export function versionOf(bytes: Uint8Array, entry: Entry): Version {
 }
 
 /** Opens the file only if its stamp is no longer that of `known`. */
-export async function versionAt(files: FileSystem, path: string, known?: Version): Promise<Version> {
+export async function versionAt(
+  files: Pick<FileSystem, "entry" | "read">,
+  path: string,
+  known?: Version,
+): Promise<Version> {
   const entry = await files.entry(path).catch(() => undefined);
   if (!entry) return ABSENT;
   if (known?.stamp !== undefined && known.stamp === entry.stamp) return known;

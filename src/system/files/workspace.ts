@@ -21,6 +21,8 @@ export class Workspace {
   readonly staging: Staging;
   /** Sees the disk, never what is staged. */
   readonly searcher: Searcher;
+  /** Where another program of this machine finds a path. It differs only in a private copy. */
+  readonly onDisk: (path: string) => string;
   readonly partialReads = new PartialReads();
   /** What searches have matched in very long lines, until a report takes it to show those parts. */
   readonly longLineMatches: string[] = [];
@@ -30,7 +32,15 @@ export class Workspace {
   readonly #tidiedFolders = new Set<string>();
   readonly #nameOf = (path: string) => this.name(path);
 
-  constructor(parts: { root: string; home: string; journal: Journal; files: FileSystem; searcher: Searcher }) {
+  constructor(parts: {
+    root: string;
+    home: string;
+    journal: Journal;
+    files: FileSystem;
+    searcher: Searcher;
+    reach?(path: string): string;
+  }) {
+    this.onDisk = parts.reach ?? ((path) => path);
     this.root = parts.root;
     this.journal = parts.journal;
     this.searcher = parts.searcher;
@@ -46,7 +56,7 @@ export class Workspace {
   }
 
   /** With what is staged. For looking only: every change goes through `apply`. */
-  get files(): Pick<FileSystem, "entry" | "realPath" | "list" | "read"> {
+  get files(): Pick<FileSystem, "entry" | "realPath" | "list" | "read" | "readLink"> {
     return this.staging.files;
   }
 

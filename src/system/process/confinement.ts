@@ -1,5 +1,6 @@
 import type { Access } from "#guards/effect.ts";
 import type { ConnectionRules, SandboxServer } from "./connections.ts";
+import type { Namespaces } from "./namespaces.ts";
 import type { WriteLimits } from "./writes.ts";
 
 export type SandboxKind = "bwrap" | "landlock" | "seccomp" | "seatbelt";
@@ -47,6 +48,8 @@ export interface Confinement {
 export interface Launch {
   argv: string[];
   env: Record<string, string>;
+  /** Where this process starts it, if not in the command's own folder. */
+  cwd?: string;
   /** On Windows: the arguments are already quoted, for cmd. */
   verbatim?: boolean;
   /** For the write monitor, where the command's own view of the files does not show what it may write. */
@@ -85,6 +88,8 @@ export interface OsSandbox {
   confine(launch: Launch, cwd: string, confinement: Confinement, watched?: boolean): Promise<Launch>;
   /** Starts what outlasts a command, and finds the paths that `confinement` restricts. */
   warm?(env: Launch["env"], confinement: Confinement): Promise<void>;
+  /** Before the first command. A sandbox that has this starts its commands in these namespaces itself. */
+  nestIn?(namespaces: Namespaces): void;
   /** Absent where nothing is written privately. */
   aftermath?(): Promise<Aftermath>;
   /** The hidden files that commands have tried to load since this was last asked. */

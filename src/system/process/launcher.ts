@@ -3,6 +3,7 @@ import type { Aftermath, Confinement, Launch, OsSandbox } from "./confinement.ts
 import { findShell, type ShellProgram } from "./find-shell.ts";
 import { monitorProblem } from "./monitor/support.ts";
 import type { WatchedCommand } from "./monitor/watched-command.ts";
+import type { Namespaces } from "./namespaces.ts";
 import { blockedBy } from "./os-sandbox/blocked.ts";
 import { realPathOf } from "./os-sandbox/paths.ts";
 import { sharedReaper } from "./reaper.ts";
@@ -20,6 +21,8 @@ export interface LaunchSettings {
   sandbox(): OsSandbox | undefined;
   /** Told of every command, and of its writes where they can be watched. */
   observer?: WriteObserver;
+  /** Commands run in these, where a private copy takes the workspace's place. */
+  namespaces?: Namespaces;
 }
 
 type Request = Pick<Command, "run" | "cwd" | "confinement">;
@@ -61,7 +64,7 @@ export class Launcher {
     // Bubblewrap leaves a read-only command nothing to report, and it starts sooner without the monitor.
     const silent = kind === "bwrap" && confinement?.readOnly === true && !confinement.connections?.expected;
     const monitored = confinement !== undefined && (kind === "seccomp" || (!silent && canMonitor(confinement)));
-    const launch = await this.#prepare(request, monitored);
+    const launch = this.#entering(await this.#prepare(request, monitored), request);
     const watch = monitored ? await this.#watch(launch, confinement) : undefined;
     // Bubblewrap's processes end with their namespace, and Windows' with their job.
     const reaper = kind === "bwrap" || process.platform === "win32" ? undefined : sharedReaper();
@@ -91,8 +94,15 @@ export class Launcher {
     return new WatchedCommand({ limits, connecting, listening, usual: [...roots, ...temps] });
   }
 
+  #entering(launch: Launch, { cwd, confinement }: Request): Launch {
+    const { namespaces, sandbox } = this.#settings;
+    if (!namespaces) return launch;
+    const entry = confinement && sandbox()?.nestIn ? [] : [...namespaces.enter, `--wd=${namespaces.reach(cwd)}`, "--"];
+    return { ...launch, cwd: "/", argv: [...entry, ...launch.argv] };
+  }
+
   async #prepare({ run, cwd, confinement }: Request, watched: boolean): Promise<Launch> {
-    if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    if (!statSync(this.#settings.namespaces?.reach(cwd) ?? cwd, { throwIfNoEntry: false })?.isDirectory()) {
       throw new Error(`cwd ${cwd} is not a folder. Give an existing one, or leave cwd out.`);
     }
     const { env, shell = findShell(env) } = this.#settings;

@@ -111,10 +111,14 @@ async function* copied(chunks: Child["stdout"], copy?: (bytes: Uint8Array) => vo
   }
 }
 
-function spawn({ argv, env, verbatim, channel }: Launch, command: Command, pipes: [Pipe, Pipe] | undefined): Child {
+function spawn(
+  { argv, env, verbatim, channel, cwd }: Launch,
+  command: Command,
+  pipes: [Pipe, Pipe] | undefined,
+): Child {
   const stdin = command.streams ? "inherit" : "ignore";
   // Detached, it leads its own group and has no terminal: it can be ended as a whole, and cannot prompt.
-  const options = { cwd: startFolder(command.cwd), env, ...apart(), windowsVerbatimArguments: verbatim };
+  const options = { cwd: cwd ?? startFolder(command.cwd), env, ...apart(), windowsVerbatimArguments: verbatim };
   try {
     if (!pipes) return Bun.spawn(argv, { ...options, stdin, stdout: "pipe", stderr: "pipe" });
     const { pid, exited } = Bun.spawn(argv, {

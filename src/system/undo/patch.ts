@@ -33,6 +33,11 @@ export async function patchOf(
 ): Promise<Buffer | undefined> {
   const [old, fresh] = [await sideOf(before, objects), await sideOf(after, objects)];
   if (old === "unkept" || fresh === "unkept") return undefined;
+  return statePatch(name, old, fresh, binary);
+}
+
+/** The same, from the two contents. */
+export function statePatch(name: string, old: Side | undefined, fresh: Side | undefined, binary: boolean): Buffer {
   const path = Buffer.from(onDisk(name)).toString("latin1");
   const changesKind = old && fresh && (old.mode === LINK_MODE) !== (fresh.mode === LINK_MODE);
   const text = changesKind

@@ -3,6 +3,7 @@ import type { PlanEntry } from "@agentclientprotocol/sdk";
 import type { DoneEvent } from "#agent/events.ts";
 import type { ConversationEvent } from "#conversation/conversation.ts";
 import { openingNotices } from "#conversation/replay.ts";
+import { ATTEMPT_STATES } from "#conversation/transcript/items.ts";
 import { summaryOf, undoWords } from "#conversation/transcript/wording.ts";
 import type { Todo } from "#guards/guard.ts";
 import { printable } from "#text/printable.ts";
@@ -77,6 +78,9 @@ export class View {
       case "subagent":
         if (event.status === "running")
           this.#notice(`A subagent, ${event.agent}, begins: ${event.description}`, "info");
+        break;
+      case "attempt":
+        if (event.usage) this.#notice(`Attempt ${event.id} has ended: ${ATTEMPT_STATES[event.state][0].en}.`, "info");
         break;
       case "todos":
         outbox.send({ sessionUpdate: "plan", entries: event.todos.map(planEntry) });

@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { isDotenv } from "#guards/hidden-files.ts";
 import type { Aftermath, Confinement, Launch, OsSandbox } from "../confinement.ts";
+import type { Namespaces } from "../namespaces.ts";
 import { confinedCommand, type Directive, monitorDirectives } from "./directives.ts";
 import { GitCopies } from "./git-copies.ts";
 import { type GitMask, GitView, withGitSettings } from "./git-view.ts";
@@ -60,12 +61,17 @@ export class Bubblewrap implements OsSandbox {
   /** Hidden tracked files that a line with git in it has been shown as unchanged. */
   readonly #unseenEdits = new Set<string>();
   #quick: QuickConfine | undefined;
+  #outer: Namespaces | undefined;
   #roots: readonly string[] = [];
   #network: BubblewrapNetwork | undefined;
   onServers: OsSandbox["onServers"];
 
   constructor(programs: Programs) {
     this.#programs = programs;
+  }
+
+  nestIn(namespaces: Namespaces): void {
+    this.#outer = namespaces;
   }
 
   async confine(launch: Launch, cwd: string, confinement: Confinement, watched = false): Promise<Launch> {
@@ -185,7 +191,10 @@ export class Bubblewrap implements OsSandbox {
   /** False if the sandbox was closed meanwhile. */
   async #openLayer(env: Launch["env"]): Promise<boolean> {
     if (this.#layer?.ended) this.close();
-    this.#opening ??= HomeLayer.open(this.#programs.bwrap, env, this.#roots);
+    const outer = this.#outer;
+    this.#opening ??= outer
+      ? Promise.resolve(outer.layer?.ended ? undefined : outer.layer)
+      : HomeLayer.open(this.#programs.bwrap, env, this.#roots);
     const opening = this.#opening;
     const layer = await opening;
     if (this.#opening === opening) this.#layer = layer;
@@ -203,7 +212,9 @@ export class Bubblewrap implements OsSandbox {
 
   #copiesIn(holder: NamespaceHolder, env: Launch["env"]): GitCopies | undefined {
     const git = systemProgram("git", env);
-    if (git) this.#copies ??= new GitCopies(git, { host: holder.store, holder: STORE, command: SHOWN_STORE });
+    // What they save would go to the real repository.
+    if (git && !this.#outer)
+      this.#copies ??= new GitCopies(git, { host: holder.store, holder: STORE, command: SHOWN_STORE });
     return this.#copies;
   }
 
@@ -217,7 +228,9 @@ export class Bubblewrap implements OsSandbox {
   async #readyHolder(): Promise<NamespaceHolder> {
     if (!this.#holder || this.#holder.ended) {
       const { bwrap, nsenter } = this.#programs;
-      this.#holder = new NamespaceHolder(bwrap, this.#layer ? [nsenter, ...this.#layer.entry] : []);
+      this.#holder = new NamespaceHolder(bwrap, [
+        ...(this.#outer?.enter ?? (this.#layer ? [nsenter, ...this.#layer.entry] : [])),
+      ]);
       this.#copies = undefined;
     }
     const holder = this.#holder;

@@ -68,7 +68,7 @@ export class LocalTerminal implements Terminal {
       this.#reader?.matcher?.scrolledOff(text);
     });
     const decoder = new TextDecoder();
-    this.#child = spawn(launch, startFolder(start.cwd), {
+    this.#child = spawn(launch, launch.cwd ?? startFolder(start.cwd), {
       ...this.#screen.size,
       data: (_, bytes) => this.#received(decoder.decode(bytes, { stream: true })),
       exit: () => this.#drained.resolve(),

@@ -1,11 +1,14 @@
 // The rows inside a program's card: its calls, their output, and its subagents.
 import { type CallRow, type Calls, faultOf, isLarge, MOST_LISTED } from "#conversation/transcript/calls.ts";
-import type { Subagent } from "#conversation/transcript/items.ts";
+import { totalCounts } from "#conversation/transcript/diffs.ts";
+import { ATTEMPT_STATES, type Subagent } from "#conversation/transcript/items.ts";
 import type { OutputTail } from "#conversation/transcript/output.ts";
 import { runsCommand, subjectOf } from "#text/call-summary.ts";
-import { duration, wholeSeconds } from "#text/figures.ts";
+import { duration, spending, wholeSeconds } from "#text/figures.ts";
 import { plainOutput } from "#text/printable.ts";
 import type { Look } from "../look.ts";
+import { drawCounts, drawDiffs } from "./diffs.ts";
+import type { Highlighter } from "./highlighter.ts";
 import { cut, cutBefore, dotted, firstLines, hang, oneLine, safe, spinner, wrap } from "./lines.ts";
 
 const LONGEST_REASON = 2000;
@@ -118,12 +121,16 @@ function asLastWritten(line: string): string {
   return safe(versions.findLast((version) => version !== "") ?? "");
 }
 
+interface SubagentView extends RowView {
+  highlighter: Highlighter;
+}
+
 /** How many finished subagents a folded card lists. */
 const MOST_ENDED = 8;
 const FOLDED_CALL_LINES = 3;
 
 /** The subagents that one program started, each under its role's name. */
-export function drawSubagents(all: readonly Subagent[], view: RowView): string[] {
+export function drawSubagents(all: readonly Subagent[], view: SubagentView): string[] {
   const { paint, glyph, say } = view.look;
   const hidden = new Set(view.open ? [] : all.filter(({ status }) => status !== "running").slice(0, -MOST_ENDED));
   const lines = all.flatMap((subagent) => (hidden.has(subagent) ? [] : drawSubagent(subagent, view)));
@@ -131,26 +138,43 @@ export function drawSubagents(all: readonly Subagent[], view: RowView): string[]
   return hidden.size > 0 ? [paint.muted(`${glyph.ellipsis} ${earlier}`), ...lines] : lines;
 }
 
-function drawSubagent(subagent: Subagent, view: RowView): string[] {
-  const { calls, status } = subagent;
+function drawSubagent(subagent: Subagent, view: SubagentView): string[] {
+  const { calls, status, attempt } = subagent;
   const rows = view.open || status === "running" ? drawCalls(calls, { ...view, width: view.width - 2 }) : [];
-  const shown = view.open ? rows : rows.slice(-FOLDED_CALL_LINES);
+  const diffs =
+    view.open && attempt?.diffs
+      ? drawDiffs(attempt.diffs, attempt.unlisted ?? 0, { ...view, width: view.width - 2 })
+      : [];
+  const shown = view.open ? [...rows, ...diffs] : rows.slice(-FOLDED_CALL_LINES);
   return [subagentHeading(subagent, view), ...shown.map((line) => `  ${line}`)];
 }
 
-function subagentHeading({ agent, description, status, clock, calls }: Subagent, view: RowView): string {
+function subagentHeading(
+  { agent, description, status, clock, calls, attempt, usage, id }: Subagent,
+  view: RowView,
+): string {
   const { look, width } = view;
   const { paint, say } = look;
   const { count, refused } = calls;
   const figures = dotted(look, [
-    count > 0 && paint.muted(say({ en: `${count} ${count === 1 ? "call" : "calls"}`, zh: `${count} 次调用` })),
+    attempt !== undefined && attemptState(attempt, look),
+    !!attempt?.diffs?.length && drawCounts(look, totalCounts(attempt.diffs)),
+    attempt !== undefined && usage !== undefined && paint.muted(spending(usage)),
+    !attempt &&
+      count > 0 &&
+      paint.muted(say({ en: `${count} ${count === 1 ? "call" : "calls"}`, zh: `${count} 次调用` })),
     refused > 0 && paint.warn(say({ en: `${refused} refused`, zh: `${refused} 次被拒绝` })),
     status === "interrupted" && paint.warn(say({ en: "stopped", zh: "已停止" })),
     status === "running" && paint.muted(wholeSeconds(Date.now() - clock.began)),
     clock.ms !== undefined && paint.muted(duration(clock.ms)),
   ]);
-  const title = `${subagentMark(status, look)} ${paint.keyword(`[${oneLine(agent)}]`)} ${oneLine(description)}`;
+  const title = `${subagentMark(attempt?.state === "failed" ? "error" : status, look)} ${paint.keyword(`[${attempt ? `#${id}` : oneLine(agent)}]`)} ${oneLine(description)}`;
   return cutBefore(look, title, `  ${figures}`, width);
+}
+
+function attemptState({ state }: NonNullable<Subagent["attempt"]>, { paint, say }: Look): string {
+  const [words, tone] = ATTEMPT_STATES[state];
+  return paint[tone === "plain" ? "muted" : tone](say(words));
 }
 
 function subagentMark(status: Subagent["status"], look: Look): string {

@@ -83,7 +83,10 @@ export class Card extends FoldingBlock {
     const subagents = [...item.subagents.values()];
     // A subagent's row already says all that the row of its `task` call would.
     const rows = item.calls.rows.filter((row) => row.tool !== "task" || row.outcome !== "ok" || subagents.length === 0);
-    const calls = [...drawCalls(item.calls, view, rows), ...drawSubagents(subagents, view)];
+    const calls = [
+      ...drawCalls(item.calls, view, rows),
+      ...drawSubagents(subagents, { ...view, highlighter: this.highlighter }),
+    ];
     const happened = [...calls, ...this.#noticeLines(width), ...this.#resultLines(width)];
     const code = open || leadsWithCode(item) ? this.#codeLines(width) : [];
     const parts = [this.#changeLines(width), code, happened].filter((lines) => lines.length > 0);

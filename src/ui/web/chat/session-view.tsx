@@ -11,6 +11,7 @@ import { printable, shown } from "#text/printable.ts";
 import { Icon } from "../parts/icon.tsx";
 import type { OpenSession } from "../state/open-session.ts";
 import type { TabStore } from "../state/tab-store.ts";
+import { StopSubagent } from "../transcript/program-card.tsx";
 import { TranscriptView } from "../transcript/transcript-view.tsx";
 import { Composer, isTouchScreen } from "./composer.tsx";
 import { GoalBar } from "./goal-bar.tsx";
@@ -37,14 +38,17 @@ export function SessionView({ store, session }: { store: TabStore; session: Open
     return store.attempt(send);
   }
 
+  const stopSubagent = (number: number) => store.attempt(() => store.backend.runCommand(id, `/agents stop ${number}`));
   const takeBack = () => store.attempt(async () => session.draft.takeBack(await store.backend.cancel(id)));
 
   return (
     <>
       <GoalBar store={store} session={session} />
-      <TranscriptView transcript={transcript}>
-        {status ? <Welcome status={status} /> : !failure && <p class="muted welcome">Opening the session…</p>}
-      </TranscriptView>
+      <StopSubagent.Provider value={stopSubagent}>
+        <TranscriptView transcript={transcript}>
+          {status ? <Welcome status={status} /> : !failure && <p class="muted welcome">Opening the session…</p>}
+        </TranscriptView>
+      </StopSubagent.Provider>
       <div class="column dock">
         {failure && (
           <div class="notice bad row" role="alert">

@@ -1,12 +1,19 @@
 import { useSignal } from "@preact/signals";
-import { h } from "preact";
+import { createContext, h } from "preact";
+import { useContext } from "preact/hooks";
 import type { ResultEvent, SubagentEvent } from "#agent/events.ts";
 import type { CallRow, Calls } from "#conversation/transcript/calls.ts";
-import { type CardItem, leadsWithCode, type Tone } from "#conversation/transcript/items.ts";
+import {
+  ATTEMPT_STATES,
+  type CardItem,
+  leadsWithCode,
+  type Subagent,
+  type Tone,
+} from "#conversation/transcript/items.ts";
 import { type OutputTail, withDataDescribed } from "#conversation/transcript/output.ts";
 import { cardOutcome } from "#conversation/transcript/wording.ts";
 import { subjectOf } from "#text/call-summary.ts";
-import { duration } from "#text/figures.ts";
+import { duration, spending } from "#text/figures.ts";
 import { plainOutput, printable, shown } from "#text/printable.ts";
 import { Counts, Diffs } from "../chat/diffs.tsx";
 import { Code } from "../parts/code.tsx";
@@ -45,23 +52,51 @@ export function ProgramCard({ card, revision }: { card: CardItem; revision: numb
         </div>
       )}
       <CallList calls={calls} revision={revision} />
-      {[...card.subagents.values()].map(({ id, agent, description, status, error, calls }) => (
-        <details key={id} class="subagent">
-          <summary>
-            <span class={`badge ${toneClass(SUBAGENT_STATES[status][1])}`}>{SUBAGENT_STATES[status][0]}</span>
-            <code class="tool">{shown(agent)}</code>
-            <span class="grow clipped">{shown(description)}</span>
-            {calls.refused > 0 && <span class="time warn">{calls.refused} refused</span>}
-            <span class="time">{counted(calls.count, "call")}</span>
-          </summary>
-          {error && <p class="notice bad">{printable(error)}</p>}
-          <CallList calls={calls} revision={revision} />
-        </details>
+      {[...card.subagents.values()].map((subagent) => (
+        <SubagentRow key={subagent.id} subagent={subagent} revision={revision} />
       ))}
       {card.notices.map((text) => h("p", { class: "notice warn" }, printable(text.en)))}
       {ending?.type === "result" && <Result result={ending} card={card} />}
       {card.kind === "program" && code.trim() && <Source code={code} opened={leadsWithCode(card)} />}
     </article>
+  );
+}
+
+/** Stops one of the shown session's subagents. */
+export const StopSubagent = createContext<((id: number) => void) | undefined>(undefined);
+
+function SubagentRow({ subagent, revision }: { subagent: Subagent; revision: number }) {
+  const { id, agent, description, status, error, calls, attempt, usage } = subagent;
+  const stop = useContext(StopSubagent);
+  const [words, tone] =
+    attempt && (status === "ok" || status === "running" || attempt.state === "merged")
+      ? ATTEMPT_STATES[attempt.state]
+      : [];
+  const [state, stateTone] = words && tone ? [words.en, tone] : SUBAGENT_STATES[status];
+  return (
+    <details class="subagent">
+      <summary>
+        <span class={`badge ${toneClass(stateTone)}`}>{state}</span>
+        <code class="tool">{attempt ? `#${id}` : shown(agent)}</code>
+        <span class="grow clipped">{shown(description)}</span>
+        {calls.refused > 0 && <span class="time warn">{calls.refused} refused</span>}
+        {!!attempt?.diffs?.length && <Counts diffs={attempt.diffs} />}
+        <span class="time">{attempt && usage ? spending(usage) : counted(calls.count, "call")}</span>
+        {status === "running" && stop && (
+          <button type="button" class="link" aria-label={`Stop subagent ${id}`} onClick={() => stop(id)}>
+            Stop
+          </button>
+        )}
+      </summary>
+      {error && <p class="notice bad">{printable(error)}</p>}
+      {!!attempt?.diffs?.length && (
+        <div class="changes">
+          <Diffs diffs={attempt.diffs} folded />
+          {!!attempt.unlisted && <p class="muted">And {counted(attempt.unlisted, "more file")}.</p>}
+        </div>
+      )}
+      <CallList calls={calls} revision={revision} />
+    </details>
   );
 }
 
