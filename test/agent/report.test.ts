@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
+import { capFor } from "#agent/output-cap.ts";
 import { writeReport } from "#agent/report.ts";
 
 const NOTHING = { code: "", outcome: { ok: true }, printed: [], changed: [], refusals: [], notices: [] };
@@ -65,4 +66,51 @@ test("a report never passes its cap, nor splits a character", () => {
     expect(told).not.toContain("\ufffd");
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+test("a cut falls between lines, and its offset and limit give the missing ones from the kept file", () => {
+  const text = (name) => Array.from({ length: 900 }, (_, i) => `${name} line ${i}`).join("\n");
+  let kept = [];
+  const keep = (whole) => {
+    kept = whole.split("\n");
+    return "kept.txt";
+  };
+  const told = report({ printed: [["first"], [text("a")]], ...returning({ b: text("b") }) }, 4000, keep);
+  const mended = told.replace(/\[… cut here: .*offset (\d+), limit (\d+).*/g, (_, offset, limit) =>
+    kept.slice(offset - 1, offset - 1 + Number(limit)).join("\n"),
+  );
+  expect(mended.split("\n").slice(0, -1)).toEqual(kept);
+});
+
+test("a huge line is shortened around its match, and pushes out no other line", () => {
+  const huge = `min.js:1:${"x".repeat(90_000)}needle${"y".repeat(90_000)}`;
+  const lines = Array.from({ length: 200 }, (_, i) => `line ${i}`);
+  const told = report({ ...returning([...lines, huge, ...lines].join("\n")), matches: ["needleyy"] });
+  expect([told.match(/^line /gm).length, /^min\.js:1:.*xneedley/m.test(told)]).toEqual([400, true]);
+});
+
+test("matches are shown as grep prints them, with each line once", () => {
+  const found = [
+    { path: "a", line: 2, text: "two", before: ["one"], after: ["three"] },
+    { path: "a", line: 3, text: "three", before: ["two"], after: ["four"] },
+    { path: "b", line: 1, text: "uno", before: [], after: [] },
+  ];
+  expect(report(returning(found))).toBe("a-1-one\na:2:two\na:3:three\na-4-four\n--\nb:1:uno");
+  expect(report(returning([{ ...found[2], own: 1 }]))).toContain('"own":1');
+});
+
+test("text ends at a tag that it does not hold", () => {
+  expect(report(returning({ a: "x\n</a>\n", n: 1 }))).toBe("<a-2>\nx\n</a>\n</a-2>\nn: 1");
+  expect(report({ printed: [["one:", "a\nb\n"], ["c\nd"]] })).toBe("one:\n<text>\na\nb\n</text>\n<text>\nc\nd\n</text>");
+});
+
+test("a notebook is shown by cell, without its pictures", () => {
+  const cells = [{ cell_type: "code", source: ["a\n", "b"], outputs: [{ data: { "image/png": "Q".repeat(50_000) } }] }];
+  expect(report(returning(JSON.stringify({ cells, nbformat: 4 })))).toEndWith(
+    "\n<cell 1 code>\na\nb\n</cell 1>\n<output 1>\n[image/png]\n</output 1>",
+  );
+});
+
+test("the cap follows the window", () => {
+  expect([8000, 128_000, 1e6, undefined].map(capFor)).toEqual([16_384, 64_000, 98_304, 65_536]);
 });

@@ -3,12 +3,15 @@ import { z } from "zod";
 import { parsePatch, patchEffects } from "#guards/patch/parse.ts";
 import type { FileChange } from "#system/files/changes.ts";
 import { applyEdit, type Edit } from "#system/files/edit.ts";
+import { VIEW_HEADING } from "#system/files/notebook-view.ts";
 import { planChanges } from "#system/files/patch/plan.ts";
 import { TextFile } from "#system/files/text-file.ts";
 import type { Workspace } from "#system/files/workspace.ts";
 import { maskError, masksIn } from "#text/placeholders.ts";
 import { pathArgument } from "./path-argument.ts";
 import { defineTool } from "./tool.ts";
+
+const NOTEBOOK = /\.ipynb$/i;
 
 export const writeFile = defineTool({
   name: "write_file",
@@ -30,6 +33,8 @@ export const writeFile = defineTool({
           "it would lose the file's own text. Use edit_file, or read the whole file without those options first.",
       );
     }
+    if (NOTEBOOK.test(path) && (content.startsWith(VIEW_HEADING) || content.startsWith("<cell ")))
+      throw new Error(`That is how cells are shown, but ${file.name} must hold JSON. Use edit_file with cell.`);
     await workspace.apply([{ kind: "write", path, bytes: file.rewrite(content) }]);
     return { path: file.name, created: old === undefined };
   },
@@ -41,7 +46,19 @@ const edit = z.strictObject({
   replace_all: z.boolean().optional(),
 });
 
-const fields = z.strictObject({ path: pathArgument, ...edit.partial().shape, edits: z.array(edit).optional() });
+const fields = z.strictObject({
+  path: pathArgument,
+  ...edit.partial().shape,
+  edits: z.array(edit).optional(),
+  cell: z.int().min(1).optional(),
+  action: z.enum(["insert_code", "insert_markdown", "delete"]).optional(),
+});
+
+/** Whether a whole cell of a notebook is replaced, inserted or deleted. */
+function changesCell({ cell, action, old_string, new_string, edits }: z.infer<typeof fields>): boolean {
+  const hasSource = action === "delete" ? !new_string : new_string !== undefined;
+  return cell !== undefined && hasSource && old_string === undefined && !edits?.length;
+}
 
 /** Empty unless exactly one of the two forms is given. */
 function editsOf({ old_string, new_string, replace_all, edits }: z.infer<typeof fields>): Edit[] {
@@ -57,9 +74,14 @@ export const editFile = defineTool({
   kind: "edit",
   sets: ["changing"],
   mistakenFor: "edit replace strreplace multiedit replaceinfile",
-  manual: "Replaces text in one [file](files.md), all or nothing.",
-  description: "old_string must occur once, unless replace_all.",
-  input: fields.refine((args) => editsOf(args).length > 0, "give either old_string and new_string, or a list of edits"),
+  manual: "Replaces text in one [file](files.md), all or nothing, or changes a notebook's `cell`.",
+  description: "old_string must occur once, unless replace_all. cell, action: for .ipynb.",
+  input: fields
+    .refine((args) => !args.action || changesCell(args), "action takes cell and, to insert, new_string; nothing else")
+    .refine(
+      (args) => changesCell(args) || editsOf(args).length > 0,
+      "give either old_string and new_string, or a list of edits",
+    ),
   output: z.object({ path: z.string(), replacements: z.number() }),
   // A read too, since a failed edit quotes the file.
   effects: [
@@ -71,11 +93,17 @@ export const editFile = defineTool({
     const file = await workspace.readText(args.path);
     let { stored } = file;
     let replacements = 0;
+    const { cell, action, new_string: source = "" } = args;
+    const notebooks = cell || NOTEBOOK.test(args.path) ? await import("#system/files/notebook-edit.ts") : undefined;
+    if (notebooks && cell && changesCell(args)) {
+      stored = notebooks.changeCell(stored, { cell, action, source }, file.name);
+      replacements = 1;
+    }
     for (const [at, each] of edits.entries()) {
       const subject = edits.length > 1 ? `${file.name}, edit ${at + 1} of ${edits.length} (none was made)` : file.name;
       const masked = masksIn(each.old_string).find((found) => !stored.includes(found));
       if (masked) throw maskError(file.name, masked);
-      const edited = applyEdit(stored, each, subject);
+      const edited = notebooks ? notebooks.editNotebook(stored, each, subject, cell) : applyEdit(stored, each, subject);
       stored = edited.stored;
       replacements += edited.replacements;
     }

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { globMatcher, leavesFolder, mayHoldMatch } from "#system/files/glob-pattern.ts";
+import { globMatcher, leavesFolder, mayHoldMatch, namedFolder } from "#system/files/glob-pattern.ts";
 import { search } from "#system/files/search.ts";
-import { type Selection, walk } from "#system/files/walk.ts";
+import { noticeIgnored, type Selection, walk } from "#system/files/walk.ts";
 import { defineTool } from "./tool.ts";
 
 export const listDir = defineTool({
@@ -16,7 +16,15 @@ export const listDir = defineTool({
   output: z.array(z.object({ path: z.string(), type: z.enum(["file", "dir", "link"]) })),
   effects: [{ kind: "read", argument: "path", otherwise: "." }],
   run({ path, depth = 1 }, context) {
-    return walk(path || ".", { wants: () => true, enters: (folder) => folder.split("/").length < depth }, context);
+    return walk(
+      path || ".",
+      {
+        wants: () => true,
+        enters: (folder) => folder.split("/").length < depth,
+        onlyIgnored: (names) => noticeIgnored(names, context),
+      },
+      context,
+    );
   },
 });
 
@@ -39,6 +47,8 @@ export const glob = defineTool({
     const selection: Selection = {
       wants: (file, type) => type !== "dir" && fits(file),
       enters: (folder) => mayHoldMatch(pattern, folder),
+      named: namedFolder(pattern),
+      onlyIgnored: (names) => noticeIgnored(names, context),
     };
     const found = await walk(path || ".", selection, context);
     return found.map((file) => file.path);
@@ -53,7 +63,7 @@ export const grep = defineTool({
   sets: ["looking"],
   mistakenFor: "search rg ripgrep searchfiles",
   manual: "Searches the files that `list_dir` shows, with an embedded ripgrep.",
-  description: "Regex. Like glob and list_dir: skips ignored files, no default limit.",
+  description: "Regex. Like glob and list_dir: skips ignored files unless named; no default limit.",
   input: z.strictObject({
     pattern: z.string().refine((pattern) => !pattern.includes("\0"), "cannot contain a NUL character"),
     path: z.string().optional(),

@@ -28,8 +28,10 @@ export function linearSearcher(files: FileSystem): Searcher {
     return found.flat();
   }
 
-  async function list({ start, signal }: Search): Promise<string[]> {
-    return (await files.entry(start))?.kind === "dir" ? under(start, new IgnoreFiles(files), signal) : [start];
+  async function list({ start, signal, unignored }: Search): Promise<string[]> {
+    return (await files.entry(start))?.kind === "dir"
+      ? under(start, unignored ? IgnoreFiles.off(files) : new IgnoreFiles(files), signal)
+      : [start];
   }
 
   async function* matches(search: Search): AsyncGenerator<FileMatches> {

@@ -17,9 +17,9 @@ export async function applyChanges(
   nameOf: (path: string) => string,
 ): Promise<FileChange[]> {
   const transaction = new Transaction(files);
-  for (const change of changes) {
+  for (const [at, change] of changes.entries()) {
     try {
-      await transaction.make(change);
+      await transaction.make(change, at === changes.length - 1);
     } catch (error) {
       const failure = explained(error, `${change.kind} ${nameOf(change.path)}`);
       const stuck = await transaction.rollBack();
@@ -45,10 +45,10 @@ class Transaction {
     this.#files = files;
   }
 
-  async make(change: FileChange): Promise<void> {
+  async make(change: FileChange, isLast: boolean): Promise<void> {
     switch (change.kind) {
       case "write":
-        return this.#write(await this.#files.realPath(change.path), change.bytes, change.executable);
+        return this.#write(await this.#files.realPath(change.path), change, isLast);
       case "delete":
         return this.#delete(await this.#place(change.path));
       case "link":
@@ -70,15 +70,16 @@ class Transaction {
     return stuck;
   }
 
-  async #write(path: string, bytes: Uint8Array, executable: boolean | undefined): Promise<void> {
+  async #write(path: string, { bytes, executable }: FileChange & { kind: "write" }, isLast: boolean): Promise<void> {
     const files = this.#files;
     const old = await files.entry(path);
     if (old) {
-      const before = await files.read(path);
+      // The last write is never rolled back, so it needs the old bytes only to tell whether they differ.
+      const before = isLast && old.kind === "file" && old.size !== bytes.length ? undefined : await files.read(path);
       const mode = executable === undefined ? old.mode : withExecutable(old.mode, executable);
-      if (mode === old.mode && sameBytes(before, bytes)) return;
+      if (mode === old.mode && before && sameBytes(before, bytes)) return;
       await files.write(path, bytes, mode);
-      this.#made.push({ path, undo: () => files.write(path, before, old.mode) });
+      if (before) this.#made.push({ path, undo: () => files.write(path, before, old.mode) });
     } else {
       await this.#makeFolder(dirname(path));
       await files.write(path, bytes, executable ? 0o755 : undefined);

@@ -5,10 +5,18 @@ import { draftBeside } from "./drafts.ts";
 import type { EntryKind, FileSystem } from "./file-system.ts";
 import type { Journal } from "./journal.ts";
 import { ripgrep } from "./ripgrep.ts";
+import { trackedIgnoredFiles } from "./tracked-files.ts";
 import { Workspace } from "./workspace.ts";
 
 export function openWorkspace({ root, home, journal }: { root: string; home: string; journal: Journal }): Workspace {
-  return new Workspace({ root: fs.realpathSync.native(root), home, journal, files: disk, searcher: ripgrep });
+  return new Workspace({
+    root: fs.realpathSync.native(root),
+    home,
+    journal,
+    files: disk,
+    searcher: { ...ripgrep, trackedIgnored: trackedIgnoredFiles() },
+    pdfText: async (...args) => (await import("./pdf.ts")).pdfText(...args),
+  });
 }
 
 // Synchronous inside: most of these calls cost less than a trip to the thread pool would.

@@ -12,6 +12,11 @@ export function globMatcher(pattern: string): (path: string) => boolean {
   return (path) => matches(path);
 }
 
+/** The folder that a pattern names before its first wildcard, with a slash after it. Empty if there is none. */
+export function namedFolder(pattern: string): string {
+  return /^(?:[^*?[\]{}()!\\/]+\/)*/.exec(pattern.replace(/^(\.\/)+/, ""))?.[0] ?? "";
+}
+
 /** Whether a folder could hold a match. When in doubt, it could. */
 export function mayHoldMatch(pattern: string, folder: string): boolean {
   const parts = pattern.split("/").filter((part) => part !== ".");

@@ -2,12 +2,16 @@ import { dirname, join } from "node:path";
 import { IgnoreRules } from "#guards/ignore-rules.ts";
 import type { Workspace } from "./workspace.ts";
 
+/** A name that only a rule for every name matches. */
+const ANY_NAME = "\u0001";
+
 /** Finds and reads a workspace's ignore files, on the way down to one folder. Paths are absolute, with no link in them. */
 export class IgnoreFiles {
   readonly #files: Workspace["files"];
   readonly #rules: IgnoreRules;
   /** The nearest first. */
   readonly #paths: readonly string[];
+  #isOff = false;
 
   constructor(files: Workspace["files"], rules = new IgnoreRules(), paths: readonly string[] = []) {
     this.#files = files;
@@ -15,16 +19,54 @@ export class IgnoreFiles {
     this.#paths = paths;
   }
 
-  /** What `start` inherits from its repository or workspace. An ignored folder asked for by name inherits nothing. */
+  /** Ignores nothing, whatever files it meets. */
+  static off(files: Workspace["files"]): IgnoreFiles {
+    const off = new IgnoreFiles(files);
+    off.#isOff = true;
+    return off;
+  }
+
+  /**
+   * What `start` inherits from its repository or workspace. A folder asked for by name inherits nothing if it is
+   * ignored, or if all that is in it is, as by `build/*` or a `*` in its own .gitignore.
+   */
   static async above(start: string, workspace: Workspace): Promise<IgnoreFiles> {
     const none = new IgnoreFiles(workspace.files);
     const way = await wayDownTo(start, workspace);
     let rules = none;
     for (const folder of way) {
-      if (rules.ignores(folder, true)) rules = none;
-      if (folder !== start) rules = await rules.enter(folder);
+      const isEmptied = (by: IgnoreFiles): boolean =>
+        folder !== way[0] &&
+        folder !== workspace.root &&
+        by.ignores(join(folder, ANY_NAME), false) &&
+        !rules.ignores(join(dirname(folder), ANY_NAME), false);
+      if (rules.ignores(folder, true) || isEmptied(rules)) rules = none;
+      const inside = await rules.enter(folder);
+      if (isEmptied(inside)) return IgnoreFiles.off(workspace.files);
+      if (folder !== start) rules = inside;
     }
     return rules;
+  }
+
+  /** As `above`, but a folder below `start` that a pattern names is not ignored either. */
+  static async toward(start: string, named: string, workspace: Workspace): Promise<IgnoreFiles> {
+    const inherited = await IgnoreFiles.above(start, workspace);
+    if (!named) return inherited;
+    const folder = join(start, named, ".").replace(/[/\\]$/, "");
+    if ((await workspace.files.entry(folder).catch(() => undefined))?.kind !== "dir") return inherited;
+    const names = named.split("/");
+    if (names.includes(".git") || names.includes(".agent") || (await workspace.files.realPath(folder)) !== folder) return inherited;
+    if (names.includes("node_modules")) return IgnoreFiles.off(workspace.files);
+    const there = await IgnoreFiles.above(folder, workspace);
+    // A folder inherits the ignore files above it, unless it is ignored.
+    let rules = inherited;
+    for (let at = start, rest = names.slice(0, -1); rest.length > 0; at = join(at, rest.shift() ?? ""))
+      rules = await rules.enter(at);
+    return there.#isOff || there.#paths.length < rules.#paths.length ? IgnoreFiles.off(workspace.files) : inherited;
+  }
+
+  get isOff(): boolean {
+    return this.#isOff;
   }
 
   get isEmpty(): boolean {
@@ -37,6 +79,7 @@ export class IgnoreFiles {
 
   /** `names`, when the folder has been listed, saves looking for files that are not there. */
   async enter(folder: string, names?: readonly string[]): Promise<IgnoreFiles> {
+    if (this.#isOff) return this;
     if (names && !names.includes(".git") && !names.includes(".gitignore")) return this;
     let rules = this.#rules;
     const paths = [...this.#paths];

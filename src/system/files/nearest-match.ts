@@ -1,3 +1,4 @@
+import { invisibleDifference } from "./invisible.ts";
 import { splitLines, withoutEnd } from "./lines.ts";
 
 const MAX_LINES = 12;
@@ -6,6 +7,8 @@ const LEAST_LIKENESS = 0.4;
 
 /** Tells a model whose `wanted` text is not in `text` what the file has instead. */
 export function nearestMatch(text: string, wanted: string): string {
+  const invisible = invisibleDifference(text, wanted);
+  if (invisible) return invisible;
   const lines = splitLines(text).map(withoutEnd);
   const sought = splitLines(wanted.trim()).map(withoutEnd);
   const start = likeliestStart(lines, sought.slice(0, MAX_LINES));

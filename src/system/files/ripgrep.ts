@@ -18,7 +18,11 @@ type Data = { text: string } | { bytes: string };
 
 interface Line {
   type: "match" | "context";
-  data: { path: Data; lines: Data; line_number: number };
+  data: { path: Data; lines: Data; line_number: number; submatches: { start: number }[] };
+}
+
+interface Found extends FileMatches {
+  notUtf8?: boolean;
 }
 
 const FIXED_FLAGS = [
@@ -38,15 +42,17 @@ const FIXED_FLAGS = [
   ...[...SKIPPED_NAMES, DRAFT_GLOB].map((name) => `--glob=!${name}`),
 ];
 
-/** Selects the files that have a line which is not UTF-8. */
-const NOT_UTF8 = [
-  "--files-with-matches",
-  "--no-crlf",
-  "--no-fixed-strings",
-  "--invert-match",
-  "--regexp=^.*$",
-  `--max-filesize=${MAX_BYTES}`,
-];
+const TAIL = String.raw`[\x80-\xBF]`;
+const NO_TAIL = String.raw`(?:[^\x80-\xBF]|$)`;
+/** Matches bytes that are not UTF-8: a character with too few or too many bytes, or one that is out of range. */
+const NOT_UTF8 = `(?-iu:${[
+  String.raw`[\xC0\xC1\xF5-\xFF]|\xE0[\x80-\x9F]|\xED[\xA0-\xBF]|\xF0[\x80-\x8F]|\xF4[\x90-\xBF]`,
+  String.raw`(?:[\xC2-\xF4]|[\xE0-\xF4]${TAIL}|[\xF0-\xF4]${TAIL}{2})${NO_TAIL}`,
+  String.raw`(?:^|[\x01-\x7F]|[\xC2-\xDF]${TAIL}|[\xE0-\xEF]${TAIL}{2}|${TAIL}{3})${TAIL}`,
+].join("|")})`;
+/** Characters of a line that a report may shorten, and bytes by which it finds the match in such a line. */
+const LONG_LINE = 300;
+const EXCERPT_BYTES = 80;
 const FILES_PER_RUN = 200;
 
 /** After a small piece of output, more is left to gather: a read costs much more than a line does. */
@@ -59,18 +65,40 @@ export const ripgrep: Searcher = {
   async *matches(search) {
     const task = ["--json", "--regexp", search.pattern];
     // ASCII is the same in every legacy encoding, so only other patterns need those files decoded.
-    if (!/\P{ASCII}/u.test(search.pattern)) return yield* run(search, task, readMatches);
-    // The search itself tells of files that cannot be read.
-    const notUtf8 = new Set(await listFiles({ ...search, notice() {} }, NOT_UTF8));
-    for await (const file of run(search, task, readMatches)) if (!notUtf8.has(file.path)) yield file;
-    for (const [encoding, paths] of await byEncoding(notUtf8, search.signal)) {
-      while (paths.length > 0) {
-        yield* run(search, [`--encoding=${encoding}`, ...task], readMatches, paths.splice(0, FILES_PER_RUN));
-      }
+    if (!/\P{ASCII}/u.test(search.pattern)) return yield* runOn(search, task);
+    const notUtf8 = new Set<string>();
+    for await (const file of withLegacyFiles(search)) {
+      if (file.notUtf8) notUtf8.add(file.path);
+      else if (!notUtf8.has(file.path)) yield file;
+    }
+    for (const [encoding, only] of await byEncoding(notUtf8, search.signal)) {
+      yield* runOn({ ...search, only }, [`--encoding=${encoding}`, ...task]);
     }
   },
   files: (search) => listFiles(search, ["--files"]),
 };
+
+class PatternError extends Error {}
+
+/** The files that match, and those that are not UTF-8. One pass finds both, since opening the files is most of the cost. */
+async function* withLegacyFiles(search: Search): AsyncGenerator<Found> {
+  const pattern = search.literal ? search.pattern.replace(/[\\.+*?()|[\]{}^$#&~-]/g, "\\$&") : search.pattern;
+  const asRegex = { ...search, literal: false };
+  const legacy = ["--json", "--engine=default", "--regexp", NOT_UTF8];
+  try {
+    yield* runOn(asRegex, [...legacy, "--regexp", pattern]);
+  } catch (error) {
+    if (!(error instanceof PatternError)) throw error;
+    // The pattern needs PCRE2, which cannot match such bytes beside it.
+    yield* runOn({ ...asRegex, perFile: 1 }, legacy);
+    yield* runOn(search, ["--json", "--regexp", search.pattern]);
+  }
+}
+
+async function* runOn(search: Search, task: string[]): AsyncGenerator<Found> {
+  const paths = [...(search.only ?? [search.start])];
+  while (paths.length > 0) yield* run(search, task, readMatches, paths.splice(0, FILES_PER_RUN));
+}
 
 async function listFiles(search: Search, task: string[]): Promise<string[]> {
   const pieces = await Array.fromAsync(run(search, [...task, "--null"], (output) => output));
@@ -149,6 +177,7 @@ async function* piecesOf(output: ReadableStream<Uint8Array>): AsyncGenerator<str
 function flagsFor(search: Search): string[] {
   const flags = [...FIXED_FLAGS];
   if (search.ignoreCase) flags.push("--ignore-case");
+  if (search.unignored) flags.push("--no-ignore");
   if (search.literal) flags.push("--fixed-strings");
   if (search.context) flags.push(`--context=${search.context}`);
   if (search.perFile) flags.push(`--max-count=${search.perFile}`);
@@ -158,8 +187,8 @@ function flagsFor(search: Search): string[] {
   return flags;
 }
 
-async function* readMatches(output: AsyncIterable<string>): AsyncGenerator<FileMatches> {
-  let file: FileMatches | undefined;
+async function* readMatches(output: AsyncIterable<string>): AsyncGenerator<Found> {
+  let file: Found | undefined;
   let unfinished = "";
   for await (const piece of output) {
     const lines = piece.split("\n");
@@ -174,9 +203,20 @@ async function* readMatches(output: AsyncIterable<string>): AsyncGenerator<FileM
         const { type, data }: Line = JSON.parse(line);
         file ??= { path: textOf(data.path), lines: [] };
         file.lines.push({ line: data.line_number, text: withoutEnd(textOf(data.lines)), matches: type === "match" });
+        const [first] = data.submatches;
+        if ("bytes" in data.lines) file.notUtf8 = true;
+        else if (first && data.lines.text.length > LONG_LINE) {
+          file.longLineMatches ??= [];
+          file.longLineMatches.push(excerpt(data.lines.text, first.start));
+        }
       }
     }
   }
+}
+
+/** `start` counts bytes. */
+function excerpt(line: string, start: number): string {
+  return withoutEnd(Buffer.from(line).toString("utf8", start, start + EXCERPT_BYTES)).replace(/\ufffd+$/, "");
 }
 
 function textOf(data: Data): string {
@@ -187,7 +227,9 @@ function textOf(data: Data): string {
 function failure(complaint: string): Error {
   if (!/regex|pattern/i.test(complaint)) return new Error(`The search failed: ${complaint.trim() || "it was killed"}.`);
   const cause = /^error: (.+)/m.exec(complaint)?.[1] ?? complaint.trim();
-  return new Error(`The pattern is not a valid regex: ${cause}. Escape its special characters, or set literal: true.`);
+  return new PatternError(
+    `The pattern is not a valid regex: ${cause}. Escape its special characters, or set literal: true.`,
+  );
 }
 
 // ripgrep runs outside the OS sandbox, so it must not lie where a sandboxed command can write. Bun would unpack it

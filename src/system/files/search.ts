@@ -1,11 +1,11 @@
 import { dirname, join, posix } from "node:path";
 import { within } from "#guards/paths.ts";
 import { byPath } from "./file-system.ts";
-import { globMatcher } from "./glob-pattern.ts";
+import { globMatcher, mayHoldMatch, namedFolder } from "./glob-pattern.ts";
 import { IgnoreFiles } from "./ignore-files.ts";
 import { MAX_BYTES } from "./limits.ts";
-import type { FileMatches, Search } from "./searcher.ts";
-import { countWithheld, noticeWithheld, type WalkContext } from "./walk.ts";
+import { type FileMatches, type Search, SKIPPED_NAMES } from "./searcher.ts";
+import { countWithheld, noticeIgnored, noticeWithheld, type WalkContext, walk } from "./walk.ts";
 
 export interface Query {
   pattern: string;
@@ -25,6 +25,8 @@ export interface Match {
   after?: string[];
 }
 
+const MOST_LONG_LINES = 200;
+
 /** Matching lines by path and line, without files that are ignored or may not be read. */
 export async function search(query: Query, context: WalkContext & { didRead(path: string): void }): Promise<Match[]> {
   if (spansLines(query)) throw new Error("grep matches line by line: take the line break out of the pattern.");
@@ -33,7 +35,9 @@ export async function search(query: Query, context: WalkContext & { didRead(path
   if (!entry) throw workspace.missing(query.path);
   if (entry.kind === "special") throw new Error(`${workspace.name(query.path)} is not a regular file or a folder.`);
   const start = workspace.absolute(query.path);
-  const inherited = await IgnoreFiles.above(entry.kind === "dir" ? real : dirname(real), workspace);
+  const isFolder = entry.kind === "dir";
+  const named = isFolder ? namedFolder(query.glob ?? "") : "";
+  const inherited = await IgnoreFiles.toward(isFolder ? real : dirname(real), named, workspace);
   const isIgnored = ignoreTest(real, inherited);
   const isReadable = readTest(start, context);
   const fitsGlob = globTest(query.glob, workspace.searcher.globMatcher);
@@ -50,33 +54,71 @@ export async function search(query: Query, context: WalkContext & { didRead(path
     perFile: query.limit && query.limit + 1,
     names: query.glob?.match(/^(?:[\w.*/-]*\/)?(\*\.(?:[\w.]+|\{\w+(?:,\w+)+\}))$/)?.[1],
     ignoreFile: inherited.nearestGitignore,
+    unignored: inherited.isOff,
     signal,
     notice: (text) => context.notice(text),
   };
   /** The path by which the tools know a file, if the query is about it. */
-  async function selected(file: string): Promise<string | undefined> {
+  async function selected(file: string, tracked: boolean): Promise<string | undefined> {
     const inside = within(real, file);
     if (inside === undefined) return undefined;
     const path = join(start, inside);
-    return inside && (!fits(inside, path) || (await isIgnored(file))) ? undefined : path;
+    return inside && (!fits(inside, path) || (!tracked && (await isIgnored(file)))) ? undefined : path;
   }
-  async function collect(): Promise<void> {
-    for await (const file of workspace.searcher.matches(wanted)) {
-      const path = await selected(file.path);
-      if (!path || !isReadable(path)) continue;
+  const collected = new Set<string>();
+  async function collect(only: readonly string[] | undefined, tracked: boolean): Promise<void> {
+    if (only?.length === 0) return;
+    for await (const file of workspace.searcher.matches({ ...wanted, only })) {
+      const path = await selected(file.path, tracked);
+      if (!path || !isReadable(path) || collected.has(path)) continue;
+      collected.add(path);
       context.didRead(path);
+      const room = Math.max(MOST_LONG_LINES - workspace.longLineMatches.length, 0);
+      workspace.longLineMatches.push(...(file.longLineMatches?.slice(0, room) ?? []));
       matches.add(matchesIn(file, workspace.name(path), query.context));
     }
   }
   // Counted whether they match or not: a count of matches would let a secret be guessed letter by letter.
-  const [, withheld] = await Promise.all([
-    collect(),
-    entry.kind === "dir" ? countWithheld({ path: start, real, inherited }, fits, context) : 0,
+  const [withheld] = await Promise.all([
+    isFolder ? countWithheld({ path: start, real, inherited, named }, fits, context) : 0,
+    collect(inherited.isOff && named ? [join(real, named)] : undefined, false),
+    isFolder && !inherited.isOff && trackedIgnored(real, workspace).then((files) => collect(files, true)),
   ]);
   noticeWithheld(withheld, context);
   const result = matches.sorted();
   if (result.length < matches.seen) context.notice(`grep stopped at its limit of ${query.limit}; there are more.`);
+  if (result.length === 0 && isFolder && query.glob) await noticeOnlyIgnored(query, fits, context);
   return result;
+}
+
+/** The regular files under `folder` that git tracks although they are ignored. A link is never followed. */
+async function trackedIgnored(folder: string, { searcher, files }: WalkContext["workspace"]): Promise<string[]> {
+  const found: string[] = [];
+  for (const path of (await searcher.trackedIgnored?.(folder)) ?? []) {
+    const inside = within(folder, path);
+    if (!inside || inside.split("/").some((name) => SKIPPED_NAMES.includes(name))) continue;
+    const entry = await files.entry(path).catch(() => undefined);
+    if (entry?.kind === "file" && (await files.realPath(path)) === path) found.push(path);
+  }
+  return found;
+}
+
+/** Says so when the query's glob fits no file that is searched. */
+async function noticeOnlyIgnored(
+  { path, glob = "" }: Query,
+  fits: (inside: string, path: string) => boolean,
+  context: WalkContext,
+): Promise<void> {
+  await walk(
+    path,
+    {
+      wants: (inside, type) => type === "file" && fits(inside, join(path, inside)),
+      enters: (folder) => !glob.includes("/") || path !== "." || mayHoldMatch(glob, folder),
+      named: namedFolder(glob),
+      onlyIgnored: (names) => noticeIgnored(names, context),
+    },
+    { ...context, notice() {} },
+  );
 }
 
 /** Such a pattern would silently match nothing. A line break in a class, as in [^\n], is harmless. */

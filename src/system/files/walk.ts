@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { child } from "#guards/links.ts";
 import { isDraft } from "./drafts.ts";
 import { byPath, type EntryKind, explained } from "./file-system.ts";
@@ -22,10 +23,14 @@ export interface Found {
   type: Exclude<EntryKind, "special">;
 }
 
-/** Both take a path relative to the start of the walk, with forward slashes. */
+/** `wants` and `enters` take a path relative to the start of the walk, with forward slashes. */
 export interface Selection {
   wants(path: string, type: Found["type"]): boolean;
   enters(folder: string): boolean;
+  /** The folder that all of it is in, with a slash after it. It is searched even if it is ignored. */
+  named?: string;
+  /** Nothing was found, and these are some of the ignored paths that were passed over. */
+  onlyIgnored?(names: string[]): void;
 }
 
 /** Where a walk begins: as the tools spell it, with every link followed, and with the ignore rules from above. */
@@ -33,6 +38,8 @@ export interface Start {
   path: string;
   real: string;
   inherited: IgnoreFiles;
+  /** As in `Selection`. */
+  named?: string;
 }
 
 /** A file, folder or link that a walk has reached. */
@@ -48,20 +55,33 @@ interface WalkEntry {
 /** Returns the visitor for the contents of a folder that is to be entered. `ignored` is slow, so it is asked last. */
 type Visitor = (entry: WalkEntry, ignored: (entry: WalkEntry) => boolean) => Visitor | undefined;
 
+const MOST_NAMED = 5;
+
 /** What is under a folder, sorted, without what is ignored or may not be read. Links are listed, never followed. */
 export async function walk(path: string, selection: Selection, context: WalkContext): Promise<Found[]> {
   const { workspace } = context;
   const { real, entry } = await workspace.follow(path);
   if (!entry) throw workspace.missing(path);
   if (entry.kind !== "dir") throw new Error(`${workspace.name(path)} is not a folder. Use read_file for a file.`);
-  const start = { path: workspace.absolute(path), real, inherited: await IgnoreFiles.above(real, workspace) };
+  const start = {
+    path: workspace.absolute(path),
+    real,
+    inherited: await IgnoreFiles.toward(real, selection.named ?? "", workspace), named: selection.named,
+  };
   const found: Found[] = [];
+  const passedOver: string[] = [];
   let withheld = 0;
   const visitor: Visitor = (entry, ignored) => {
     const { inside, type } = entry;
     const wanted = selection.wants(inside, type);
     const entered = type === "dir" && selection.enters(inside);
-    if (!(wanted || entered) || ignored(entry)) return undefined;
+    if (!(wanted || entered)) return undefined;
+    if (ignored(entry)) {
+      const worthNaming = found.length === 0 && passedOver.length < MOST_NAMED;
+      if (worthNaming && context.mayRead(entry.path, type === "dir"))
+        passedOver.push(workspace.name(entry.path) + (type === "dir" ? "/" : ""));
+      return undefined;
+    }
     if (!context.mayRead(entry.path, type === "dir")) {
       if (entered && context.hasExceptionIn?.(entry.path)) return visitor;
       withheld++;
@@ -76,6 +96,7 @@ export async function walk(path: string, selection: Selection, context: WalkCont
     context.notice(failure.message);
   });
   noticeWithheld(withheld, context);
+  if (found.length === 0 && passedOver.length > 0) selection.onlyIgnored?.(passedOver.sort());
   return found.sort(byPath);
 }
 
@@ -114,6 +135,17 @@ async function traverse(
   { workspace, signal }: WalkContext,
   unlisted: (error: unknown, folder: WalkEntry) => void,
 ): Promise<void> {
+  const named = (start.inherited.isOff && start.named) || "";
+  // The files that git tracks although they are ignored, and the folders on the way to them.
+  let tracked: Set<string> | undefined;
+  let loading: Promise<void> | undefined;
+  async function loadTracked(): Promise<void> {
+    const paths = new Set<string>();
+    for (const file of (await workspace.searcher.trackedIgnored?.(start.real)) ?? []) {
+      for (let path = file; !paths.has(path); path = dirname(path)) paths.add(path);
+    }
+    tracked = paths;
+  }
   async function visit(folder: WalkEntry, real: string, inherited: IgnoreFiles, visitor: Visitor): Promise<void> {
     signal.throwIfAborted();
     const entries = await workspace.files.list(real).catch((error) => unlisted(error, folder));
@@ -121,10 +153,18 @@ async function traverse(
     const names = entries.map(({ name }) => name);
     const rules = await inherited.enter(real, names);
     const [above, prefix] = [folder.inside && `${folder.inside}/`, child(folder.path, "")];
-    const ignored = ({ name, type }: WalkEntry) => rules.ignores(child(real, name), type === "dir");
+    if (!tracked && !rules.isEmpty) {
+      loading ??= loadTracked();
+      await loading;
+    }
+    const ignored = ({ name, type }: WalkEntry): boolean =>
+      rules.ignores(child(real, name), type === "dir") && !tracked?.has(child(real, name));
     const subfolders: Parameters<typeof visit>[] = [];
     for (const { name, kind } of entries) {
-      if (kind === "special" || SKIPPED_NAMES.includes(name) || isDraft(name)) continue;
+      // With no ignore rules, only the way to the named folder is walked, even through node_modules.
+      const onTheWay = named.length > above.length;
+      if (onTheWay ? !named.startsWith(`${above}${name}/`) : SKIPPED_NAMES.includes(name)) continue;
+      if (kind === "special" || isDraft(name)) continue;
       const entry = { name, inside: above + name, path: prefix + name, type: kind };
       const next = visitor(entry, ignored);
       if (next) subfolders.push([entry, child(real, name), rules, next]);
@@ -132,6 +172,12 @@ async function traverse(
     if (subfolders.length > 0) await Promise.all(subfolders.map((subfolder) => visit(...subfolder)));
   }
   await visit({ name: "", inside: "", path: start.path, type: "dir" }, start.real, start.inherited, first);
+}
+
+export function noticeIgnored(names: readonly string[], context: WalkContext): void {
+  context.notice(
+    `Nothing was found, but ignored paths were passed over, such as ${names.join(", ")}. Give one as path to look there.`,
+  );
 }
 
 export function noticeWithheld(count: number, context: WalkContext): void {

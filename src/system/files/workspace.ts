@@ -26,6 +26,8 @@ export class Workspace {
   readonly partialReads = new PartialReads();
   /** What searches have matched in very long lines, until a report takes it to show those parts. */
   readonly longLineMatches: string[] = [];
+  /** Absent where PDFs cannot be read. */
+  readonly pdfText?: (name: string, bytes: Uint8Array, signal: AbortSignal) => Promise<string>;
   readonly seen: SeenFiles;
   readonly #disk: FileSystem;
   readonly #home: string;
@@ -39,11 +41,13 @@ export class Workspace {
     files: FileSystem;
     searcher: Searcher;
     reach?(path: string): string;
+    pdfText?: Workspace["pdfText"];
   }) {
     this.onDisk = parts.reach ?? ((path) => path);
     this.root = parts.root;
     this.journal = parts.journal;
     this.searcher = parts.searcher;
+    this.pdfText = parts.pdfText;
     this.#disk = parts.files;
     this.#home = parts.home;
     this.seen = new SeenFiles(parts.files, this.#nameOf);
@@ -98,12 +102,12 @@ export class Workspace {
   }
 
   /** A read that the agent gets to see: from now on, the file may be changed only while it stays as it is. */
-  async readForAgent(path: string): Promise<{ real: string; file: TextFile }> {
+  async readForAgent(path: string): Promise<{ real: string; bytes: Uint8Array }> {
     const { real, entry } = await this.follow(path);
     const bytes = entry && (await this.#read(path, real, entry));
     if (!this.staging.holds(real)) this.seen.saw(real, bytes ? versionOf(bytes, entry) : ABSENT);
     if (!bytes) throw this.missing(path);
-    return { real, file: new TextFile(this.name(path), bytes) };
+    return { real, bytes };
   }
 
   async #read(path: string, real: string, entry: Entry): Promise<Uint8Array> {
