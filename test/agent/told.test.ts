@@ -23,7 +23,12 @@ test("a failed program's results are shown, and later programs use them without 
 test("@ attaches files through the guards, and leaves other words alone", async () => {
   const p = product({ "a b": "heron\n", "src/c": "1\n2\n3\n4\n", ".env": "TOKEN=egret\n" });
   const { requests, flags } = model([]);
-  await p.cli(["--headless", "--prompt", 'See @"a b", (@src/c:2-3) and @src. Not @.env, @types/node or me@src', ...flags]);
+  await p.cli([
+    "--headless",
+    "--prompt",
+    'See @"a b", (@src/c:2-3) and @src. Not @.env, @types/node or me@src',
+    ...flags,
+  ]);
   expect(lastTold(requests[0])).toMatch(
     /:\n<a b>\nheron\n<\/a b>\n<src\/c:2-3>\n2\n3\n<\/src\/c:2-3>\n<src>\nsrc\/c\n<\/src>\n@\.env is not attached\. [^\n]*$/,
   );

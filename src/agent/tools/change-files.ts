@@ -3,6 +3,7 @@ import { z } from "zod";
 import { parsePatch, patchEffects } from "#guards/patch/parse.ts";
 import type { FileChange } from "#system/files/changes.ts";
 import { applyEdit, type Edit } from "#system/files/edit.ts";
+import { editBytes } from "#system/files/edit-bytes.ts";
 import { VIEW_HEADING } from "#system/files/notebook-view.ts";
 import { planChanges } from "#system/files/patch/plan.ts";
 import { TextFile } from "#system/files/text-file.ts";
@@ -90,11 +91,18 @@ export const editFile = defineTool({
   ],
   async run(args, { workspace }) {
     const edits = editsOf(args);
-    const file = await workspace.readText(args.path);
+    const { path, cell, action, new_string: source = "" } = args;
+    const bytes = await workspace.readBytes(path);
+    if (!bytes) throw workspace.missing(path);
+    const notebooks = cell || NOTEBOOK.test(path) ? await import("#system/files/notebook-edit.ts") : undefined;
+    const large = !notebooks && edits.length === 1 && edits[0] && editBytes(bytes, edits[0]);
+    if (large) {
+      await workspace.apply([{ kind: "write", path, bytes: large.bytes }]);
+      return { path: workspace.name(path), replacements: large.replacements };
+    }
+    const file = new TextFile(workspace.name(path), bytes);
     let { stored } = file;
     let replacements = 0;
-    const { cell, action, new_string: source = "" } = args;
-    const notebooks = cell || NOTEBOOK.test(args.path) ? await import("#system/files/notebook-edit.ts") : undefined;
     if (notebooks && cell && changesCell(args)) {
       stored = notebooks.changeCell(stored, { cell, action, source }, file.name);
       replacements = 1;
@@ -107,7 +115,7 @@ export const editFile = defineTool({
       stored = edited.stored;
       replacements += edited.replacements;
     }
-    await workspace.apply([{ kind: "write", path: args.path, bytes: file.encode(stored) }]);
+    await workspace.apply([{ kind: "write", path, bytes: file.encode(stored) }]);
     return { path: file.name, replacements };
   },
 });

@@ -55,7 +55,8 @@ export class IgnoreFiles {
     const folder = join(start, named, ".").replace(/[/\\]$/, "");
     if ((await workspace.files.entry(folder).catch(() => undefined))?.kind !== "dir") return inherited;
     const names = named.split("/");
-    if (names.includes(".git") || names.includes(".agent") || (await workspace.files.realPath(folder)) !== folder) return inherited;
+    if (names.includes(".git") || names.includes(".agent") || (await workspace.files.realPath(folder)) !== folder)
+      return inherited;
     if (names.includes("node_modules")) return IgnoreFiles.off(workspace.files);
     const there = await IgnoreFiles.above(folder, workspace);
     // A folder inherits the ignore files above it, unless it is ignored.

@@ -1,6 +1,6 @@
 import { type FileChange, pathsOf } from "./changes.ts";
 import type { FileSystem } from "./file-system.ts";
-import { ABSENT, contentDigest, type Version, versionAt } from "./version.ts";
+import { ABSENT, contentDigest, type Version, versionAt, versionOf } from "./version.ts";
 
 /** Each file as the agent last read or left it, by real path. One that now differs is stale: someone else changed it. */
 export class SeenFiles {
@@ -51,6 +51,8 @@ export class SeenFiles {
     const entries = await Promise.all(paths.map((path) => this.#files.entry(path).catch(() => undefined)));
     // A write to a hard-linked file also changes it under its other names.
     await (entries.some((entry) => entry?.hardLinked) ? this.ownChanges(work) : work());
+    const [only] = changes;
+    if (changes.length === 1 && only?.kind === "write") return this.saw(only.path, versionOf(only.bytes));
     for (const path of paths) this.saw(path, movedStale.get(path) ?? (await versionAt(this.#files, path)));
   }
 

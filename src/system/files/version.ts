@@ -12,8 +12,8 @@ export interface Version {
 export const ABSENT: Version = { digest: "absent" };
 
 /** `entry` must have been taken before the bytes were read. */
-export function versionOf(bytes: Uint8Array, entry: Entry): Version {
-  return { digest: `${bytes.length} ${contentDigest(bytes)}`, stamp: entry.stamp };
+export function versionOf(bytes: Uint8Array, entry?: Entry): Version {
+  return { digest: `${bytes.length} ${contentDigest(bytes)}`, stamp: entry?.stamp };
 }
 
 /** Opens the file only if its stamp is no longer that of `known`. */

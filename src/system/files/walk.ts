@@ -66,7 +66,8 @@ export async function walk(path: string, selection: Selection, context: WalkCont
   const start = {
     path: workspace.absolute(path),
     real,
-    inherited: await IgnoreFiles.toward(real, selection.named ?? "", workspace), named: selection.named,
+    inherited: await IgnoreFiles.toward(real, selection.named ?? "", workspace),
+    named: selection.named,
   };
   const found: Found[] = [];
   const passedOver: string[] = [];

@@ -1,11 +1,16 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
+import { applyEdit } from "#system/files/edit.ts";
+import { editBytes } from "#system/files/edit-bytes.ts";
 import { changeCell } from "#system/files/notebook-edit.ts";
 import { failure, fileTools } from "./file-tools.ts";
 
 const code = (source, outputs = []) => ({ cell_type: "code", metadata: {}, outputs, source });
 const notebook = (cells, indent = 1) =>
-  `${JSON.stringify({ cells, metadata: { scale: "ONE" }, nbformat: 4, nbformat_minor: 5 }, null, indent)}\n`.replace('"ONE"', "1.0");
+  `${JSON.stringify({ cells, metadata: { scale: "ONE" }, nbformat: 4, nbformat_minor: 5 }, null, indent)}\n`.replace(
+    '"ONE"',
+    "1.0",
+  );
 const sources = (text) => JSON.parse(text).cells.map(({ source }) => [source].flat().join(""));
 
 test("an edit finds text as a cell shows it, and leaves the rest of the file's bytes", async () => {
@@ -70,7 +75,11 @@ test("a PDF is read as the text of its pages, and a damaged one says so", async 
 });
 
 test.each([
-  ["Total:\u00a010", "Total: 10", 'the file has U+00A0 (no-break space). As a JavaScript string it is "Total:\\u00a010"'],
+  [
+    "Total:\u00a010",
+    "Total: 10",
+    'the file has U+00A0 (no-break space). As a JavaScript string it is "Total:\\u00a010"',
+  ],
   ["cafe\u0301 au lait", "caf\u00e9 au", "the file has U+0301 (combining accent), and your text has U+00E9"],
   ["a\u200bb", "ab", "U+200B (zero-width space)"],
   ["it's", "it\u2019s", "your text has U+2019"],
@@ -80,4 +89,24 @@ test.each([
   const message = await failure(t.tools.edit_file({ path: "f", old_string, new_string: "x" }));
   expect(message).toContain("Line 2 only looks the same");
   expect(message).toContain(told);
+});
+
+test("a large file's edit as bytes gives what the edit of its text would", () => {
+  const filler = "z\n".repeat(2 ** 19);
+  const text = (minLength) => fc.string({ unit: fc.constantFrom("a", "é", "😀", "\n"), minLength, maxLength: 6 });
+  const edits = fc.record({
+    old_string: fc.constantFrom("a", "aa", "é", "a\n"),
+    new_string: text(0),
+    replace_all: fc.boolean(),
+  });
+  const property = fc.property(text(3), edits, (end, edit) => {
+    const edited = editBytes(Buffer.from(filler + end), edit);
+    const asText = () => applyEdit(end, edit, "f");
+    if (!edited) return void expect(asText).toThrow();
+    expect({ ...edited, bytes: String(edited.bytes.subarray(filler.length)) }).toEqual({
+      bytes: asText().stored,
+      replacements: asText().replacements,
+    });
+  });
+  fc.assert(property, { seed: 1, numRuns: 40 });
 });

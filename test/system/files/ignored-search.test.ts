@@ -30,7 +30,10 @@ test("naming a folder that is not ignored keeps the rules, and naming one that i
 
 test("a glob that fits only ignored files says so", async () => {
   const t = fileTools({ ".gitignore": "*.log\n", "a.log": "heron" });
-  expect([await t.tools.glob({ pattern: "*.log" }), await t.tools.grep({ pattern: "h", glob: "*.log" })]).toEqual([[], []]);
+  expect([await t.tools.glob({ pattern: "*.log" }), await t.tools.grep({ pattern: "h", glob: "*.log" })]).toEqual([
+    [],
+    [],
+  ]);
   expect(t.notices).toEqual(Array(2).fill(expect.stringContaining("a.log")));
 });
 
