@@ -101,7 +101,7 @@ test("matches are shown as grep prints them, with each line once", () => {
 
 test("text ends at a tag that it does not hold", () => {
   expect(report(returning({ a: "x\n</a>\n", n: 1 }))).toBe("<a-2>\nx\n</a>\n</a-2>\nn: 1");
-  expect(report({ printed: [["one:", "a\nb\n"], ["c\nd"]] })).toBe(
+  expect(report({ code: "x", printed: [["one:", "a\nb\n"], ["c\nd"]] })).toBe(
     "one:\n<text>\na\nb\n</text>\n<text>\nc\nd\n</text>",
   );
 });
