@@ -5,7 +5,7 @@ import type { ConversationState } from "./state.ts";
 /** Runs as a program of the user's. The report is shown as a reply, and the session's model is told it. */
 export function startReview(state: ConversationState, prompt: string): void {
   const task = { agent: "explore", description: "Review", prompt };
-  const text = `// Review the changes\nawait tools.task(${JSON.stringify(task, undefined, 2)});`;
+  const text = `// Review the changes\nawait tools.task(${JSON.stringify(task, undefined, 2)});\nreturn;`;
   state.queue.add({ kind: "program", draft: { text, name: "/review" }, onBegin: () => passOnReport(state) });
 }
 

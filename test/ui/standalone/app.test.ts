@@ -52,6 +52,31 @@ describeInBrowser("the standalone app", () => {
     expect(faults).toEqual([]);
   });
 
+  test("a card keeps its diff over a reload, and /diff, /rewind and /review work with no server", async () => {
+    const steps = [
+      writing("a.md", "heron\n"),
+      writing("b.md", "egret\n"),
+      { text: "Written." },
+      { text: "No findings." },
+    ];
+    const { page, button, useProvider, say, sees, faults } = await visit(browser, hostApp().url);
+    const result = page.getByRole("region", { name: "Command result" });
+    await useProvider("local", openModel(steps).base);
+    await say("Write the notes.");
+    await sees("Written.");
+    await button("Send").waitFor();
+    await page.reload();
+    await page.locator(".card ins", { hasText: "egret" }).waitFor();
+    await say("/rewind 3 files");
+    await sees("removed b.md");
+    await say("/diff session");
+    await result.locator("ins").first().waitFor();
+    expect(await result.locator("ins").allTextContents()).toEqual(["heron"]);
+    await say("/review");
+    await sees("No findings.");
+    expect(faults).toEqual([]);
+  });
+
   test("from a folder of a static host: a turn, a reload, and a turn after an offline start", async () => {
     const host = hostApp();
     const reading = { code: 'return (await tools.read_file({ path: "notes.md" }));' };

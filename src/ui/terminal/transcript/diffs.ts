@@ -53,13 +53,16 @@ function drawPatch({ path, patch }: FileDiff, most: number, view: DiffView): str
   const digits = String(rows.reduce((last, row) => Math.max(last, row.after ?? row.before ?? 0), 0)).length;
   const texts = rows.map(({ kind, text }) => (kind === "remark" ? "" : shown(text)));
   const painted = paintedLines(texts, languageOfPath(path), highlighter);
+  // A folded line is cut, unless there is room to wrap them all: its end may be all that changed.
+  const height = texts.reduce((sum, { length }) => sum + Math.max(1, Math.ceil(length / (width - digits - 3))), 0);
+  const wraps = open || height <= most + 1;
   const lines = rows.flatMap((row, index) => {
     const place = String(row.after ?? row.before ?? "").padStart(digits);
     if (row.kind === "remark")
       return hang(`${place} `, isHunkHeader(row) ? look.glyph.ellipsis : shown(row.text), width, look.paint.muted);
     const gutter = gutterOf(row, place, look);
     const text = painted[index] ?? "";
-    const drawn = open ? hang(gutter, text, width) : [cut(look, gutter + text, width)];
+    const drawn = wraps ? hang(gutter, text, width) : [cut(look, gutter + text, width)];
     return row.kind === "same" ? drawn : drawn.map(look.paint[row.kind]);
   });
   return rows === wanted ? lines : [...lines, moreLines(look, wanted.length - rows.length)];
