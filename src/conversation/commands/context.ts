@@ -6,7 +6,7 @@ import type { Words } from "#text/words.ts";
 import type { Command } from "./command.ts";
 import type { Row } from "./result.ts";
 
-const BAR_WIDTH = 20;
+const BAR_WIDTH = 10;
 
 const PARTS: Record<ContextPart, Words> = {
   prompt: { en: "System prompt, SDK", zh: "系统提示与 SDK" },

@@ -42,5 +42,5 @@ test("a caller can see the diff, choose the model, add a preset and start a sess
   expect(status).toMatchObject({ model: "other", presets: ["basic", "readonly"] });
   const created = (await command(session, "/new")).session;
   expect(created).not.toBe(status.id);
-  expect((await server.json("GET", `/api/sessions/${created}`)).status.id).toBe(created);
+  expect((await server.sessionAt(created).read()).status.id).toBe(created);
 });
