@@ -22,6 +22,7 @@ import { listed, steerRelay } from "../model-notes.ts";
 import type { Copies } from "../platform.ts";
 import type { Attempt } from "./attempt.ts";
 import { SessionAttempts } from "./attempts.ts";
+import { tellEnvironment } from "./environment-message.ts";
 import { type SessionParts, UNATTENDED_STEPS } from "./options.ts";
 import { promptFor } from "./tool-set.ts";
 
@@ -203,6 +204,8 @@ class Subagent {
     const scopes = dispatchContext.guarding.chain.scopes.map(withoutDiscipline);
     const common = promptFor(platform, tools, scopes, tuning.context.systemPrompt);
     log.append({ type: "system", text: `${common}\n\n${rolePrompt(role)}` });
+    // An attempt works in a copy, of which the message would not be true.
+    if (tuning.context.environment && !this.#attempt) tellEnvironment(platform, log);
     const most = Math.min(
       role.maxSteps ?? tuning.maxSteps ?? UNATTENDED_STEPS,
       tuning.maxSteps ?? Number.POSITIVE_INFINITY,

@@ -5,6 +5,7 @@ import type { FileDiff } from "#system/files/file-diff.ts";
 import type { FileSystem } from "#system/files/file-system.ts";
 import type { Journal } from "#system/files/journal.ts";
 import type { Searcher } from "#system/files/searcher.ts";
+import type { Workspace } from "#system/files/workspace.ts";
 import type { Environment } from "#system/process/environment.ts";
 import type { Namespaces } from "#system/process/namespaces.ts";
 import type { FileState, Tree } from "./tree.ts";
@@ -42,6 +43,7 @@ export interface View {
   host: Machine;
   files: FileSystem;
   searcher: Searcher;
+  pdfText: Workspace["pdfText"];
   place: Tree["place"];
   /** Where this process finds a path. A link at its end is followed only if that is asked for. */
   reach(path: string, follow?: boolean): string;

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { parse } from "node:path";
 import { locate } from "#guards/links.ts";
 import type { Machine } from "#guards/machine.ts";
-import { disk } from "#system/files/disk.ts";
+import { disk, pdfText } from "#system/files/disk.ts";
 import { ripgrep } from "#system/files/ripgrep.ts";
 import type { Search } from "#system/files/searcher.ts";
 import type { View } from "./copy.ts";
@@ -15,7 +15,7 @@ export function viewOf({ namespaces, place, top }: Tree, host: Machine): View {
   const resolved = (path: string, follow: boolean): string =>
     locate(direct, parse(top).root, path, { keepLastLink: !follow }).real;
   const reach = (path: string, follow = false): string => place(resolved(path, follow));
-  if (!namespaces) return { machine: host, host, files: disk, searcher: ripgrep, place, reach };
+  if (!namespaces) return { machine: host, host, files: disk, searcher: ripgrep, pdfText, place, reach };
   const reachIfAny = (path: string): string => {
     try {
       return reach(path);
@@ -27,6 +27,7 @@ export function viewOf({ namespaces, place, top }: Tree, host: Machine): View {
   const outside = (search: Search): Search => ({
     ...search,
     start: place(search.start),
+    only: search.only?.map((path) => place(path)),
     ignoreFile: search.ignoreFile && place(search.ignoreFile),
   });
   const inside = (path: string): string => path.slice(place("").length);
@@ -34,6 +35,7 @@ export function viewOf({ namespaces, place, top }: Tree, host: Machine): View {
     place,
     reach,
     host,
+    pdfText,
     machine: machineAt(host, reachIfAny),
     files: {
       entry: async (path) => disk.entry(reach(path)),

@@ -15,9 +15,11 @@ export function openWorkspace({ root, home, journal }: { root: string; home: str
     journal,
     files: disk,
     searcher: { ...ripgrep, trackedIgnored: trackedIgnoredFiles() },
-    pdfText: async (...args) => (await import("./pdf.ts")).pdfText(...args),
+    pdfText,
   });
 }
+
+export const pdfText: Workspace["pdfText"] = async (...args) => (await import("./pdf.ts")).pdfText(...args);
 
 // Synchronous inside: most of these calls cost less than a trip to the thread pool would.
 export const disk: FileSystem = {
