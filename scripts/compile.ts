@@ -1,8 +1,10 @@
 // Compiles the sources, and what was generated from them, into one executable.
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "./generate/emit.ts";
 
 export const RIPGREP_MODULE = "src/generated/ripgrep.ts";
+export const AST_GREP_MODULE = "src/generated/ast-grep.ts";
 
 /** Beyond Bun's command line, which trimming always takes. A call of one of these throws ERR_FEATURE_REMOVED. */
 const UNUSED_FEATURES = [
@@ -25,6 +27,8 @@ export interface CrossBuild {
   /** The paths of that platform's programs. */
   bun: string;
   ripgrep: string;
+  /** As `packAstGrep` wrote it, with the size that it had before. */
+  astGrep: { packed: string; size: number };
 }
 
 /** An import's path must be a literal, so the module is written out. */
@@ -32,6 +36,23 @@ export const embedRipgrep = (path: string): string =>
   `import file from ${JSON.stringify(path)} with { type: "file" };
 
 export const RIPGREP: string = file;`;
+
+/** `installed` is the program's place in node_modules, for a run from the sources. */
+export const embedAstGrep = (packed: string, size: number, installed = ""): string =>
+  `import file from ${JSON.stringify(packed)} with { type: "file" };
+
+export const AST_GREP: { packed: string; size: number; installed: string } = {
+  packed: file,
+  size: ${size},
+  installed: ${JSON.stringify(installed)},
+};`;
+
+/** Most of ast-grep's 56 MB is parse tables, which shrink to a seventh. */
+export function packAstGrep(program: string, packed: string): void {
+  const draft = `${packed}.${process.pid}`;
+  writeFileSync(draft, Bun.zstdCompressSync(readFileSync(program), { level: 6 }));
+  renameSync(draft, packed);
+}
 
 /** Gives the paths of the files that went in. */
 export async function compile(outfile: string, cross?: CrossBuild): Promise<string[]> {
@@ -56,7 +77,12 @@ export async function compile(outfile: string, cross?: CrossBuild): Promise<stri
     splitting: true,
     minify: true,
     metafile: true,
-    ...(cross && { files: { [join(ROOT, RIPGREP_MODULE)]: embedRipgrep(cross.ripgrep) } }),
+    ...(cross && {
+      files: {
+        [join(ROOT, RIPGREP_MODULE)]: embedRipgrep(cross.ripgrep),
+        [join(ROOT, AST_GREP_MODULE)]: embedAstGrep(cross.astGrep.packed, cross.astGrep.size),
+      },
+    }),
   });
   return Object.keys(metafile?.inputs ?? {});
 }

@@ -11,7 +11,7 @@ const BROWSER_LIST = "licences.txt";
 
 const HEADING = `Third-party notices for cst-ptc ${version}
 
-The executable holds Bun, ripgrep, QuickJS (under @jitl/quickjs-wasmfile-release-sync) and the packages below.
+The executable holds Bun, ripgrep, ast-grep, QuickJS (under @jitl/quickjs-wasmfile-release-sync) and the packages below.
 It is built from cst-ptc's sources by one command, so you can make it again with a Bun that you have changed or
 relinked: see docs/release.md there.`;
 
@@ -22,6 +22,22 @@ By Andrew Gallant, under the Unlicense or the MIT licence, as you choose: https:
 It is linked with the Rust crates that its Cargo.lock names, with PCRE2 (BSD 3-Clause,
 https://github.com/PCRE2Project/pcre2) and, on Linux, with musl (MIT, https://musl.libc.org).`;
 
+/** Its npm package has no licence file. The MIT licence's terms are taken from a package that has one. */
+function astGrepNotice(): string {
+  const licence = readFileSync(join(ROOT, "node_modules/zod/LICENSE"), "utf8");
+  return `ast-grep
+
+https://github.com/ast-grep/ast-grep
+It is linked with tree-sitter (MIT, https://github.com/tree-sitter/tree-sitter), and with the grammars and other Rust
+crates that its Cargo.lock names.
+
+MIT License
+
+Copyright (c) 2022 Herrington Darkholme
+
+${licence.slice(licence.indexOf("Permission is hereby granted")).trim()}`;
+}
+
 /** `inputs` are the executable's. The page and the app are bundled apart, and each carries its own list. */
 export async function noticesFor(inputs: readonly string[]): Promise<string> {
   const { PAGE_FILES } = await import("#ui/http/generated/page.ts");
@@ -31,7 +47,7 @@ export async function noticesFor(inputs: readonly string[]): Promise<string> {
   if (!page || !app) throw new Error(`The page or the app has no ${BROWSER_LIST}, which the notices are made from.`);
   // ts-morph holds a copy of the compiler, without its licence. The model catalogue is made from the lists in pi-ai.
   const own = licencesOf(inputs, [...IN_THE_GUEST, "typescript", "@vscode/ripgrep", "@earendil-works/pi-ai"]);
-  return `${[HEADING, bunNotice(), RIPGREP, mergeLicences([own, page, strFromU8(app)])].join(SEPARATOR)}\n`;
+  return `${[HEADING, bunNotice(), RIPGREP, astGrepNotice(), mergeLicences([own, page, strFromU8(app)])].join(SEPARATOR)}\n`;
 }
 
 /** Bun's own account of what it links, which it publishes with its types. */

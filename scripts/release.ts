@@ -2,13 +2,13 @@
 import fs from "node:fs";
 import { basename, join } from "node:path";
 import { version } from "#package.json";
-import { compile } from "./compile.ts";
+import { compile, packAstGrep } from "./compile.ts";
 import { ROOT } from "./generate/emit.ts";
 import { NOTICES, noticesFor } from "./notices.ts";
 import { packLibrary } from "./pack-library.ts";
 import { fetchProgram } from "./release/fetch.ts";
 import { packagesOf, TARGETS, type TargetName, targetsNamed } from "./release/targets.ts";
-import { verify } from "./release/verify.ts";
+import { verify, verifyAstGrep } from "./release/verify.ts";
 
 const RELEASE = join(ROOT, "dist", "release");
 const COPIED = ["LICENSE", "scripts/install.sh", "scripts/install.ps1"].map((file) => join(ROOT, file));
@@ -22,10 +22,14 @@ async function buildTarget(name: TargetName, folder: string, scratch: string): P
   const packages = packagesOf(target);
   const bun = await fetchProgram(packages.bun, `bin/bun${suffix}`, scratch);
   const ripgrep = await fetchProgram(packages.ripgrep, `bin/rg${suffix}`, scratch);
+  const program = await fetchProgram(packages.astGrep, `ast-grep${suffix}`, scratch);
+  const astGrep = { packed: join(scratch, "ast-grep.zst"), size: fs.statSync(program).size };
+  packAstGrep(program, astGrep.packed);
   const outfile = join(scratch, `cst-ptc${suffix}`);
-  const inputs = await compile(outfile, { target: `bun-${name}`, bun, ripgrep });
+  const inputs = await compile(outfile, { target: `bun-${name}`, bun, ripgrep, astGrep });
   const executable = fs.readFileSync(outfile);
   verify(target, executable, fs.readFileSync(ripgrep));
+  verifyAstGrep(target, executable, fs.readFileSync(astGrep.packed));
   const packed = Bun.gzipSync(executable, { library: "libdeflate", level: 9 });
   fs.writeFileSync(join(folder, `cst-ptc-${name}${suffix}.gz`), packed);
   console.log(`${name.padEnd(17)} ${megabytes(executable)}, gzipped ${megabytes(packed)}`);

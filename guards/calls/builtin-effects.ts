@@ -51,6 +51,7 @@ export const BUILTIN_EFFECTS: ReadonlyMap<string, Mapper> = new Map(
   Object.entries({
     ...Object.fromEntries(LISTED),
     apply_patch: from({ patch: z.string() }, ({ patch }) => patchEffects(patch)),
+    diagnostics: from({ paths: words }, ({ paths = ["."] }) => paths.map((path) => ({ kind: "read", path }))),
     run_shell: from({ command: z.string(), ...launch }, ({ command, cwd, network }) => [
       { kind: "command", line: command, cwd, network },
     ]),

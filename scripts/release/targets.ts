@@ -24,10 +24,13 @@ export function targetsNamed(names: readonly string[]): TargetName[] {
   return (names.length > 0 ? [...new Set(names)] : all) as TargetName[];
 }
 
-/** The npm packages that hold a target's Bun and ripgrep. */
-export function packagesOf({ system, cpu, libc }: Target): { bun: string; ripgrep: string } {
+/** The npm packages that hold a target's Bun, ripgrep and ast-grep. */
+export function packagesOf({ system, cpu, libc }: Target): { bun: string; ripgrep: string; astGrep: string } {
+  const platform = `${system === "windows" ? "win32" : system}-${cpu}`;
+  const abi = { linux: libc === "musl" ? "-musl" : "-gnu", darwin: "", windows: "-msvc" }[system];
   return {
     bun: `@oven/bun-${system}-${cpu === "arm64" ? "aarch64" : cpu}${libc === "musl" ? "-musl" : ""}`,
-    ripgrep: `@vscode/ripgrep-${system === "windows" ? "win32" : system}-${cpu}`,
+    ripgrep: `@vscode/ripgrep-${platform}`,
+    astGrep: `@ast-grep/cli-${platform}${abi}`,
   };
 }

@@ -34,13 +34,22 @@ function libcOf(elf: Buffer): string {
   return "static";
 }
 
+function expect({ system, cpu }: Target, what: string, file: Buffer, linked?: string): void {
+  const [found, wanted] = [platformOf(file), [system, cpu, linked].filter(Boolean).join(" ")];
+  if (found !== wanted) throw new Error(`${what} is for ${found}, and should be for ${wanted}.`);
+}
+
 /** Throws unless `executable` is for `target` and holds `ripgrep`, which is too. On Linux, that must be static. */
-export function verify({ system, cpu, libc }: Target, executable: Buffer, ripgrep: Buffer): void {
-  const expect = (what: string, file: Buffer, linked?: string) => {
-    const [found, wanted] = [platformOf(file), [system, cpu, linked].filter(Boolean).join(" ")];
-    if (found !== wanted) throw new Error(`${what} is for ${found}, and should be for ${wanted}.`);
-  };
-  expect("The executable", executable, libc);
-  expect("Its ripgrep", ripgrep, libc && "static");
+export function verify(target: Target, executable: Buffer, ripgrep: Buffer): void {
+  const { system, cpu, libc } = target;
+  expect(target, "The executable", executable, libc);
+  expect(target, "Its ripgrep", ripgrep, libc && "static");
   if (!executable.includes(ripgrep)) throw new Error(`The executable does not hold the ripgrep for ${system} ${cpu}.`);
+}
+
+/** Throws unless `executable` holds `packed`, and that unpacks to a program for `target`. */
+export function verifyAstGrep(target: Target, executable: Buffer, packed: Buffer): void {
+  const { system, cpu, libc } = target;
+  expect(target, "Its ast-grep", Bun.zstdDecompressSync(packed), libc);
+  if (!executable.includes(packed)) throw new Error(`The executable does not hold the ast-grep for ${system} ${cpu}.`);
 }

@@ -104,6 +104,10 @@ export class Programs {
     if (signal.aborted && !outcome.ok) record.notices.add(interruptedNote(record.account, code));
 
     const changed = workspace.changedSince(mark);
+    for (const text of await newErrors(dispatchContext, mark, signal)) {
+      emit({ type: "notice", text, program: id });
+      record.notices.add(text);
+    }
     const output = record.printed.map((values) => `${values.join(" ")}\n`).join("");
     const ms = millisecondsSince(began);
     const result: ResultEvent = { type: "result", program: id, ...outcome, output, changed, ms };
@@ -262,6 +266,18 @@ export class Programs {
       },
     };
   }
+}
+
+/** What the running language servers find wrong since the journal's `mark`, in the files that may be read. */
+async function newErrors(
+  { services, guarding, secrets }: DispatchContext,
+  mark: number,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const { workspace, languageServers } = services;
+  if (!languageServers?.running || signal.aborted) return [];
+  const context = { workspace, signal, mayRead: guarding.readFilter("diagnostics"), notice() {} };
+  return (await (await languageServers.load()).newErrors(mark, context)).map((text) => secrets.text(text));
 }
 
 function interruptedNote(account: Account, code: string): string {

@@ -267,6 +267,18 @@ const PROGRAMS = {
     default: 120,
     help: "Seconds for a command that gives no `timeout`",
   },
+  language_servers: {
+    file: true,
+    kind: OBJECT,
+    help: "Your own [language servers](code.md#language-servers), by name",
+  },
+  language_server_timeout: {
+    variable: "CST_LANGUAGE_SERVER_TIMEOUT",
+    file: true,
+    kind: SECONDS,
+    default: 90,
+    help: "Seconds to wait for a language server's index, or for one answer",
+  },
   search: {
     file: true,
     kind: TEXT,

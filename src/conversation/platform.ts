@@ -241,7 +241,7 @@ export interface RuntimeRequest {
 export interface Runtime {
   environment: GuardEnvironment;
   workspace: Workspace;
-  services?: Pick<Services, "shell" | "terminals" | "web">;
+  services?: Pick<Services, "shell" | "terminals" | "web" | "syntax" | "languageServers">;
   newRunner(): Runner;
   newChecker(sdk: string): TypeChecker;
   /** Absent where no command can run. */

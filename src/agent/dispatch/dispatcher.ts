@@ -140,10 +140,10 @@ export class Dispatcher {
   }
 
   /** A call is judged only when the scheduler starts it, since the calls before it may have changed the verdict. */
-  async #dispatch(tool: Tool, issued: GuardedCall): Promise<CallOutcome> {
+  async #dispatch(tool: Tool, issued: GuardedCall, since?: number): Promise<CallOutcome> {
     if (this.#awaitsReview(tool, issued)) await this.#review(this.#signal);
     if (this.#signal.aborted) return CANCELLED;
-    const began = performance.now();
+    const began = since ?? performance.now();
     const { guarding, services, workspaceLock } = this.#dispatchContext;
     let call = issued;
     try {
@@ -151,6 +151,7 @@ export class Dispatcher {
     } catch (error) {
       return this.#log(call, invalid(error), began);
     }
+    if (tool.plan) return this.#dispatchPlanned(tool, call, began);
     if (guarding.evidence.passed.length > 0) await guarding.refreshEvidence(call, this.#signal);
     let judgement = guarding.judge(call);
     if (judgement.decision === "deny" && (await offerNamedFiles(this.#asking(call), judgement)))
@@ -171,6 +172,26 @@ export class Dispatcher {
       judgement.decision === "deny" ? refused(judgement) : await this.#proceed(tool, call, judgement, step);
     const staged = (this.#changes.staging.isOpen && judgement.effects.some(changesFile)) || undefined;
     return this.#log(call, { ...ending, trace }, began, { step, staged });
+  }
+
+  /** Lets the tool read to find its changes, which are then dispatched as the effects of this one call. */
+  async #dispatchPlanned({ plan, ...tool }: Tool, call: GuardedCall, began: number): Promise<CallOutcome> {
+    const { guarding } = this.#dispatchContext;
+    const reading = { ...call, effects: call.effects.filter(({ kind }) => kind === "read") };
+    let judgement = guarding.judge(reading);
+    const trace = guarding.trace(reading, judgement);
+    if (judgement.decision === "ask") judgement = await this.#approvals.settle(reading, judgement);
+    let ending = refused(judgement);
+    try {
+      const planned = judgement.decision === "allow" && (await plan?.(call.args, this.#context(reading, judgement)));
+      if (planned) {
+        const effects = [...reading.effects, ...planned.effects];
+        return this.#dispatch({ ...tool, run: planned.run }, { ...call, effects }, began);
+      }
+    } catch (error) {
+      ending = this.#signal.aborted ? { verdict: judgement, outcome: CANCELLED } : failed(judgement, error);
+    }
+    return this.#log(reading, { ...ending, trace }, began, { step: ++this.#steps });
   }
 
   async #proceed(tool: Tool, call: GuardedCall, first: Judgement, step: number): Promise<Ending> {
@@ -305,6 +326,12 @@ export class Dispatcher {
       hasExceptionIn: (folder) => filter().hasExceptionIn(folder),
       didRead: (path) => guarding.noteRead(path),
       clear: (effects) => this.#approvals.clear({ ...call, effects }),
+      confineServer: async (argv) => {
+        const launch: GuardedCall = { ...call, effects: [{ kind: "program", argv }], ungated: true };
+        const { confinement, needsClearing } = guarding.forServer(launch);
+        if (needsClearing) await this.#approvals.clear(launch);
+        return confinement;
+      },
       withReruns: (attempt) => new Reruns({ ...this.#asking(call), judgement, confinement }).run(attempt),
       prove: async (goal) => {
         const { outcome, detail = "" } = await this.prove(goal);

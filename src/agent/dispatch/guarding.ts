@@ -37,6 +37,8 @@ export interface GuardingParts {
 export interface GuardedCall extends Call {
   /** Set when the call is a goal's check. The discipline gate does not apply to it. */
   checkBy?: "user" | "model";
+  /** The discipline gate does not apply to it: it starts a language server. */
+  ungated?: boolean;
   /** The user lets its tool run unasked. The approval mode then asks nothing, but rules still do. */
   approved?: boolean;
   /** Why undo could not take it back. */
@@ -89,7 +91,8 @@ export class Guarding {
 
   judge(call: GuardedCall): Judgement {
     const context = this.#context(runsCommands(call), call.approved);
-    if (call.checkBy || this.ungated) context.state = { ...context.state, goal: undefined, todos: undefined };
+    if (call.checkBy || call.ungated || this.ungated)
+      context.state = { ...context.state, goal: undefined, todos: undefined };
     const judgement = this.chain.judge(call, { ...context, undoable: !call.uncovered });
     if (!call.uncovered || context.mode === "yolo") return judgement;
     return askingAboutLoss(judgement, call.uncovered, this.chain.layout.workspace);
@@ -140,6 +143,26 @@ export class Guarding {
   usualConfinement(): Confinement | undefined {
     const call: Call = { tool: "run_shell", args: {}, effects: [{ kind: "command", line: "make" }] };
     return this.confinement(call, this.judge(call));
+  }
+
+  /**
+   * A language server gets a read-only sandbox with no network, in every mode, and there only the rules that name
+   * commands can stop it. Without a sandbox it is judged as any other command.
+   */
+  forServer(launch: GuardedCall): { confinement?: Confinement; needsClearing: boolean } {
+    const context = this.#context(true);
+    if (!context.sandbox) return { needsClearing: true };
+    const namesCommands = (id: string): boolean =>
+      this.chain.rules.all.some(({ source }) => source.id === id && source.commands);
+    const { findings } = this.judge(launch);
+    return {
+      confinement: this.#current().confiner.confine(
+        launch.tool,
+        { effects: [], findings: [], network: false },
+        context,
+      ),
+      needsClearing: findings.some(({ decision, rule }) => decision !== "allow" && namesCommands(rule)),
+    };
   }
 
   /** For a call that has been allowed. The caller must end it. */

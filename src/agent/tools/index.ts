@@ -1,5 +1,6 @@
 import { askUser } from "./ask-user.ts";
 import { applyPatch, deleteFile, editFile, moveFile, writeFile } from "./change-files.ts";
+import { definition, diagnostics, findCode, outline, references, renameSymbol, rewriteCode } from "./code.ts";
 import { runCommand, runShell } from "./commands.ts";
 import { memoryDelete, memoryGet, memorySet, searchTools, skill } from "./extensions.ts";
 import { glob, grep, listDir } from "./find-files.ts";
@@ -24,6 +25,13 @@ export const BUILTIN_TOOLS: readonly BuiltinTool[] = [
   applyPatch,
   deleteFile,
   moveFile,
+  findCode,
+  rewriteCode,
+  outline,
+  definition,
+  references,
+  renameSymbol,
+  diagnostics,
   runShell,
   runCommand,
   terminalSession,

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Effect } from "#guards/effect.ts";
 import { effectsOnPaths, type PathEffect, type ToolFacts } from "#guards/tool-facts.ts";
 import type { Goal, Plan } from "#log/plan.ts";
+import type { CodeSyntax, LanguageServers } from "#system/code/services.ts";
 import type { Image } from "#system/files/image.ts";
 import type { Workspace } from "#system/files/workspace.ts";
 import type { Web } from "#system/network/web.ts";
@@ -19,6 +20,8 @@ export interface Services {
   /** Absent in a subagent, and for the goal's check. */
   jobs?: BackgroundJobs;
   web?: Web;
+  syntax?(): Promise<CodeSyntax>;
+  languageServers?: LanguageServers;
   plan: Plan;
   skills?: Skills;
   scripts?: Scripts;
@@ -46,6 +49,8 @@ export interface ToolContext extends Services, ReadGuards {
   clear(effects: readonly Effect[]): Promise<void>;
   /** The OS sandbox's restrictions for this call's commands. Absent when they run without one. */
   confinement?: Confinement;
+  /** Judges a language server's command line, and gives its sandbox if there is one. Throws when it is refused. */
+  confineServer(argv: readonly string[]): Promise<Confinement | undefined>;
   /** Runs a command in this call's sandbox. If that blocks it and the user allows more, `attempt` is called again. */
   withReruns(attempt: (confinement: Confinement | undefined) => Promise<CommandOutcome>): Promise<CommandOutcome>;
   /** Runs the goal's check, and marks the goal proven. Throws, with the output, when it does not pass. */
@@ -58,6 +63,11 @@ export interface ToolContext extends Services, ReadGuards {
   progress(text: string): void;
   /** Puts a question to the user. Absent when nobody is there. */
   ask?(question: string, options: readonly string[]): Promise<string>;
+}
+
+export interface ToolPlan<Output> {
+  effects: Effect[];
+  run(): Promise<Output>;
 }
 
 export interface Tool<Input = unknown, Output = unknown> {
@@ -83,6 +93,11 @@ export interface Tool<Input = unknown, Output = unknown> {
   effects(args: Input): Effect[];
   /** For a tool whose effects depend on what earlier calls left running: these are judged, when the call's turn comes. */
   effectsNow?(args: Input, services: Services): Effect[];
+  /**
+   * For a tool that must read to learn what it would change. It runs once the call's reads are allowed, and changes
+   * nothing. The call is then judged again with the plan's effects, and the plan runs in place of `run`.
+   */
+  plan?(args: Input, context: ToolContext): Promise<ToolPlan<Output>>;
   /** For a tool that runs its command to the end: how that ended. Rules can wait for a command to pass. */
   exitCode?(result: Output): number | undefined;
   /** Throws an error whose message gives the model the cause and the cure. */

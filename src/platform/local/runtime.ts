@@ -1,6 +1,7 @@
 // This machine's part in running a session's programs: its disk, its processes and its network.
 
 import { keyVariables } from "#config/connection.ts";
+import { configuredServers } from "#config/language-servers.ts";
 import { readSettings } from "#config/settings.ts";
 import type { Runtime, RuntimeRequest } from "#conversation/platform.ts";
 import { environmentOf } from "#guards/config/environment.ts";
@@ -8,6 +9,7 @@ import { deniedVariables } from "#guards/policy/settings.ts";
 import { createProcessRunner, createTypeChecker } from "#runner/subprocess.ts";
 import type { PrivateCopy } from "#system/copy/copy.ts";
 import { mergeChanges, mergeEffects } from "#system/copy/merge.ts";
+import { lazyLanguageServers } from "#system/code/lazy-servers.ts";
 import { openWorkspace } from "#system/files/disk.ts";
 import { digestOf, digests, fingerprint } from "#system/files/fingerprint.ts";
 import { ripgrep } from "#system/files/ripgrep.ts";
@@ -70,12 +72,26 @@ export function localRuntime(
   const launcher = new Launcher(launch);
   const shell = new LocalShell({ launcher, timeoutSeconds: shellSeconds });
   const terminals = new LocalTerminals({ launcher, timeoutSeconds: shellSeconds });
+  const languageServers = lazyLanguageServers({
+    // With no observer: the journal would take a server for a command that never ends.
+    launcher: () => new Launcher({ ...launch, observer: undefined }),
+    env: () => launch.env,
+    configured: () => configuredServers(folders.config, env),
+    editsSince: journal.editsSince,
+  });
+  let { scopes } = settings();
   const lease = shared?.lease(notice);
 
   return {
     environment,
     workspace,
-    services: { shell, terminals, web: localWeb({ search, env }) },
+    services: {
+      shell,
+      terminals,
+      web: localWeb({ search, env }),
+      syntax: () => import("#system/code/syntax.ts"),
+      languageServers,
+    },
     commands: {
       sandbox: sandbox.reach,
       proxied: sandbox.proxied,
@@ -104,9 +120,12 @@ export function localRuntime(
     revise() {
       sandbox.want(settings().guards.sandbox);
       launch.env = variables();
+      // A running server's sandbox hides what the old policy hid.
+      if (scopes !== settings().scopes) languageServers.close();
+      scopes = settings().scopes;
     },
     close() {
-      for (const part of [shell, terminals, sandbox, journal]) part.close();
+      for (const part of [languageServers, shell, terminals, sandbox, journal]) part.close();
     },
   };
 }

@@ -15,6 +15,8 @@ export interface Query {
   literal?: boolean;
   context?: number;
   limit?: number;
+  /** A hint: no more matches than this are wanted from one file. */
+  perFile?: number;
 }
 
 export interface Match {
@@ -51,7 +53,7 @@ export async function search(query: Query, context: WalkContext & { didRead(path
     literal: query.literal,
     context: query.context,
     // One more, to learn whether the limit cut anything.
-    perFile: query.limit && query.limit + 1,
+    perFile: query.perFile ?? (query.limit && query.limit + 1),
     names: query.glob?.match(/^(?:[\w.*/-]*\/)?(\*\.(?:[\w.]+|\{\w+(?:,\w+)+\}))$/)?.[1],
     ignoreFile: inherited.nearestGitignore,
     unignored: inherited.isOff,

@@ -17,6 +17,8 @@ export interface LocalJournal extends Journal {
   readonly observer: WriteObserver;
   /** The files that have changed since this was last called, with their texts. Undefined when there are none. */
   takeEdits(): Promise<FileEdit[]> | undefined;
+  /** The same for the files that now differ from what they were at `mark`. */
+  editsSince(mark: number): Promise<FileEdit[]>;
   /** For a wait in the middle of a command's call. What changes meanwhile is not that command's doing. */
   aside<T>(wait: () => Promise<T>): Promise<T>;
 }
@@ -93,6 +95,7 @@ export function localJournal(
       if (fresh.length === 0) return undefined;
       return import("./file-edits.ts").then(({ fileEdits }) => fileEdits(place, fresh));
     },
+    editsSince: async (start) => (await import("./file-edits.ts")).fileEdits(place, filesSince(start)),
     close() {
       closed = true;
       loaded?.close();
