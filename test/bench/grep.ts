@@ -44,12 +44,14 @@ function* compared(label, pairs) {
   yield ["  ratio", 100 * median(pairs.map(({ ours, alone }) => ours / alone)), "% of ripgrep's time"];
 }
 
-/** ripgrep runs while the agent waits for each reply, so that the two take turns and meet the same load. */
-async function session(place, code, count, args, programs) {
+const session = (place, code, count, args, programs) => searchSession(place, code, count, [RIPGREP, ...args], programs);
+
+/** `argv` runs while the agent waits for each reply, so that the two take turns and meet the same load. */
+export async function searchSession(place, code, count, argv, programs) {
   const alone = [];
   const reply = async () => {
     const began = performance.now();
-    const child = Bun.spawn([RIPGREP, ...args, "."], { ...place, stdin: "ignore" });
+    const child = Bun.spawn([...argv, "."], { ...place, stdin: "ignore" });
     await Promise.all([child.stdout.bytes(), child.exited]);
     alone.push(performance.now() - began);
     return { code };

@@ -5,6 +5,7 @@ const GROUPS = [
   "start",
   "programs",
   "grep",
+  "code",
   "steps",
   "guards",
   "hook",
