@@ -220,7 +220,7 @@ export class LanguageServer {
     const stamps = new Map<string, string>();
     for (const path of await workspace.searcher.files({ pattern: "", start: workspace.root, signal, notice() {} })) {
       if (!extensions.includes(extensionOf(path)) && !projectFiles?.test(basename(path))) continue;
-      const stats = statSync(path, { throwIfNoEntry: false });
+      const stats = statSync(workspace.onDisk(path), { throwIfNoEntry: false });
       if (stats) stamps.set(path, `${stats.size} ${stats.ctimeMs} ${stats.ino}`);
     }
     return stamps;

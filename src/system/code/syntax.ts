@@ -157,13 +157,16 @@ async function matchIn(
   const { own = [], skipped = [] } = Object.groupBy(files, (file) =>
     extensionsOf(language).some((extension) => file.endsWith(`.${extension}`)) ? "own" : "skipped",
   );
-  for (const batch of batches(own)) {
+  // In a private copy of the workspace, another process reaches the files by other paths.
+  const byDiskPath = new Map(own.map((file) => [workspace.onDisk(file), file]));
+  const known = (file: string): string => byDiskPath.get(file) ?? file;
+  for (const batch of batches([...byDiskPath.keys()])) {
     const { stdout, stderr, badPattern } = await astGrep([...args, "--inspect=entity", "--", ...batch], signal);
     if (badPattern) return [];
-    for (const [path, matches] of Map.groupBy(parsed(stdout), ({ file }) => file)) {
+    for (const [path, matches] of Map.groupBy(parsed(stdout), ({ file }) => known(file))) {
       found.push({ path, language, matches, fromDisk: true });
     }
-    for (const [, path = ""] of stderr.matchAll(/^sg: entity\|file\|(.*): skipped=/gm)) skipped.push(path);
+    for (const [, path = ""] of stderr.matchAll(/^sg: entity\|file\|(.*): skipped=/gm)) skipped.push(known(path));
   }
   for (const path of skipped) {
     const matches = parsed((await astGrep(args, signal, (await workspace.readText(path)).stored)).stdout);
