@@ -15,7 +15,7 @@ const BESIDE_JOB_WEIGHT = 1 / 8;
 const WAITS = /\bsleep[ (]|\bsetTimeout\(/;
 /** Durations, times of day, and where cut output and recovered results are kept, differ between runs that are otherwise the same. */
 const INCIDENTAL =
-  /\b\d+(\.\d+)? ?(ms|s|seconds)\b|\b\d\d:\d\d:\d\d(\.\d+)?|duration_ms:? [\d.]+|\S*\.agent\/\S+|recovered\[\d+\]/g;
+  /\b\d+(\.\d+)? ?(ms|s|seconds)\b|\b\d\d:\d\d:\d\d(\.\d+)?|duration_ms:? [\d.]+|\.agent\/\S+|recovered\[\d+\]/g;
 
 export interface Circle {
   /** What the model does, as the end of a sentence. */

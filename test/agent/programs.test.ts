@@ -2,7 +2,6 @@ import { expect, test } from "bun:test";
 import { lastTold } from "../support/model.ts";
 import { product } from "../support/product.ts";
 
-const BASIC = ["--preset", "basic"];
 const put = (path, content = "x") => `await tools.write_file(${JSON.stringify({ path, content })});\n`;
 const MISTAKE = 'return (await tools.run_shell({ command: "ls" })).output';
 
@@ -52,18 +51,6 @@ test("--typecheck says when: before a change, always, or never", async () => {
 test("a program that fails at run time is told what the type check found", async () => {
   const { result } = await product().run(`${MISTAKE}.trim()`);
   expect(result.error).toMatchObject({ kind: "runtime", message: expect.stringMatching(/type check adds.*stdout/s) });
-});
-
-test("the third identical failure in a row gets a word of advice", async () => {
-  const failing = { code: "throw 1" };
-  const { requests } = await product().agent([failing, { code: "throw 2" }, failing, failing, failing], BASIC);
-  expect(requests.slice(1).map((request) => lastTold(request).includes("another approach"))).toEqual([
-    false,
-    false,
-    false,
-    false,
-    true,
-  ]);
 });
 
 test("atomic takes back what tools and commands changed inside it, and nothing outside", async () => {

@@ -4,7 +4,7 @@ import { describeAnswer } from "#guards/policy/answers.ts";
 import { lockedBy } from "#guards/policy/settings.ts";
 import type { Words } from "#text/words.ts";
 import { YOLO_QUESTION } from "../approval-words.ts";
-import { type Command, type CommandContext, type Outcome, oneOf, splitForce, WrongArguments } from "./command.ts";
+import { type Command, type CommandContext, type Outcome, oneOf, WrongArguments } from "./command.ts";
 import { policyParts, whyText } from "./why.ts";
 
 const MODE_WORDS: Record<ApprovalMode, Words> = {
@@ -26,14 +26,13 @@ export const GUARD_COMMANDS: readonly Command[] = [
   },
   {
     name: "approval",
-    usage: `[${APPROVAL_MODES.join("|")} [--force]]`,
+    usage: `[${APPROVAL_MODES.join("|")}]`,
     help: { en: "Choose what asks first", zh: "切换审批模式" },
     whileBusy: true,
     words: APPROVAL_MODES,
     run(rest, context) {
       const { conversation, say } = context;
-      const [mode, confirmed] = splitForce(rest);
-      if (rest) return useMode(oneOf(mode, APPROVAL_MODES), context, confirmed);
+      if (rest) return useMode(oneOf(rest, APPROVAL_MODES), context);
       const choices = APPROVAL_MODES.map((label) => ({
         line: `/approval ${label}`,
         label,
@@ -45,10 +44,12 @@ export const GUARD_COMMANDS: readonly Command[] = [
   },
   {
     name: "yolo",
+    usage: "[--force]",
     help: { en: "Turn yolo on or off, for this run", zh: "开关 yolo（仅本次运行）" },
     whileBusy: true,
-    run(_rest, context) {
+    run(rest, context) {
       const { conversation, config, beforeYolo } = context;
+      if (rest) return useMode("yolo", context, oneOf(rest, ["--force"]) === "--force");
       const usual = config && config.setup.settings.approval !== "ask" ? "auto" : "ask";
       return useMode(conversation.status.approval === "yolo" ? (beforeYolo ?? usual) : "yolo", context);
     },
@@ -141,7 +142,7 @@ function useMode(mode: ApprovalMode, context: CommandContext, confirmed = false)
   const asks = context.confirmsYolo && !confirmed && !lockedBy(guards.scopes(), "approval");
   if (mode === "yolo" && status.approval !== "yolo" && asks) {
     const declined = context.say({ en: `Approval stays ${status.approval}.`, zh: `审批模式仍为 ${status.approval}。` });
-    return { type: "confirm", question: context.say(YOLO_QUESTION), line: "/approval yolo --force", declined };
+    return { type: "confirm", question: context.say(YOLO_QUESTION), line: "/yolo --force", declined };
   }
   if (status.approval !== "yolo") context.beforeYolo = status.approval;
   guards.setApproval(mode);

@@ -59,13 +59,12 @@ export function whyText(objection: Objection, context: CommandContext): string {
 }
 
 function cure({ rule: id, origin }: Objection, { conversation, config }: CommandContext): Words {
-  const { status } = conversation;
   const source = origin?.replace(/:\d+$/, "");
   const scope = conversation.guards.scopes().find((scope) => scope.origin === source);
   const rule = scope?.policy.rules?.find((rule) => rule.id === id);
   const ofGuard = GUARD_CURES.get(id);
   if (ofGuard) return ofGuard;
-  if (source === "preset readonly" && !status.presets.includes("readonly")) {
+  if (source === "Plan mode") {
     return {
       en: "Plan mode changes nothing. /plan off switches to Build.",
       zh: "规划模式不做任何改动。用 /plan off，或按 Tab 切换到构建模式。",

@@ -153,7 +153,7 @@ test("files replace the prompts, and the SDK and the gate's line stay", async ()
     "../config/prompts/system.md": "\ufeffBe terse.\r\n",
     "../config/prompts/compaction.md": "Sum.",
   });
-  const big = { code: `console.log(${steps}, "word ".repeat(1200))` };
+  const big = { code: 'console.log("word ".repeat(1200))' };
   const { requests } = await p.agent([big, big, overflow]);
   expect(requests[0].messages[0].content).toMatch(/^Be terse\.\n\n.*tools\.create_goal.*read_file/s);
   expect(requests[3].messages[0].content).toBe("Sum.");

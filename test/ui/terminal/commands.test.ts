@@ -32,7 +32,7 @@ describe("finding a command", () => {
     await answer(ui, "/xyzzy", "There is no command /xyzzy. /help lists them.");
     await answer(ui, "/effort enormous", "Usage: /effort [low|medium|high|max]");
     await answer(ui, "/undo twice", "Usage: /undo");
-    await answer(ui, "/max-steps -1", "Usage: /max-steps [N]");
+    await answer(ui, "/max-steps -1", "Usage: /max-steps [N|off]");
     await answer(ui, "/goal Fix it --check", "Usage: /goal");
     expect(ui.requests).toHaveLength(0);
   });
