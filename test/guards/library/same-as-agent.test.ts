@@ -12,6 +12,7 @@ const SAMPLES = {
   list_dir: [{}, { path: "src" }, { path: null }],
   apply_patch: [{ patch: "--- a/a\n+++ b/a\n@@ -1 +1 @@\n-x\n+y\n" }],
   move_file: [{ from: "a", to: "b" }],
+  diagnostics: [{}, { paths: ["a", "b"] }],
   run_shell: [{ command: "ls" }, { command: "ls", cwd: "src", network: true }],
   run_command: [{ command: "git log", args: ["-1"], cwd: "src", network: true }],
   terminal_session: [
