@@ -1,7 +1,7 @@
 // The runner process: the engine, speaking on standard input and output.
 import wasmPath from "@jitl/quickjs-wasmfile-release-sync/wasm" with { type: "file" };
 import { servePrograms } from "./engine.ts";
-import { WATCHDOG } from "./generated/guest.ts";
+import { endWithParent } from "./end-with-parent.ts";
 import { standardChannel } from "./standard-channel.ts";
 
 /** `args` holds the memory limit, in MB. */
@@ -11,7 +11,7 @@ export async function serveRunner(args: string[]): Promise<void> {
     console.error("--internal-runner is for cst-ptc's own use. To run a program, use: cst-ptc run FILE");
     process.exit(2);
   }
-  new Worker(URL.createObjectURL(new Blob([WATCHDOG])));
+  endWithParent();
   try {
     await servePrograms(await Bun.file(wasmPath).arrayBuffer(), memoryMb, standardChannel());
   } finally {

@@ -6,6 +6,7 @@ import { parse } from "node:path";
 import { apart, bareEnvironment } from "#system/process/platform.ts";
 import { selfCommand } from "#system/process/self.ts";
 import { type Child, createChildRunner } from "./child-runner.ts";
+import { parentVariables } from "./end-with-parent.ts";
 import { lineSplitter } from "./lines.ts";
 import type { Limits, Runner } from "./program.ts";
 import type { TypeChecker } from "./type-checker.ts";
@@ -22,9 +23,9 @@ export function createTypeChecker(sdk: string, timeoutMs?: number): TypeChecker 
 /** This executable again, in the hidden role that `args` name. It exchanges lines with this process, and ends with it. */
 function spawnSelf(args: readonly string[]): Child {
   const subprocess = Bun.spawn([...selfCommand(), ...args], {
-    env: bareEnvironment(),
+    env: { ...bareEnvironment(), ...parentVariables() },
     cwd: parse(process.execPath).root,
-    // The child's watchdog kills it when the fourth pipe closes.
+    // A child that has a watchdog is killed by it when the fourth pipe closes.
     stdio: ["pipe", "pipe", "ignore", process.platform === "win32" ? "ignore" : "pipe"],
     ...apart(),
   });

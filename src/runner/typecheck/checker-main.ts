@@ -1,9 +1,9 @@
 // The checker process. Each line of its input is a JSON string: the SDK, then programs. It answers each program.
-import { WATCHDOG } from "../generated/guest.ts";
+import { endWithParent } from "../end-with-parent.ts";
 import { standardChannel } from "../standard-channel.ts";
 
 export async function serveChecker(): Promise<void> {
-  new Worker(URL.createObjectURL(new Blob([WATCHDOG])));
+  endWithParent();
   try {
     const { createProgramCheck, WARM_UP_PROGRAM } = await import("#sdk-gen/check/check.ts");
     const { receive, send } = standardChannel();
