@@ -5,6 +5,8 @@ import { ROOT } from "./generate/emit.ts";
 
 export const RIPGREP_MODULE = "src/generated/ripgrep.ts";
 export const AST_GREP_MODULE = "src/generated/ast-grep.ts";
+/** Written by record-order.ts. */
+export const BYTECODE_ORDER = join(ROOT, "scripts/bytecode.order");
 
 /** Beyond Bun's command line, which trimming always takes. A call of one of these throws ERR_FEATURE_REMOVED. */
 const UNUSED_FEATURES = [
@@ -65,6 +67,7 @@ export async function compile(outfile: string, cross?: CrossBuild): Promise<stri
     autoloadDotenv: false,
     // Until src/cli/main.ts sets it back to 1.
     jitPolicy: 8,
+    bytecodeOrder: BYTECODE_ORDER,
     // Using a locale that was removed ends the process, and only on Linux is Bun's own locale always English.
     trim: { remove: UNUSED_FEATURES, ...(linux && { locales: ["en"] }) },
   };

@@ -15,8 +15,10 @@ function weightOf(code: number): number {
 }
 
 export function textTokens(text: string): number {
-  let tokens = 0;
-  for (let at = 0; at < text.length; at++) tokens += weightOf(text.charCodeAt(at));
+  // Most text is ASCII, and a loop over it is slow at the start, before anything is compiled.
+  const others = text.replace(/\p{ASCII}+/gu, "");
+  let tokens = (text.length - others.length) * weightOf(0);
+  for (let at = 0; at < others.length; at++) tokens += weightOf(others.charCodeAt(at));
   return Math.ceil(tokens);
 }
 

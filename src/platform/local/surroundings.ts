@@ -1,6 +1,5 @@
 // What the model is told of this machine and repository. It comes before the first request, so it reads git's files
 // and starts no program.
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { basename, join, relative } from "node:path";
 import type { Surroundings } from "#conversation/platform.ts";
@@ -91,7 +90,7 @@ function unstaged({ top, gitFolder, commonFolder }: Repository, workspace: strin
       hashed += size;
       if (hashed > MOST_HASHED) return undefined;
       const bytes = smallFile(path, size) ?? "";
-      same = createHash("sha1").update(`blob ${size}\0`).update(bytes).digest("hex") === id;
+      same = new Bun.CryptoHasher("sha1").update(`blob ${size}\0`).update(bytes).digest("hex") === id;
     }
     if (!same) names.add(shown(relative(workspace, path)) + (conflicted ? " (conflict)" : stats ? "" : " (deleted)"));
   }

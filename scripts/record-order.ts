@@ -1,0 +1,50 @@
+// Records which functions dist/cst-ptc runs at its start and in a short turn, so that later builds put their bytecode
+// together. Functions are known by a hash of their syntax, so an old record only helps less. Run it before a release.
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { BYTECODE_ORDER } from "./compile.ts";
+import { ROOT } from "./generate/emit.ts";
+
+const TURN = [
+  `await tools.create_goal({ objective: "Count", todos: ["Count"] }); await tools.write_file({ path: "a", content: "1" })`,
+  `await tools.read_file({ path: "a" }); await tools.edit_file({ path: "a", old_string: "1", new_string: "2" })`,
+  `return await tools.run_shell({ command: "cat a > b" })`,
+];
+
+/** A scripted model makes these calls, one a reply. */
+async function record(programs: string[]): Promise<string[]> {
+  const left = [...programs];
+  const server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: ({ method }) => (method === "POST" ? reply(left.shift(), left.length) : new Response("", { status: 404 })),
+  });
+  const home = mkdtempSync(join(tmpdir(), "cst-ptc-order-"));
+  const [cwd, file] = [join(home, "project"), join(home, "order")];
+  try {
+    mkdirSync(cwd);
+    Bun.spawnSync(["git", "init", "-q"], { cwd });
+    const flags = ["--headless", "--prompt", "Go", "--api-base", `${server.url}v1`, "--api-key", "key", "-m", "model"];
+    const env = { PATH: process.env.PATH, HOME: home, BUN_BYTECODE_ORDER_OUT: file };
+    const code = await Bun.spawn([join(ROOT, "dist/cst-ptc"), ...flags], { cwd, env }).exited;
+    if (code !== 0) throw new Error(`The scripted turn exited with ${code}.`);
+    return readFileSync(file, "utf8").split("\n");
+  } finally {
+    await server.stop(true);
+    rmSync(home, { recursive: true, force: true });
+  }
+}
+
+function reply(code: string | undefined, id: number): Response {
+  const call = { index: 0, id: `call_${id}`, function: { name: "run_code", arguments: JSON.stringify({ code }) } };
+  const choice = code
+    ? { delta: { tool_calls: [call] }, finish_reason: "tool_calls" }
+    : { delta: { content: "Done." }, finish_reason: "stop" };
+  const body = `data: ${JSON.stringify({ choices: [choice] })}\n\ndata: [DONE]\n\n`;
+  return new Response(body, { headers: { "content-type": "text/event-stream" } });
+}
+
+// The lines for code that did not run are most of a record, and gain nothing.
+const lines = new Set([...(await record([])), ...(await record(TURN))].filter((line) => /^(v\d|[FMS] )/.test(line)));
+writeFileSync(BYTECODE_ORDER, `${[...lines].join("\n")}\n`);
