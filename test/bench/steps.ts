@@ -13,13 +13,14 @@ const MEGABYTE = 2 ** 20;
 
 const PLAN = `await tools.create_goal({ objective: "Count" });
 await tools.todo_write({ todos: [{ content: "Count", status: "in_progress" }] });`;
-const READ = 'return await tools.read_file({ path: "a.ts" })';
+/** Each call differs, or the turn would be stopped for going in circles. */
+const read = (step) => `return await tools.read_file({ path: "a.ts", limit: ${100 + step} })`;
 const PROGRAMS = {
-  reading: () => READ,
+  reading: read,
   writing: (step) =>
-    `${step === 1 ? PLAN : ""}await tools.write_file({ path: "out/${step % 50}.txt", content: "${step}" }); ${READ}`,
+    `${step === 1 ? PLAN : ""}await tools.write_file({ path: "out/${step % 50}.txt", content: "${step}" }); ${read(step)}`,
   commands: (step) =>
-    `${step === 1 ? PLAN : ""}await tools.run_shell({ command: "echo ${step} > ${step % 50}.txt" }); ${READ}`,
+    `${step === 1 ? PLAN : ""}await tools.run_shell({ command: "echo ${step} > ${step % 50}.txt" }); ${read(step)}`,
 };
 
 export async function* figures() {

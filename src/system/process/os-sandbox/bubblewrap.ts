@@ -79,13 +79,13 @@ export class Bubblewrap implements OsSandbox {
     const changesGit = !confinement.frozen && !confinement.readOnly;
     this.#roots = confinement.roots;
     await this.#openLayer(launch.env);
-    // It takes a process, which runs while the rest is worked out.
-    const refreshed = this.#layer?.refresh();
-    refreshed?.catch(() => {});
     const holder = await this.#readyHolder();
     const layout = this.#planner.layOut(confinement, launch, this.#layer?.home);
     if (this.#layer) layout.outside.push({ path: this.#layer.layers, folder: true, level: "hidden" });
     const layer = this.#layerFor(layout, confinement);
+    // It takes a process, which runs while the rest is worked out.
+    const refreshed = layer && this.#layer?.refresh();
+    refreshed?.catch(() => {});
     const copies = changesGit
       ? this.#copiesIn(holder, launch.env)?.mounts(layout.controls, confinement.onlyGit)
       : undefined;

@@ -1,5 +1,6 @@
 // Writes a Linux executable for x86-64 that makes a fixed list of system calls, and then becomes the program that its
 // arguments name. It starts in well under a millisecond, where this executable takes ten or more.
+import { constants } from "node:os";
 import { CALLS } from "./libc.ts";
 
 const [CODE_AT, DATA_AT, PAGE] = [0x400000, 0x10000000, 4096];
@@ -17,6 +18,8 @@ const SYSCALL = "0f05";
 const STORE_RESULT = "890425";
 /** `test eax, eax; jns distance` */
 const SKIP_IF_SUCCEEDED = "85c00f89";
+/** `cmp eax, value` and `je distance` */
+const [COMPARE_RESULT, SKIP_IF_EQUAL] = ["3d", "0f84"];
 /** From argc on the stack: `mov rax, [rsp]; lea rdx, [rsp+rax*8+16]; lea rsi, [rsp+16]; mov rdi, [rsi]` */
 const LOAD_EXECVE_ARGUMENTS = "488b0424488d54c410488d742410488b3e";
 
@@ -54,6 +57,15 @@ export class CallProgram {
     const failure = this.#failure(name);
     this.#code.push(instruction(SKIP_IF_SUCCEEDED, failure.length), failure);
     return cell;
+  }
+
+  /** The same, but a path that is not there is no failure. */
+  callIfPresent(name: keyof typeof CALLS, args: Argument[]): void {
+    this.attempt(name, args);
+    const failure = this.#failure(name);
+    const unlessMissing = [instruction(COMPARE_RESULT, -constants.errno.ENOENT), instruction(SKIP_IF_EQUAL, failure.length)];
+    const rest = Buffer.concat([...unlessMissing, failure]);
+    this.#code.push(instruction(SKIP_IF_SUCCEEDED, rest.length), rest);
   }
 
   /** The ELF file. Its first argument must be a program's whole path. */

@@ -31,14 +31,15 @@ export function confineAndRun(args: string[]): never {
 }
 
 export const CLONE_NEWNS = 0x20000;
-const MS_BIND_RECURSIVELY = 0x1000 | 0x4000;
+export const MS_BIND_RECURSIVELY = 0x1000 | 0x4000;
 export const AT_FDCWD = -100;
 const MOUNT_ATTR = { readOnly: 1n, noDevices: 4n };
+/** A `struct mount_attr`. */
+export const SEAL = new BigUint64Array([MOUNT_ATTR.readOnly | MOUNT_ATTR.noDevices, 0n, 0n, 0n]);
 
 /** Mounts masks from inside bubblewrap, whose own time grows with the square of their number. */
 function mountMasks(libc: Libc, directives: Directive[]): void {
   libc.call("unshare", CLONE_NEWNS);
-  const seal = new BigUint64Array([MOUNT_ATTR.readOnly | MOUNT_ATTR.noDevices, 0n, 0n, 0n]);
   const unseal = new BigUint64Array([0n, MOUNT_ATTR.readOnly, 0n, 0n]);
   let source = "/dev/null";
   for (const [verb, path] of directives) {
@@ -49,7 +50,7 @@ function mountMasks(libc: Libc, directives: Directive[]): void {
       // One that cannot be opened again just stays read-only.
       if (verb === "open") libc.attempt("mount_setattr", AT_FDCWD, path, 0, unseal, unseal.byteLength);
       else if (
-        libc.attempt("mount_setattr", AT_FDCWD, path, 0, seal, seal.byteLength) < 0 &&
+        libc.attempt("mount_setattr", AT_FDCWD, path, 0, SEAL, SEAL.byteLength) < 0 &&
         libc.lastError() !== "ENOENT"
       )
         throw new Error(`${path} could not be made read-only`);

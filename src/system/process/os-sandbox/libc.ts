@@ -12,6 +12,7 @@ export const CALLS = {
   capget: ARM ? 90 : 125,
   capset: ARM ? 91 : 126,
   prctl: ARM ? 167 : 157,
+  chdir: ARM ? 49 : 80,
   mount: ARM ? 40 : 165,
   unshare: ARM ? 97 : 272,
   rt_sigprocmask: ARM ? 135 : 14,

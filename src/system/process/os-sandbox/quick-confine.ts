@@ -1,16 +1,18 @@
-// What `--internal-confine` does inside bubblewrap for most commands, as a small program of its own: it mounts links,
-// gives up every capability, and enters the write monitor.
+// What `--internal-confine` does inside bubblewrap for most commands, as a small program of its own: it mounts links
+// and covers, gives up every capability, and enters the write monitor.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CHANNEL, filterFor, NEW_LISTENER, SET_MODE_FILTER, WAIT_KILLABLE } from "../monitor/filter.ts";
 import { kernelFrom } from "../monitor/support.ts";
 import { CallProgram } from "./call-program.ts";
-import { AT_FDCWD, CLONE_LINK_ITSELF, CLONE_NEWNS, FROM_DESCRIPTOR } from "./confine-main.ts";
+import { AT_FDCWD, CLONE_LINK_ITSELF, CLONE_NEWNS, FROM_DESCRIPTOR, MS_BIND_RECURSIVELY, SEAL } from "./confine-main.ts";
 import type { Directive } from "./directives.ts";
 import { CAPABILITY_VERSION_3, descriptorMessage, MSG_NOSIGNAL, PR_SET_NO_NEW_PRIVS } from "./libc.ts";
 
-/** The folder only matters after a mask, which may have been mounted over it. */
-const VERBS: Directive[0][] = ["source", "link", "cwd", "monitor"];
+const VERBS: Directive[0][] = ["source", "cover", "link", "cwd", "monitor"];
+/** The store is in memory, and a program may be in use for as long as a command takes to start. */
+const MOST_PROGRAMS = 500;
+const MOST_DIRECTIVES = 100;
 const TRIAL_MS = 5000;
 
 export class QuickConfine {
@@ -25,9 +27,11 @@ export class QuickConfine {
 
   /** The name in the store of a program that follows `directives`. Undefined if only `--internal-confine` can. */
   programFor(directives: Directive[]): string | undefined {
-    if (!directives.every(([verb]) => VERBS.includes(verb)) || !this.works()) return undefined;
-    const key = JSON.stringify(directives.filter(([verb]) => verb !== "cwd"));
-    const name = this.#names.get(key) ?? this.#keep(`confine-${this.#names.size}`, confining(directives));
+    const simple = directives.length <= MOST_DIRECTIVES && directives.every(([verb]) => VERBS.includes(verb));
+    if (!simple || !this.works()) return undefined;
+    const key = JSON.stringify(directives);
+    if (this.#names.has(key) || this.#names.size >= MOST_PROGRAMS) return this.#names.get(key);
+    const name = this.#keep(`confine-${this.#names.size}`, confining(directives));
     this.#names.set(key, name);
     return name;
   }
@@ -57,15 +61,20 @@ export class QuickConfine {
 function confining(directives: Directive[]): CallProgram {
   const program = new CallProgram();
   const has = (wanted: Directive[0]): boolean => directives.some(([verb]) => verb === wanted);
-  if (has("link")) program.call("unshare", [CLONE_NEWNS]);
-  let source = "";
+  if (has("link") || has("cover")) program.call("unshare", [CLONE_NEWNS]);
+  let source = "/dev/null";
   for (const [verb, path] of directives) {
     if (verb === "source") source = path;
-    if (verb !== "link") continue;
-    // If this fails, the file just stays read-only.
-    const tree = program.attempt("open_tree", [AT_FDCWD, source, CLONE_LINK_ITSELF]);
-    program.attempt("move_mount", [tree, "", AT_FDCWD, path, FROM_DESCRIPTOR]);
-    program.attempt("close", [tree]);
+    else if (verb === "cwd") program.call("chdir", [path]);
+    else if (verb === "cover") {
+      program.callIfPresent("mount", [source, path, 0, MS_BIND_RECURSIVELY, 0]);
+      program.callIfPresent("mount_setattr", [AT_FDCWD, path, 0, SEAL, SEAL.byteLength]);
+    } else if (verb === "link") {
+      // If this fails, the file just stays read-only.
+      const tree = program.attempt("open_tree", [AT_FDCWD, source, CLONE_LINK_ITSELF]);
+      program.attempt("move_mount", [tree, "", AT_FDCWD, path, FROM_DESCRIPTOR]);
+      program.attempt("close", [tree]);
+    }
   }
   program.call("prctl", [PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0]);
   program.call("capset", [Uint32Array.of(CAPABILITY_VERSION_3, 0), new Uint32Array(6)]);

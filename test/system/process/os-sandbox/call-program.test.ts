@@ -20,7 +20,7 @@ onX64("it makes its calls, passes on their results, and becomes the program with
   const program = new CallProgram();
   program.call("close", [0]);
   program.call("close", [program.call("openat", [AT_FDCWD, root, constants.O_DIRECTORY])]);
-  program.attempt("openat", [AT_FDCWD, join(root, "missing"), 0]);
+  program.callIfPresent("openat", [AT_FDCWD, join(root, "missing"), 0]);
   program.call("openat", [AT_FDCWD, join(root, "é 1"), 0]);
   expect(run(program, "/bin/sh", "-c", 'read -r line; echo "$line $0 $WORD"', "a b")).toEqual([
     0,
@@ -34,14 +34,17 @@ onX64("after a call that fails, the program does not run", () => {
   program.call("close", [999]);
   const complaint = (call) => `cst-ptc: the sandbox could not start: ${call} failed. See cst-ptc doctor.\n`;
   expect(run(program, "/bin/echo", "ran")).toEqual([126, "", complaint("close")]);
+  const strict = new CallProgram();
+  strict.callIfPresent("chdir", ["/dev/null"]);
+  expect(run(strict, "/bin/echo", "ran")).toEqual([126, "", complaint("chdir")]);
   expect(run(new CallProgram(), "/missing")).toEqual([126, "", complaint("execve")]);
 });
 
-onX64("a confined program has no capability and can gain none, and masks are left to the executable", () => {
+onX64("a confined program has no capability and can gain none, and read-only masks are left to the executable", () => {
   const { root } = scratch();
   const quick = new QuickConfine(root);
   const status = Bun.spawnSync([join(root, quick.programFor([]) ?? ""), "/bin/cat", "/proc/self/status"]).stdout;
   expect(status.toString()).toMatch(/CapPrm:\s0+\nCapEff:\s0+\n[\s\S]*CapAmb:\s0+\nNoNewPrivs:\s1/);
-  expect(quick.programFor([["cover", "/a"]])).toBeUndefined();
+  expect(quick.programFor([["read-only", "/a"]])).toBeUndefined();
   expect(new QuickConfine(join(root, "missing")).programFor([])).toBeUndefined();
 });
