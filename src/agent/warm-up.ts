@@ -12,6 +12,8 @@ const HINTS = {
   logic: /\.(map|filter|flatMap|forEach|reduce|push)\(|\b(atomic|try|while)\s*[({]|\basync\b/,
 };
 
+const PLAIN_PROGRAM = `const plain = { words: ["a", 1] }; return await plain.words;`;
+
 type Hint = keyof typeof HINTS;
 
 interface Parts {
@@ -25,6 +27,7 @@ export class WarmUp {
   readonly #parts: Parts;
   /** In the program that is being written. */
   readonly #seen = new Set<Hint>();
+  #changesLoaded = false;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -38,16 +41,26 @@ export class WarmUp {
     for (const hint of Object.keys(HINTS) as Hint[]) if (HINTS[hint].test(piece)) seen.add(hint);
     const changes = seen.has("command") || seen.has("write");
     if (seen.has("logic") && (typecheck === "always" || (typecheck === "changes" && changes))) checker.warm();
+    if (changes && !this.#changesLoaded) this.#loadChanges();
     // Setting a goal or todos suggests that changes follow. Commands alone may only read, and need no snapshot.
     if (seen.has("command") && seen.has("plan")) dispatchContext.services.workspace.journal.warm();
     if (seen.has("command") && !hadCommand)
       dispatchContext.services.shell?.warm?.(() => dispatchContext.guarding.usualConfinement());
   }
 
+  #loadChanges(): void {
+    const { checker, typecheck, dispatchContext } = this.#parts;
+    this.#changesLoaded = true;
+    dispatchContext.services.workspace.journal.load?.();
+    // The parser's first use is slow.
+    if (typecheck !== "off") void checker.check(PLAIN_PROGRAM, new AbortController().signal);
+  }
+
   /** The program is whole, and about to run. */
   finish(code: string): void {
-    // Its first command will start the sandbox itself.
+    // It is too late to get ahead of its first command or change.
     if (HINTS.command.test(code)) this.#seen.add("command");
+    this.#changesLoaded ||= HINTS.command.test(code) || HINTS.write.test(code);
     this.read(code);
     this.#seen.clear();
   }

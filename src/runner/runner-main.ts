@@ -1,7 +1,7 @@
 // The runner process: the engine, speaking on standard input and output.
 import wasmPath from "@jitl/quickjs-wasmfile-release-sync/wasm" with { type: "file" };
-import { servePrograms } from "./engine.ts";
 import { endWithParent } from "./end-with-parent.ts";
+import { servePrograms } from "./engine.ts";
 import { standardChannel } from "./standard-channel.ts";
 
 /** `args` holds the memory limit, in MB. */

@@ -27,6 +27,8 @@ export interface Journal {
   endTurn(): Promise<void>;
   /** A command seems to be coming: if it will need a snapshot, starts the slow first scan in the background. */
   warm(): void;
+  /** Loads the code that records changes, and touches no file. */
+  load?(): void;
   /** For file tools. `paths` are absolute, and hold every file or link that `work` may change. */
   aroundFiles<T>(paths: readonly string[], work: () => Promise<T>): Promise<T>;
   /** For a call that is not read-only: records what it changes, even if `work` rejects. */

@@ -70,6 +70,7 @@ export function localJournal(
       turn = undefined;
       await loaded?.endTurn();
     },
+    load: () => void import("./recorder.ts"),
     warm() {
       if (!expectsMonitor?.()) void recorder().then((ready) => closed || ready.warm());
     },

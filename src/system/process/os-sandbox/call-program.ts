@@ -63,7 +63,10 @@ export class CallProgram {
   callIfPresent(name: keyof typeof CALLS, args: Argument[]): void {
     this.attempt(name, args);
     const failure = this.#failure(name);
-    const unlessMissing = [instruction(COMPARE_RESULT, -constants.errno.ENOENT), instruction(SKIP_IF_EQUAL, failure.length)];
+    const unlessMissing = [
+      instruction(COMPARE_RESULT, -constants.errno.ENOENT),
+      instruction(SKIP_IF_EQUAL, failure.length),
+    ];
     const rest = Buffer.concat([...unlessMissing, failure]);
     this.#code.push(instruction(SKIP_IF_SUCCEEDED, rest.length), rest);
   }

@@ -5,7 +5,14 @@ import { join } from "node:path";
 import { CHANNEL, filterFor, NEW_LISTENER, SET_MODE_FILTER, WAIT_KILLABLE } from "../monitor/filter.ts";
 import { kernelFrom } from "../monitor/support.ts";
 import { CallProgram } from "./call-program.ts";
-import { AT_FDCWD, CLONE_LINK_ITSELF, CLONE_NEWNS, FROM_DESCRIPTOR, MS_BIND_RECURSIVELY, SEAL } from "./confine-main.ts";
+import {
+  AT_FDCWD,
+  CLONE_LINK_ITSELF,
+  CLONE_NEWNS,
+  FROM_DESCRIPTOR,
+  MS_BIND_RECURSIVELY,
+  SEAL,
+} from "./confine-main.ts";
 import type { Directive } from "./directives.ts";
 import { CAPABILITY_VERSION_3, descriptorMessage, MSG_NOSIGNAL, PR_SET_NO_NEW_PRIVS } from "./libc.ts";
 
