@@ -34,7 +34,9 @@ export async function timed(place, args) {
 
 /** The median time of a program in a warm session, with every call validated, guarded and logged. `code` may be a function that plays the model. */
 export async function programMs(place, code, runs = RUNS, flags = []) {
-  const model = typeof code === "function" ? startModel([], code) : startModel(Array(runs + 1).fill({ code }));
+  // Each prints something new, or the turn would be stopped for going in circles.
+  const replies = Array.from({ length: runs + 1 }, (_, run) => ({ code: `console.log("run${run}"); ${code}` }));
+  const model = typeof code === "function" ? startModel([], code) : startModel(replies);
   const { stdout } = await timed(place, [
     "--headless",
     "--json",
