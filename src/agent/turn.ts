@@ -111,7 +111,8 @@ export class Turn {
     return this.#finish(async () => {
       await this.#parts.beforeTurn?.(signal);
       signal.throwIfAborted();
-      const { result } = await (await this.#load()).run({ id, code, description: "", inputs, isScript }, signal);
+      const description = isScript ? this.#request.text : "";
+      const { result } = await (await this.#load()).run({ id, code, description, inputs, isScript }, signal);
       signal.throwIfAborted();
       if (!result.ok) return { status: "error", text: "" };
       if (check && (await this.#failedCheck())) return { status: "unproven", text: "" };

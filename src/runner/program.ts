@@ -31,6 +31,9 @@ export interface Program {
 export const ATOMIC = "#atomic";
 export type AtomicStep = "begin" | "keep" | "undo";
 
+/** The host answers `run_script` with the compiled script under this key, for the calling program to run. */
+export const SCRIPT = "#script";
+
 /** A call's failure. The program sees it as a `ToolError`. */
 export interface CallFailure {
   code: "denied" | "invalid" | "failed";

@@ -86,6 +86,12 @@ test("/save keeps the last good program, with named inputs", async () => {
   expect([again.type, (await table.run(again.line)).tone]).toEqual(["confirm", "good"]);
 });
 
+test("a program that leans on a failed one's results is not saved", () => {
+  const save = (code) => () => scriptText({ code }, { description: "", inputs: {} });
+  expect(save("return recovered[0].length")).toThrow("cannot run alone");
+  expect(save("const recovered = [1]; return recovered[0]")).not.toThrow();
+});
+
 test("a saved program gives what it gave, whatever its input holds", async () => {
   const text = fc.string({ unit: fc.constantFrom(..."a$`{}\\\"'*/]\n é") });
   const property = fc.asyncProperty(text, text.filter(Boolean), async (before, value) => {

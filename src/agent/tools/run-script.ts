@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { SCRIPT } from "#runner/program.ts";
 import { defineTool, serviceOf } from "./tool.ts";
 
 /** It only fetches the script. The calling program runs it: see `runner/guest/scripts.ts`. */
@@ -14,7 +15,7 @@ export const runScript = defineTool({
   async run({ name, inputs: given = {} }, context) {
     const { code, inputs } = serviceOf(context, "scripts").open(name, given);
     const compiled = (await import("#runner/compile.ts")).compile(code, []);
-    if (compiled.ok) return { source: compiled.source, globals: compiled.globals, inputs };
+    if (compiled.ok) return { [SCRIPT]: { source: compiled.source, globals: compiled.globals, inputs } };
     throw new Error(
       `The script ${name} cannot run${compiled.line ? ` (line ${compiled.line})` : ""}: ${compiled.message}`,
     );

@@ -7,7 +7,7 @@ import type { Draft } from "../conversation.ts";
 import { type Command, type CommandContext, type Outcome, shownPath, WrongArguments } from "./command.ts";
 
 /** These only send a message, so a saved command may take their names. */
-const REPLACEABLE = ["init", "review"];
+export const REPLACEABLE = ["init", "review"];
 const LISTED_CHARACTERS = 80;
 const FLAG = /(?:^|\s)--(user|force)(?=\s|$)/g;
 

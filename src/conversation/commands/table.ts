@@ -17,7 +17,7 @@ import { MODEL_COMMANDS } from "./models.ts";
 import { PLUGIN_COMMANDS } from "./plugins.ts";
 import { type CommandListing, type CommandResult, needsArgument, type Part, type Row, synopsis } from "./result.ts";
 import { REWIND } from "./rewind.ts";
-import { asCommand, SAVE } from "./saved.ts";
+import { asCommand, REPLACEABLE, SAVE } from "./saved.ts";
 import { SESSION_COMMANDS } from "./sessions.ts";
 import { SKILL_COMMANDS } from "./skills.ts";
 import { COST, STATUS } from "./status.ts";
@@ -169,7 +169,10 @@ export class CommandTable {
   #find(line: string): { command: Command | Words | undefined; rest: string } | undefined {
     // A saved command is found by its whole name alone, which may have a colon or a dot in it.
     const [, whole = "", after = ""] = /^\/(\S+)(?:\s+(.*))?$/s.exec(line.trim()) ?? [];
-    const saved = whole && this.#saved().find(({ name }) => name === whole.toLowerCase());
+    const saved =
+      whole &&
+      !this.#all.some(({ name }) => name === whole && !REPLACEABLE.includes(name)) &&
+      this.#saved().find(({ name }) => name === whole.toLowerCase());
     if (saved) return { command: saved, rest: after };
     const [, typed, rest = ""] = /^\/([\p{L}\p{N}_-]*)(?:\s+(.*))?$/su.exec(line.trim()) ?? [];
     if (typed === undefined || (typed === "" && rest !== "")) return undefined;

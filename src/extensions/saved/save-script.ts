@@ -37,6 +37,11 @@ export function saveScript(folders: Folders, program: ProgramRequest, saving: Sa
 
 export function scriptText(program: ProgramRequest, saving: Pick<Saving, "description" | "inputs">): string {
   const written = unfence(program.code.replace(/\r\n?/g, "\n")).trim();
+  if (usesRecovered(written)) {
+    throw new Error(
+      "The last good program reads what a failed one had got, so it cannot run alone. Ask for the work as one program, then save.",
+    );
+  }
   const defaults = { ...program.inputs, ...saving.inputs };
   const named = Object.entries(saving.inputs).filter(([name]) => !Object.hasOwn(program.inputs ?? {}, name));
   const code = named.reduce((code, [name, value]) => withInput(code, name, value), written);
@@ -48,6 +53,12 @@ export function scriptText(program: ProgramRequest, saving: Pick<Saving, "descri
   ];
   const comment = head.map((line) => ` * ${line.replaceAll("*/", "*\\/")}\n`).join("");
   return `/**\n${comment} */\n${asModule(code)}\n`;
+}
+
+function usesRecovered(code: string): boolean {
+  const words = tokensOf(code).map(({ text }) => text);
+  const uses = words.flatMap((word, at) => (word === "recovered" && words[at - 1] !== "." ? at : []));
+  return uses.length > 0 && uses.every((at) => words[at + 1] === "[");
 }
 
 /** TypeScript allows no `return` outside a function. */

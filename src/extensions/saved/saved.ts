@@ -33,7 +33,7 @@ export function savedCommands(
       usage: inputsUsage(script),
       draft: (rest) => ({
         text: script.text,
-        name: `/${script.name}`,
+        name: `/${script.name} ${rest}`.trim(),
         inputs: typedInputs(script, rest),
         isScript: true,
       }),

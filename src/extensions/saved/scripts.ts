@@ -20,8 +20,8 @@ export interface Script extends SavedFile {
   inputs: ScriptInput[];
 }
 
-const FIRST_COMMENT = /^(?:\s|#!.*|\/\/\/.*)*(?:\/\*+([\s\S]*?)\*\/|((?:\/\/.*\n?[ \t]*)+))/;
-const INPUT = /^@input\s+(?:\[([\w-]+)(?:=("(?:[^"\\]|\\.)*"|[^\]]*))?\]|([\w-]+))[\s:-]*(.*)$/i;
+const FIRST_COMMENT = /^(?:\s|#!.*|\/\/\/.*|\/\/ *@ts-.*)*(?:\/\*+([\s\S]*?)\*\/|((?:\/\/.*\n?[ \t]*)+))/;
+const INPUT = /^@input\s+(?:\{[^}]*\}\s*)?(?:\[([\w-]+)(?:=("(?:[^"\\]|\\.)*"|[^\]]*))?\]|([\w-]+))[\s:-]*(.*)$/i;
 const LONGEST_DESCRIPTION = 200;
 /** In characters. Past it, the prompt gives the names and inputs alone. */
 const PROMPT_ALLOWANCE = 4000;

@@ -13,7 +13,7 @@ export interface Parts extends Record<GlobalsPart, (runtime: Runtime) => void> {
   explain: typeof explain;
   format: typeof format;
   inspect: typeof inspect;
-  scripts(runtime: Runtime, hooks: Hooks, answer: unknown): Promise<unknown>;
+  scripts(runtime: Runtime, hooks: Hooks, answer: unknown): unknown;
   "to-json": typeof toJson;
 }
 
