@@ -38,7 +38,7 @@ function byAction(actionFlags: Record<string, readonly FlagName[]>): Pick<Comman
 const TABLE: Record<string, Command> = {
   run: {
     forms: { "NAME|FILE": "Run a saved script or a program (- for stdin) with no model, through the same guards" },
-    flags: ["json", "check", "input", "worktree", ...AGENT_FLAGS],
+    flags: ["json", "check", "input", "dry-run", "worktree", ...AGENT_FLAGS],
     unlisted: RESUME_FLAGS,
     load: async () => (await import("./run.ts")).run,
   },

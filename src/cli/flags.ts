@@ -59,6 +59,7 @@ export const FLAGS = {
   force: { help: "Go on where undo, redo, export, app, install or update would stop to keep what is there" },
   out: { value: "DIR", help: "With app or sdk: the folder to write to; with eval: the folder of results" },
   input: { value: "KEY=VALUE", many: true, help: "With run: an input of the script" },
+  "dry-run": { help: "With run: work in a private copy, print the diff, and keep nothing" },
   check: { value: "COMMAND", help: "The work is done only when this exits 0" },
   protect: {
     value: "GLOB",

@@ -29,11 +29,24 @@ export async function run(invocation: Invocation): Promise<number> {
 
 /** One program with no model: what it prints and returns on stdout, its calls on stderr. */
 export async function runDraft(setup: Setup, flags: Flags, draft: Draft): Promise<number> {
-  const done = await oneTurn(localPlatform(setup, { flags, sharesExtensions: true }), {
+  const dry = flags["dry-run"] ? await (await import("./dry-run.ts")).beginDryRun(setup) : undefined;
+  const platform = localPlatform(setup, { flags, sharesExtensions: true, copy: dry?.copy });
+  const view = flags.json ? jsonView() : resultView();
+  const done = await oneTurn(platform, {
     kind: "run",
-    emit: flags.json ? jsonView() : resultView(),
+    // `done` stays the last event, so a dry run holds it back until it has the diff.
+    emit: (event) => (dry && event.type === "done" ? undefined : view(event)),
     start: (conversation) => conversation.runProgram({ ...draft, check: flags.check }),
   });
+  if (!dry) return EXIT[done.status];
+  const diff = await dry.patch(platform.secrets);
+  if (flags.json) stdout(`${JSON.stringify({ type: "dry_run", diff })}\n`);
+  else stdout(process.stdout.isTTY ? printable(diff) : diff);
+  view(flags.json ? done : { ...done, changed: [] });
+  if (!flags.json)
+    stderr(
+      diff ? "This was a dry run: the changes above were not kept.\n" : "This was a dry run, and it changed no file.\n",
+    );
   return EXIT[done.status];
 }
 

@@ -103,6 +103,26 @@ test("a saved program gives what it gave, whatever its input holds", async () =>
   await fc.assert(property, { seed: 19 });
 });
 
+test("a dry run prints what files and commands would change, and keeps nothing", async () => {
+  const p = product({ a: "old\n", ".agent/scripts/STAMP.TS": STAMP });
+  const stdin = `await tools.write_file({ path: "a", content: "new\\n" });
+    await tools.run_shell({ command: "cat a > b" });
+    return await tools.memory_set({ key: "k", value: "v" }).catch((error) => error.rule)`;
+  const [plain, json] = await Promise.all([
+    p.cli(["run", "-", "--dry-run", "-y"], { stdin }),
+    p.json(["run", "stamp", "--dry-run", "--input", "file=c"]),
+  ]);
+  expect(plain).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^dry-run\ndiff .*-old\n\+new\n.*b\/b\n.*\+new\n$/s),
+  });
+  expect(json.events.slice(-2)).toMatchObject([
+    { type: "dry_run", diff: expect.stringContaining("+a b") },
+    { type: "done" },
+  ]);
+  expect([p.read("a"), p.exists("b"), p.exists("c")]).toEqual(["old\n", false, false]);
+});
+
 test("with the declaration file, tsc passes the shipped scripts and finds a mistake", async () => {
   const p = product({ "s/wrong.ts": 'console.log(new URL(inputs.u).host);\nawait tools.read_file({ file: "a" });' });
   cpSync(`${ROOT}/shipped-scripts`, p.path("s"), { recursive: true });
