@@ -1,5 +1,5 @@
 // Which language server a file gets, and where it is installed.
-import { readFileSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { within } from "#guards/paths.ts";
 import { extensionOf, extensionsOf, languageOf } from "./languages.ts";
@@ -27,8 +27,6 @@ const KNOWN: readonly ServerSpec[] = [
     commands: [["typescript-language-server", "--stdio"]],
     install: "npm install -g typescript-language-server typescript@5",
     projectFiles: /^([tj]sconfig.*|package(-lock)?)\.json$|^(yarn|bun)\.lock$|^pnpm-lock/,
-    // While a project loads, the syntax server would answer from the open file alone.
-    options: { disableAutomaticTypingAcquisition: true, tsserver: { useSyntaxServer: "never" } },
   },
   {
     name: "python",
@@ -126,8 +124,17 @@ export function settingsFor({ name, settings }: ServerSpec, root: string): objec
 
 /** With no compilation database clangd reads a .h file as C++, and takes its functions for others than those of the .c files. */
 export function optionsFor({ name, options }: ServerSpec, files: readonly string[]): object | undefined {
+  if (name === "typescript") return { ...typescriptOptions(), ...options };
   const isOnlyC = name === "c" && !files.some((file) => languageOf(file) === "cpp");
   return isOnlyC ? { fallbackFlags: ["-xc"], ...options } : options;
+}
+
+/** The server looks for TypeScript in the project and beside itself, but not on PATH. */
+function typescriptOptions(): object {
+  const tsserver = Bun.which("tsserver");
+  const fallbackPath = tsserver ? join(realpathSync(tsserver), "../../lib/tsserver.js") : undefined;
+  // While a project loads, the syntax server would answer from the open file alone.
+  return { disableAutomaticTypingAcquisition: true, tsserver: { useSyntaxServer: "never", fallbackPath } };
 }
 
 const LANGUAGE_IDS: Record<string, string> = { tsx: "typescriptreact", jsx: "javascriptreact", sh: "shellscript" };

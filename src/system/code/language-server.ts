@@ -36,7 +36,7 @@ interface TsserverDiagnostic {
   category: string;
 }
 
-export const uriOf = (path: string): string => pathToFileURL(path).href;
+const uriOf = (path: string): string => pathToFileURL(path).href;
 
 /** Undefined for what is no file, such as a class inside an archive. */
 export function pathOf(uri: string): string | undefined {
