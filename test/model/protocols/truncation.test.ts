@@ -1,72 +1,21 @@
-// Through the real chat wire. With FIGURES=1 it prints the table in docs/protocols.md.
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { PROTOCOLS } from "#model/protocols/protocol.ts";
-import { wireProvider } from "#model/providers/wire.ts";
-import { chunk } from "#test/support/model.ts";
 import { carry, FRAMES, hear, TEXT_PROTOCOLS } from "./carrying.ts";
-
-const CODES = [
-  'await tools.delete_file({ path: "a" });\nconst s = `\nend\n</parameter>`;\nreturn "中文😀";',
-  "return 2;",
-];
-const CONNECTION = { provider: "test", wire: "chat", base: "http://127.0.0.1/v1", key: "", model: "m", effort: "low" };
-
-function wireOf(parts) {
-  const fetch = async () =>
-    new Response(ReadableStream.from(parts), { headers: { "content-type": "text/event-stream" } });
-  return wireProvider(CONNECTION, fetch);
-}
-
-/** What the model writes, in the pieces that the wire tells apart. */
-function written(protocol) {
-  if (!FRAMES[protocol]) return CODES.map((code) => JSON.stringify({ code }));
-  return [`Two steps.\n${CODES.map((code, place) => FRAMES[protocol](code, `c${place + 1}`)).join("\n")}`];
-}
-
-function events(protocol, texts, finish) {
-  const deltas = texts.flatMap((text, index) => {
-    const pieces = text.match(/.{1,12}/gsu) ?? [];
-    if (FRAMES[protocol]) return pieces.map((content) => ({ content }));
-    const head = { index, id: `c${index}`, function: { name: "run_code", arguments: "" } };
-    const rest = pieces.map((piece) => ({ index, function: { arguments: piece } }));
-    return text ? [head, ...rest].map((call) => ({ tool_calls: [call] })) : [];
-  });
-  return Buffer.from(`${deltas.map((delta) => chunk(delta)).join("")}${chunk({}, finish)}data: [DONE]\n\n`);
-}
-
-function firstBytes(texts, length) {
-  let left = length;
-  return texts.map((text) => {
-    const bytes = Buffer.from(text).subarray(0, Math.max(left, 0));
-    left -= bytes.length;
-    return new TextDecoder().decode(bytes, { stream: true });
-  });
-}
-
-async function tally(title, length, streamCutAt) {
-  const ran = [0, 0, 0];
-  for (let at = 0; at <= length; at++) {
-    const { codes, early, error, message } = await streamCutAt(at);
-    expect(codes).toEqual(CODES.slice(0, codes.length));
-    if (early.length > 0) expect([error, message?.calls.slice(0, early.length)]).toEqual([undefined, early]);
-    ran[codes.length]++;
-  }
-  if (process.env.FIGURES) console.log(`| ${title} | ${length + 1} | ${ran.join(" | ")} |`);
-  expect(ran[2]).toBeGreaterThan(0);
-}
+import { CODES, CUTS, wholeStream, wireOf } from "./cutting.ts";
 
 for (const protocol of PROTOCOLS) {
-  const texts = written(protocol);
-  const stream = events(protocol, texts, FRAMES[protocol] ? "stop" : "tool_calls");
+  const stream = wholeStream(protocol);
 
-  test(`${protocol} runs no part of a call, at whatever byte the output limit falls`, () =>
-    tally(`${protocol} | output limit`, Buffer.byteLength(texts.join("")), (at) =>
-      carry(protocol, wireOf([events(protocol, firstBytes(texts, at), "length")])),
-    ));
-
-  test(`${protocol} runs no part of a call, at whatever byte the connection ends`, () =>
-    tally(`${protocol} | connection lost`, stream.length, (at) => carry(protocol, wireOf([stream.subarray(0, at)]))));
+  test.each(Object.keys(CUTS))(`${protocol} runs no part of a call, at whatever byte it is cut: %s`, async (cause) => {
+    let most = 0;
+    for await (const { codes, early, error, message } of CUTS[cause](protocol)) {
+      expect(codes).toEqual(CODES.slice(0, codes.length));
+      if (early.length > 0) expect([error, message?.calls.slice(0, early.length)]).toEqual([undefined, early]);
+      most = Math.max(most, codes.length);
+    }
+    expect(most).toBe(CODES.length);
+  });
 
   test(`${protocol} reads the same reply however the bytes are split`, async () => {
     const whole = await carry(protocol, wireOf([stream]));
