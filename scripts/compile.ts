@@ -5,6 +5,7 @@ import { ROOT } from "./generate/emit.ts";
 
 export const RIPGREP_MODULE = "src/generated/ripgrep.ts";
 export const AST_GREP_MODULE = "src/generated/ast-grep.ts";
+const SIGNERS_MODULE = "src/cli/install/built-in-signers.ts";
 /** Written by record-order.ts. */
 export const BYTECODE_ORDER = join(ROOT, "scripts/bytecode.order");
 
@@ -31,6 +32,8 @@ export interface CrossBuild {
   ripgrep: string;
   /** As `packAstGrep` wrote it, with the size that it had before. */
   astGrep: { packed: string; size: number };
+  /** The public keys whose signature `update` requires. */
+  signers: readonly string[];
 }
 
 /** An import's path must be a literal, so the module is written out. */
@@ -84,6 +87,7 @@ export async function compile(outfile: string, cross?: CrossBuild): Promise<stri
       files: {
         [join(ROOT, RIPGREP_MODULE)]: embedRipgrep(cross.ripgrep),
         [join(ROOT, AST_GREP_MODULE)]: embedAstGrep(cross.astGrep.packed, cross.astGrep.size),
+        [join(ROOT, SIGNERS_MODULE)]: `export const BUILT_IN_SIGNERS = ${JSON.stringify(cross.signers)};`,
       },
     }),
   });

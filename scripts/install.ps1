@@ -1,12 +1,13 @@
 # Installs cst-ptc on Windows from a release, or builds it from a checkout or a git URL. Run it again to update.
 #   -From PLACE       A release: an https URL, or a folder (or $env:CST_RELEASES)
+#   -Signer KEY       The publisher's key, or its .pub file, which must have signed the release (or $env:CST_SIGNER)
 #   -Source CHECKOUT  Build it: a folder, or a git URL. Needs Node 20+ and npm
 #   -Prefix DIR       Install into DIR\bin (default: %LOCALAPPDATA%\Programs\cst-ptc\bin)
 #   -AddToPath        Also put that folder on your Path
 #   -Force            Replace a link that is in the way
 # With neither -From nor -Source, it uses the release or the checkout that this script lies in.
 [CmdletBinding(PositionalBinding = $false)]
-param([string]$From, [string]$Source, [string]$Prefix, [switch]$AddToPath, [switch]$Force)
+param([string]$From, [string]$Source, [string]$Signer, [string]$Prefix, [switch]$AddToPath, [switch]$Force)
 
 # One block: a download that is cut short does not parse, and under Invoke-Expression the caller's settings stay.
 # It throws and never exits, since that would close the caller's window.
@@ -75,10 +76,32 @@ param([string]$From, [string]$Source, [string]$Prefix, [switch]$AddToPath, [swit
     throw 'That is no place for releases. Give a folder, or an https URL with no password or query; http is for this machine only.'
   }
 
+  function Assert-Signature([string]$place, [string]$sums, [string]$work) {
+    $given = if ($Signer) { $Signer } else { $env:CST_SIGNER }
+    if (-not $given) {
+      Write-Warning "Who made this release is not verified. Give the publisher's key with -Signer."
+      return
+    }
+    if ($given -notmatch 'ssh-ed25519\s' -and (Test-Path -LiteralPath $given -PathType Leaf)) { $given = Get-Content -LiteralPath $given -Raw }
+    $keys = [regex]::Matches(($given -replace '(?m)^\s*#.*'), 'ssh-ed25519[ \t]+[A-Za-z0-9+/]{68}')
+    if (-not $keys.Count) { throw '-Signer is no Ed25519 public key. Give "ssh-ed25519 AAAA...", or the .pub file that holds it.' }
+    if (-not (Test-Program ssh-keygen)) { throw 'Checking the signature needs ssh-keygen. Install OpenSSH 8.1 or later.' }
+    [IO.File]::WriteAllText((Join-Path $work 'signers'), (-join ($keys | ForEach-Object { "publisher $_`n" })))
+    $null = Get-ReleaseFile $place 'SHA256SUMS.sig' $work
+    # A pipe would change the line ends of what was signed.
+    $check = Start-Process ssh-keygen '-Y verify -f signers -I publisher -n cst-ptc-release -s SHA256SUMS.sig' `
+      -WorkingDirectory $work -RedirectStandardInput $sums -NoNewWindow -Wait -PassThru
+    if ($check.ExitCode -ne 0) {
+      throw "SHA256SUMS at $place is not signed by that key, so nothing was changed. Check the key with the publisher."
+    }
+  }
+
   function Expand-Release([string]$place, [string]$work) {
     # Windows on Arm runs this one too.
     $name = 'cst-ptc-windows-x64.exe.gz'
-    $sums = [IO.File]::ReadAllText((Get-ReleaseFile $place 'SHA256SUMS' $work))
+    $listing = Get-ReleaseFile $place 'SHA256SUMS' $work
+    Assert-Signature $place $listing $work
+    $sums = [IO.File]::ReadAllText($listing)
     $listed = [regex]::Match($sums, "(?im)^([0-9a-f]{64})[ \t]+\*?(\./)?$([regex]::Escape($name))\s*$")
     if (-not $listed.Success) { throw "SHA256SUMS at $place does not list $name. Give a release that has it." }
     Write-Host "Getting $name from $place"
@@ -133,6 +156,8 @@ param([string]$From, [string]$Source, [string]$Prefix, [switch]$AddToPath, [swit
   if (-not ($From + $Source)) {
     throw "Say where cst-ptc is: -From or `$env:CST_RELEASES with a release's URL or folder, or -Source with a checkout or a git URL."
   }
+
+  if ($Signer -and -not $From) { throw '-Signer verifies a release, not a source. Give -From, or leave it out.' }
 
   $arguments = @('install')
   if ($Prefix) { $arguments += "--prefix=$(Resolve-Folder $Prefix)" }

@@ -6,8 +6,9 @@ set -eu
 
 usage() {
   cat <<'TEXT'
-Usage: install.sh [--from PLACE | --source CHECKOUT] [--prefix DIR] [--add-to-path] [--force]
+Usage: install.sh [--from PLACE [--signer KEY] | --source CHECKOUT] [--prefix DIR] [--add-to-path] [--force]
   --from PLACE        A release: an https URL, or a folder (or CST_RELEASES)
+  --signer KEY        The publisher's key, or its .pub file, which must have signed the release (or CST_SIGNER)
   --source CHECKOUT   Build it: a folder, or a git URL. Needs Node 20+ and npm
   --prefix DIR        Install into DIR/bin (default: ~/.local/bin)
   --add-to-path       Also put that folder on your PATH
@@ -74,6 +75,20 @@ sum_of() { # FILE
   if has sha256sum; then sha256sum; elif has shasum; then shasum -a 256; else openssl dgst -sha256 -r; fi <"$1" | cut -c 1-64
 }
 
+check_signature() {
+  if [ -z "$signer" ]; then
+    say "Warning: who made this release is not verified. Give the publisher's key with --signer."
+    return
+  fi
+  if [ -f "$signer" ]; then cat <"$signer"; else printf '%s\n' "$signer"; fi | grep -v '^[[:space:]]*#' |
+    grep -Eo 'ssh-ed25519[[:blank:]]+[A-Za-z0-9+/]{68}' | sed 's/^/publisher /' >"$work/signers"
+  [ -s "$work/signers" ] || fail '--signer is no Ed25519 public key. Give "ssh-ed25519 AAAA...", or the .pub file that holds it.' 2
+  has ssh-keygen || fail "Checking the signature needs ssh-keygen. Install OpenSSH 8.1 or later."
+  get SHA256SUMS.sig
+  ssh-keygen -Y verify -f "$work/signers" -I publisher -n cst-ptc-release -s "$work/SHA256SUMS.sig" <"$work/SHA256SUMS" >&2 ||
+    fail "SHA256SUMS at $from is not signed by that key, so nothing was changed. Check the key with the publisher."
+}
+
 from_release() {
   case $from in
     *://*)
@@ -89,6 +104,7 @@ from_release() {
   make_work_folder
   name=cst-ptc-$target.gz
   get SHA256SUMS
+  check_signature
   wanted=$(LC_ALL=C tr -cd ' -~\t\n' <"$work/SHA256SUMS" |
     awk -v name="$name" '{ sub(/^\*?(\.\/)?/, "", $2) } $2 == name { print tolower($1); exit }')
   [ -n "$wanted" ] || fail "SHA256SUMS at $from does not list $name. Give a release that has it."
@@ -130,15 +146,15 @@ from_source() {
 }
 
 main() {
-  from='' source='' prefix='' add_to_path='' force=''
+  from='' source='' signer='' prefix='' add_to_path='' force=''
   while [ $# -gt 0 ]; do
     flag=$1
     shift
     case $flag in
-      --from=* | --source=* | --prefix=*) set -- "${flag%%=*}" "${flag#*=}" "$@" ;;
-      --from | --source | --prefix)
+      --from=* | --source=* | --signer=* | --prefix=*) set -- "${flag%%=*}" "${flag#*=}" "$@" ;;
+      --from | --source | --signer | --prefix)
         [ -n "${1:-}" ] || fail "$flag needs a value. See install.sh --help." 2
-        case $flag in --from) from=$1 ;; --source) source=$1 ;; *) prefix=$1 ;; esac
+        case $flag in --from) from=$1 ;; --source) source=$1 ;; --signer) signer=$1 ;; *) prefix=$1 ;; esac
         shift
         ;;
       --add-to-path) add_to_path=1 ;;
@@ -155,6 +171,8 @@ main() {
     if [ -f "$here/SHA256SUMS" ]; then from=$here; elif [ -f "$here/launch.mjs" ]; then source=$here/..; fi
   fi
   [ -n "$from$source" ] || fail "Say where cst-ptc is: --from with a release's URL or folder, or --source with a checkout or a git URL." 2
+  [ -n "$from" ] || [ -z "$signer" ] || fail "--signer verifies a release, not a source. Give --from, or leave it out." 2
+  signer=${signer:-${CST_SIGNER:-}}
 
   if [ -n "$from" ]; then from_release; else from_source; fi
   "$executable" install ${from:+"--from=$from"} ${prefix:+"--prefix=$prefix"} ${add_to_path:+--add-to-path} ${force:+--force}

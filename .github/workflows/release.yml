@@ -29,7 +29,18 @@ jobs:
         run: |
           wanted="v$(node -p 'require("./package.json").version')"
           [ "$GITHUB_REF_NAME" = "$wanted" ] || { echo "package.json asks for the tag $wanted." >&2; exit 1; }
-      - run: npm run release
+      # Before the key is on the disk, since installing runs the dependencies' scripts.
+      - run: npm ci
+      - name: Build and sign
+        env:
+          KEY: ${{ secrets.RELEASE_KEY }}
+          RELEASE_KEY_FILE: ${{ runner.temp }}/release-key
+          RELEASE_NEXT_KEYS: ${{ vars.RELEASE_NEXT_KEYS }}
+        run: |
+          [ -n "$KEY" ] || { echo "Put the private Ed25519 key in the secret RELEASE_KEY." >&2; exit 1; }
+          trap 'rm -f "$RELEASE_KEY_FILE"' EXIT
+          (umask 077 && printf '%s\n' "$KEY" | tr -d '\r' >"$RELEASE_KEY_FILE")
+          env -u KEY npm run release
       - uses: actions/upload-artifact@v4
         with:
           name: release

@@ -24,7 +24,7 @@ async function start(args: readonly string[]): Promise<number> {
   const line = parseCommandLine(args);
   const { flags, words } = line;
   // Any other words after "help" are a prompt.
-  const isTopic = (word = ""): boolean => word === "settings" || COMMANDS.has(word);
+  const isTopic = (word = ""): boolean => word === "all" || word === "settings" || COMMANDS.has(word);
   const asked = words[0] === "help" && (words.length === 1 || (words.length === 2 && isTopic(words[1])));
   const help = flags.help || asked;
   const isPrompt = flags.headless && COMMANDS.get(words[0] ?? "")?.promptWhenHeadless;
@@ -34,6 +34,8 @@ async function start(args: readonly string[]): Promise<number> {
     return EXIT.ok;
   }
   const { env } = process;
+  if (flags.config !== undefined || env.CST_CONFIG_FILE)
+    (await import("#config/settings.ts")).nameSettingsFile(flags.config, words[0] === "setup");
   if (flags.worktree !== undefined)
     Object.assign(flags, {
       workspace: await (await import("./worktree.ts")).worktreeFolder(flags.worktree, { flags, env }),

@@ -50,12 +50,12 @@ const TABLE: Record<string, Command> = {
   },
   undo: {
     forms: { "[--force]": "Take back the last turn that changed files" },
-    flags: ["force", "session", "json", "workspace"],
+    flags: ["force", "session", "json", "workspace", "config"],
     load: async () => (await import("./undo.ts")).undo,
   },
   redo: {
     forms: { "[--force]": "Take back the last undo" },
-    flags: ["force", "session", "json", "workspace"],
+    flags: ["force", "session", "json", "workspace", "config"],
     load: async () => (await import("./undo.ts")).redo,
   },
   diff: {
@@ -87,12 +87,12 @@ const TABLE: Record<string, Command> = {
       "--out DIR": "Write it as a declaration file, for editors and tsc",
     },
     summary: "Print the SDK that programs are written against, or write it for editors",
-    flags: ["out", "tools", ...POLICY_FLAGS],
+    flags: ["out", "tools", "config", ...POLICY_FLAGS],
     load: async () => (await import("./sdk.ts")).printSdk,
   },
   setup: {
     forms: { "": "Choose a provider, a key and a model" },
-    flags: ["provider", "model", "effort", "api-base", "wire"],
+    flags: ["provider", "model", "effort", "api-base", "wire", "config"],
     // setup refuses it itself, and says why.
     unlisted: ["api-key"],
     load: async () => (await import("./setup.ts")).setup,
@@ -117,7 +117,7 @@ const TABLE: Record<string, Command> = {
   },
   "cache-report": {
     forms: { "[ID]": "Report the provider's cache hits, for this workspace or one session" },
-    flags: ["session", "json", "workspace"],
+    flags: ["session", "json", "workspace", "config"],
     unlisted: ["resume"],
     load: async () => (await import("./cache-report.ts")).cacheReport,
   },
@@ -137,7 +137,7 @@ const TABLE: Record<string, Command> = {
       "--out DIR": "Write that app as static files",
     },
     summary: "Serve, or write out, the app that runs wholly in a browser",
-    flags: ["port", "out", "force"],
+    flags: ["port", "out", "force", "config"],
     load: async () => (await import("./app.ts")).app,
   },
   eval: {
@@ -154,6 +154,12 @@ const TABLE: Record<string, Command> = {
     forms: { "": "Report the sandbox, policies, key and folders in force" },
     flags: [...GUARD_FLAGS, ...PROVIDER_FLAGS, "model", "effort", "tools", "protocol", "live"],
     load: async () => (await import("./doctor.ts")).doctor,
+  },
+  paths: {
+    forms: { "[NAME]": "Show where settings, keys, sessions and the undo history are kept" },
+    flags: ["json", "workspace", "config"],
+    promptWhenHeadless: true,
+    load: async () => (await import("./paths.ts")).paths,
   },
   presets: {
     forms: { "[NAME]": "List the presets, or show one in full" },
@@ -183,7 +189,7 @@ const TABLE: Record<string, Command> = {
   },
   mcp: {
     forms: { "": "Serve the guarded run_code tool over MCP, on stdio" },
-    flags: [...GUARD_FLAGS, ...PROGRAM_FLAGS],
+    flags: [...GUARD_FLAGS, ...PROGRAM_FLAGS, "config"],
     unlisted: ["api-key", ...RESUME_FLAGS],
     load: async () => (await import("./mcp.ts")).serveMcp,
   },
@@ -242,7 +248,7 @@ const TABLE: Record<string, Command> = {
       "[--from PLACE]": "Replace this executable with a newer release",
       "--rollback": "Go back to the one before it",
     },
-    flags: ["from", "rollback", "force"],
+    flags: ["from", "signer", "allow-unsigned", "rollback", "force"],
     load: async () => (await import("./install/update.ts")).update,
   },
   completions: {

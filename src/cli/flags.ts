@@ -13,6 +13,7 @@ export interface Flag {
 
 export const FLAGS = {
   workspace: { short: "w", value: "DIR", help: "The project's folder (default: the current one)" },
+  config: { value: "FILE", help: "Use this file in place of settings.json" },
   worktree: { value: "NAME", help: "Work on the branch NAME, in a git worktree of its own" },
   headless: { help: "Run one turn: the answer on stdout, progress on stderr" },
   plain: { help: "A session of plain lines, in place of the full screen" },
@@ -82,6 +83,8 @@ export const FLAGS = {
   prefix: { value: "DIR", help: "With install: the folder whose bin gets the executable" },
   "add-to-path": { help: "With install: also put that folder on your PATH" },
   from: { value: "PLACE", help: "With install or update: the https URL or the folder of releases" },
+  signer: { value: "KEY", help: "With update: the public key, or its file, that must have signed the release" },
+  "allow-unsigned": { help: "With update: take a release that has no signature" },
   rollback: { help: "With update: go back to the executable that was replaced last" },
   models: { value: "LIST", many: true, help: "With eval: the models to compare, each MODEL or PROVIDER:MODEL" },
   protocols: { value: "LIST", many: true, help: "With eval: the protocols to compare, or all" },
@@ -170,7 +173,7 @@ type Group = readonly FlagName[];
 
 export const POLICY_FLAGS: Group = ["workspace", "preset", "policy", "protect", "no-workspace-config"];
 export const GUARD_FLAGS: Group = [...POLICY_FLAGS, "approval", "yolo", "confirm"];
-export const PROVIDER_FLAGS: Group = ["provider", "api-base", "wire", "api-key"];
+export const PROVIDER_FLAGS: Group = ["provider", "api-base", "wire", "api-key", "config"];
 const BUDGET_FLAGS: Group = ["max-steps", "token-budget", "cost-budget"];
 const LIMIT_FLAGS: Group = ["program-timeout", "program-memory", "program-calls", "program-value-size"];
 const MODEL_FLAGS: Group = [...PROVIDER_FLAGS, "model", "effort", "protocol", ...BUDGET_FLAGS];

@@ -2,11 +2,38 @@ import { type Field, helpLine, PROVIDER_FIELDS, SEARCH_FIELDS, SETTING_GROUPS } 
 import { COMMANDS, type Command } from "./commands.ts";
 import { FLAGS, type Flag, type FlagName, SESSION_FLAGS } from "./flags.ts";
 
-/** The help for one command or for the settings or, for any other name, all of it. */
+/** Fits a terminal of 80 columns and 24 rows. */
+const FIRST_SCREEN = `cst-ptc: a coding agent whose every tool call passes a guard chain.
+
+${columns([
+  ["cst-ptc [PROMPT]", "Start a session in this folder"],
+  ["cst-ptc -c", "Go on with the last session"],
+  ["cst-ptc --headless PROMPT", "Run one turn, and print the answer"],
+  ["cst-ptc --check COMMAND PROMPT", "Work until that command passes"],
+  ["cst-ptc --preset readonly", "Let it read, but change nothing"],
+  ["cst-ptc diff", "Show what the last turn changed"],
+  ["cst-ptc undo", "Take that turn back"],
+  ["cst-ptc setup", "Choose a provider, a key and a model"],
+  ["cst-ptc doctor", "Check the sandbox, the policies and the key"],
+  ["cst-ptc demo", "Watch it repair a project; needs no key"],
+]).replace(/^/gm, "  ")}
+
+More:
+${columns([
+  ["cst-ptc help all", "Every command and flag"],
+  ["cst-ptc help COMMAND", "One command, with its flags"],
+  ["cst-ptc help settings", "Variables and settings.json"],
+  ["/help", "In a session: its commands and keys"],
+]).replace(/^/gm, "  ")}
+`;
+
+/** The help for a command or a topic. With neither, a pipe also gets the whole list, since scripts search it. */
 export function helpText(name = ""): string {
+  if (name === "all") return wholeHelp();
   if (name === "settings") return settingsHelp();
   const command = COMMANDS.get(name);
-  return command ? commandHelp(name, command) : wholeHelp();
+  if (command) return commandHelp(name, command);
+  return process.stdout.isTTY ? FIRST_SCREEN : `${FIRST_SCREEN}\n${wholeHelp()}`;
 }
 
 function wholeHelp(): string {
@@ -16,9 +43,7 @@ function wholeHelp(): string {
     ...[...COMMANDS].flatMap(([name, command]) => formRows(name, command)),
   ];
   const others = (Object.keys(FLAGS) as FlagName[]).filter((name) => !SESSION_FLAGS.includes(name));
-  return `cst-ptc: a coding agent whose every tool call passes a guard chain.
-
-Usage: cst-ptc [COMMAND] [FLAGS]
+  return `Usage: cst-ptc [COMMAND] [FLAGS]
 ${columns(commands)}
 
 Flags of a session:
@@ -27,7 +52,6 @@ ${columns(SESSION_FLAGS.map(flagRow))}
 Other flags:
 ${columns(others.map(flagRow))}
 
-cst-ptc COMMAND --help shows one command, with only its own flags; cst-ptc help settings shows variables and settings.json.
 Exit codes: 0 done, 1 failed, 2 wrong usage or configuration, 3 goal blocked or unproven, 130 interrupted.
 `;
 }

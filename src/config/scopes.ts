@@ -1,5 +1,5 @@
 import { existsSync, statSync } from "node:fs";
-import { isAbsolute, join, resolve } from "node:path";
+import { isAbsolute, join, resolve, sep } from "node:path";
 import { ConfigError } from "#guards/config/config-error.ts";
 import type { Folders } from "#guards/config/folders.ts";
 import { agentHolders } from "#guards/config/folders.ts";
@@ -7,6 +7,7 @@ import { allPolicyFiles, savedAnswers } from "#guards/config/policy-files.ts";
 import type { Rule, Scope } from "#guards/policy/policy.ts";
 import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
 import { type Assembly, assembleScopes, type PolicyFile, presetScopes, type Wanted } from "#guards/policy/scopes.ts";
+import { realPath } from "#system/files/atomic-write.ts";
 import type { Parser } from "./policy-source.ts";
 
 export { policyFilesIn } from "#guards/config/policy-files.ts";
@@ -44,7 +45,12 @@ export async function loadScopes(flags: PolicyFlags, folders: Folders, choice: S
       ? { scopes: presetScopes(presets.length > 0 ? presets : [fallback]), untrusted: [] }
       : await fromFiles({ files, presets, fallback }, folders, holders, choice);
   const saved = holders.map((holder) => savedAnswers(folders.config, holder));
-  const all = [...scopes, ...protection(flags.protect), ...saved.flatMap((answers) => answers.scopes)];
+  const all = [
+    ...scopes,
+    ...protection(flags.protect),
+    ...settingsProtection(),
+    ...saved.flatMap((answers) => answers.scopes),
+  ];
   const read = all.map(({ origin }) => origin).filter((origin) => isAbsolute(origin));
   const stamp = (now: readonly string[]): string => {
     const present = allPolicyFiles({ machine, config: folders.config, holders: now }, named).map(({ path }) => path);
@@ -87,6 +93,22 @@ function protection(paths: string[] | undefined): Scope[] {
   const reason = "The user has protected this path. Leave it as it is, and change the code instead.";
   const rule: Rule = { id: "protect", decision: "deny", paths, access: ["write"], intact: true, reason };
   return paths ? [{ origin: "--protect", policy: { rules: [rule] } }] : [];
+}
+
+/** Settings can name a command to run, and a file from `--config` may lie where the agent writes. */
+function settingsProtection(): Scope[] {
+  const path = process.env.CST_CONFIG_FILE;
+  if (!path) return [];
+  const paths = [...new Set([path, realPath(path)])].map((each) =>
+    each.replaceAll(sep, "/").replace(/[*?[\]{}()!+@|$\\]/g, "\\$&"),
+  );
+  const reason = "These are cst-ptc's own settings. Ask the user to change them.";
+  return [
+    {
+      origin: "--config",
+      policy: { rules: [{ id: "config-file", decision: "deny", paths, access: ["write"], reason }] },
+    },
+  ];
 }
 
 function namedFile(path: string): PolicyFile {

@@ -312,6 +312,12 @@ const TERMINAL = {
 
 const OTHER = {
   config_dir: { variable: "CST_CONFIG_DIR", kind: TEXT, help: "The [config folder](platforms.md)" },
+  config_file: {
+    flag: "config",
+    variable: "CST_CONFIG_FILE",
+    kind: TEXT,
+    help: "A file that is read and written in place of settings.json. The agent cannot change it.",
+  },
   data_dir: { variable: "CST_DATA_DIR", kind: TEXT, help: "The data folder, which holds the undo history" },
   metrics: { variable: "CST_METRICS", kind: TEXT, help: "`0` writes no [timings](protocols.md)" },
   metrics_path: { variable: "CST_METRICS_PATH", kind: TEXT, help: "Another file for those timings" },

@@ -1,6 +1,7 @@
 // Reads settings from flags, variables and the user's settings.json, as setting-table.ts describes them.
 // A workspace has no settings.json of its own, since the file decides where keys go and can run a command.
-import { join } from "node:path";
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { type Fields, isFields } from "#guards/fields.ts";
 import { nearest } from "#guards/nearest.ts";
@@ -81,7 +82,19 @@ function textOf(given: unknown): string {
 }
 
 export function settingsPath(config: string): string {
-  return join(config, "settings.json");
+  return process.env.CST_CONFIG_FILE || join(config, "settings.json");
+}
+
+/** Applies `--config`. It goes into the variable, so that the copies of cst-ptc that this one starts read the same file. */
+export function nameSettingsFile(flag: string | undefined, mayBeNew: boolean): void {
+  const path = resolve(flag ?? process.env.CST_CONFIG_FILE ?? "");
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats ? !stats.isFile() : !mayBeNew) {
+    throw new ConfigError(
+      `${path}, from ${flag === undefined ? "CST_CONFIG_FILE" : "--config"}, is not a file. Check the path, or make one with cst-ptc setup --config FILE.`,
+    );
+  }
+  process.env.CST_CONFIG_FILE = path;
 }
 
 /** The file's fields. `Approval` or `compactImages` counts as the documented name, unless that is there too. */

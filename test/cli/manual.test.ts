@@ -118,7 +118,7 @@ test("the table of settings has every variable that is read or in the manual, an
   const setForChildren = ["CST_LINE", "CST_PLUGIN_DIR", "CST_SANDBOX_COMMAND", "CST_SERVING_MCP", "CST_WORKSPACE"];
   const known = [...Object.values(SETTINGS).map(({ variable }) => variable), ...setForChildren];
   expect(without(found(SOURCES.map(read).join("\n"), VARIABLE), known)).toEqual([]);
-  const forDevelopers = files("scripts/**/*", "test/{support,bench}/**/*", "docs/examples/**/*").map(read).join("\n");
+  const forDevelopers = files("scripts/**/*", "test/{support,bench}/**/*", "examples/**/*").map(read).join("\n");
   expect(without(found(MANUAL, VARIABLE), [...known, ...found(forDevelopers, VARIABLE)])).toEqual([]);
   expect(
     without(

@@ -69,7 +69,22 @@ test("flags are read in all their usual forms", () => {
   });
 });
 
-test("--help names every flag", async () => {
+test("on a terminal, --help is ten uses on one screen, and help all has the rest", async () => {
+  const p = product();
+  const [first, all] = [p.terminal(["--help"]), p.terminal(["help", "all"])];
+  await Promise.all([first.shows(/\/help .*\n/), all.shows(/--signer[\s\S]*Exit codes/)]);
+  const lines = first.screen().trimEnd().split(/\r?\n/);
+  expect(lines.length).toBeLessThan(24);
+  expect(lines.filter((line) => line.length > 80)).toEqual([]);
+  expect(
+    first
+      .screen()
+      .split("More:")[0]
+      .match(/^ +cst-ptc/gm),
+  ).toHaveLength(10);
+});
+
+test("on a pipe, --help names every flag", async () => {
   const { stdout } = await product().cli(["--help"]);
   for (const name of Object.keys(FLAGS)) expect(stdout).toContain(`--${name}`);
 });

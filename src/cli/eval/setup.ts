@@ -111,7 +111,7 @@ export async function prepare(
 /** No key, and none of the user's settings, policies or extensions. */
 function scriptedEnvironment(env: Environment, temp: string): Environment {
   const kept = Object.entries(commandEnvironment(env, [])).filter(([name]) => !MODEL_VARIABLE.test(name));
-  return { ...Object.fromEntries(kept), CST_CONFIG_DIR: `${temp}/config` };
+  return { ...Object.fromEntries(kept), CST_CONFIG_DIR: `${temp}/config`, CST_CONFIG_FILE: "" };
 }
 
 function sandboxOf({ guards, env }: Setup): string | undefined {

@@ -1,4 +1,4 @@
-// Reads a release from a URL or a folder: its version and its executables, each verified against its checksum.
+// Reads a release from a URL or a folder. Its checksums are verified against their signature, and its files against those.
 
 import { createHash } from "node:crypto";
 import fs from "node:fs";
@@ -7,11 +7,12 @@ import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { firstGiven, type Sources } from "#config/choice.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
-import { messageOf } from "#guards/errors.ts";
+import { codeOf, messageOf } from "#guards/errors.ts";
 import { decodeText } from "#guards/text.ts";
 import { withStallLimit } from "#model/providers/stall.ts";
 import { stallSeconds, transport } from "#platform/local/model-fetch.ts";
 import type { Environment } from "#system/process/environment.ts";
+import { fingerprint, signerOf } from "./signature.ts";
 
 const MOST_TEXT_BYTES = 2 ** 20;
 const MOST_PACKED_BYTES = 2 ** 29;
@@ -19,11 +20,22 @@ const MOST_EXECUTABLE_BYTES = 2 ** 30;
 
 interface Release {
   version: string;
+  /** The trusted key that signed it, if any. */
+  signer: string | undefined;
   executable(name: string): Promise<Buffer>;
 }
 
-export async function openRelease(place: string, access: Access): Promise<Release> {
-  const sums = readSums(decodeText(await readFrom(place, "SHA256SUMS", MOST_TEXT_BYTES, access)));
+export interface Trust {
+  /** With no key, the signature is not looked at. */
+  signers: readonly string[];
+  /** A signature may be missing. A wrong one is still refused. */
+  allowUnsigned: boolean;
+}
+
+export async function openRelease(place: string, trust: Trust, access: Access): Promise<Release> {
+  const listing = await readFrom(place, "SHA256SUMS", MOST_TEXT_BYTES, access);
+  const signer = await trustedSigner(place, listing, trust, access);
+  const sums = readSums(decodeText(listing));
 
   async function verified(name: string, limit: number): Promise<Buffer> {
     const wanted = sums.get(name);
@@ -43,6 +55,7 @@ export async function openRelease(place: string, access: Access): Promise<Releas
     throw new Error(`VERSION at ${place} is not a version such as 1.2.3. Give another release with --from.`);
   return {
     version,
+    signer,
     async executable(name) {
       const packed = await verified(name, MOST_PACKED_BYTES);
       try {
@@ -52,6 +65,34 @@ export async function openRelease(place: string, access: Access): Promise<Releas
       }
     },
   };
+}
+
+async function trustedSigner(place: string, sums: Buffer, trust: Trust, access: Access): Promise<string | undefined> {
+  if (trust.signers.length === 0) return undefined;
+  const signature = await readFrom(place, "SHA256SUMS.sig", MOST_TEXT_BYTES, access).catch((error: Error) => {
+    if (!isMissing(error.cause)) throw error;
+  });
+  if (!signature) {
+    if (trust.allowUnsigned) return undefined;
+    throw new Error(
+      `The release at ${place} has no SHA256SUMS.sig, so nothing was changed. If you know that it was never signed, and trust that place, add --allow-unsigned.`,
+    );
+  }
+  const signer = signerOf(sums, decodeText(signature));
+  if (!signer) {
+    throw new Error(
+      `SHA256SUMS at ${place} does not match its signature, so nothing was changed. Try again, since the release may be half published; if it stays so, tell its publisher.`,
+    );
+  }
+  if (trust.signers.includes(signer)) return signer;
+  throw new Error(
+    `The release at ${place} is signed by ${fingerprint(signer)}, not by ${trust.signers.map(fingerprint).join(" or ")}, so nothing was changed. If its publisher has a new key, get that from them by another way, and give it with --signer.`,
+  );
+}
+
+/** Object stores answer 403 for a file that is not there. */
+function isMissing(cause: unknown): boolean {
+  return ["ENOENT", "403", "404", "410"].includes(codeOf(cause));
 }
 
 /** As `sha256sum` writes them, in its text or its binary mode. */
@@ -125,6 +166,7 @@ async function readFrom(place: string, name: string, limit: number, access: Acce
     const cause = messageOf(error).replace(/\.? For more information.*|\.$/s, "");
     throw new Error(
       `Cannot get ${name} from ${place}: ${cause}. Nothing was changed. Try again, or give another --from.`,
+      { cause: error },
     );
   }
   return Buffer.concat(chunks);
@@ -142,7 +184,8 @@ async function download(first: URL, { env, signal }: Access): Promise<AsyncItera
     if (response.ok) return response.body ?? [];
     await response.body?.cancel();
     const location = response.status < 400 && response.headers.get("location");
-    if (!location) throw new Error(`the server answered ${response.status}`);
+    if (!location)
+      throw Object.assign(new Error(`the server answered ${response.status}`), { code: `${response.status}` });
     const next = URL.parse(location, url.href);
     if (!next || !isSafe(next) || (url.protocol === "https:" && next.protocol !== "https:")) {
       throw new Error("the server redirects to an address that is not https");

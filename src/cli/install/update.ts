@@ -2,19 +2,23 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { ConfigError } from "#guards/config/config-error.ts";
+import { readTextFile } from "#guards/config/text-file.ts";
 import { version } from "#package.json";
 import { selfCommand } from "#system/process/self.ts";
 import { printable } from "#text/printable.ts";
 import type { Invocation } from "../invocation.ts";
 import { EXIT, interruption, stderr, stdout } from "../process.ts";
+import { BUILT_IN_SIGNERS } from "./built-in-signers.ts";
 import { checkoutOf, type Installation, installationAt, isFromNpm, readOrigin, saveOrigin } from "./installation.ts";
 import { choosePlace, openRelease, ownFileName } from "./release.ts";
+import { fingerprint, keysIn } from "./signature.ts";
 import { probe, replaceExecutable } from "./swap.ts";
 
 export async function update(invocation: Invocation): Promise<number> {
   const { flags, words } = invocation;
   if (words.length > 0) throw new ConfigError("update takes no words. Name a release with --from PLACE.");
-  if (flags.rollback && flags.from) throw new ConfigError("--rollback needs no release. Leave out --from.");
+  const needless = flags.rollback && (["from", "signer", "allow-unsigned"] as const).find((name) => flags[name]);
+  if (needless) throw new ConfigError(`--rollback needs no release. Leave out --${needless}.`);
   const installation = ownInstallation();
   const signal = interruption();
   try {
@@ -46,7 +50,12 @@ async function toRelease(installation: Installation, { flags, env }: Invocation,
   const origin = readOrigin(installation);
   const place = choosePlace({ "--from": flags.from, CST_RELEASES: env.CST_RELEASES, "install.json": origin.releases });
   if (!place) throw new ConfigError(noPlace(installation, origin.checkout));
-  const release = await openRelease(place, { env, signal });
+  const signers = flags.signer === undefined ? BUILT_IN_SIGNERS : givenSigners(flags.signer);
+  const release = await openRelease(
+    place,
+    { signers, allowUnsigned: Boolean(flags["allow-unsigned"]) },
+    { env, signal },
+  );
   const order = Bun.semver.order(release.version, version);
   if (order < 0 && !flags.force) {
     throw new ConfigError(
@@ -58,11 +67,26 @@ async function toRelease(installation: Installation, { flags, env }: Invocation,
 
   const { changed } = await replaceExecutable(installation, release.version, async (path) => {
     stderr(printable(`Getting cst-ptc ${release.version} from ${place}…\n`));
+    stderr(`${signatureNotice(release.signer, signers)}\n`);
     fs.writeFileSync(path, await release.executable(ownFileName()));
   });
   saveOrigin(installation, { releases: origin.releases ?? place });
   if (!changed) return upToDate;
   return `Replaced cst-ptc ${version} with ${release.version}. Restart any open sessions. To go back, run cst-ptc update --rollback.`;
+}
+
+function givenSigners(given: string): string[] {
+  const keys = keysIn(fs.existsSync(given) ? (readTextFile(given) ?? "") : given);
+  if (keys.length > 0) return keys;
+  // It is not quoted, since it may be a private key.
+  throw new ConfigError('--signer is no Ed25519 public key. Give "ssh-ed25519 AAAA…", or the .pub file that holds it.');
+}
+
+function signatureNotice(signer: string | undefined, signers: readonly string[]): string {
+  if (signer) return `Its checksums are signed by ${fingerprint(signer)}.`;
+  const cause =
+    signers.length > 0 ? "it is not signed." : "this build holds no publisher's key. Give one with --signer.";
+  return `Warning: who made this release is not verified, since ${cause}`;
 }
 
 function noPlace({ windows }: Installation, checkout: string | undefined): string {

@@ -55,6 +55,28 @@ describe.each([
     expect((await start(m, [], join(folder, script))).stdout).toContain(`install\n--from=${folder}\n`);
   });
 
+  testWith(shell[0], "ssh-keygen")(
+    "given a key, it takes only what that key signed; given none, it warns",
+    async () => {
+      const m = machine();
+      const [publisher, other] = [m.publisher(), m.publisher("other")];
+      const folder = m.release("1.0.0", { name });
+      const signedBy = (key) => start(m, [FROM, folder, FROM.replace("from", "signer").replace("From", "Signer"), key]);
+      const refusal = (text) => ({
+        code: 1,
+        stdout: expect.not.stringContaining("--from="),
+        stderr: expect.stringContaining(text),
+      });
+      expect(await signedBy(publisher.key)).toMatchObject(refusal("SHA256SUMS.sig"));
+      publisher.sign(folder);
+      expect(await signedBy(other.key)).toMatchObject(refusal("SHA256SUMS at"));
+      expect((await signedBy(publisher.file)).stderr).toContain("no Ed25519 public key");
+      expect((await signedBy(`${publisher.file}.pub`)).stdout).toContain("--from=");
+      const { stdout, stderr } = await start(m, [FROM, folder]);
+      expect(stdout + stderr).toContain("is not verified");
+    },
+  );
+
   testWith(shell[0], "curl")("it runs nothing from a bad release", async () => {
     const m = machine();
     const folder = m.release("1.0.0", { name });

@@ -17,7 +17,7 @@ test.each([
   ["-w sessions un", "undo untrust"],
   ["help upd", "update"],
   ["fix the ", ""],
-  ["update --", "--from --rollback --force --help"],
+  ["update --", "--from --signer --allow-unsigned --rollback --force --help"],
   ["-yA ", "ask auto yolo"],
   ["-Aask up", "update"],
   ["--wire=r", "--wire=responses"],

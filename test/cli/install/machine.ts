@@ -3,6 +3,8 @@ import { onTestFinished, test } from "bun:test";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { ownFileName } from "#cli/install/release.ts";
+import { keysIn, NAMESPACE } from "#cli/install/signature.ts";
+import { succeed } from "#test/support/package.ts";
 import { scratch } from "#test/support/scratch.ts";
 
 export const ROOT = join(import.meta.dir, "..", "..", "..");
@@ -61,9 +63,23 @@ export function machine() {
     return join(place.outside, folder);
   }
 
+  /** A new key, made and used by the real ssh-keygen. */
+  function publisher(name = "key", type = "ed25519") {
+    const file = join(place.outside, name);
+    fs.mkdirSync(place.outside, { recursive: true });
+    const keygen = (...args) => succeed(["ssh-keygen", "-f", file, ...args], place.root, place.env);
+    keygen("-q", "-t", type, "-N", "", "-C", "publisher");
+    function sign(folder, options = ["-n", NAMESPACE]) {
+      fs.rmSync(join(folder, "SHA256SUMS.sig"), { force: true });
+      keygen("-Y", "sign", ...options, join(folder, "SHA256SUMS"));
+      return folder;
+    }
+    return { file, key: keysIn(place.read(`${file}.pub`))[0], fingerprint: keygen("-l").split(" ")[1], sign };
+  }
+
   const versionOf = async (path = executable) => (await run([path, "--version"])).stdout.trim().split(" ")[1];
   const kept = () => fs.readdirSync(join(bin, ".cst-ptc")).sort();
-  return { ...place, bin, executable, run, put, release, versionOf, kept };
+  return { ...place, bin, executable, run, put, release, publisher, versionOf, kept };
 }
 
 /** Serves a release's folder, unless `instead` has another answer. */
