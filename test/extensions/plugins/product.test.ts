@@ -11,7 +11,7 @@ const replacing = (part, answer) => product(workerPlugin("w", { replaces: [part]
 
 function withExample(name, files = {}) {
   const place = product(files);
-  cpSync(join(REPOSITORY, "docs/examples/plugins", name), join(place.config, "plugins", name), { recursive: true });
+  cpSync(join(REPOSITORY, "examples/plugins", name), join(place.config, "plugins", name), { recursive: true });
   return place;
 }
 

@@ -1,5 +1,8 @@
 # Copy this to .github/workflows/ in your project. Started by hand, it has the agent do a task, and opens a pull
-# request only if the check passed. docs/release.md lists what to set first.
+# request only if the check passed. First let Actions create pull requests in the repository's settings, and set:
+#   ANTHROPIC_API_KEY  a secret
+#   CST_PTC_RELEASE    a variable: the https address of a release's files
+#   CST_PTC_SIGNER     a variable: the publisher's public key, "ssh-ed25519 AAAA…"
 name: Fix with cst-ptc
 
 on:
@@ -40,11 +43,15 @@ jobs:
         working-directory: ${{ runner.temp }}
         env:
           RELEASE: ${{ vars.CST_PTC_RELEASE }}
+          SIGNER: ${{ vars.CST_PTC_SIGNER }}
         run: |
-          curl -fsSL --remote-name-all "$RELEASE/cst-ptc-linux-x64.gz" "$RELEASE/SHA256SUMS"
+          curl -fsSL --remote-name-all "$RELEASE/cst-ptc-linux-x64.gz" "$RELEASE/SHA256SUMS" "$RELEASE/SHA256SUMS.sig"
+          echo "publisher $SIGNER" >signers
+          ssh-keygen -Y verify -f signers -I publisher -n cst-ptc-release -s SHA256SUMS.sig <SHA256SUMS
           grep ' cst-ptc-linux-x64.gz$' SHA256SUMS | sha256sum --check
           gunzip cst-ptc-linux-x64.gz
-          sudo install cst-ptc-linux-x64 /usr/local/bin/cst-ptc
+          install -D cst-ptc-linux-x64 "$HOME/.local/bin/cst-ptc"
+          echo "$HOME/.local/bin" >>"$GITHUB_PATH"
       - name: Run the agent, which exits 0 only if the check passed
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
