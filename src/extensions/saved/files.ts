@@ -27,7 +27,7 @@ interface SavedKind {
   matches(path: string): boolean;
 }
 
-export const SAVED_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_.:-]*$/u;
+const SAVED_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_.:-]*$/u;
 const FOLDER_DEPTH = 4;
 const MOST_KB = 256;
 

@@ -53,7 +53,7 @@ function readInput(line: string): ScriptInput {
   throw new ConfigError(`"${shortened(line, 60)}" cannot be read. Write @input NAME, or @input [NAME="default"].`);
 }
 
-export function scriptNamed(scripts: readonly Script[], name: string): Script {
+function scriptNamed(scripts: readonly Script[], name: string): Script {
   const script = scripts.find((script) => script.name === name.toLowerCase());
   if (script) return script;
   const names = scripts.map(({ name }) => name);
