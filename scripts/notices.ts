@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { strFromU8, unzipSync } from "fflate";
 import { version } from "#package.json";
+import { componentNotices } from "./components.ts";
 import { ROOT } from "./generate/emit.ts";
 import { IN_THE_GUEST, licencesOf, mergeLicences, SEPARATOR } from "./licences.ts";
 
@@ -13,30 +14,7 @@ const HEADING = `Third-party notices for cst-ptc ${version}
 
 The executable holds Bun, ripgrep, ast-grep, QuickJS (under @jitl/quickjs-wasmfile-release-sync) and the packages below.
 It is built from cst-ptc's sources by one command, so you can make it again with a Bun that you have changed or
-relinked: see docs/release.md there.`;
-
-// Its npm package has only the packager's licence.
-const RIPGREP = `ripgrep
-
-By Andrew Gallant, under the Unlicense or the MIT licence, as you choose: https://github.com/BurntSushi/ripgrep
-It is linked with the Rust crates that its Cargo.lock names, with PCRE2 (BSD 3-Clause,
-https://github.com/PCRE2Project/pcre2) and, on Linux, with musl (MIT, https://musl.libc.org).`;
-
-/** Its npm package has no licence file. The MIT licence's terms are taken from a package that has one. */
-function astGrepNotice(): string {
-  const licence = readFileSync(join(ROOT, "node_modules/zod/LICENSE"), "utf8");
-  return `ast-grep
-
-https://github.com/ast-grep/ast-grep
-It is linked with tree-sitter (MIT, https://github.com/tree-sitter/tree-sitter), and with the grammars and other Rust
-crates that its Cargo.lock names.
-
-MIT License
-
-Copyright (c) 2022 Herrington Darkholme
-
-${licence.slice(licence.indexOf("Permission is hereby granted")).trim()}`;
-}
+relinked: see the manual's page on releases there.`;
 
 /** `inputs` are the executable's. The page and the app are bundled apart, and each carries its own list. */
 export async function noticesFor(inputs: readonly string[]): Promise<string> {
@@ -47,10 +25,10 @@ export async function noticesFor(inputs: readonly string[]): Promise<string> {
   if (!page || !app) throw new Error(`The page or the app has no ${BROWSER_LIST}, which the notices are made from.`);
   // ts-morph holds a copy of the compiler, without its licence. The model catalogue is made from the lists in pi-ai.
   const own = licencesOf(inputs, [...IN_THE_GUEST, "typescript", "@vscode/ripgrep", "@earendil-works/pi-ai"]);
-  return `${[HEADING, bunNotice(), RIPGREP, astGrepNotice(), mergeLicences([own, page, strFromU8(app)])].join(SEPARATOR)}\n`;
+  return `${[HEADING, bunNotice(), ...componentNotices(), mergeLicences([own, page, strFromU8(app)])].join(SEPARATOR)}\n`;
 }
 
-/** Bun's own account of what it links, which it publishes with its types. */
+/** Bun's own account of what it links, and of how to relink it, which it publishes with its types. */
 function bunNotice(): string {
   const page = readFileSync(join(ROOT, "node_modules/bun-types/docs/project/license.mdx"), "utf8");
   const text = page.replace(/^---.*?---/s, "").replace(/([ -])\1{3,}/g, "$1");

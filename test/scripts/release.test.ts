@@ -4,6 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { RIPGREP } from "#generated/ripgrep.ts";
 import lock from "../../package-lock.json";
+import { readPrograms } from "../../scripts/components.ts";
 import { SEPARATOR } from "../../scripts/licences.ts";
 import { thisPlatform } from "../../scripts/platform.mjs";
 import { takeFrom } from "../../scripts/release/fetch.ts";
@@ -90,5 +91,23 @@ test("the notices cover the runtime, the page, the app, the guest, and packages 
   const some = [`Bun ${Bun.version}`, "ripgrep", "zod", "preact", "core-js-pure", "typescript", "ajv"];
   expect(names).toEqual(expect.arrayContaining(some));
   expect(notices).toMatch(/JavaScriptCore.*Fabrice Bellard/s);
+  expect(notices).toContain("PCRE2: copyright University of Cambridge");
+  const textOf = (id) => notices.split(SEPARATOR).find((entry) => entry.startsWith(`Licence ${id}:`));
+  expect(textOf("LGPL-2.0-or-later")).toContain("END OF TERMS AND CONDITIONS");
+  const named = [...notices.matchAll(/^Under ([\w.-]+(?: AND [\w.-]+)*):$/gm)].flatMap(([, ids]) => ids.split(" AND "));
+  expect([named.includes("MPL-2.0"), named.filter((id) => !textOf(id))]).toEqual([true, []]);
   expect(notices).toMatch(/pi-tui\n\n.*(\n.*)?MIT/);
+});
+
+test("the lists in scripts/components are of the locked versions, and Bun's has all that its licence page names", () => {
+  const programs = readPrograms();
+  for (const program of programs)
+    expect(program).toMatchObject({ version: lock.packages[`node_modules/${program.package}`].version });
+  const listed = Object.values(programs.find(({ name }) => name === "Bun").components).flatMap((holders) =>
+    Object.values(holders).flat(),
+  );
+  const page = fs.readFileSync(join(ROOT, "node_modules/bun-types/docs/project/license.mdx"), "utf8");
+  const named = [...page.matchAll(/\[`([\w-]+)`\]/g)].map(([, name]) => name);
+  expect(named.length).toBeGreaterThan(40);
+  expect(named.filter((name) => !listed.includes(name))).toEqual([]);
 });
