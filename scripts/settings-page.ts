@@ -1,6 +1,7 @@
-// Writes docs/settings.md from the table of settings. A test fails when the page is out of date.
+// Writes docs/using/settings.md from the table of settings. A test fails when the page is out of date.
 import { SWITCH, TEXT } from "#config/setting-kinds.ts";
 import { type Field, PROVIDER_FIELDS, RESULT_FIELDS, SEARCH_FIELDS, SETTING_GROUPS } from "#config/setting-table.ts";
+import { withPageLinks } from "./page-links.ts";
 
 const INTRODUCTION = `# Settings
 
@@ -47,7 +48,7 @@ export function settingsPage(): string {
     fieldTable("Search fields", SEARCH_FIELDS),
     fieldTable("Fields of search.results", RESULT_FIELDS),
   ];
-  return `${[INTRODUCTION, ...groups, ...nested].join("\n\n")}\n`;
+  return withPageLinks("using", `${[INTRODUCTION, ...groups, ...nested].join("\n\n")}\n`);
 }
 
-if (import.meta.main) await Bun.write(new URL("../docs/settings.md", import.meta.url), settingsPage());
+if (import.meta.main) await Bun.write(new URL("../docs/using/settings.md", import.meta.url), settingsPage());

@@ -1,4 +1,4 @@
-// Every setting and environment variable, once. Validation, the help and docs/settings.md are made from this file.
+// Every setting and environment variable, once. Validation, the help and docs/using/settings.md are made from this file.
 // After a change, run `bun scripts/settings-page.ts`. It is read at every start, so it uses no schema library.
 
 import { IMAGE_POLICIES, RATIOS } from "#agent/context/context.ts";

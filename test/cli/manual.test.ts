@@ -17,7 +17,7 @@ const found = (text, pattern) => Array.from(text.matchAll(pattern), (match) => m
 const sorted = (names) => [...new Set(names)].sort();
 const without = (names, known) => sorted(names).filter((name) => !known.includes(name));
 
-const MANUAL = ["README.md", ...files("docs/*.md")].map(read).join("\n");
+const MANUAL = ["README.md", ...files("docs/**/*.md")].map(read).join("\n");
 const SOURCES = files("src/**/*.{ts,tsx}", "guards/**/*.ts");
 const FENCED = /^```.*\n([\s\S]*?)^```/gm;
 /** Each code span, and each line of a code block. */
@@ -69,7 +69,7 @@ test("every flag in the manual exists", () => {
 });
 
 test("the table of short flags has the real pairs", () => {
-  const rows = read("docs/usage.md").matchAll(/^\| (`-\w`[^|]*)\| (`--[^|]*)\|$/gm);
+  const rows = read("docs/using/usage.md").matchAll(/^\| (`-\w`[^|]*)\| (`--[^|]*)\|$/gm);
   const pairs = [...rows].flatMap(([, letters, names]) =>
     found(letters, /`-(\w)`/g).map((letter, at) => `${letter} ${found(names, LONG)[at]}`),
   );
@@ -86,7 +86,7 @@ test("the manual's examples give a command only flags that its help lists", () =
 });
 
 test("the table of commands has them all, and the examples have no others", () => {
-  const listed = column("usage.md", "| Command | Does |").flatMap((cell) =>
+  const listed = column("using/usage.md", "| Command | Does |").flatMap((cell) =>
     found(cell, /^(?:cst-ptc )?([a-z-]+)(?: |$)/g),
   );
   expect(sorted(listed.filter((name) => !/^(-|cst-ptc)/.test(name)))).toEqual(sorted(COMMANDS.keys()));
@@ -110,7 +110,7 @@ test("every action of a command is in the manual, and those of guard are the one
 });
 
 test("the page of settings is up to date: run bun scripts/settings-page.ts", () => {
-  expect(read("docs/settings.md")).toBe(settingsPage());
+  expect(read("docs/using/settings.md")).toBe(settingsPage());
 });
 
 test("the table of settings has every variable that is read or in the manual, and only flags that exist", () => {
@@ -129,7 +129,7 @@ test("the table of settings has every variable that is read or in the manual, an
 });
 
 test("the page of tools is up to date: run bun scripts/tools-page.ts", () => {
-  expect(read("docs/tools.md")).toBe(toolsPage());
+  expect(read("docs/programs/tools.md")).toBe(toolsPage());
 });
 
 test("every flag belongs to a session or a command", () => {
@@ -155,7 +155,7 @@ test.each([...COMMANDS.keys()])("%s --help has that command's forms and flags, a
 });
 
 test("the README links to every page of the manual", () => {
-  expect(without(files("docs/*.md"), found(read("README.md"), /\]\((docs\/[^)#]+)/g))).toEqual([]);
+  expect(without(files("docs/**/*.md"), found(read("README.md"), /\]\((docs\/[^)#]+)/g))).toEqual([]);
 });
 
 test("every link in the manual leads to a file, and to a heading if it names one", () => {
@@ -165,7 +165,7 @@ test("every link in the manual leads to a file, and to a heading if it names one
       .toLowerCase()
       .replace(/[^\w -]/g, "")
       .replaceAll(" ", "-");
-  const broken = ["README.md", ...files("docs/*.md")].flatMap((page) =>
+  const broken = ["README.md", ...files("docs/**/*.md")].flatMap((page) =>
     found(prose(page), /\]\((?!https?:)([^)]+)\)/g)
       .filter((link) => {
         const [name, anchor] = link.split("#");

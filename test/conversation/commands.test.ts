@@ -79,7 +79,7 @@ test("the manual lists every command, and where it works", () => {
           : (shared ?? (["quit", "exit"].includes(command.name) ? "terminal, plain" : "terminal"));
       return `| \`${synopsis(command).replaceAll("|", "\\|")}\`${command.whileBusy ? " *" : ""} | ${command.help} | ${where} |`;
     });
-  const manual = readFileSync(`${import.meta.dir}/../../docs/commands.md`, "utf8");
+  const manual = readFileSync(`${import.meta.dir}/../../docs/using/commands.md`, "utf8");
   expect(manual.split("\n").filter((line) => line.startsWith("| `/"))).toEqual(rows);
 });
 

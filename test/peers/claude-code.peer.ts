@@ -1,4 +1,4 @@
-// A real Claude Code, with a scripted model. Not part of `npm test`: docs/hooks.md says how to run it.
+// A real Claude Code, with a scripted model. Not part of `npm test`: docs/embedding/hooks.md says how to run it.
 import { expect, test } from "bun:test";
 import { claudeCode } from "./hosts/hosts.ts";
 import { isolated } from "./hosts/isolated.ts";

@@ -105,7 +105,7 @@ export interface Tool<Input = unknown, Output = unknown> {
 }
 
 export interface BuiltinTool<Input = unknown, Output = unknown> extends Tool<Input, Output>, ToolFacts {
-  /** Its row in docs/tools.md, in Markdown. The model does not read it. */
+  /** Its row in docs/programs/tools.md, in Markdown. The model does not read it. */
   manual: string;
 }
 

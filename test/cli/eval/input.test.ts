@@ -96,7 +96,7 @@ test("a folder of fixtures is read whole, and line ends do not make a fixture an
 });
 
 test("the manual's fixture.yaml is valid", () => {
-  const manual = readFileSync(join(import.meta.dir, "../../../docs/evaluation.md"), "utf8");
+  const manual = readFileSync(join(import.meta.dir, "../../../docs/models/evaluation.md"), "utf8");
   const [, example] = /```yaml\r?\n(version.*?)```/s.exec(manual);
   expect(parseManifest(example, "the manual").runs).toHaveLength(2);
 });

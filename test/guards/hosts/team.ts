@@ -33,7 +33,7 @@ export function team(files = {}) {
 
 /** The first block of code under a heading of the adapters' page. */
 export function example(heading) {
-  const page = fs.readFileSync(join(REPOSITORY, "docs/adapters.md"), "utf8");
+  const page = fs.readFileSync(join(REPOSITORY, "docs/embedding/adapters.md"), "utf8");
   return /```\w+\n(.*?)```/s.exec(page.split(`\n## ${heading}\n`)[1])[1];
 }
 

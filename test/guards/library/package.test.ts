@@ -11,7 +11,7 @@ const MANIFEST = JSON.parse(fs.readFileSync(join(ROOT, "package.json"), "utf8"))
 const ENTRIES = Object.keys(MANIFEST.exports)
   .filter((path) => !path.endsWith(".json"))
   .map((path) => `cst-ptc${path.slice(1)}`);
-const page = (name) => fs.readFileSync(join(ROOT, "docs", name), "utf8");
+const page = (name) => fs.readFileSync(join(ROOT, "docs/embedding", name), "utf8");
 const [library, starts] = page("embedding.md").split("\n## Starting in each host\n");
 const blocks = (text) => [...text.matchAll(/^```\w*\n(.*?)^```/gms)].map(([, code]) => code);
 

@@ -6,7 +6,7 @@ import { product, until } from "#test/support/product.ts";
 import { connect, isAlive } from "../mcp-server/connect.ts";
 
 const ROOT = join(import.meta.dir, "..", "..", "..");
-const MANUAL = readFileSync(join(ROOT, "docs/code-mode.md"), "utf8");
+const MANUAL = readFileSync(join(ROOT, "docs/embedding/code-mode.md"), "utf8");
 const examples = (language) =>
   [...MANUAL.matchAll(/```(\w+)\n(.*?)```/gs)].filter(([, name]) => name === language).map(([, , text]) => text);
 

@@ -61,7 +61,7 @@ test("whatever is read as a key is read the same from its label", () => {
 });
 
 test("the manual lists every action with its keys, and every command", () => {
-  const manual = readFileSync(`${import.meta.dir}/../../../docs/terminal.md`, "utf8");
+  const manual = readFileSync(`${import.meta.dir}/../../../docs/using/terminal.md`, "utf8");
   const keymap = keymapOf({});
   for (const action of namesOf(ACTIONS)) {
     expect(keymap.labels(action)).toHaveLength(ACTIONS[action].keys.length);
