@@ -1,4 +1,6 @@
-// A real Codex, with a scripted model. Not part of `npm test`: docs/embedding/hooks.md says how to run it.
+// A real Codex, with a scripted model. Not part of `npm test`. After a build, run:
+//   node_modules/.bin/bun test --timeout 600000 ./test/peers/codex.peer.ts
+// It is installed from npm, and runs under bubblewrap with only loopback and a scratch home folder.
 import { expect, test } from "bun:test";
 import { codex } from "./hosts/hosts.ts";
 import { isolated } from "./hosts/isolated.ts";

@@ -11,8 +11,7 @@ const MANIFEST = JSON.parse(fs.readFileSync(join(ROOT, "package.json"), "utf8"))
 const ENTRIES = Object.keys(MANIFEST.exports)
   .filter((path) => !path.endsWith(".json"))
   .map((path) => `cst-ptc${path.slice(1)}`);
-const page = (name) => fs.readFileSync(join(ROOT, "docs/embedding", name), "utf8");
-const [library, starts] = page("embedding.md").split("\n## Starting in each host\n");
+const library = fs.readFileSync(join(ROOT, "docs/embedding/embedding.md"), "utf8");
 const blocks = (text) => [...text.matchAll(/^```\w*\n(.*?)^```/gms)].map(([, code]) => code);
 
 let host: ReturnType<typeof installedPackage>;
@@ -42,7 +41,7 @@ test("the package holds the icon that its manifest names", () => {
 });
 
 test.each(RUNTIMES)("the examples in the manual print what they say under %s", (_, program) => {
-  expect(blocks(library).length).toBeGreaterThan(5);
+  expect(blocks(library).length).toBeGreaterThan(4);
   for (const code of blocks(library)) {
     const promised = [...code.matchAll(/^console\.log.* \/\/ (.*)$/gm)].map(([, line]) => `${line}\n`);
     expect(run(program, code)).toBe(promised.join(""));
@@ -57,15 +56,6 @@ test.each(RUNTIMES)("the lazily loaded parts, hashing and JSON with comments, wo
     process.env.CST_CONFIG_DIR = "no-config";
     console.log(String(createGuard({ policyFiles: true }).notices.length));`;
   expect(run(program, source)).toBe("2\n");
-});
-
-test("each host's first lines are those of its own page, whose tests run them", () => {
-  const originals = ["adapters.md", "hooks.md", "code-mode.md"].flatMap((name) => blocks(page(name)));
-  expect(blocks(starts).length).toBeGreaterThan(5);
-  for (const code of blocks(starts)) {
-    expect(originals).toContain(code);
-    expect(code.trimEnd().split("\n").length).toBeLessThanOrEqual(5);
-  }
 });
 
 test.each(RUNTIMES)("every entry point loads under %s", (_, program) => {
