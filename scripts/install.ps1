@@ -76,7 +76,7 @@ param([string]$From, [string]$Source, [string]$Signer, [string]$Prefix, [switch]
     throw 'That is no place for releases. Give a folder, or an https URL with no password or query; http is for this machine only.'
   }
 
-  function Assert-Signature([string]$place, [string]$sums, [string]$work) {
+  function Assert-Signature([string]$place, [string]$work) {
     $given = if ($Signer) { $Signer } else { $env:CST_SIGNER }
     if (-not $given) {
       Write-Warning "Who made this release is not verified. Give the publisher's key with -Signer."
@@ -88,10 +88,13 @@ param([string]$From, [string]$Source, [string]$Signer, [string]$Prefix, [switch]
     if (-not (Test-Program ssh-keygen)) { throw 'Checking the signature needs ssh-keygen. Install OpenSSH 8.1 or later.' }
     [IO.File]::WriteAllText((Join-Path $work 'signers'), (-join ($keys | ForEach-Object { "publisher $_`n" })))
     $null = Get-ReleaseFile $place 'SHA256SUMS.sig' $work
-    # A pipe would change the line ends of what was signed.
-    $check = Start-Process ssh-keygen '-Y verify -f signers -I publisher -n cst-ptc-release -s SHA256SUMS.sig' `
-      -WorkingDirectory $work -RedirectStandardInput $sums -NoNewWindow -Wait -PassThru
-    if ($check.ExitCode -ne 0) {
+    # The system's shell feeds the file, since PowerShell would change the line ends of what was signed.
+    $line = 'ssh-keygen -Y verify -f signers -I publisher -n cst-ptc-release -s SHA256SUMS.sig < SHA256SUMS'
+    Push-Location -LiteralPath $work
+    try {
+      if ($env:OS -eq 'Windows_NT') { & $env:ComSpec /d /c $line | Out-Host } else { sh -c $line | Out-Host }
+    } finally { Pop-Location }
+    if ($LASTEXITCODE) {
       throw "SHA256SUMS at $place is not signed by that key, so nothing was changed. Check the key with the publisher."
     }
   }
@@ -100,7 +103,7 @@ param([string]$From, [string]$Source, [string]$Signer, [string]$Prefix, [switch]
     # Windows on Arm runs this one too.
     $name = 'cst-ptc-windows-x64.exe.gz'
     $listing = Get-ReleaseFile $place 'SHA256SUMS' $work
-    Assert-Signature $place $listing $work
+    Assert-Signature $place $work
     $sums = [IO.File]::ReadAllText($listing)
     $listed = [regex]::Match($sums, "(?im)^([0-9a-f]{64})[ \t]+\*?(\./)?$([regex]::Escape($name))\s*$")
     if (-not $listed.Success) { throw "SHA256SUMS at $place does not list $name. Give a release that has it." }
