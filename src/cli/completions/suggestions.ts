@@ -98,7 +98,7 @@ function valuesOf(name: FlagName, lead: string, typed: string): Suggestions {
 }
 
 function pathsFor(placeholder: string): Suggestions | undefined {
-  if (/^(FILE|GLOB|PATH)$/.test(placeholder)) return "files";
+  if (/(^|\|)(FILE|GLOB|PATH)$/.test(placeholder)) return "files";
   return /^(DIR|PLACE|FIXTURE)$/.test(placeholder) ? "folders" : undefined;
 }
 
