@@ -2,7 +2,7 @@ import { type Field, helpLine, PROVIDER_FIELDS, SEARCH_FIELDS, SETTING_GROUPS } 
 import { COMMANDS, type Command } from "./commands.ts";
 import { FLAGS, type Flag, type FlagName, SESSION_FLAGS } from "./flags.ts";
 
-/** Fits a terminal of 80 columns and 24 rows. */
+/** Fits a terminal of 80 columns and 24 rows. It is indented further than the whole list, whose rows scripts pick out. */
 const FIRST_SCREEN = `cst-ptc: a coding agent whose every tool call passes a guard chain.
 
 ${columns([

@@ -95,18 +95,18 @@ function protection(paths: string[] | undefined): Scope[] {
   return paths ? [{ origin: "--protect", policy: { rules: [rule] } }] : [];
 }
 
-/** Settings can name a command to run, and a file from `--config` may lie where the agent writes. */
+/** Settings can name a command to run and hold a secret header, and a file from `--config` may lie in the workspace. */
 function settingsProtection(): Scope[] {
   const path = process.env.CST_CONFIG_FILE;
   if (!path) return [];
   const paths = [...new Set([path, realPath(path)])].map((each) =>
-    each.replaceAll(sep, "/").replace(/[*?[\]{}()!+@|$\\]/g, "\\$&"),
+    each.replaceAll(sep, "/").replace(/[*?[\]{}\\]/g, "\\$&"),
   );
-  const reason = "These are cst-ptc's own settings. Ask the user to change them.";
+  const reason = "These are cst-ptc's own settings. Ask the user about them.";
   return [
     {
       origin: "--config",
-      policy: { rules: [{ id: "config-file", decision: "deny", paths, access: ["write"], reason }] },
+      policy: { rules: [{ id: "config-file", decision: "deny", paths, reason }] },
     },
   ];
 }

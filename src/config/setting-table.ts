@@ -316,7 +316,7 @@ const OTHER = {
     flag: "config",
     variable: "CST_CONFIG_FILE",
     kind: TEXT,
-    help: "A file that is read and written in place of settings.json. The agent cannot change it.",
+    help: "A file that is read and written in place of settings.json. The agent may not read or change it.",
   },
   data_dir: { variable: "CST_DATA_DIR", kind: TEXT, help: "The data folder, which holds the undo history" },
   metrics: { variable: "CST_METRICS", kind: TEXT, help: "`0` writes no [timings](protocols.md)" },

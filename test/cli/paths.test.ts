@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { lastTold } from "#test/support/model.ts";
 import { model, OPEN, product } from "#test/support/product.ts";
+import { lacks } from "#test/support/programs.ts";
 
 test("paths names the places that a run really writes to, though the settings are broken", async () => {
   const p = product();
@@ -31,6 +32,15 @@ test("--config takes the place of settings.json, and the agent cannot change it"
   const p = product({ [name]: settings, "../config/settings.json": "{ broken" });
   const { calls } = await p.json(["--headless", "Go", "--config", name, "--yolo"]);
   expect([requests[0].model, calls.at(-1).rule, p.read(name)]).toEqual(["from-file", "config-file", settings]);
+});
+
+test.skipIf(lacks("bwrap"))("a script in the sandbox cannot change the file of --config", async () => {
+  const p = product({
+    "ci/c [1].json": "{}",
+    "t.sh": "cd ci; echo [] >'c [1].json'; rm 'c [1].json'; cd ..; mv ci moved; touch ran",
+  });
+  await p.value('await tools.run_shell({ command: "sh t.sh" })', ["--config", "ci/c [1].json"]);
+  expect([p.exists("ran"), p.read("ci/c [1].json")]).toEqual([true, "{}"]);
 });
 
 test("a --config that is not there stops the start", async () => {

@@ -72,7 +72,7 @@ test("flags are read in all their usual forms", () => {
 test("on a terminal, --help is ten uses on one screen, and help all has the rest", async () => {
   const p = product();
   const [first, all] = [p.terminal(["--help"]), p.terminal(["help", "all"])];
-  await Promise.all([first.shows(/\/help .*\n/), all.shows(/--signer[\s\S]*Exit codes/)]);
+  await Promise.all([first.shows(/\/help .*keys/), all.shows(/--signer[\s\S]*Exit codes/)]);
   const lines = first.screen().trimEnd().split(/\r?\n/);
   expect(lines.length).toBeLessThan(24);
   expect(lines.filter((line) => line.length > 80)).toEqual([]);
