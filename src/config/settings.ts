@@ -81,6 +81,9 @@ function textOf(given: unknown): string {
   return isFields(given) ? "{…}" : String(given ?? "").trim();
 }
 
+/** A file from `--config` is read once: a command can replace it by renaming its folder, and so name a key_command. */
+let namedFields: Fields | undefined;
+
 export function settingsPath(config: string): string {
   return process.env.CST_CONFIG_FILE || join(config, "settings.json");
 }
@@ -99,7 +102,8 @@ export function nameSettingsFile(flag: string | undefined, mayBeNew: boolean): v
 
 /** The file's fields. `Approval` or `compactImages` counts as the documented name, unless that is there too. */
 export function settingsFile(config: string): Fields {
-  const stored = readStored(settingsPath(config));
+  const stored = namedFields ?? readStored(settingsPath(config));
+  if (process.env.CST_CONFIG_FILE) namedFields = stored;
   const respelt = Object.entries(stored).map(([written, value]) => [knownName(written, IN_FILE) ?? written, value]);
   return { ...Object.fromEntries(respelt), ...stored };
 }
@@ -179,6 +183,7 @@ export function readFields<Rows extends Record<string, Field>>(
 /** Changes only what is given: the other providers keep their models, and the file its comments. */
 export function rememberSettings(config: string, change: SettingsChange): void {
   updateStored(settingsPath(config), (fields) => merged(fields, { ...change }));
+  namedFields &&= merged(namedFields, { ...change });
 }
 
 function merged(before: unknown, change: Fields): Fields {

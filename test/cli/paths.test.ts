@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { lastTold } from "#test/support/model.ts";
+import { ROOT, succeed } from "#test/support/package.ts";
 import { model, OPEN, product } from "#test/support/product.ts";
 import { lacks } from "#test/support/programs.ts";
 
@@ -37,10 +38,21 @@ test("--config takes the place of settings.json, and the agent cannot change it"
 test.skipIf(lacks("bwrap"))("a script in the sandbox cannot change the file of --config", async () => {
   const p = product({
     "ci/c [1].json": "{}",
-    "t.sh": "cd ci; echo [] >'c [1].json'; rm 'c [1].json'; cd ..; mv ci moved; touch ran",
+    "t.sh": "cd ci; echo [] >'c [1].json'; rm 'c [1].json'; touch ../ran",
   });
   await p.value('await tools.run_shell({ command: "sh t.sh" })', ["--config", "ci/c [1].json"]);
   expect([p.exists("ran"), p.read("ci/c [1].json")]).toEqual([true, "{}"]);
+});
+
+test("the file of --config is read once, and what is remembered is added to both", () => {
+  const p = product({ "c.json": '{ "effort": "low" }' });
+  const program = `import { readSettings, rememberSettings } from "#config/settings.ts";
+    readSettings("unused");
+    await Bun.write(process.env.CST_CONFIG_FILE, '{ "effort": "max" }');
+    rememberSettings("unused", { provider: "openai" });
+    console.log(readSettings("unused").effort, readSettings("unused").provider);`;
+  expect(succeed([process.execPath, "-e", program], ROOT, { CST_CONFIG_FILE: p.path("c.json") })).toBe("low openai\n");
+  expect(JSON.parse(p.read("c.json")).provider).toBe("openai");
 });
 
 test("a --config that is not there stops the start", async () => {
