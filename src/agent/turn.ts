@@ -30,6 +30,8 @@ export interface TurnParts {
   beforeTurn?(signal: AbortSignal): Promise<void>;
   /** Before each request, when messages can be added to the log. */
   beforeRequest?(signal: AbortSignal): Promise<void>;
+  /** Last before each request, so that it sees every message of the user's, steers too. */
+  attachFiles?(signal: AbortSignal): Promise<void>;
 }
 
 export interface TurnRequest extends Pick<ProgramRequest, "inputs" | "isScript"> {
@@ -81,6 +83,7 @@ export class Turn {
       await this.#parts.beforeRequest?.(signal);
       for (const text of jobs.takeEndings()) log.append({ type: "user", from: "host", text });
       this.#request.beforeStep?.();
+      await this.#parts.attachFiles?.(signal);
     };
     const hasJobs = (): boolean => jobs.running.length > 0;
     const steps = { taken: 0, most: maxSteps };

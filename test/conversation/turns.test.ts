@@ -34,6 +34,13 @@ test("a steer comes between steps, after the report, and begins no turn", async 
   expect(t.talk.history.turns()).toEqual([{ turn: 1, text: "go" }]);
 });
 
+test("a file that a steer names comes in the same request", async () => {
+  const write = `${OPEN}await tools.write_file({ path: "a.txt", content: "heron" })`;
+  const t = await talking([() => t.talk.steer("see @a.txt") ?? { code: write }]);
+  await t.say("go");
+  expect(lastTold(t.requests[1])).toEndWith("<a.txt>\nheron\n</a.txt>");
+});
+
 test("a steer that comes as the turn ends goes ahead of the queue", async () => {
   const t = await talking([() => t.talk.steer("late") ?? { text: "Over." }]);
   t.talk.send({ text: "go" });

@@ -97,6 +97,7 @@ export function openSession(platform: Platform, given: SessionOptions): OpenSess
     // A byte for each token of the window fills about a quarter of it.
     const bytes = Math.min(options.settings.tuning.outputCap ?? capFor(window), window);
     await (await session.programs()).attach(mentioning.splice(0).join("\n"), bytes, signal);
+    await stored.save?.();
   }
 
   const jobs = new BackgroundJobs({
@@ -122,9 +123,9 @@ export function openSession(platform: Platform, given: SessionOptions): OpenSess
     },
     async beforeRequest(signal) {
       await catchUp(signal);
-      await attachFiles(signal);
       await stored.save?.();
     },
+    attachFiles,
     async loadPrograms() {
       loaded = await (await import("./programs.ts")).sessionPrograms({
         platform,
