@@ -89,7 +89,8 @@ export async function search(query: Query, context: WalkContext & { didRead(path
   noticeWithheld(withheld, context);
   const result = matches.sorted();
   if (result.length < matches.seen) context.notice(`grep stopped at its limit of ${query.limit}; there are more.`);
-  if (result.length === 0 && isFolder && query.glob) await noticeOnlyIgnored(query, fits, context);
+  if (result.length === 0 && isFolder)
+    await (query.glob ? noticeOnlyIgnored(query, fits, context) : noticeIgnoredFolders(query.path, context));
   return result;
 }
 
@@ -119,6 +120,16 @@ async function noticeOnlyIgnored(
       named: namedFolder(glob),
       onlyIgnored: (names) => noticeIgnored(names, context),
     },
+    { ...context, notice() {} },
+  );
+}
+
+/** Names the ignored folders right under `path`. Deeper ones would cost a second walk of the whole tree. */
+async function noticeIgnoredFolders(path: string, context: WalkContext): Promise<void> {
+  const onlyIgnored = (names: string[]): void => noticeIgnored(names, context);
+  await walk(
+    path,
+    { wants: () => false, enters: (folder) => !folder.includes("/"), onlyIgnored },
     { ...context, notice() {} },
   );
 }

@@ -37,6 +37,15 @@ test("a glob that fits only ignored files says so", async () => {
   expect(t.notices).toEqual(Array(2).fill(expect.stringContaining("a.log")));
 });
 
+test("a search that finds nothing names the ignored folders, if there are any", async () => {
+  const t = fileTools({ ".gitignore": "out\n", "out/a": "heron", "src/b": "egret", ".git/HEAD": "" });
+  await t.tools.grep({ pattern: "egret" });
+  await t.tools.grep({ pattern: "heron", path: "src" });
+  expect(t.notices).toEqual([]);
+  await t.tools.grep({ pattern: "heron" });
+  expect(t.notices).toEqual([expect.stringContaining("such as out/. ")]);
+});
+
 test("a tracked file is found although a rule ignores it, with no link followed and no configured program run", async () => {
   const t = fileTools({ ".gitignore": "gen/\n", "gen/a": "heron", "gen/b": "heron", "../outside/c": "heron" });
   t.link("../../outside/c", "gen/link");
