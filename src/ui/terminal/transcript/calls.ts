@@ -36,9 +36,12 @@ export function drawCalls(calls: Calls, view: RowView, rows = calls.rows): strin
 }
 
 function folded(calls: Calls, rows: readonly CallRow[], view: RowView): string[] {
+  // Several commands' output would fill the screen, so only the last one's and that of failures is shown.
+  const latest = rows.findLast(({ output }) => output);
   return rows.flatMap((row) => {
     const group = calls.groupOf(row);
-    if (!isLarge(group)) return drawRow(row, 1, view);
+    if (!isLarge(group))
+      return drawRow(row.exitCode === 0 && row !== latest ? { ...row, output: undefined } : row, 1, view);
     return row === group.first ? drawRow({ ...group.last, ms: group.ms }, group.count, view) : [];
   });
 }
@@ -105,7 +108,8 @@ export function drawOutput(output: OutputTail | undefined, look: Look, width: nu
   const { paint, glyph, say } = look;
   const { text = "", skippedLines } = output?.read() ?? {};
   if (!text.trim()) return [];
-  const all = `${skippedLines === undefined ? "" : glyph.ellipsis}${text.trimEnd()}`.split("\n");
+  const lines = `${skippedLines === undefined ? "" : glyph.ellipsis}${text.trimEnd()}`.split("\n");
+  const all = lines.slice(lines.findIndex((line) => line.trim()));
   const shown = most === undefined || all.length <= most + 1 ? all : all.slice(-most);
   const rows = shown.map(asLastWritten).flatMap((line) => {
     return most === undefined ? wrap(line, width) : cut(look, line.slice(0, LONGEST_FOLDED_LINE), width);

@@ -145,7 +145,9 @@ export class Card extends FoldingBlock {
     const { look, open } = this;
     const result = this.#result;
     if (!result) return [];
-    const lines = drawResult(result, look, width, open);
+    // The row of the call already shows what a command returned.
+    const repeats = !open && isCommandResult(result.value) && this.item.calls.rows.some(({ output }) => output);
+    const lines = drawResult(repeats ? { ...result, value: undefined } : result, look, width, open);
     const { error } = result;
     if (!error || error.kind === "aborted") return lines;
     const message = this.item.calls.explains(error.message) ? "" : error.message;
@@ -200,6 +202,10 @@ function drawError(error: ProgramError, code: string, look: Look, width: number,
     ? [paint.muted(`${look.say({ en: `line ${line}:`, zh: `第 ${line} 行:` })} ${oneLine(source)}`)]
     : [];
   return [...firstLines(look, lines, open ? OPEN_LINES : 2 * FOLDED_LINES), ...quoted];
+}
+
+function isCommandResult(value: unknown): boolean {
+  return typeof value === "object" && value !== null && "exitCode" in value && "stdout" in value;
 }
 
 function textOf(value: unknown, indent?: number): string {

@@ -25,7 +25,9 @@ export function drawCounts({ paint }: Look, { added, removed }: Pick<FileDiff, "
 /** `unlisted` more files changed than `diffs` holds. */
 export function drawDiffs(diffs: readonly FileDiff[], unlisted: number, view: DiffView): string[] {
   const { paint, glyph, say } = view.look;
-  const listed = view.open ? diffs : diffs.slice(0, FOLDED_FILES);
+  // Where there is no room for lines of every file, the largest changes come first.
+  const crowded = !view.open && diffs.length * FEWEST_LINES > FOLDED_LINES;
+  const listed = crowded ? diffs.toSorted((a, b) => sizeOf(b) - sizeOf(a)).slice(0, FOLDED_FILES) : diffs;
   let room = view.open ? Number.POSITIVE_INFINITY : FOLDED_LINES;
   const lines = listed.flatMap((diff, index) => {
     const share = room < FEWEST_LINES ? 0 : Math.max(FEWEST_LINES, Math.floor(room / (listed.length - index)));
@@ -36,6 +38,10 @@ export function drawDiffs(diffs: readonly FileDiff[], unlisted: number, view: Di
   const more = diffs.length - listed.length + unlisted;
   const rest = say({ en: `${more} more ${more === 1 ? "file" : "files"}`, zh: `还有 ${more} 个文件` });
   return more > 0 ? [...lines, paint.muted(`${glyph.ellipsis} ${rest}`)] : lines;
+}
+
+function sizeOf({ kind, added, removed }: FileDiff): number {
+  return kind === "delete" ? 0 : added + removed;
 }
 
 function heading(diff: FileDiff, { look, width }: DiffView): string {

@@ -111,3 +111,31 @@ test("a card leads with its diff, folds a long one, and shows the command that i
   transcript.toggleLast("output");
   expect(screen()).toMatch(/40 \+ line 40[\s\S]*work\(\)/);
 });
+
+test("a folded card has the output of its last command and of those that failed, once", () => {
+  const { transcript, show, screen } = transcriptOf([program()]);
+  for (const [word, exitCode] of [
+    ["heron", 0],
+    ["egret", 1],
+    ["stork", 0],
+  ])
+    show(progress(`\n\n${word}\n`), call("run_shell", { command: "x" }, { exitCode }));
+  show(result({ value: { exitCode: 0, stdout: "stork" } }));
+  expect(screen().match(/heron|egret|stork/g)).toEqual(["egret", "stork"]);
+  expect(screen()).toMatch(/exit 1.*\n.*egret/);
+  transcript.toggleLast("output");
+  expect(screen()).toContain("heron");
+});
+
+test("a folded card of many files shows lines of the largest change", () => {
+  const diffOf = (path, added) => ({
+    path,
+    kind: "create",
+    added,
+    removed: 0,
+    patch: `@@ -0,0 +1,${added} @@\n${`+in ${path}\n`.repeat(added)}`,
+  });
+  const diffs = [...["a", "b", "c", "d", "e", "f"].map((path) => diffOf(path, 5)), diffOf("main", 50)];
+  const { screen } = transcriptOf([program(), { type: "changes", program: "p", diffs, unlisted: 0 }]);
+  expect(screen()).toContain("1 + in main");
+});
