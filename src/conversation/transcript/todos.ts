@@ -15,3 +15,8 @@ export function todosShown({ todos, busy }: Pick<Status, "todos" | "busy">): {
   const resting = todos.map((todo): Todo => (todo.status === "in_progress" ? { ...todo, status: "pending" } : todo));
   return { todos: resting, count: done > 0 ? count : undefined };
 }
+
+/** Nothing ever closes a goal that has no check, so it is shown as work in progress only in a turn that has todos. */
+export function restsUnchecked({ goal, busy, todos }: Pick<Status, "goal" | "busy" | "todos">): boolean {
+  return (!busy || todos.length === 0) && goal?.phase === "active" && !goal.check;
+}

@@ -1,7 +1,7 @@
 // The goal and the todos: their two panels, and the text that the sidebar shares.
 
 import type { Status } from "#conversation/conversation.ts";
-import { todosShown } from "#conversation/transcript/todos.ts";
+import { restsUnchecked, todosShown } from "#conversation/transcript/todos.ts";
 import type { Todo } from "#guards/guard.ts";
 import type { Goal } from "#log/plan.ts";
 import type { Look } from "../look.ts";
@@ -12,15 +12,16 @@ import { Panel } from "./panel.ts";
 export class PlanLine extends Panel {
   protected draw(status: Status, width: number): string[] {
     const { goal, todos } = status;
-    return [...(goal ? [this.#goal(goal, width)] : []), ...(todos.length > 0 ? [this.#todos(status)] : [])];
+    if (restsUnchecked(status) && !todosShown(status).count?.done) return [];
+    return [...(goal ? [this.#goal(goal, status, width)] : []), ...(todos.length > 0 ? [this.#todos(status)] : [])];
   }
 
-  #goal(goal: Goal, width: number): string {
+  #goal(goal: Goal, status: Status, width: number): string {
     const { look } = this;
     const { paint, glyph, say } = look;
     const command = goal.check && cut(look, oneLine(goal.check), Math.floor(width / 4));
     const check = command && `${paint.muted(say({ en: "check", zh: "检查" }))} ${paint.name(command)}`;
-    const ending = paint.muted(` ${glyph.dot} `) + dotted(look, [check, goalState(look, goal)]);
+    const ending = paint.muted(` ${glyph.dot} `) + dotted(look, [check, goalState(look, goal, status)]);
     return cutBefore(look, `${paint.bold(say({ en: "Goal ", zh: "目标" }))} ${oneLine(goal.objective)}`, ending, width);
   }
 
@@ -41,7 +42,8 @@ export class TodoPanel extends Panel {
   }
 }
 
-export function goalState({ paint, say }: Look, goal: Goal): string {
+export function goalState({ paint, say }: Look, goal: Goal, status: Status): string {
+  if (restsUnchecked(status)) return paint.muted(say({ en: "no check", zh: "无检查" }));
   if (goal.proven) return paint.good(say({ en: "proven", zh: "已验证" }));
   switch (goal.phase) {
     case "active":

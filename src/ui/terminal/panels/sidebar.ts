@@ -30,7 +30,7 @@ export class Sidebar extends Panel {
       ...wrap(say({ en: "None yet. Set one with /goal.", zh: "暂无。用 /goal 设定。" }), inner, paint.muted),
     ];
     const lines = [
-      ...(goal ? this.#goal(goal, inner) : none),
+      ...(goal ? this.#goal(goal, status, inner) : none),
       ...this.#check(goal, inner),
       ...this.#todos(status, inner),
       ...this.#servers(),
@@ -39,10 +39,10 @@ export class Sidebar extends Panel {
     return [...framed, paint.border(glyph.bottomLeft)];
   }
 
-  #goal(goal: Goal, width: number): string[] {
+  #goal(goal: Goal, status: Status, width: number): string[] {
     const { paint, say } = this.look;
     return [
-      dotted(this.look, [paint.bold(say({ en: "Goal", zh: "目标" })), goalState(this.look, goal)]),
+      dotted(this.look, [paint.bold(say({ en: "Goal", zh: "目标" })), goalState(this.look, goal, status)]),
       ...this.#paragraph(goal.objective, width),
       ...(goal.reason ? this.#paragraph(goal.reason, width).map(paint.warn) : []),
     ];

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { h } from "preact";
-import { todosShown } from "#conversation/transcript/todos.ts";
+import { restsUnchecked, todosShown } from "#conversation/transcript/todos.ts";
 import { shortened } from "#text/call-summary.ts";
 import { printable, shown } from "#text/printable.ts";
 import { Icon } from "../parts/icon.tsx";
@@ -13,17 +13,21 @@ const PHASES = {
   paused: ["paused", "muted"],
   blocked: ["blocked", "warn"],
   complete: ["claimed", "warn"],
+  proven: ["proven", "good"],
+  unchecked: ["no check", "muted"],
 };
 const TODO_STATES = { pending: "To do: ", in_progress: "In progress: ", completed: "Done: " };
 
 export function GoalBar({ store, session }: { store: TabStore; session: OpenSession }) {
-  const { goal } = session.status.value ?? {};
+  const { goal = null, busy = false } = session.status.value ?? {};
   const { todos, count } = todosShown(session.status.value ?? { todos: [], busy: false });
   if (!goal && todos.length === 0) return null;
   session.transcript.watch();
   const last = session.transcript.items.flatMap((item) => (item.kind === "end" && item.done.check) || []).at(-1);
   const failed = last && last.command === goal?.check && last.outcome !== "passed" && !goal.proven ? last : undefined;
-  const [phase, tone] = !goal ? [] : goal.proven ? ["proven", "good"] : PHASES[goal.phase];
+  const [phase, tone] = goal
+    ? PHASES[goal.proven ? "proven" : restsUnchecked({ goal, busy, todos }) ? "unchecked" : goal.phase]
+    : [];
   const setCheck = (check: string | null) => store.backend.changeSession(session.id, { check });
   const current = todos.find(({ status }) => status === "in_progress");
   return (

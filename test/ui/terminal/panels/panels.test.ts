@@ -78,6 +78,15 @@ test("no panel is too wide, or passes an escape sequence on", () => {
   }
 });
 
+test("between turns a goal with no check is not shown as active", () => {
+  const goal = { objective: "Commit it", phase: "active", proven: false };
+  const todos = [{ content: "Commit", status: "in_progress" }];
+  expect(shown(PlanLine, 60, { goal, todos, busy: true })).toContain("active");
+  expect(lines(PlanLine, 60, { goal, todos, busy: false })).toEqual([]);
+  expect(lines(PlanLine, 60, { goal, todos: [], busy: true })).toEqual([]);
+  expect(shown(Sidebar, 36, { goal, todos, busy: false })).toContain("Goal · no check");
+});
+
 test("between turns no todo is in progress, and a list that was never ticked has no count", () => {
   expect(shown(PlanLine, 60, { busy: false, todos: [{ content: "Mend it", status: "in_progress" }] })).toEndWith(
     " Todos ○ Mend it",
