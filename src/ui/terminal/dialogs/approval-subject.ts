@@ -1,10 +1,11 @@
 import { matchesKey, sliceByColumn, type TuiMouseEvent, visibleWidth } from "@earendil-works/pi-tui";
 import type { ApprovalRequest } from "#agent/dispatch/approver.ts";
-import { diffName, KIND_WORDS } from "#conversation/transcript/diffs.ts";
+import { diffName, KIND_WORDS, languageOfPath } from "#conversation/transcript/diffs.ts";
 import type { FileDiff } from "#system/files/file-diff.ts";
 import { shown } from "#text/printable.ts";
 import type { Look } from "../look.ts";
 import { drawCounts } from "../transcript/diffs.ts";
+import type { Highlighter } from "../transcript/highlighter.ts";
 import type { Frame, Hint } from "./frame.ts";
 import { ListWindow } from "./list-window.ts";
 import type { Choice } from "./picker.ts";
@@ -93,6 +94,7 @@ export class ChangesSubject implements Subject {
   constructor(
     private readonly look: Look,
     private readonly diffs: readonly FileDiff[],
+    highlighter?: Highlighter,
   ) {
     const lines: Line[] = [];
     const paint = (text: string) => look.paint.bold(look.paint.accent(text));
@@ -101,7 +103,8 @@ export class ChangesSubject implements Subject {
       this.#total.added += diff.added;
       this.#total.removed += diff.removed;
       lines.push({ gutter: `${look.say(KIND_WORDS[diff.kind])} `, text: diffName(diff), paint });
-      for (const line of patchLines(look, diff.patch)) lines.push(line);
+      const syntax = highlighter && ((row: string) => highlighter.lines(row, languageOfPath(diff.path)).join(""));
+      for (const line of patchLines(look, diff.patch, syntax)) lines.push(line);
     }
     this.text = new Scroller(lines);
   }

@@ -5,6 +5,7 @@ import { messageOf } from "#guards/errors.ts";
 import type { FileDiff } from "#system/files/file-diff.ts";
 import { shortened } from "#text/call-summary.ts";
 import type { Look } from "../look.ts";
+import { Highlighter } from "../transcript/highlighter.ts";
 import { ApprovalPrompt } from "./approval-prompt.ts";
 import { DialogQueue } from "./dialog-queue.ts";
 import { diffPager } from "./diff-pager.ts";
@@ -58,6 +59,7 @@ interface DialogOptions {
 export function createDialogs(given: DialogOptions): Dialogs {
   const { tui, look, clock = REAL_CLOCK } = given;
   const queue = new DialogQueue(tui, clock);
+  const highlighter = new Highlighter(look, () => tui.requestRender());
   return {
     get isOpen() {
       return queue.isOpen;
@@ -79,7 +81,7 @@ export function createDialogs(given: DialogOptions): Dialogs {
       }),
     confirm: (question) => queue.open((done) => confirmation(look, question, done)),
     page: (title, text) => queue.open<void>((done) => pager(look, title, pageLines(text), done)),
-    diffs: (title, diffs) => queue.open<void>((done) => diffPager(look, title, diffs, done)),
+    diffs: (title, diffs) => queue.open<void>((done) => diffPager(look, title, diffs, highlighter, done)),
   };
 }
 

@@ -1,6 +1,7 @@
 import { matchesKey } from "@earendil-works/pi-tui";
 import type { FileDiff } from "#system/files/file-diff.ts";
 import type { Look } from "../look.ts";
+import type { Highlighter } from "../transcript/highlighter.ts";
 import { ChangesSubject } from "./approval-subject.ts";
 import type { Dialog } from "./dialog-queue.ts";
 import { Frame, oneLine, scrollHint } from "./frame.ts";
@@ -10,8 +11,14 @@ import { CLOSE } from "./text-dialogs.ts";
 const PAGE_DOWN = "\x1b[6~";
 
 /** Changes to read, laid out as those that are up for approval: the files above, and one diff below. */
-export function diffPager(look: Look, title: string, diffs: readonly FileDiff[], done: () => void): Dialog {
-  const changes = new ChangesSubject(look, diffs);
+export function diffPager(
+  look: Look,
+  title: string,
+  diffs: readonly FileDiff[],
+  highlighter: Highlighter,
+  done: () => void,
+): Dialog {
+  const changes = new ChangesSubject(look, diffs, highlighter);
   const { text } = changes;
   return {
     letters: "q ",

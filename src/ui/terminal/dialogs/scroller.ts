@@ -153,15 +153,19 @@ function hardWrap(line: string, width: number): string[] {
 }
 
 /** The hunks of a patch, coloured. A changed line keeps its carriage return, which may be all that changed. */
-export function patchLines({ paint }: Look, patch: string): Line[] {
+export function patchLines({ paint }: Look, patch: string, syntax?: Paint): Line[] {
   if (!patch) return [];
+  const changed = (sign: Paint, tint: Paint): Paint =>
+    syntax ? (row) => tint(sign(row.slice(0, 1)) + syntax(row.slice(1))) : sign;
+  const added = changed(paint.good, paint.added);
+  const removed = changed(paint.bad, paint.removed);
   return patch
     .replace(/\n$/, "")
     .split("\n")
     .map((text): Line => {
-      if (text.startsWith("+")) return { gutter: "+", text: text.slice(1), paint: paint.good };
-      if (text.startsWith("-")) return { gutter: "-", text: text.slice(1), paint: paint.bad };
-      if (text.startsWith(" ")) return { gutter: " ", text: text.slice(1).replace(/\r$/, "") };
+      if (text.startsWith("+")) return { gutter: "+", text: text.slice(1), paint: added };
+      if (text.startsWith("-")) return { gutter: "-", text: text.slice(1), paint: removed };
+      if (text.startsWith(" ")) return { gutter: " ", text: text.slice(1).replace(/\r$/, ""), paint: syntax };
       return { text, paint: text.startsWith("@@") ? paint.muted : paint.bold };
     });
 }
