@@ -23,6 +23,9 @@ describeInBrowser("a turn on the served page", () => {
     await page.getByText("1 job").waitFor();
     await shows("Done.");
     const mode = page.getByRole("combobox", { name: "Approval mode" });
+    await say("/mode yolo");
+    await page.getByText("Turn on yolo?").waitFor();
+    await button("Cancel").click();
     await mode.selectOption("yolo");
     expect(await mode.inputValue()).toBe("auto");
     await button("Turn on yolo").click();

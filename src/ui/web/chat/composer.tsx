@@ -62,7 +62,9 @@ export function Composer({ store, session, field }: Props) {
     sending.value = true;
     await store.attempt(async () => {
       const result: CommandResult = line.startsWith("/")
-        ? ((await runTabCommand(line, store)) ?? (await store.backend.runCommand(id, draft.unfolded(line))))
+        ? (yoloQuestion(line, session.status.value?.approval) ??
+          (await runTabCommand(line, store)) ??
+          (await store.backend.runCommand(id, draft.unfolded(line))))
         : { type: "send", draft: { text: draft.unfolded(line) } };
       const used: Draft = { text: picked ? "" : line };
       if (result.type === "send") {
@@ -290,4 +292,10 @@ function Modes({ store, session }: { store: TabStore; session: OpenSession }) {
       )}
     </>
   );
+}
+
+/** The server turns yolo on unasked, since its callers may be programs. A person who types it is asked first. */
+function yoloQuestion(line: string, approval: string | undefined): CommandResult | undefined {
+  if (approval === "yolo" || !/^\/((approval|mode)\s+)?yolo$/i.test(line.trim())) return undefined;
+  return { type: "confirm", question: YOLO_QUESTION.en, line: "/yolo --force", declined: "" };
 }
