@@ -1,6 +1,7 @@
 // What the model is told of a program.
 import type { ProgramError, ProgramOutcome } from "#runner/program.ts";
 import { notebookView } from "#system/files/notebook-view.ts";
+import { ATTACHMENTS_HEADING } from "./context/breakdown.ts";
 import type { RecoveredCall } from "./finished-calls.ts";
 import { byteLength, cut, fit, type Line, lineCount, wholeText } from "./output-cap.ts";
 import { enclosed, isLongText, valueLines } from "./value-text.ts";
@@ -55,7 +56,7 @@ export function writeReport(facts: ProgramFacts, cap: number, keep: (text: strin
 }
 
 export function writeAttachments(lines: readonly Line[], cap: number, keep: (text: string) => string): string {
-  const all = [["The files that the user named with @, already read for you:"], ...lines];
+  const all = [[ATTACHMENTS_HEADING], ...lines];
   const whole = wholeText(all);
   if (byteLength(whole) <= cap) return whole;
   const notice = cutNotice(whole, keep);

@@ -139,9 +139,10 @@ test("/context names what takes the most room", async () => {
   const replies = [{ code: 'return "word ".repeat(2000)', description: "Make words" }, DONE];
   const { talk, say } = await talking(replies, { flags, files: { "AGENTS.md": "Be brief." } });
   expect((await run(talk, "/context")).text).toContain("Nothing has been sent");
-  await say("Go");
+  await say("Go by @AGENTS.md");
   const { parts, largest } = await talk.history.context();
   expect(Object.values(parts).reduce((sum, tokens) => sum + tokens)).toBeCloseTo(talk.status.context.used);
   expect(largest[0].part).toBe("results");
+  expect(parts.attached).toBeGreaterThan(0);
   expect((await run(talk, "/context")).parts[1].map(([label]) => label)).toContain("Project notes");
 });

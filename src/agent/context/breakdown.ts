@@ -6,7 +6,11 @@ import { IMAGE_TOKENS, messageTokens, textTokens } from "./tokens.ts";
 
 const MOST_LARGEST = 5;
 
-export type ContextPart = "prompt" | "notes" | "user" | "host" | "replies" | "programs" | "results" | "images";
+/** The first line of the message that holds attached files. */
+export const ATTACHMENTS_HEADING = "The files that the user named with @, already read for you:";
+
+export type ContextPart =
+  "prompt" | "notes" | "user" | "attached" | "host" | "replies" | "programs" | "results" | "images";
 
 /** In tokens. The parts are estimates, scaled so that they add up to the total. */
 export interface ContextBreakdown {
@@ -41,6 +45,10 @@ function piecesOf(message: Message, purposes: ReadonlyMap<string, string>): Cont
   const images = (message.images ?? []).map(({ name }) => ({ part: "images" as const, name, tokens: IMAGE_TOKENS }));
   const tokens = messageTokens({ ...message, images: [] });
   if (message.type === "report") return [{ part: "results", name: purposes.get(message.id) ?? "", tokens }, ...images];
+  if (message.from === "host" && message.text.startsWith(ATTACHMENTS_HEADING)) {
+    const first = /^<(.+)>$/m.exec(message.text)?.[1];
+    return [{ part: "attached", name: first ?? "", tokens }, ...images];
+  }
   const note = noteName(message);
   const part = note ? "notes" : message.from && !message.steering ? "host" : "user";
   return [{ part, name: note ?? message.text, tokens }, ...images];

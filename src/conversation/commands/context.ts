@@ -12,6 +12,7 @@ const PARTS: Record<ContextPart, Words> = {
   prompt: { en: "System prompt, SDK", zh: "系统提示与 SDK" },
   notes: { en: "Project notes", zh: "项目说明" },
   user: { en: "Your messages", zh: "你的消息" },
+  attached: { en: "Attached files", zh: "附加的文件" },
   host: { en: "Summaries, notices", zh: "摘要与提示" },
   replies: { en: "Replies, reasoning", zh: "回复与推理" },
   programs: { en: "Programs", zh: "程序" },
