@@ -1,4 +1,5 @@
 // The earlier points of a session, and taking its messages back to one of them.
+import { callSummary } from "#text/call-summary.ts";
 import type { Entry, Message } from "./entry.ts";
 import type { SessionLog } from "./log.ts";
 import { isQuestion } from "./tally.ts";
@@ -22,6 +23,8 @@ export function rewindPoints(entries: readonly Entry[]): RewindPoint[] {
   let steps = 0;
   /** The last request, until a program has become its point. */
   let request: Pick<RewindPoint, "step" | "index"> | undefined;
+  /** The point of a program that has no description, until its first call names it. */
+  let unnamed: { program: string; point: RewindPoint } | undefined;
   for (const [index, entry] of entries.entries()) {
     if (entry.type === "user" && isQuestion(entry)) {
       points.push({ text: entry.text, turn: ++turn, index });
@@ -29,8 +32,13 @@ export function rewindPoints(entries: readonly Entry[]): RewindPoint[] {
     } else if (entry.type === "request" && !entry.purpose) {
       request = { step: steps++, index };
     } else if (entry.type === "program" && request) {
-      points.push({ text: entry.description.trim() || entry.code, turn, ...request });
+      const point = { text: entry.description.trim() || entry.code, turn, ...request };
+      points.push(point);
+      unnamed = entry.description.trim() ? undefined : { program: entry.id, point };
       request = undefined;
+    } else if (entry.type === "call" && entry.program === unnamed?.program) {
+      unnamed.point.text = callSummary(entry.tool, entry.args).replace(/^create_goal /, "");
+      unnamed = undefined;
     } else if (entry.type === "done" || entry.type === "resumed") {
       request = undefined;
     } else if (entry.type === "rewind") {

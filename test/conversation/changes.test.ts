@@ -89,6 +89,16 @@ test("/rewind takes the files and the conversation back to before a program, and
   expect([p.read("a"), p.read("b")]).toEqual(["3", "2"]);
 });
 
+test("/rewind names a program with no description after its first call", async () => {
+  const { talk, say } = await talking([{ ...shell("echo heron"), description: "" }, write("a", "1"), DONE], { flags });
+  await say("Go");
+  expect((await talk.history.rewindPoints()).map(({ text }) => text)).toEqual([
+    "Go",
+    "run_shell echo heron",
+    "Write a",
+  ]);
+});
+
 test("/rewind asks before it loses the user's edit, and can move the files or the conversation alone", async () => {
   const { p, talk, say, told } = await talking([write("a", "1"), DONE, write("a", "2"), DONE, DONE], { flags });
   await say("first");
