@@ -260,9 +260,10 @@ export class Programs {
           throw new Error(`A program can show ${MOST_IMAGES} images. View the rest in the next one.`);
         record.images.push(image);
       },
-      notice(text) {
-        if (!record.notices.has(text)) emit({ type: "notice", text, program });
-        record.notices.add(text);
+      notice(text, advice) {
+        const told = advice ? `${text} ${advice}` : text;
+        if (!record.notices.has(told)) emit({ type: "notice", text, program });
+        record.notices.add(told);
       },
     };
   }

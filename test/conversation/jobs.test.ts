@@ -19,6 +19,8 @@ test("a job's end wakes the model, with its output and the todos, and undo takes
   const t = await talking([{ code: start() }, { text: "Waiting." }, { text: "Built." }], { files });
   await t.say("go");
   expect(t.talk.status.jobs).toEqual([{ id: "j1", command: "sh job.sh" }]);
+  expect(t.requests[1].messages.at(-1).content).toContain("You will be told");
+  expect(t.all("notice").at(-1).text).toMatch(/^Job j1 is running\.(?!.*terminal_session)/);
   release(t);
   await when(t, () => t.all("done").length === 2 && !t.talk.status.busy);
   expect(t.requests.at(-1).messages.at(-1).content).toMatch(/^Job j1, `sh job.sh`, exited with 0.*built-42$/s);

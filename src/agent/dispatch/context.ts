@@ -41,6 +41,7 @@ export interface CallObserver {
   /** Staged changes were not written. The program has been told that they were, so it cannot go on. */
   unwritten(failure: CallFailure): void;
   progress(text: string): void;
-  notice(text: string): void;
+  /** `advice` follows the text for the model, and is not shown to the user. */
+  notice(text: string, advice?: string): void;
   show(image: Image): void;
 }

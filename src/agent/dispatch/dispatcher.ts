@@ -54,7 +54,10 @@ export class Dispatcher {
   constructor(dispatchContext: DispatchContext, program: string, observer: CallObserver, cancel: AbortSignal) {
     this.#dispatchContext = dispatchContext;
     this.#program = program;
-    this.#observer = { ...observer, notice: (text) => observer.notice(dispatchContext.secrets.text(text)) };
+    this.#observer = {
+      ...observer,
+      notice: (text, advice) => observer.notice(dispatchContext.secrets.text(text), advice),
+    };
     this.#progress = dispatchContext.secrets.stream(observer.progress);
     learnSecrets(dispatchContext);
     this.#cancel = cancel;

@@ -72,24 +72,25 @@ async function execute(
     const { job } = error;
     // A mark records what it wrote last, so that an undo straight after its end covers that too.
     void job.wait(new AbortController().signal).then(() => workspace.journal.mark());
-    context.notice(jobNotice(job.id, background, context));
+    noticeJob(job.id, background, context);
     return { exitCode: STILL_RUNNING, stdout: job.read().output, stderr: "", timedOut: false, job: job.id };
   }
 }
 
-function jobNotice(id: string, asked: boolean, { jobs, confinement }: ToolContext): string {
-  return [
-    asked ? `Job ${id} is running.` : `The user sent the command to the background, where it runs as job ${id}.`,
-    jobs?.wakes
+function noticeJob(id: string, asked: boolean, context: ToolContext): void {
+  const facts = [
+    `Job ${id} is running.`,
+    !context.confinement &&
+      "With no OS sandbox, undo covers only what it writes while a call runs a command or waits for it.",
+  ];
+  const advice = [
+    !asked && "The user sent the command to the background.",
+    context.jobs?.wakes
       ? "You will be told when it ends, even after your answer."
       : "You will be told when it ends, but nothing wakes you once you have answered.",
     `terminal_session with session_id "${id}" waits for it (exec) or ends it (close).`,
-    confinement
-      ? ""
-      : "With no OS sandbox, undo covers only what it writes while a call runs a command or waits for it.",
-  ]
-    .join(" ")
-    .trim();
+  ];
+  context.notice(facts.filter(Boolean).join(" "), advice.filter(Boolean).join(" "));
 }
 
 export const runShell = defineTool({

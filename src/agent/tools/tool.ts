@@ -55,8 +55,8 @@ export interface ToolContext extends Services, ReadGuards {
   withReruns(attempt: (confinement: Confinement | undefined) => Promise<CommandOutcome>): Promise<CommandOutcome>;
   /** Runs the goal's check, and marks the goal proven. Throws, with the output, when it does not pass. */
   prove(goal: Goal): Promise<void>;
-  /** Adds a line to what the model is told of this program. */
-  notice(text: string): void;
+  /** Adds a line to what the model is told of this program. The user sees it too, without `advice`. */
+  notice(text: string, advice?: string): void;
   /** Shows the model a picture with its report. Throws past the limit. */
   show(image: Image): void;
   /** Passes on a command's output while it runs. */
