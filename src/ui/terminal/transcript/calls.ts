@@ -19,6 +19,8 @@ interface RowView {
   look: Look;
   width: number;
   open: boolean;
+  /** Folded, a finished command that succeeded shows no output, not even the last one. */
+  brief?: boolean;
 }
 
 /** `rows` are those of `calls` to show. Below them come the commands that are still running, and their output. */
@@ -37,7 +39,7 @@ export function drawCalls(calls: Calls, view: RowView, rows = calls.rows): strin
 
 function folded(calls: Calls, rows: readonly CallRow[], view: RowView): string[] {
   // Several commands' output would fill the screen, so only the last one's and that of failures is shown.
-  const latest = rows.findLast(({ output }) => output);
+  const latest = view.brief ? undefined : rows.findLast(({ output }) => output);
   return rows.flatMap((row) => {
     const group = calls.groupOf(row);
     if (!isLarge(group))
@@ -144,7 +146,8 @@ export function drawSubagents(all: readonly Subagent[], view: SubagentView): str
 
 function drawSubagent(subagent: Subagent, view: SubagentView): string[] {
   const { calls, status, attempt } = subagent;
-  const rows = view.open || status === "running" ? drawCalls(calls, { ...view, width: view.width - 2 }) : [];
+  const rows =
+    view.open || status === "running" ? drawCalls(calls, { ...view, width: view.width - 2, brief: true }) : [];
   const diffs =
     view.open && attempt?.diffs
       ? drawDiffs(attempt.diffs, attempt.unlisted ?? 0, { ...view, width: view.width - 2 })
