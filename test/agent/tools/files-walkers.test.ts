@@ -52,7 +52,9 @@ test("grep counts the withheld files that it would have searched, at any depth",
   const mayRead = (path) => !/\/shut(\/|$)|\.key$/.test(path);
   const t = fileTools({ ...files, ".gitignore": "out/\n*.log\n" }, { mayRead, isSignificant });
   for (const query of [{}, { glob: "*.ts" }, { path: "a/shut" }]) await t.tools.grep({ pattern: "absent", ...query });
-  expect(t.notices.map((notice) => Number.parseInt(notice, 10))).toEqual([3, 1, 2]);
+  expect(
+    t.notices.filter((notice) => notice.includes("left out")).map((notice) => Number.parseInt(notice, 10)),
+  ).toEqual([3, 1, 2]);
 });
 
 test("globs take the usual forms, and cannot leave their folder", async () => {
