@@ -1,6 +1,7 @@
 // Notices a model that repeats itself and gets nowhere. It reads each step from the log.
 import type { Entry } from "#log/entry.ts";
-import { runsCommand, shortened, subjectOf } from "#text/call-summary.ts";
+import { runsCommand, subjectOf } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 
 /** Steps in a row that each repeat a recent one. */
 const REPEATS = { advise: 2, stop: 8 };

@@ -14,9 +14,9 @@ import { diffsText, totalCounts } from "#conversation/transcript/diffs.ts";
 import { ATTEMPT_STATES } from "#conversation/transcript/items.ts";
 import { summaryOf, undoWords } from "#conversation/transcript/wording.ts";
 import type { CallRecord } from "#log/entry.ts";
-import { callSummary, shortened, subjectOf } from "#text/call-summary.ts";
+import { callSummary, subjectOf } from "#text/call-summary.ts";
 import { spending } from "#text/figures.ts";
-import { plainOutput, printable } from "#text/printable.ts";
+import { plainOutput, printable, shortened } from "#text/printable.ts";
 import { stdout, type Write } from "./process.ts";
 
 interface TextViewOptions {

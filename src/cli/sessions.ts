@@ -5,9 +5,8 @@ import { codeOf, messageOf } from "#guards/errors.ts";
 import { deleteSession, forkSession, renameSession } from "#log/edits.ts";
 import { exportSession } from "#log/markdown.ts";
 import { listSessions, type SessionSummary } from "#log/stored-sessions.ts";
-import { shortened } from "#text/call-summary.ts";
 import { localTime } from "#text/figures.ts";
-import { printable } from "#text/printable.ts";
+import { printable, shortened } from "#text/printable.ts";
 import type { Invocation } from "./invocation.ts";
 import { stderr, stdout } from "./process.ts";
 

@@ -11,8 +11,7 @@ import { Marks } from "#log/marks.ts";
 import type { HistoryPlace } from "#system/undo/store.ts";
 import { redoTurn, type UndoResult, undoTurn } from "#system/undo/undo.ts";
 import { findHistory } from "#system/undo/workspaces.ts";
-import { shortened } from "#text/call-summary.ts";
-import { printable } from "#text/printable.ts";
+import { printable, shortened } from "#text/printable.ts";
 import type { Invocation } from "./invocation.ts";
 import { complain, EXIT, stdout } from "./process.ts";
 

@@ -1,7 +1,6 @@
 // The user's side of background jobs: listing and stopping them, and what ends when the session is left.
 import type { BackgroundJob, JobSummary } from "#system/process/background-jobs.ts";
-import { shortened } from "#text/call-summary.ts";
-import { plainOutput } from "#text/printable.ts";
+import { plainOutput, shortened } from "#text/printable.ts";
 import type { Words } from "#text/words.ts";
 import type { JobActions } from "./conversation.ts";
 import type { CurrentSession } from "./current-session.ts";

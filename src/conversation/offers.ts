@@ -1,7 +1,7 @@
 // What is offered when a turn ends: to go on after a limit or a circle, or to build the plan.
 import type { DoneEvent } from "#agent/events.ts";
 import type { Todo } from "#guards/guard.ts";
-import { shortened } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 import type { Words } from "#text/words.ts";
 import type { Draft } from "./conversation.ts";
 import type { ConversationState } from "./state.ts";

@@ -2,7 +2,7 @@
 import type { Entry } from "#log/entry.ts";
 import { type RewindPoint, rewindMessages, rewindPoints } from "#log/rewind.ts";
 import type { UndoResult } from "#system/undo/undo.ts";
-import { shortened } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 import type { RewindChoice, RewindRequest } from "./conversation.ts";
 import { listed } from "./model-notes.ts";
 import { typedText } from "./replay.ts";

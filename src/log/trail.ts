@@ -7,7 +7,7 @@ import { isBuiltin, type Scope } from "#guards/policy/policy.ts";
 import type { Decision } from "#guards/verdict.ts";
 import { version } from "#package.json";
 import { selfCommand } from "#system/process/self.ts";
-import { shortened } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 import { conceal } from "./log.ts";
 import { appendRecords, readRecords, recordFile } from "./records.ts";
 

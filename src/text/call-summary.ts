@@ -1,5 +1,5 @@
 import { kindOf } from "#guards/builtin-tools.ts";
-import { printable } from "./printable.ts";
+import { shortened } from "./printable.ts";
 
 const SUBJECT_FIELDS = [
   ...["command", "args", "pattern", "path", "paths", "from", "to", "action", "objective", "question"],
@@ -9,16 +9,6 @@ const SUBJECT_FIELDS = [
 /** What a call is about, in one line. */
 export function callSummary(tool: string, args: unknown): string {
   return shortened(`${tool} ${subjectOf(args)}`, 100);
-}
-
-export function shortened(text: string, most: number): string {
-  const line = printable(
-    text
-      .slice(0, most * 4)
-      .replace(/\s+/g, " ")
-      .trim(),
-  );
-  return line.length > most ? `${line.slice(0, most - 1).toWellFormed()}…` : line;
 }
 
 /** The arguments that say what a call is about, in one line that is safe to print. */

@@ -27,3 +27,14 @@ export function shown(text: string): string {
     .replaceAll("\t", "    ")
     .replace(UNSEEN, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 }
+
+/** One printable line of at most `most` characters. */
+export function shortened(text: string, most: number): string {
+  const line = printable(
+    text
+      .slice(0, most * 4)
+      .replace(/\s+/g, " ")
+      .trim(),
+  );
+  return line.length > most ? `${line.slice(0, most - 1).toWellFormed()}…` : line;
+}

@@ -1,7 +1,7 @@
 // /context: what fills the model's window.
 import type { ContextPart } from "#agent/context/breakdown.ts";
-import { shortened } from "#text/call-summary.ts";
 import { tokenCount } from "#text/figures.ts";
+import { shortened } from "#text/printable.ts";
 import type { Words } from "#text/words.ts";
 import type { Command } from "./command.ts";
 import type { Row } from "./result.ts";

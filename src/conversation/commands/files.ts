@@ -1,8 +1,7 @@
 // The workspace's files, and what turns did to them.
 
 import type { UndoResult } from "#system/undo/undo.ts";
-import { shortened } from "#text/call-summary.ts";
-import { shown } from "#text/printable.ts";
+import { shortened, shown } from "#text/printable.ts";
 import type { Words } from "#text/words.ts";
 import { type Command, type CommandContext, type Outcome, oneOf, shownPath } from "./command.ts";
 

@@ -1,4 +1,4 @@
-import { shortened } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 import { type Command, WrongArguments } from "./command.ts";
 import type { Row } from "./result.ts";
 

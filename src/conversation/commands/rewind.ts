@@ -1,5 +1,5 @@
 // /rewind: choosing an earlier point, and what goes back to it.
-import { shortened } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 import type { Words } from "#text/words.ts";
 import type { RewindChoice } from "../conversation.ts";
 import { type Command, type CommandContext, type Outcome, oneOf, WrongArguments, wholeNumber } from "./command.ts";

@@ -2,7 +2,7 @@
 import type { ResultEvent } from "#agent/events.ts";
 import type { SavedCommand } from "#extensions/saved/saved.ts";
 import { codeOf, messageOf } from "#guards/errors.ts";
-import { shortened } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 import type { Draft } from "../conversation.ts";
 import { type Command, type CommandContext, type Outcome, shownPath, WrongArguments } from "./command.ts";
 

@@ -1,7 +1,7 @@
 // Starting, choosing, naming, copying, saving and deleting sessions.
 import { codeOf } from "#guards/errors.ts";
 import type { SessionSummary } from "#log/stored-sessions.ts";
-import { shortened } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 import {
   type Command,
   type CommandContext,

@@ -2,7 +2,7 @@
 
 import type { Skill } from "#agent/tools/services.ts";
 import { nearest } from "#guards/nearest.ts";
-import { shortened } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 import type { Words } from "#text/words.ts";
 import { type Command, loadedExtensions, oneOf, type Wording } from "./command.ts";
 

@@ -2,8 +2,8 @@
 
 import { messageOf } from "#guards/errors.ts";
 import { editDistance, nearest } from "#guards/nearest.ts";
-import { shortened } from "#text/call-summary.ts";
 import { UNICODE } from "#text/glyphs.ts";
+import { shortened } from "#text/printable.ts";
 import type { Words } from "#text/words.ts";
 import type { Conversation } from "../conversation.ts";
 import { AGENTS } from "./agents.ts";

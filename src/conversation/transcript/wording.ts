@@ -2,9 +2,8 @@
 import type { DoneEvent } from "#agent/events.ts";
 import type { UndoEntry } from "#log/entry.ts";
 import type { ProgramError } from "#runner/program.ts";
-import { shortened } from "#text/call-summary.ts";
 import { duration, tokenCount } from "#text/figures.ts";
-import { shown } from "#text/printable.ts";
+import { shortened, shown } from "#text/printable.ts";
 import type { Words } from "#text/words.ts";
 import type { EventOf } from "../conversation.ts";
 import type { CardItem, Tone } from "./items.ts";

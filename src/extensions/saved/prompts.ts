@@ -1,5 +1,5 @@
 // Prompt commands: messages that the user keeps in files, as Markdown or in Gemini CLI's TOML.
-import { shortened } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 import { readFrontMatter } from "../front-matter.ts";
 import type { ExtensionPlace } from "../place.ts";
 import { firstSentences } from "../skills/discover.ts";

@@ -4,7 +4,7 @@ import type { Scripts } from "#agent/tools/services.ts";
 import { SHIPPED_SCRIPTS } from "#generated/scripts.ts";
 import { ConfigError } from "#guards/config/config-error.ts";
 import { nearest } from "#guards/nearest.ts";
-import { shortened } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 import type { ExtensionPlace } from "../place.ts";
 import { findSaved, type SavedFile, splitWords } from "./files.ts";
 

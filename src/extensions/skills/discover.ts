@@ -6,7 +6,7 @@ import { projectFolders } from "#config/imported-files.ts";
 import { codeOf, messageOf } from "#guards/errors.ts";
 import { within } from "#guards/paths.ts";
 import { decodeText } from "#guards/text.ts";
-import { shortened } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 import { readFrontMatter } from "../front-matter.ts";
 import type { ExtensionPlace } from "../place.ts";
 

@@ -1,7 +1,6 @@
 // A session's jobs: commands that go on after the call that started them, in the sandbox that they started in.
 import { messageOf } from "#guards/errors.ts";
-import { shortened } from "#text/call-summary.ts";
-import { plainOutput } from "#text/printable.ts";
+import { plainOutput, shortened } from "#text/printable.ts";
 import { SecretMask } from "#text/secret-mask.ts";
 import type { Command, CommandOutcome, Shell } from "./shell.ts";
 import type { Terminals } from "./terminals.ts";

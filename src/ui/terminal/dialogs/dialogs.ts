@@ -3,7 +3,7 @@ import type { Approval, Approver } from "#agent/dispatch/approver.ts";
 import { titleOf } from "#conversation/approval-words.ts";
 import { messageOf } from "#guards/errors.ts";
 import type { FileDiff } from "#system/files/file-diff.ts";
-import { shortened } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 import type { Look } from "../look.ts";
 import { Highlighter } from "../transcript/highlighter.ts";
 import { ApprovalPrompt } from "./approval-prompt.ts";

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import { shortened } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 import { IconButton } from "../parts/icon.tsx";
 import { Modal } from "../parts/modal.tsx";
 import type { TabStore } from "../state/tab-store.ts";

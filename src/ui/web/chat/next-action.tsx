@@ -1,7 +1,7 @@
 // Above the message field: what the last turn offers, or a slow command that can go to the background.
 import type { Status } from "#conversation/conversation.ts";
 import { OFFERS } from "#conversation/offers.ts";
-import { shortened } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 import type { TabStore } from "../state/tab-store.ts";
 
 export function NextAction({ store, status: { id, offer, slowCommand } }: { store: TabStore; status: Status }) {

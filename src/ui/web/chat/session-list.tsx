@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { SessionListing } from "#conversation/remote/backend.ts";
-import { shortened } from "#text/call-summary.ts";
+import { shortened } from "#text/printable.ts";
 import { counted } from "../parts/counted.ts";
 import { IconButton } from "../parts/icon.tsx";
 import { FormDialog } from "../parts/modal.tsx";
