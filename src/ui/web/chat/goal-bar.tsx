@@ -1,8 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { h } from "preact";
 import { restsUnchecked, todosShown } from "#conversation/transcript/todos.ts";
-import { shortened } from "#text/printable.ts";
-import { printable, shown } from "#text/printable.ts";
+import { printable, shortened, shown } from "#text/printable.ts";
 import { Icon } from "../parts/icon.tsx";
 import { FormDialog } from "../parts/modal.tsx";
 import type { OpenSession } from "../state/open-session.ts";
