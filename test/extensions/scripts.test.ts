@@ -130,3 +130,15 @@ test("with the declaration file, tsc passes the shipped scripts and finds a mist
   const tsc = Bun.spawn([`${ROOT}/node_modules/.bin/tsc`, "-p", "s"], { cwd: p.root });
   expect((await tsc.stdout.text()).trim().split("\n")).toEqual([expect.stringMatching(/^s\/wrong\.ts\(2,.*'file'/)]);
 });
+
+test("searches in a private copy see its changes, and keep to the ignore rules", async () => {
+  const p = product({ ".gitignore": "/src/made.js\n", "src/a.js": "f(1);\n", "src/made.js": "f(2);\n" });
+  const code = `await tools.write_file({ path: "src/b.js", content: "f(3);" });
+    const found = [
+      await tools.grep({ pattern: "f" }),
+      await tools.grep({ pattern: "f", path: "src" }),
+      await tools.find_code({ pattern: "f($A)" }),
+    ];
+    return found.map((hits) => hits.map((hit) => hit.path).join());`;
+  expect(await p.value(code, ["--dry-run"])).toEqual(Array(3).fill("src/a.js,src/b.js"));
+});

@@ -53,6 +53,7 @@ const NOT_UTF8 = `(?-iu:${[
 const LONG_LINE = 300;
 const EXCERPT_BYTES = 80;
 const FILES_PER_RUN = 200;
+const IN_ANOTHER_NAMESPACE = /^\/proc\/\d+\/root\//;
 
 /** After a small piece of output, more is left to gather: a read costs much more than a line does. */
 const SMALL_PIECE = 16_384;
@@ -130,9 +131,11 @@ async function* run<T>(
 ): AsyncGenerator<T> {
   const { signal } = search;
   signal.throwIfAborted();
-  // The rules of an --ignore-file are relative to the working folder.
-  const cwd = dirname(search.ignoreFile ?? search.start);
-  const args = [...flagsFor(search), ...task, "--", ...paths];
+  // The rules of an --ignore-file are relative to the working folder. ripgrep cannot work from a folder in another
+  // mount namespace, so there it gets no such file, and reads more files for the caller to filter.
+  const isElsewhere = IN_ANOTHER_NAMESPACE.test(search.start);
+  const cwd = isElsewhere ? "/" : dirname(search.ignoreFile ?? search.start);
+  const args = [...flagsFor(isElsewhere ? { ...search, ignoreFile: undefined } : search), ...task, "--", ...paths];
   const child = start(args, cwd, signal);
   const complaining = child.stderr.text();
   try {
