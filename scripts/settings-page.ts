@@ -7,7 +7,7 @@ const INTRODUCTION = `# Settings
 
 <!-- Written by \`bun scripts/settings-page.ts\` from src/config/setting-table.ts. -->
 
-A flag comes before its variable, and a variable before \`settings.json\`. [Providers](providers.md#precedence) adds the rules
+A setting can have three names: a flag, a \`CST_\` variable and a key in \`settings.json\`, which win in that order. [Providers](providers.md#precedence) adds the rules
 for keys and bases. \`cst-ptc help settings\` prints this list.
 
 \`settings.json\` is in the config folder, by default \`~/.config/cst-ptc\`, and is never read from a workspace. It may have comments
@@ -18,11 +18,11 @@ those decide where a key is sent. A wrong value stops the start too, except amon
 
 const code = (text: unknown): string => (text === undefined ? "" : `\`${text}\``);
 
-function table(heading: string, columns: string[], rows: [names: (string | undefined)[], field: Field][]): string {
-  const header = [...columns, "Sets", "Value", "Default"];
+function table(heading: string, rows: [names: (string | undefined)[], field: Field][]): string {
+  const header = ["Names", "Sets", "Value", "Default"];
   const lines = rows.map(([names, { help, kind, default: usual }]) => {
     const value = kind === TEXT ? "" : kind === SWITCH ? "true or false" : kind.wanted;
-    return `| ${[...names.map(code), help, value, code(usual)].join(" | ")} |`;
+    return `| ${[names.filter(Boolean).map(code).join("<br>"), help, value, code(usual)].join(" | ")} |`;
   });
   return [`## ${heading}\n`, `| ${header.join(" | ")} |`, `|${"---|".repeat(header.length)}`, ...lines].join("\n");
 }
@@ -30,7 +30,6 @@ function table(heading: string, columns: string[], rows: [names: (string | undef
 function fieldTable(heading: string, fields: Record<string, Field>): string {
   return table(
     heading,
-    ["Field"],
     Object.entries(fields).map(([name, field]) => [[name], field]),
   );
 }
@@ -39,7 +38,6 @@ export function settingsPage(): string {
   const groups = Object.entries(SETTING_GROUPS).map(([heading, rows]) =>
     table(
       heading,
-      ["Flag", "Variable", "`settings.json`"],
       Object.entries(rows).map(([name, row]) => [[row.flag && `--${row.flag}`, row.variable, row.file && name], row]),
     ),
   );

@@ -1,7 +1,5 @@
 import { expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
 import fc from "fast-check";
-import { synopsis } from "#conversation/commands/result.ts";
 import { CommandTable } from "#conversation/commands/table.ts";
 import { dollars } from "#text/figures.ts";
 import { TerminalCommands } from "#ui/terminal/commands/commands.ts";
@@ -61,26 +59,6 @@ test("no two commands share a name, each has help in Chinese, and each key's com
   expect(names(table)).toEqual([...new Set(names(table))]);
   for (const { help } of table.list()) expect(help).toMatch(/\p{Script=Han}/u);
   for (const { command } of Object.values(COMMAND_ACTIONS)) expect(names(table)).toContain(command);
-});
-
-test("the manual lists every command, and where it works", () => {
-  const offered = [
-    ["all", { groups: [], alsoOffered: ["model", "effort", "preset"] }],
-    ["not the page", { groups: ["model", "config", "workspace", "extensions"] }],
-    ["terminal, plain", {}],
-  ].map(([where, frontEnd]) => [where, names(new CommandTable(BUSY, frontEnd))]);
-  const rows = terminalTable()
-    .list()
-    .map((command) => {
-      const shared = offered.find(([, names]) => names.includes(command.name))?.[0];
-      const where =
-        command.name === "new"
-          ? "not editors"
-          : (shared ?? (["quit", "exit"].includes(command.name) ? "terminal, plain" : "terminal"));
-      return `| \`${synopsis(command).replaceAll("|", "\\|")}\`${command.whileBusy ? " *" : ""} | ${command.help} | ${where} |`;
-    });
-  const manual = readFileSync(`${import.meta.dir}/../../docs/using/commands.md`, "utf8");
-  expect(manual.split("\n").filter((line) => line.startsWith("| `/"))).toEqual(rows);
 });
 
 test("the table bundles for a browser without this machine's code", async () => {

@@ -99,7 +99,7 @@ export const runShell = defineTool({
   sets: ["minimal"],
   mistakenFor: "bash sh shell exec execsync execute executecommand run spawn spawnsync command $",
   manual:
-    "No stdin and no model keys. At a time-out (exit code 124) or a cancel, the whole process group dies. Past 8 million characters, each stream keeps its start and its end, and the result has `truncated: true`. With `background: true` it starts a [job](jobs.md), and returns at once. What is left running ends with the session.",
+    "No stdin and no model keys. At a time-out (exit code 124) or a cancel, the whole process group dies. Past 8 million characters, each stream keeps its start and its end, and the result has `truncated: true`. With `background: true` it starts a [job](goals.md#jobs), and returns at once. What is left running ends with the session.",
   description: "No stdin. A failing command does not throw. timeout in seconds (120). background: told when it ends.",
   input: z.strictObject({ command: commandText.min(1), ...launchArguments, background }),
   output: commandResult,
