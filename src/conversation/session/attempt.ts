@@ -3,6 +3,7 @@
 import type { DispatchContext } from "#agent/dispatch/context.ts";
 import { Prover } from "#agent/dispatch/proof.ts";
 import type { AttemptEvent, Emit } from "#agent/events.ts";
+import { cut } from "#agent/output-cap.ts";
 import type { Programs } from "#agent/programs.ts";
 import type { Shown } from "#agent/shown-diffs.ts";
 import { BUILTIN_TOOLS } from "#agent/tools/index.ts";
@@ -16,6 +17,9 @@ import type { CopyChange } from "#system/copy/copy.ts";
 import type { FileDiff } from "#system/files/file-diff.ts";
 import type { CopyRuntime } from "../platform.ts";
 import { protectedFiles } from "./protected-files.ts";
+
+/** Of a failed check's output. A program may return the results of dozens of attempts at once. */
+const FAILURE_BYTES = 3000;
 
 export interface AttemptParts {
   runtime: CopyRuntime;
@@ -95,7 +99,7 @@ export class Attempt {
     const goal = { objective: check, check, checkBy: "model", phase: "active", proven: false } as const;
     const proof = await programs.check(goal, signal);
     this.proven = proof.check.outcome === "passed";
-    if (!this.proven) this.failure = proof.report;
+    if (!this.proven) this.failure = cut(proof.report, FAILURE_BYTES);
   }
 
   /** Also takes in what running jobs have written. */
