@@ -212,6 +212,15 @@ describe.skipIf(lacks("bwrap") || lacksProgram("curl"))("under bubblewrap", () =
     expect(await p.value(code, BASIC)).toBe("from the socket");
   });
 
+  test("a test's server that comes and goes on a taken port is not reported", async () => {
+    const script = `const server = require("net").createServer().listen(${site("127.0.0.1").port}, () => setTimeout(() => server.close(), 800))`;
+    const ran = await product({ "brief.js": script }).agent([
+      { code: `${OPEN}return tools.run_shell({ command: "node brief.js" })` },
+    ]);
+    expect(ran.all("result")[0].value.exitCode).toBe(0);
+    expect(told(ran)).not.toContain("is taken");
+  });
+
   test("a server is forwarded to the user's loopback alone, and a taken port is reported", async () => {
     const [port, taken] = [await freePort(), site("127.0.0.1")];
     const p = product({ "serve.js": SERVE });

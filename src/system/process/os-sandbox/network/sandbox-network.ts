@@ -18,6 +18,8 @@ const LOOK_MS = 250;
 const START_MS = 5000;
 /** A look-up goes by UDP to the machine's resolver, and opening its TCP port would not help. */
 const DNS_PORT = 53;
+/** How long a server lives before it is taken for more than a test's. */
+const LASTING_MS = 5000;
 const LOCALHOST = ["127.0.0.1", "::1"];
 
 export interface NetworkOptions {
@@ -81,6 +83,8 @@ export class SandboxNetwork {
   #reported = "[]";
   /** What has been said of each port that is still in use. */
   #announced = new Map<number, string>();
+  /** When each port that is still in use was first seen. */
+  #firstSeen = new Map<number, number>();
   #closed = false;
 
   constructor(place: NetworkPlace, options: NetworkOptions) {
@@ -252,15 +256,20 @@ export class SandboxNetwork {
     return [...forwarded, ...[...outside].map((port) => ({ port, taken: false }))].sort((a, b) => a.port - b.port);
   }
 
-  /** A test's servers come and go, so one that works is announced only if it outlasts the call. */
+  /** A test's servers come and go, so one is announced only if it outlasts the call, or lasts and cannot be reached. */
   #announce(callEnds: boolean): void {
     const before = this.#announced;
+    const [seen, now] = [this.#firstSeen, performance.now()];
     this.#announced = new Map();
+    this.#firstSeen = new Map();
     for (const { port, failure } of this.#forwarded.servers) {
+      const since = seen.get(port) ?? now;
+      this.#firstSeen.set(port, since);
+      const due = callEnds || (failure && now - since >= LASTING_MS);
       const text = announcement(port, failure);
       const known = before.get(port) === text;
-      if (!known && (failure || callEnds)) this.#last?.rules?.notice(text);
-      if (known || failure || callEnds) this.#announced.set(port, text);
+      if (!known && due) this.#last?.rules?.notice(text);
+      if (known || due) this.#announced.set(port, text);
     }
   }
 
