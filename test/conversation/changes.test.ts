@@ -99,6 +99,16 @@ test("/rewind names a program with no description after its first call", async (
   ]);
 });
 
+test("each of the commands that run side by side has its own output", async () => {
+  const words = ["heron", "egret", "stork", "crane"];
+  const code = `await Promise.all(${JSON.stringify(words)}.map((word) => tools.run_shell({ command: "cat " + word })))`;
+  const files = Object.fromEntries(words.map((word) => [word, word]));
+  const { talk, say } = await talking([{ code }, DONE], { flags, files });
+  await say("Go");
+  const shown = cardsOf(talk)[0].calls.rows.map(({ subject, output }) => `${subject}: ${output?.read().text}`);
+  expect(shown.sort()).toEqual(words.sort().map((word) => `cat ${word}: ${word}`));
+});
+
 test("/rewind asks before it loses the user's edit, and can move the files or the conversation alone", async () => {
   const { p, talk, say, told } = await talking([write("a", "1"), DONE, write("a", "2"), DONE, DONE], { flags });
   await say("first");

@@ -12,8 +12,6 @@ import { ATOMIC, type AtomicStep, type CallOutcome } from "#runner/program.ts";
 import type { CommandCall } from "#system/files/journal.ts";
 import type { Confinement } from "#system/process/confinement.ts";
 
-import type { SecretMask } from "#text/secret-mask.ts";
-
 import type { Tool, ToolContext } from "../tools/tool.ts";
 import { Approvals } from "./approvals.ts";
 import { canWaitForReview, ProgramChanges } from "./changes.ts";
@@ -23,6 +21,7 @@ import { CANCELLED, type Ending, failed, invalid, Refusal, recordOf, refused } f
 import { type GuardedCall, runsCommands } from "./guarding.ts";
 import { settleHeldChanges } from "./held-changes.ts";
 import { withAfterHooks, withHooks } from "./hooks.ts";
+import { LiveOutput } from "./live-output.ts";
 import { type Asking, learnSecrets, offerNamedFiles, offerToJobs } from "./loaded-files.ts";
 import { CHECK_SECONDS, type CheckResult } from "./proof.ts";
 import { Reruns } from "./reruns.ts";
@@ -38,7 +37,7 @@ export class Dispatcher {
   readonly #dispatchContext: DispatchContext;
   readonly #program: string;
   readonly #observer: CallObserver;
-  readonly #progress: ReturnType<SecretMask["stream"]>;
+  readonly #output: LiveOutput;
   /** The user's cancel. `#signal` also aborts when the program has failed. */
   readonly #cancel: AbortSignal;
   readonly #stopped = new AbortController();
@@ -58,7 +57,7 @@ export class Dispatcher {
       ...observer,
       notice: (text, advice) => observer.notice(dispatchContext.secrets.text(text), advice),
     };
-    this.#progress = dispatchContext.secrets.stream(observer.progress);
+    this.#output = new LiveOutput(dispatchContext.secrets.stream(observer.progress));
     learnSecrets(dispatchContext);
     this.#cancel = cancel;
     this.#signal = AbortSignal.any([cancel, this.#stopped.signal]);
@@ -212,7 +211,10 @@ export class Dispatcher {
       this.#signal.throwIfAborted();
       const value = await withHooks(this.#dispatchContext, call, this.#observer.notice, this.#signal, () => {
         if (judgement.effects.some(isChange)) this.#start(call, step);
-        if (kindOf(tool.name) === "execute") this.#observer.running?.({ tool: call.tool, args: call.args });
+        if (kindOf(tool.name) === "execute") {
+          this.#output.begin(call.args);
+          this.#observer.running?.({ tool: call.tool, args: call.args });
+        }
         const user = { notice: this.#observer.notice, ask: this.#approvals.aboutConnections(call) };
         connections = this.#dispatchContext.guarding.connections(call, judgement, user);
         return this.#execute(tool, call, judgement, connections);
@@ -321,7 +323,7 @@ export class Dispatcher {
       jobs: call.checkBy ? undefined : services.jobs,
       signal,
       notice,
-      progress: this.#progress.write,
+      progress: (text) => this.#output.write(call.args, text),
       show,
       confinement: confinement(),
       mayRead: (path, folder) => filter()(path, folder),
@@ -359,7 +361,7 @@ export class Dispatcher {
     began: number,
     progress?: CallProgress,
   ): CallOutcome {
-    this.#progress.end();
+    this.#output.end(args);
     const outcome = this.#dispatchContext.secrets.value(ending.outcome);
     const record = recordOf({ program: this.#program, tool, args }, { ...ending, outcome }, began);
     const stopped = ending.outcome === CANCELLED || undefined;
