@@ -109,6 +109,16 @@ test("each of the commands that run side by side has its own output", async () =
   expect(shown.sort()).toEqual(words.sort().map((word) => `cat ${word}: ${word}`));
 });
 
+test("after /undo the model can change the files again, but not over an edit that the user made since", async () => {
+  const both = { code: `${write("a", "1").code}; ${write("b", "1").code}` };
+  const replies = [both, DONE, write("a", "2"), () => p.write({ b: "mine" }) ?? write("b", "2"), DONE];
+  const { p, talk, say } = await talking(replies, { flags, files: { a: "0", b: "0" } });
+  await say("first");
+  await run(talk, "/undo");
+  await say("again");
+  expect([p.read("a"), p.read("b")]).toEqual(["2", "mine"]);
+});
+
 test("/rewind asks before it loses the user's edit, and can move the files or the conversation alone", async () => {
   const { p, talk, say, told } = await talking([write("a", "1"), DONE, write("a", "2"), DONE, DONE], { flags });
   await say("first");

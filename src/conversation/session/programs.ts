@@ -184,8 +184,11 @@ function logSeenFiles(workspace: Workspace, log: SessionLog, past: readonly Entr
   }
   const named = <Rest extends string[]>(rows: [string, ...Rest][]): [string, ...Rest][] =>
     rows.map(([path, ...rest]) => [workspace.name(path), ...rest]);
-  log.listen(({ type }) => {
-    if (type !== "result" && type !== "done") return;
+  log.listen((entry) => {
+    // An undo from another process is logged late, so its files may have been edited since. They stay stale, as do unreadable ones.
+    if ((entry.type === "undo" || entry.type === "redo") && entry.id === undefined)
+      seen.toldOf([...entry.restored, ...entry.removed].map((name) => workspace.absolute(name))).catch(() => {});
+    if (entry.type !== "result" && entry.type !== "done") return;
     const [files, reads] = [named(seen.takeNew()), named(partialReads.takeNew())];
     if (files.length + reads.length > 0) log.append({ type: "seen", files, reads });
   });

@@ -26,6 +26,11 @@ export class SeenFiles {
     return taken;
   }
 
+  /** The agent is told what became of these files, so they are fresh as they are now. */
+  async toldOf(paths: readonly string[]): Promise<void> {
+    for (const path of paths) if (this.#versions.has(path)) this.saw(path, await versionAt(this.#files, path));
+  }
+
   /** Takes up what `takeNew` gave in an earlier run of the session. */
   restore(path: string, digest: string): void {
     this.#versions.set(path, digest === ABSENT.digest ? ABSENT : { digest });
@@ -39,7 +44,8 @@ export class SeenFiles {
       if (!stale) continue;
       if (change.kind !== "move") throw await this.#refusal(change.path, stale);
       movedStale.delete(change.path);
-      movedStale.set(change.to, stale);
+      // Of a file that was seen only as absent, the agent has no old content to write back.
+      if (stale !== ABSENT) movedStale.set(change.to, stale);
     }
     return movedStale;
   }

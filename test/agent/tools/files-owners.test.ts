@@ -39,6 +39,15 @@ test("a touch and the agent's own changes leave a file fresh, and a stale one st
   expect(await failure(t.tools.write_file({ path: "moved", content: "x" }))).toContain("someone else");
 });
 
+test("a file that came back can be moved and then edited", async () => {
+  const t = fileTools({ f: "a" });
+  await t.tools.delete_file({ path: "f" });
+  t.write({ f: "a" });
+  await t.tools.move_file({ from: "f", to: "g" });
+  await t.tools.edit_file({ path: "g", old_string: "a", new_string: "b" });
+  expect(t.read("g")).toBe("b");
+});
+
 test.each([{ limit: 1 }, { offset: 2 }, { line_numbers: true }])("a read with %j is not written back", async (part) => {
   const t = fileTools({ f: "a\r\nb\r\n" });
   const content = await t.tools.read_file({ path: "f", ...part });
