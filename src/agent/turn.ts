@@ -198,7 +198,7 @@ function watchChecks(log: SessionLog, plan: Plan): () => Pick<DoneEvent, "replac
   let last = plan.goal;
   const stop = log.listen((entry) => {
     if (entry.type !== "goal") return;
-    if (last?.check && !last.proven && entry.goal.checkBy === "model") replaced.add(last.check);
+    if (last?.check && !last.proven && !last.undone && entry.goal.checkBy === "model") replaced.add(last.check);
     if (entry.goal.check) replaced.delete(entry.goal.check);
     last = entry.goal;
   });

@@ -136,7 +136,7 @@ export class ConversationState {
     log.append(entry);
     this.emit(entry);
     const { goal } = plan;
-    if (goal?.proven) plan.setGoal({ ...goal, phase: "active", proven: false });
+    if (goal?.proven) plan.setGoal({ ...goal, phase: "active", proven: false, undone: true });
     const files = [...entry.restored, ...entry.removed];
     const paths = files.length > 0 ? listed(files) : "no file";
     const left = entry.skipped.length > 0 ? ` Left as they were: ${listed(entry.skipped)}.` : "";

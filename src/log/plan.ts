@@ -8,6 +8,8 @@ export interface Goal {
   checkBy?: "user" | "model";
   /** True only when the host saw the check pass. */
   proven: boolean;
+  /** It was proven until the user's undo or redo, and its check has not run since. */
+  undone?: true;
   /** Why it is blocked or paused. */
   reason?: string;
 }
@@ -58,9 +60,10 @@ export class Plan {
     });
   }
 
-  /** The model's goal. It keeps the user's check, and an unmet one of its own unless it gives another. */
+  /** The model's goal. It keeps the user's check, and an unmet one of its own unless it gives another or the user undid that work. */
   createGoal(objective: string, given?: string): Goal {
-    const check = this.#usersCheck ?? given ?? (this.#goal?.proven ? undefined : this.#goal?.check);
+    const check =
+      this.#usersCheck ?? given ?? (this.#goal?.proven || this.#goal?.undone ? undefined : this.#goal?.check);
     const checkBy = this.#usersCheck ? "user" : check ? "model" : undefined;
     return this.setGoal({ objective, phase: "active", check, checkBy, proven: false });
   }

@@ -119,6 +119,18 @@ test("after /undo the model can change the files again, but not over an edit tha
   expect([p.read("a"), p.read("b")]).toEqual(["2", "mine"]);
 });
 
+test("a new goal does not inherit the check of work that the user undid", async () => {
+  const goal = (path, check) => ({
+    code: `await tools.create_goal(${JSON.stringify({ objective: path, check, todos: ["Write"] })}); ${write(path, "1").code}`,
+  });
+  const { talk, say, all } = await talking([goal("a", "test -e a"), DONE, goal("b"), DONE], { flags });
+  await say("first");
+  await run(talk, "/undo");
+  await say("b instead");
+  const done = all("done").at(-1);
+  expect([done.status, done.goal.check, done.replacedChecks]).toEqual(["ok", undefined, undefined]);
+});
+
 test("/rewind asks before it loses the user's edit, and can move the files or the conversation alone", async () => {
   const { p, talk, say, told } = await talking([write("a", "1"), DONE, write("a", "2"), DONE, DONE], { flags });
   await say("first");

@@ -53,9 +53,9 @@ export class Prover {
     if (!fault) {
       const { journal } = this.workspace;
       this.#provenAt = { mark: journal.mark(), unwatched: journal.unwatchedCommands() };
-      this.plan.setGoal({ ...goal, phase: "complete", proven: true, reason: undefined });
-    } else if (goal.phase === "complete") {
-      this.plan.setGoal({ ...goal, phase: "active", proven: false });
+      this.plan.setGoal({ ...goal, phase: "complete", proven: true, reason: undefined, undone: undefined });
+    } else if (goal.phase === "complete" || goal.undone) {
+      this.plan.setGoal({ ...goal, phase: "active", proven: false, undone: undefined });
     }
     return this.last;
   }
