@@ -2,6 +2,7 @@ import { basename, join } from "node:path";
 import { isDotenv } from "#guards/hidden-files.ts";
 import type { Aftermath, Confinement, Launch, OsSandbox } from "../confinement.ts";
 import type { Namespaces } from "../namespaces.ts";
+import { areSimple, type Bind, bindFlags, SHOWN_STORE } from "./binds.ts";
 import { confinedCommand, type Directive, monitorDirectives } from "./directives.ts";
 import { GitCopies } from "./git-copies.ts";
 import { type GitMask, GitView, withGitSettings } from "./git-view.ts";
@@ -26,14 +27,17 @@ export interface Programs {
 }
 
 /** Without dropping capabilities, root could unmount the masks. */
-export const COMMAND_FLAGS = [
-  ...["--unshare-user", "--unshare-ipc", "--cap-drop", "ALL"],
-  ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+const ISOLATION = ["--unshare-user", "--unshare-ipc", "--cap-drop", "ALL"];
+const OWN_TREES = ["--dev", "/dev", "--proc", "/proc"];
+export const COMMAND_FLAGS = [...ISOLATION, "--ro-bind", "/", "/", ...OWN_TREES];
+/** For the program that mounts the binds. Before the command starts, it makes these read-only and gives up these rights. */
+const MOUNTING_FLAGS = [
+  ...[...ISOLATION, "--bind", "/", "/", ...OWN_TREES, "--bind", STORE, SHOWN_STORE],
+  ...["--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_DAC_READ_SEARCH"],
 ];
+const TRIAL_MS = 5000;
 /** The processes around a command ignore these, so that the command alone decides what Ctrl+C does. */
 const SIGNALS = "INT,QUIT,TERM";
-/** Where a command sees the holder's store. */
-const SHOWN_STORE = "/dev/.cst-ptc";
 /** A git command that shows, saves or discards uncommitted changes. */
 const GIT_ON_CHANGES = /\bgit\b.*\b(status|diff|add|commit|stash|reset|restore|checkout)\b/s;
 /**
@@ -45,12 +49,20 @@ const RUNTIMES =
 /** Past this many masks, starting ourselves again to mount them is quicker. */
 const MOST_MASKS = 64;
 
+interface Mounting {
+  binds: Bind[];
+  /** What bubblewrap cannot mount. They come after the binds. */
+  mounts: Directive[];
+  cwd: string;
+  watched: boolean;
+}
+
 export class Bubblewrap implements OsSandbox {
   readonly kind = "bwrap";
   readonly #programs: Programs;
   readonly #planner = new Planner();
   readonly #git = new GitView(async (argv, cwd, flags) =>
-    this.#command(await this.#readyHolder(), false, [...flags, "--chdir", cwd], argv),
+    this.#command(await this.#readyHolder(), false, [...COMMAND_FLAGS, ...flags, "--chdir", cwd], argv),
   );
   readonly #signing = new Signing();
   #holder: NamespaceHolder | undefined;
@@ -61,6 +73,7 @@ export class Bubblewrap implements OsSandbox {
   /** Hidden tracked files that a line with git in it has been shown as unchanged. */
   readonly #unseenEdits = new Set<string>();
   #quick: QuickConfine | undefined;
+  #mountTrial: Promise<boolean> | undefined;
   #outer: Namespaces | undefined;
   #roots: readonly string[] = [];
   #network: BubblewrapNetwork | undefined;
@@ -117,28 +130,21 @@ export class Bubblewrap implements OsSandbox {
       },
     );
 
-    const flags = [
-      ...writableFlags(layout, confinement.frozen, layer),
-      "--ro-bind",
-      STORE,
-      SHOWN_STORE,
-      "--chdir",
-      cwd,
-    ];
     const few = masks.length <= MOST_MASKS;
-    if (few) flags.push(...masks.flatMap((mask) => maskFlags(mask, holder)));
-    flags.push(...(copies?.flags ?? []), ...signing.shown.flatMap((paths) => ["--ro-bind-try", ...paths]));
+    const binds: Bind[] = [
+      ...writableBinds(layout, confinement.frozen, layer),
+      ...(few ? masks.flatMap((mask) => maskBinds(mask, holder)) : []),
+      ...(copies?.binds ?? []),
+      ...signing.shown.map(([source, path]): Bind => ({ flag: "--ro-bind-try", source, path })),
+      ...network.binds,
+    ];
     const mounts = [
       ...[...(few ? [] : masks), ...network.uncertain].flatMap((mask) => maskDirectives(mask, holder)),
       ...(copies?.directives ?? []),
     ];
-    if (mounts.length > 0) {
-      flags.push("--cap-add", "CAP_SYS_ADMIN");
-      mounts.push(["cwd", cwd]);
-    }
-    const argv = this.#confined([...mounts, ...monitorDirectives(watched)], launch.argv, holder);
     await refreshed;
-    const command = this.#command(holder, network.outside, [...flags, ...network.flags], argv);
+    const { flags, argv } = await this.#mounting({ binds, mounts, cwd, watched }, launch.argv, holder);
+    const command = this.#command(holder, network.outside, [...flags, "--chdir", cwd], argv);
     return {
       argv: [this.#programs.env, `--ignore-signal=${SIGNALS}`, ...command],
       env,
@@ -150,8 +156,9 @@ export class Bubblewrap implements OsSandbox {
   async warm(env: Launch["env"], confinement: Confinement): Promise<void> {
     this.#roots = confinement.roots;
     if (!(await this.#openLayer(env))) return;
-    this.#quickIn(await this.#readyHolder()).works();
+    const tried = this.#mountsQuickly(await this.#readyHolder());
     this.#planner.layOut(confinement, { argv: [], env }, this.#layer?.home).inside();
+    await tried;
   }
 
   async aftermath(): Promise<Aftermath> {
@@ -240,10 +247,38 @@ export class Bubblewrap implements OsSandbox {
 
   #command(holder: NamespaceHolder, network: boolean, flags: string[], argv: string[]): string[] {
     const { nsenter, bwrap } = this.#programs;
-    return [nsenter, ...holder.entry(network), bwrap, ...COMMAND_FLAGS, ...flags, "--", ...argv];
+    return [nsenter, ...holder.entry(network), bwrap, ...flags, "--", ...argv];
   }
 
-  /** What bubblewrap starts. */
+  /** Bubblewrap's flags, and what it starts. */
+  async #mounting(
+    { binds, mounts, cwd, watched }: Mounting,
+    argv: string[],
+    holder: NamespaceHolder,
+  ): Promise<{ flags: string[]; argv: string[] }> {
+    const monitor = monitorDirectives(watched);
+    const directives: Directive[] = [...mounts, ["cwd", cwd], ...monitor];
+    const quickly = (await this.#mountsQuickly(holder)) && areSimple(binds, holder.root);
+    const program = quickly && this.#quickIn(holder).programFor(directives, binds);
+    if (program) return { flags: MOUNTING_FLAGS, argv: [join(SHOWN_STORE, program), ...this.#withOwnSignals(argv)] };
+    const flags = [...COMMAND_FLAGS, "--ro-bind", STORE, SHOWN_STORE, ...bindFlags(binds)];
+    if (mounts.length === 0) return { flags, argv: this.#confined(monitor, argv, holder) };
+    return { flags: [...flags, "--cap-add", "CAP_SYS_ADMIN"], argv: this.#confined(directives, argv, holder) };
+  }
+
+  /** It takes Linux 5.12, and a system that lets what bubblewrap starts make mounts. */
+  #mountsQuickly(holder: NamespaceHolder): Promise<boolean> {
+    const attempt = async (): Promise<boolean> => {
+      const program = this.#quickIn(holder).programFor([], []);
+      if (!program) return false;
+      const argv = this.#command(holder, false, MOUNTING_FLAGS, [join(SHOWN_STORE, program), "/bin/sh", "-c", ":"]);
+      const stdio = { stdout: "ignore", stderr: "ignore" } as const;
+      return (await Bun.spawn(argv, { cwd: "/", env: {}, detached: true, timeout: TRIAL_MS, ...stdio }).exited) === 0;
+    };
+    this.#mountTrial ??= attempt().catch(() => false);
+    return this.#mountTrial;
+  }
+
   #confined(directives: Directive[], argv: string[], holder: NamespaceHolder): string[] {
     if (directives.length === 0) return this.#withOwnSignals(argv);
     const quick = this.#quickIn(holder).programFor(directives);
@@ -285,25 +320,26 @@ export class Bubblewrap implements OsSandbox {
   }
 }
 
-function writableFlags({ scratch, work, granted, outside }: Layout, frozen: boolean, layer?: HomeView): string[] {
+function writableBinds({ scratch, work, granted, outside }: Layout, frozen: boolean, layer?: HomeView): Bind[] {
   const within = (folders: string[], path: string) => folders.some((folder) => isWithin(path, folder));
   const movable = (path: string) => (within(work, path) ? !frozen : within([...scratch, ...granted], path));
   // A mount point cannot be renamed, so the credentials cannot be moved away from the name that hides them.
   const pinned = [...new Set(outside.flatMap(({ path }) => ancestorsOf(path)))].filter(movable);
-  const binds: { path: string; flag: string; source?: string }[] = [
+  const binds = [
     ...(layer?.binds() ?? []),
-    ...pinned.map((path) => ({ path, flag: "--bind-try" })),
-    ...scratch.map((path) => ({ path, flag: "--bind-try" })),
-    ...work.map((path) => ({ path, flag: frozen ? "--ro-bind" : "--bind" })),
+    ...[...pinned, ...scratch].map((path) => inPlace("--bind-try", path)),
+    ...work.map((path) => inPlace(frozen ? "--ro-bind" : "--bind", path)),
   ];
   const byLength = (a: { path: string }, b: { path: string }): number => a.path.length - b.path.length;
-  for (const grant of granted.map((path) => ({ path, flag: "--bind-try" })).sort(byLength)) {
+  for (const grant of granted.map((path) => inPlace("--bind-try", path)).sort(byLength)) {
     const around = binds.sort(byLength).findLast(({ path }) => isWithin(grant.path, path));
     // What is writable already gets no mount of its own, which would keep it from being removed or replaced.
-    if (!around?.flag.startsWith("--bind") || (around.source ?? around.path) !== around.path) binds.push(grant);
+    if (!around?.flag.startsWith("--bind") || around.source !== around.path) binds.push(grant);
   }
-  return binds.sort(byLength).flatMap(({ path, flag, source = path }) => [flag, source, path]);
+  return binds.sort(byLength);
 }
+
+const inPlace = (flag: Bind["flag"], path: string): Bind => ({ flag, source: path, path });
 
 /** Let git write a repository's index, and none of its hooks or settings. */
 function indexFlags(repository: Repository, { work }: Layout): string[] {
@@ -339,10 +375,10 @@ function coverOf(mask: GitMask, holder: NamespaceHolder, store: string): string 
   return stamp ? join(store, filePlaceholder(holder.store, stamp)) : "/dev/null";
 }
 
-function maskFlags(mask: GitMask, holder: NamespaceHolder): string[] {
+function maskBinds(mask: GitMask, holder: NamespaceHolder): Bind[] {
   const { level, path } = mask;
-  if (level !== "hidden") return [level === "open" ? "--bind-try" : "--ro-bind-try", path, path];
-  return statOf(path) ? ["--ro-bind", coverOf(mask, holder, STORE), path] : [];
+  if (level !== "hidden") return [inPlace(level === "open" ? "--bind-try" : "--ro-bind-try", path)];
+  return statOf(path) ? [{ flag: "--ro-bind", source: coverOf(mask, holder, STORE), path }] : [];
 }
 
 function maskDirectives(mask: GitMask, holder: NamespaceHolder): Directive[] {

@@ -18,6 +18,8 @@ const SYSCALL = "0f05";
 const STORE_RESULT = "890425";
 /** `test eax, eax; jns distance` */
 const SKIP_IF_SUCCEEDED = "85c00f89";
+/** `test eax, eax; js distance` */
+const SKIP_IF_FAILED = "85c00f88";
 /** `cmp eax, value` and `je distance` */
 const [COMPARE_RESULT, SKIP_IF_EQUAL] = ["3d", "0f84"];
 /** From argc on the stack: `mov rax, [rsp]; lea rdx, [rsp+rax*8+16]; lea rsi, [rsp+16]; mov rdi, [rsi]` */
@@ -34,6 +36,7 @@ type Argument = number | string | ArrayBufferView | Cell;
 export class CallProgram {
   readonly #code: Buffer[] = [];
   readonly #data: Buffer[] = [];
+  readonly #failures = new Map<string, Buffer>();
   #dataBytes = 0;
 
   /** Puts a copy in the program's memory. */
@@ -60,8 +63,8 @@ export class CallProgram {
   }
 
   /** The same, but a path that is not there is no failure. */
-  callIfPresent(name: keyof typeof CALLS, args: Argument[]): void {
-    this.attempt(name, args);
+  callIfPresent(name: keyof typeof CALLS, args: Argument[]): Cell {
+    const cell = this.attempt(name, args);
     const failure = this.#failure(name);
     const unlessMissing = [
       instruction(COMPARE_RESULT, -constants.errno.ENOENT),
@@ -69,6 +72,15 @@ export class CallProgram {
     ];
     const rest = Buffer.concat([...unlessMissing, failure]);
     this.#code.push(instruction(SKIP_IF_SUCCEEDED, rest.length), rest);
+    return cell;
+  }
+
+  /** The calls that `add` adds are made only if the one that gave `result` succeeded. */
+  ifSucceeded(result: Cell, add: () => void): void {
+    const start = this.#code.length;
+    add();
+    const calls = Buffer.concat(this.#code.splice(start));
+    this.#code.push(instruction(LOAD[0] ?? "", result.address), instruction(SKIP_IF_FAILED, calls.length), calls);
   }
 
   /** The ELF file. Its first argument must be a program's whole path. */
@@ -87,9 +99,13 @@ export class CallProgram {
   }
 
   #failure(call: string): Buffer {
+    const known = this.#failures.get(call);
+    if (known) return known;
     const message = `cst-ptc: the sandbox could not start: ${call} failed. See cst-ptc doctor.\n`;
     const write = this.#syscall(WRITE_CALL, [STDERR, message, message.length]);
-    return Buffer.concat([write, this.#syscall(EXIT_GROUP, [CANNOT_RUN])]);
+    const code = Buffer.concat([write, this.#syscall(EXIT_GROUP, [CANNOT_RUN])]);
+    this.#failures.set(call, code);
+    return code;
   }
 
   /** Registers that get no argument stay as they are. */

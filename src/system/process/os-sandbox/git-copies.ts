@@ -5,6 +5,7 @@ import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { messageOf } from "#guards/errors.ts";
 import type { Aftermath } from "../confinement.ts";
+import type { Bind } from "./binds.ts";
 import type { Directive } from "./directives.ts";
 import { GitConfigFile } from "./git-config-file.ts";
 import { changedHooks, type Hooks, isSample, readHooks, stampOf, writeHook } from "./git-hooks.ts";
@@ -47,7 +48,7 @@ interface Copy {
 export interface CopyMounts {
   /** The hooks folders that need no read-only mask. */
   replaced: string[];
-  flags: string[];
+  binds: Bind[];
   directives: Directive[];
 }
 
@@ -72,11 +73,11 @@ export class GitCopies {
       .map((gitFolder) => this.#copyOf(gitFolder, onlyGit));
     return {
       replaced: copies.map(({ gitFolder }) => join(gitFolder, "hooks")),
-      flags: copies.flatMap(({ gitFolder, name }) => [
-        "--bind",
-        join(this.#store.holder, name),
-        join(gitFolder, "hooks"),
-      ]),
+      binds: copies.map(({ gitFolder, name }) => ({
+        flag: "--bind",
+        source: join(this.#store.holder, name),
+        path: join(gitFolder, "hooks"),
+      })),
       directives: copies.flatMap(({ gitFolder }): Directive[] => [
         ["source", join(this.#store.command, LINK)],
         ["link", join(gitFolder, "config")],

@@ -44,7 +44,7 @@ export class NamespaceHolder {
   }
 
   get ended(): boolean {
-    const gone = this.#pid > 0 && !statOf(`/proc/${this.#pid}/root/.`);
+    const gone = this.#pid > 0 && !statOf(`${this.root}/.`);
     return gone || this.#child.exitCode !== null || this.#child.signalCode !== null;
   }
 
@@ -60,6 +60,11 @@ export class NamespaceHolder {
     return name;
   }
 
+  /** Its root folder, as this process reaches it. */
+  get root(): string {
+    return `/proc/${this.#pid}/root`;
+  }
+
   /** The store, as this process reaches it. */
   get store(): string {
     return this.#stored("");
@@ -70,7 +75,7 @@ export class NamespaceHolder {
   }
 
   #stored(name: string): string {
-    return `/proc/${this.#pid}/root${STORE}/${name}`;
+    return `${this.root}${STORE}/${name}`;
   }
 
   async #start(): Promise<void> {

@@ -5,6 +5,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Environment } from "../environment.ts";
 import { tryLock } from "../lock.ts";
+import type { Bind } from "./binds.ts";
 import { entriesOf, isWithin, realPathOf, statOf, systemProgram } from "./paths.ts";
 import { PrivateChanges } from "./private-changes.ts";
 
@@ -21,8 +22,7 @@ type Mounter = Bun.Subprocess<"pipe", "pipe", "ignore">;
 /** What one command gets of the layer. */
 export interface HomeView {
   home: string;
-  /** For bubblewrap. */
-  binds(): { flag: string; source: string; path: string }[];
+  binds(): Bind[];
 }
 
 interface Parts {
@@ -95,11 +95,13 @@ export class HomeLayer implements HomeView {
   }
 
   /** The user's own folders, such as other projects, are not state: a write there must fail. */
-  binds(): ReturnType<HomeView["binds"]> {
+  binds(): Bind[] {
     const own = entriesOf(this.home).filter((entry) => entry.name[0] !== "." && !entry.isSymbolicLink());
     return [
       { flag: "--bind", source: join(this.#parts.folder, "merged"), path: this.home },
-      ...own.map(({ name }) => join(this.home, name)).map((path) => ({ flag: "--ro-bind-try", source: path, path })),
+      ...own
+        .map(({ name }) => join(this.home, name))
+        .map((path): Bind => ({ flag: "--ro-bind-try", source: path, path })),
     ];
   }
 

@@ -1,9 +1,10 @@
-// What `--internal-confine` does inside bubblewrap for most commands, as a small program of its own: it mounts links
-// and covers, gives up every capability, and enters the write monitor.
+// What `--internal-confine` does inside bubblewrap for most commands, as a small program of its own: it mounts binds,
+// links and covers, gives up every capability, and enters the write monitor.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CHANNEL, filterFor, NEW_LISTENER, SET_MODE_FILTER, WAIT_KILLABLE } from "../monitor/filter.ts";
 import { kernelFrom } from "../monitor/support.ts";
+import { type Bind, mountBinds } from "./binds.ts";
 import { CallProgram } from "./call-program.ts";
 import {
   AT_FDCWD,
@@ -32,13 +33,16 @@ export class QuickConfine {
     this.store = store;
   }
 
-  /** The name in the store of a program that follows `directives`. Undefined if only `--internal-confine` can. */
-  programFor(directives: Directive[]): string | undefined {
+  /**
+   * The name in the store of a program that follows `directives`. Undefined if only `--internal-confine` can. With
+   * `binds`, it first makes everything read-only and mounts those.
+   */
+  programFor(directives: Directive[], binds?: readonly Bind[]): string | undefined {
     const simple = directives.length <= MOST_DIRECTIVES && directives.every(([verb]) => VERBS.includes(verb));
     if (!simple || !this.works()) return undefined;
-    const key = JSON.stringify(directives);
+    const key = Bun.SHA256.hash(JSON.stringify([directives, binds]), "base64");
     if (this.#names.has(key) || this.#names.size >= MOST_PROGRAMS) return this.#names.get(key);
-    const name = this.#keep(`confine-${this.#names.size}`, confining(directives));
+    const name = this.#keep(`confine-${this.#names.size}`, confining(directives, binds));
     this.#names.set(key, name);
     return name;
   }
@@ -65,14 +69,14 @@ export class QuickConfine {
   }
 }
 
-function confining(directives: Directive[]): CallProgram {
+function confining(directives: Directive[], binds?: readonly Bind[]): CallProgram {
   const program = new CallProgram();
   const has = (wanted: Directive[0]): boolean => directives.some(([verb]) => verb === wanted);
-  if (has("link") || has("cover")) program.call("unshare", [CLONE_NEWNS]);
+  if (binds || has("link") || has("cover")) program.call("unshare", [CLONE_NEWNS]);
+  if (binds) mountBinds(program, binds);
   let source = "/dev/null";
   for (const [verb, path] of directives) {
     if (verb === "source") source = path;
-    else if (verb === "cwd") program.call("chdir", [path]);
     else if (verb === "cover") {
       program.callIfPresent("mount", [source, path, 0, MS_BIND_RECURSIVELY, 0]);
       program.callIfPresent("mount_setattr", [AT_FDCWD, path, 0, SEAL, SEAL.byteLength]);
@@ -85,6 +89,7 @@ function confining(directives: Directive[]): CallProgram {
   }
   program.call("prctl", [PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0]);
   program.call("capset", [Uint32Array.of(CAPABILITY_VERSION_3, 0), new Uint32Array(6)]);
+  for (const [verb, path] of directives) if (verb === "cwd") program.call("chdir", [path]);
   if (has("monitor")) enterMonitor(program);
   return program;
 }

@@ -1,5 +1,6 @@
 // The network's part of a bubblewrap command line.
 import type { Confinement } from "#system/process/confinement.ts";
+import type { Bind } from "../binds.ts";
 import type { NamespaceHolder } from "../holder.ts";
 import { STORE } from "../holder.ts";
 import type { Mask } from "../masks.ts";
@@ -12,7 +13,7 @@ const SSH_CONFIG = "/etc/ssh/ssh_config";
 const SETTLED_MS = 60_000;
 
 interface Prepared<Masks> extends CommandNetwork {
-  /** Without those that `flags` replace. */
+  /** Without those that `binds` replace. */
   masks: Masks[];
   /**
    * Masks on sockets that may be gone. Bubblewrap must not mount these: it would fail, or leave a file in the socket's
@@ -20,7 +21,7 @@ interface Prepared<Masks> extends CommandNetwork {
    */
   uncertain: (Masks & { cover?: string })[];
   /** They go after the masks' own. */
-  flags: string[];
+  binds: Bind[];
 }
 
 export class BubblewrapNetwork {
@@ -47,7 +48,7 @@ export class BubblewrapNetwork {
     const isUncertain = ({ path, socket }: Masks): boolean =>
       socket === true && Date.now() - (statOf(path)?.ctimeMs ?? Date.now()) < SETTLED_MS;
     const { true: young = [], false: masks = [] } = Object.groupBy(all, (mask) => `${isUncertain(mask)}`);
-    if (!rules || idle) return { ...admitted, masks, uncertain: young, flags: [] };
+    if (!rules || idle) return { ...admitted, masks, uncertain: young, binds: [] };
 
     const inSight = (path: string): boolean =>
       !masks.some((mask) => mask.level === "hidden" && !mask.socket && isWithin(path, mask.path));
@@ -65,7 +66,7 @@ export class BubblewrapNetwork {
       uncertain: young
         .filter(({ path }) => !sources.has(path))
         .map((mask) => ({ ...mask, cover: this.#network.standIns.for(mask.path) })),
-      flags: [...sources].flatMap(([path, source]) => ["--ro-bind-try", source, path]),
+      binds: [...sources].map(([path, source]) => ({ flag: "--ro-bind-try", source, path })),
     };
   }
 
