@@ -32,10 +32,15 @@ export async function timed(place, args) {
   return { began, ms: performance.now() - began, stdout };
 }
 
-/** The median time of a program in a warm session, with every call validated, guarded and logged. `code` may be a function that plays the model. */
-export async function programMs(place, code, runs = RUNS, flags = []) {
+/**
+ * The median time of a program in a warm session, with every call validated, guarded and logged. `code` may be a function
+ * that plays the model. `opening` goes before the first program, which is not timed.
+ */
+export async function programMs(place, code, runs = RUNS, flags = [], opening = "") {
   // Each prints something new, or the turn would be stopped for going in circles.
-  const replies = Array.from({ length: runs + 1 }, (_, run) => ({ code: `console.log("run${run}"); ${code}` }));
+  const replies = Array.from({ length: runs + 1 }, (_, run) => ({
+    code: `console.log("run${run}"); ${run ? "" : opening} ${code}`,
+  }));
   const model = typeof code === "function" ? startModel([], code) : startModel(replies);
   const { stdout } = await timed(place, [
     "--headless",

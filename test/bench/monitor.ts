@@ -3,19 +3,20 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { benchPlace, median, programMs, repeat } from "./measure.ts";
 
-const OPEN = `await tools.create_goal({ objective: "g", todos: ["a"] }).catch(() => {});`;
+const OPEN = `await tools.create_goal({ objective: "g", todos: ["a"] });`;
 const LONG_RUNS = Number(process.env.RUNS ?? 3);
 
+/** In the shell that the product uses. */
 function bareMs({ cwd, env }, line) {
   const began = performance.now();
-  const { success, stderr } = Bun.spawnSync(["sh", "-c", line], { cwd, env });
+  const { success, stderr } = Bun.spawnSync(["bash", "-c", line], { cwd, env });
   if (!success) throw new Error(`${line}: ${stderr}`);
   return performance.now() - began;
 }
 
 function watchedMs(place, line, runs?) {
   const call = `const { exitCode, stderr } = await tools.run_shell({ command: ${JSON.stringify(line)} });`;
-  return programMs(place, `${OPEN} ${call} if (exitCode) throw new Error(stderr);`, runs);
+  return programMs(place, `${call} if (exitCode) throw new Error(stderr);`, runs, [], OPEN);
 }
 
 function project(fill) {

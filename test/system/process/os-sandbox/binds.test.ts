@@ -5,11 +5,13 @@ import { areSimple } from "#system/process/os-sandbox/binds.ts";
 import { scratch } from "#test/support/scratch.ts";
 import { confined, lacks } from "./confined.ts";
 
-/** The options of the mount that is in sight at each mount point. */
-const MOUNTS = `cut -d' ' -f5 /proc/self/mountinfo | sort -u | while read -r point; do
-  id=$(sed -n 's/^mnt_id:\\s*//p' 2>/dev/null 9<"$point" /proc/self/fdinfo/9)
-  echo "$point $(grep "^$id " /proc/self/mountinfo | cut -d' ' -f4,6)"
-done`;
+const PROBE = "grep -E 'Cap(Prm|Eff|Amb)|NoNewPrivs' /proc/self/status; ls /proc/self/fd; cat /proc/self/mountinfo >&2";
+
+/** The source and options of the last mount at each mount point. */
+function mountsIn(table) {
+  const rows = table.split("\n").map((line) => line.split(" "));
+  return Object.fromEntries(rows.map(([, , , source, point, options]) => [point, `${options} ${source}`]));
+}
 
 test.skipIf(lacks("bwrap") || process.arch !== "x64").each([false, true])(
   "a command sees the same mounts whether or not bubblewrap makes them (frozen: %p)",
@@ -19,19 +21,17 @@ test.skipIf(lacks("bwrap") || process.arch !== "x64").each([false, true])(
     const inspect = async (writable) => {
       const held = place.confinement({ frozen, writable });
       const launch = await place.sandbox?.confine({ argv: ["true"], env: place.env }, place.root, held);
-      const probe = `(${MOUNTS}) 2>/dev/null; grep -E 'Cap(Prm|Eff|Amb)|NoNewPrivs' /proc/self/status; ls /proc/self/fd`;
-      const { stdout } = await place.run(probe, { frozen, writable });
-      const lines = stdout.split("\n").filter((line) => !line.startsWith("/dev/shm "));
-      return { byBubblewrap: launch?.argv.includes("--ro-bind"), lines };
+      const { stdout, stderr } = await place.run(PROBE, { frozen, writable });
+      const mounts = { ...mountsIn(stderr), "/dev/shm": undefined };
+      return { byBubblewrap: launch?.argv.includes("--ro-bind"), rights: stdout, mounts };
     };
     const quick = await inspect([]);
     // Only bubblewrap mounts in /dev.
     const slow = await inspect(["/dev/shm"]);
     expect([quick.byBubblewrap, slow.byBubblewrap]).toEqual([false, true]);
-    expect(quick.lines).toEqual(slow.lines);
-    const options = (point) => quick.lines.find((line) => line.startsWith(`${point} `))?.split(" ")[2];
-    for (const point of ["/", "/dev/.cst-ptc"]) expect(options(point)).toStartWith("ro,nosuid,nodev");
-    expect(options(place.root)).toStartWith(`${frozen ? "ro" : "rw"},nosuid,nodev`);
+    expect([quick.rights, quick.mounts]).toEqual([slow.rights, slow.mounts]);
+    for (const point of ["/", "/dev/.cst-ptc"]) expect(quick.mounts[point]).toStartWith("ro,nosuid,nodev");
+    expect(quick.mounts[place.root]).toStartWith(`${frozen ? "ro" : "rw"},nosuid,nodev`);
   },
 );
 
