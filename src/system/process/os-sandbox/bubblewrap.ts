@@ -13,7 +13,7 @@ import type { Mask } from "./masks.ts";
 import { BubblewrapNetwork } from "./network/bubblewrap-network.ts";
 import { ancestorsOf, isWithin, madeFolder, realPathOf, statOf, systemProgram } from "./paths.ts";
 import { filePlaceholder, folderPlaceholder, type Stamp, stampOf } from "./placeholders.ts";
-import { QuickConfine } from "./quick-confine.ts";
+import { IGNORED_SIGNALS, QuickConfine } from "./quick-confine.ts";
 import { controlPaths, type Repository } from "./repository.ts";
 import { Signing } from "./signing.ts";
 import { hostSockets } from "./sockets.ts";
@@ -36,8 +36,9 @@ const MOUNTING_FLAGS = [
   ...["--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_DAC_READ_SEARCH"],
 ];
 const TRIAL_MS = 5000;
-/** The processes around a command ignore these, so that the command alone decides what Ctrl+C does. */
-const SIGNALS = "INT,QUIT,TERM";
+const SIGNALS = IGNORED_SIGNALS.join(",");
+/** A shell by its whole path, which needs no `env` to find it or to say why it cannot run. */
+const SHELL = /^\/(usr\/)?bin\/(ba)?sh$/;
 /** A git command that shows, saves or discards uncommitted changes. */
 const GIT_ON_CHANGES = /\bgit\b.*\b(status|diff|add|commit|stash|reset|restore|checkout)\b/s;
 /**
@@ -256,11 +257,13 @@ export class Bubblewrap implements OsSandbox {
     argv: string[],
     holder: NamespaceHolder,
   ): Promise<{ flags: string[]; argv: string[] }> {
+    const opensStore = binds.some(({ flag, source }) => flag.startsWith("--bind") && isWithin(STORE, source));
+    if (opensStore) this.#quickIn(holder).disable();
     const monitor = monitorDirectives(watched);
     const directives: Directive[] = [...mounts, ["cwd", cwd], ...monitor];
     const quickly = (await this.#mountsQuickly(holder)) && areSimple(binds, holder.root);
     const program = quickly && this.#quickIn(holder).programFor(directives, binds);
-    if (program) return { flags: MOUNTING_FLAGS, argv: [join(SHOWN_STORE, program), ...this.#withOwnSignals(argv)] };
+    if (program) return { flags: MOUNTING_FLAGS, argv: this.#through(program, argv) };
     const flags = [...COMMAND_FLAGS, "--ro-bind", STORE, SHOWN_STORE, ...bindFlags(binds)];
     if (mounts.length === 0) return { flags, argv: this.#confined(monitor, argv, holder) };
     return { flags: [...flags, "--cap-add", "CAP_SYS_ADMIN"], argv: this.#confined(directives, argv, holder) };
@@ -282,7 +285,11 @@ export class Bubblewrap implements OsSandbox {
   #confined(directives: Directive[], argv: string[], holder: NamespaceHolder): string[] {
     if (directives.length === 0) return this.#withOwnSignals(argv);
     const quick = this.#quickIn(holder).programFor(directives);
-    return quick ? [join(SHOWN_STORE, quick), ...this.#withOwnSignals(argv)] : confinedCommand(directives, argv);
+    return quick ? this.#through(quick, argv) : confinedCommand(directives, argv);
+  }
+
+  #through(program: string, argv: string[]): string[] {
+    return [join(SHOWN_STORE, program), ...(SHELL.test(argv[0] ?? "") ? argv : this.#withOwnSignals(argv))];
   }
 
   #quickIn({ store }: NamespaceHolder): QuickConfine {

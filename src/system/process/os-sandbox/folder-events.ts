@@ -1,6 +1,7 @@
 // Linux's inotify, read on demand: which names have come or gone in the watched folders. `fs.watch` would tell of a
 // change only some time after it, and a command must not start on an old answer.
 import { readSync, statfsSync } from "node:fs";
+import { releaseInotifyAtExit } from "./inotify-release.ts";
 import { CALLS, Libc } from "./libc.ts";
 import { textOf } from "./paths.ts";
 
@@ -25,6 +26,10 @@ export class FolderEvents {
   #changed: string[] = [];
   /** How many changes came before those in `#changed`. */
   #forgotten = 0;
+
+  constructor() {
+    releaseInotifyAtExit(this.#fd);
+  }
 
   /** False when its changes will not be heard. */
   watch(folder: string, device: number): boolean {

@@ -15,6 +15,7 @@ export const CALLS = {
   chdir: ARM ? 49 : 80,
   mount: ARM ? 40 : 165,
   unshare: ARM ? 97 : 272,
+  rt_sigaction: ARM ? 134 : 13,
   rt_sigprocmask: ARM ? 135 : 14,
   inotify_init1: ARM ? 26 : 294,
   inotify_add_watch: ARM ? 27 : 254,

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import type { PathRules } from "../confinement.ts";
-import { type FolderEvents, folderEvents } from "./folder-events.ts";
+import { folderEvents } from "./folder-events.ts";
 import { isWithin, realPathOf, statOf } from "./paths.ts";
 import { levelOf, type Mask, Survey } from "./survey.ts";
 
@@ -14,7 +14,7 @@ export class MaskFinder {
   inside(roots: readonly string[], rules: PathRules): Mask[] {
     return [...new Set(roots)]
       .filter((root) => !roots.some((other) => other !== root && isWithin(root, other)))
-      .flatMap((path) => this.#under({ path, folder: true, level: "open" }, rules, folderEvents()));
+      .flatMap((path) => this.#under({ path, folder: true, level: "open" }, rules));
   }
 
   /** At and under the places that the rules name outside the workspace. */
@@ -34,10 +34,10 @@ export class MaskFinder {
     return masks;
   }
 
-  #under(top: Mask, rules: PathRules, events?: FolderEvents): Mask[] {
+  #under(top: Mask, rules: PathRules): Mask[] {
     const surveys = this.#surveys.get(rules) ?? new Map<string, Survey>();
     const key = `${top.level} ${top.path}`;
-    const survey = surveys.get(key) ?? new Survey(top, rules, events);
+    const survey = surveys.get(key) ?? new Survey(top, rules, folderEvents());
     this.#surveys.set(rules, surveys.set(key, survey));
     return survey.masks();
   }

@@ -1,6 +1,7 @@
 // What `--internal-confine` does inside bubblewrap for most commands, as a small program of its own: it mounts binds,
-// links and covers, gives up every capability, and enters the write monitor.
+// links and covers, gives up every capability, resets the ignored signals, and enters the write monitor.
 import { writeFileSync } from "node:fs";
+import { constants } from "node:os";
 import { join } from "node:path";
 import { CHANNEL, filterFor, NEW_LISTENER, SET_MODE_FILTER, WAIT_KILLABLE } from "../monitor/filter.ts";
 import { kernelFrom } from "../monitor/support.ts";
@@ -17,6 +18,9 @@ import {
 import type { Directive } from "./directives.ts";
 import { CAPABILITY_VERSION_3, descriptorMessage, MSG_NOSIGNAL, PR_SET_NO_NEW_PRIVS } from "./libc.ts";
 
+/** The processes around a command ignore these, so that the command alone decides what Ctrl+C does. */
+export const IGNORED_SIGNALS = ["SIGINT", "SIGQUIT", "SIGTERM"] as const;
+const SIGNAL_SET_BYTES = 8;
 const VERBS: Directive[0][] = ["source", "cover", "link", "cwd", "monitor"];
 /** The store is in memory, and a program may be in use for as long as a command takes to start. */
 const MOST_PROGRAMS = 500;
@@ -39,7 +43,7 @@ export class QuickConfine {
    */
   programFor(directives: Directive[], binds?: readonly Bind[]): string | undefined {
     const simple = directives.length <= MOST_DIRECTIVES && directives.every(([verb]) => VERBS.includes(verb));
-    if (!simple || !this.works()) return undefined;
+    if (!simple || !this.#canRun()) return undefined;
     const key = Bun.SHA256.hash(JSON.stringify([directives, binds]), "base64");
     if (this.#names.has(key) || this.#names.size >= MOST_PROGRAMS) return this.#names.get(key);
     const name = this.#keep(`confine-${this.#names.size}`, confining(directives, binds));
@@ -47,8 +51,13 @@ export class QuickConfine {
     return name;
   }
 
+  /** For when a command may write the store, and so could replace a program. */
+  disable(): void {
+    this.#works = false;
+  }
+
   /** A system may refuse to run a program that it has not installed. */
-  works(): boolean {
+  #canRun(): boolean {
     try {
       this.#works ??=
         process.arch === "x64" &&
@@ -90,6 +99,9 @@ function confining(directives: Directive[], binds?: readonly Bind[]): CallProgra
   program.call("prctl", [PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0]);
   program.call("capset", [Uint32Array.of(CAPABILITY_VERSION_3, 0), new Uint32Array(6)]);
   for (const [verb, path] of directives) if (verb === "cwd") program.call("chdir", [path]);
+  const defaultAction = program.address(new BigUint64Array(4));
+  for (const name of IGNORED_SIGNALS)
+    program.call("rt_sigaction", [constants.signals[name], defaultAction, 0, SIGNAL_SET_BYTES]);
   if (has("monitor")) enterMonitor(program);
   return program;
 }

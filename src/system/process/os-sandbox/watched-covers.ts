@@ -1,7 +1,8 @@
 // Shows which hidden `.env` files a command tries to load. Loaders pass in silence over what is not a plain file, so
 // each is covered with a blank one, and inotify reports when that is opened.
-import { closeSync, readSync, utimesSync, writeFileSync } from "node:fs";
+import { readSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { releaseInotify } from "./inotify-release.ts";
 import { Libc } from "./libc.ts";
 import { type Stamp, stampText } from "./placeholders.ts";
 
@@ -53,7 +54,7 @@ export class WatchedCovers {
   }
 
   close(): void {
-    if (this.#fd >= 0) closeSync(this.#fd);
+    if (this.#fd >= 0) releaseInotify(this.#fd);
   }
 
   #read(into: Buffer): number {

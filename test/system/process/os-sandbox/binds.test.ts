@@ -5,7 +5,8 @@ import { areSimple } from "#system/process/os-sandbox/binds.ts";
 import { scratch } from "#test/support/scratch.ts";
 import { confined, lacks } from "./confined.ts";
 
-const PROBE = "grep -E 'Cap(Prm|Eff|Amb)|NoNewPrivs' /proc/self/status; ls /proc/self/fd; cat /proc/self/mountinfo >&2";
+const PROBE =
+  "grep -E 'Cap(Prm|Eff|Amb)|NoNewPrivs|SigIgn' /proc/self/status; ls /proc/self/fd; cat /proc/self/mountinfo >&2";
 
 /** The source and options of the last mount at each mount point. */
 function mountsIn(table) {
@@ -34,6 +35,14 @@ test.skipIf(lacks("bwrap") || process.arch !== "x64").each([false, true])(
     expect(quick.mounts[place.root]).toStartWith(`${frozen ? "ro" : "rw"},nosuid,nodev`);
   },
 );
+
+test.skipIf(lacks("bwrap"))("a command that may write /dev/shm cannot replace what confines the next one", async () => {
+  const { run } = confined("bwrap");
+  await run("true");
+  const replace = "for file in /dev/shm/confine-*; do rm -f $file; cp /bin/false $file; done";
+  expect((await run(replace, { writable: ["/dev/shm"] })).exitCode).toBe(0);
+  expect(await run("echo ran")).toMatchObject({ exitCode: 0, stdout: "ran\n" });
+});
 
 test("a mount point that is missing or a link, where the command will see it, is left to bubblewrap", () => {
   const { root } = scratch({ "home/cache/a": "", "home/kept/a": "", "layer/kept/a": "" });
