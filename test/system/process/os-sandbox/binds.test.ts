@@ -1,16 +1,20 @@
-import { expect, test } from "bun:test";
-import { symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { expect, onTestFinished, test } from "bun:test";
+import { chmodSync, chownSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { areSimple } from "#system/process/os-sandbox/binds.ts";
 import { scratch } from "#test/support/scratch.ts";
 import { confined, lacks } from "./confined.ts";
 
+const SYSTEM = /^\/($|dev(?!\/shm)|proc|sys|tmp$|var\/tmp$)/;
 const PROBE =
   "grep -E 'Cap(Prm|Eff|Amb)|NoNewPrivs|SigIgn' /proc/self/status; ls /proc/self/fd; cat /proc/self/mountinfo >&2";
 
-/** The source and options of the last mount at each mount point. */
-function mountsIn(table) {
-  const rows = table.split("\n").map((line) => line.split(" "));
+/** The source and options of the last mount at each mount point, but for the sockets of other programs. */
+function mountsIn(table, own) {
+  const rows = table
+    .split("\n")
+    .map((line) => line.split(" "))
+    .filter(([, , , , point = ""]) => point.startsWith(own) || SYSTEM.test(point));
   return Object.fromEntries(rows.map(([, , , source, point, options]) => [point, `${options} ${source}`]));
 }
 
@@ -23,7 +27,7 @@ test.skipIf(lacks("bwrap") || process.arch !== "x64").each([false, true])(
       const held = place.confinement({ frozen, writable });
       const launch = await place.sandbox?.confine({ argv: ["true"], env: place.env }, place.root, held);
       const { stdout, stderr } = await place.run(PROBE, { frozen, writable });
-      const mounts = { ...mountsIn(stderr), "/dev/shm": undefined };
+      const mounts = mountsIn(stderr, dirname(place.root));
       return { byBubblewrap: launch?.argv.includes("--ro-bind"), rights: stdout, mounts };
     };
     const quick = await inspect([]);
@@ -43,6 +47,19 @@ test.skipIf(lacks("bwrap"))("a command that may write /dev/shm cannot replace wh
   expect((await run(replace, { writable: ["/dev/shm"] })).exitCode).toBe(0);
   expect(await run("echo ran")).toMatchObject({ exitCode: 0, stdout: "ran\n" });
 });
+
+test.skipIf(lacks("bwrap") || process.getuid?.() !== 0)(
+  "for root, a socket in another user's private folder stops no command, and stays closed",
+  async () => {
+    const { run, path } = confined("bwrap", { "../outside/theirs/a": "" });
+    const folder = path("../outside/theirs");
+    chownSync(folder, 65534, 65534);
+    chmodSync(folder, 0o700);
+    const server = Bun.listen({ unix: join(folder, "s"), socket: { data() {} } });
+    onTestFinished(() => server.stop());
+    expect((await run(`test -S ${folder}/s || echo closed`)).stdout).toBe("closed\n");
+  },
+);
 
 test("a mount point that is missing or a link, where the command will see it, is left to bubblewrap", () => {
   const { root } = scratch({ "home/cache/a": "", "home/kept/a": "", "layer/kept/a": "" });
