@@ -1,6 +1,9 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { CommandTable } from "#conversation/commands/table.ts";
+import { remoteCommands } from "#conversation/remote/commands.ts";
+import { model, product } from "#test/support/product.ts";
+import { BETWEEN_TURNS, builtIn, OFFERED } from "#test/support/slash-commands.ts";
 import { dollars } from "#text/figures.ts";
 import { TerminalCommands } from "#ui/terminal/commands/commands.ts";
 import { COMMAND_ACTIONS } from "#ui/terminal/keys/actions.ts";
@@ -59,6 +62,21 @@ test("no two commands share a name, each has help in Chinese, and each key's com
   expect(names(table)).toEqual([...new Set(names(table))]);
   for (const { help } of table.list()) expect(help).toMatch(/\p{Script=Han}/u);
   for (const { command } of Object.values(COMMAND_ACTIONS)) expect(names(table)).toContain(command);
+});
+
+test("the terminal offers every command, and a remote client only those that are safe for it", () => {
+  const waiting = terminalTable()
+    .list()
+    .flatMap(({ name, whileBusy }) => (whileBusy ? [] : name));
+  expect(names(terminalTable()).sort()).toEqual(OFFERED.terminal);
+  expect(waiting.sort()).toEqual(BETWEEN_TURNS);
+  expect(names(remoteCommands(BUSY, [], {})).sort()).toEqual(OFFERED.page);
+});
+
+test("--plain offers the commands that need no full screen", async () => {
+  const { stdout } = await product().cli(["--plain", ...model([]).flags], { stdin: "/help\n" });
+  const listed = Array.from(stdout.matchAll(/^[ *]*\/([a-z-]+)/gm), ([, name]) => name);
+  expect(builtIn(listed)).toEqual(OFFERED.plain);
 });
 
 test("the table bundles for a browser without this machine's code", async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { lastTold } from "#test/support/model.ts";
 import { product, until } from "#test/support/product.ts";
+import { builtIn, OFFERED } from "#test/support/slash-commands.ts";
 import { editor } from "./editor.ts";
 
 test("the commands are advertised, and /goal pause pauses the goal", async () => {
@@ -12,8 +13,7 @@ test("the commands are advertised, and /goal pause pauses the goal", async () =>
   expect(s.said()).toMatch(/Goal +Tidy up\nState +paused/);
   expect(JSON.stringify(e.requests.slice(0, asked))).not.toContain("goal: pause");
   const names = s.updates("available_commands_update")[0].availableCommands.map(({ name }) => name);
-  expect(names).toEqual(expect.arrayContaining(["undo", "redo", "goal", "compact", "model", "why", "status"]));
-  expect(names).not.toContain("new");
+  expect(builtIn(names)).toEqual(OFFERED.editor);
 });
 
 test("choices come with their commands; a typo is named, and a path is sent", async () => {

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { scratch } from "#test/support/scratch.ts";
 import { KEYS, openScreen } from "#test/support/screen.ts";
+import { ACTIONS, namesOf } from "#ui/terminal/keys/actions.ts";
 import { keyLabel, parseChord } from "#ui/terminal/keys/chord.ts";
 import { readKeybinds } from "#ui/terminal/keys/keybinds-file.ts";
 import { Keymap } from "#ui/terminal/keys/keymap.ts";
@@ -56,6 +57,11 @@ test("whatever is read as a key is read the same from its label", () => {
     if (chord) expect(parseChord(keyLabel(chord.key)).key).toBe(chord.key);
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+test("no action loses one of its default keys to another", () => {
+  const keymap = keymapOf({});
+  for (const action of namesOf(ACTIONS)) expect(keymap.labels(action)).toHaveLength(ACTIONS[action].keys.length);
 });
 
 test("keybinds.json holds in the session, which shows what was wrong in it", async () => {
