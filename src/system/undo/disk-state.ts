@@ -1,5 +1,4 @@
 // Reads what is at a path, and stores its content.
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { win32 } from "node:path";
 import { codeOf } from "#guards/errors.ts";
@@ -72,7 +71,7 @@ export function stampOf(stats: fs.Stats): string {
 export function unread(stats: fs.Stats): Unkept {
   const stamp = stampOf(stats);
   if (!stats.isFile()) return { kind: "unkept", stamp };
-  const copy = createHash("sha1").update(stamp).digest("hex");
+  const copy = new Bun.CryptoHasher("sha1").update(stamp).digest("hex");
   return { kind: "unkept", stamp, copy, mode: stats.mode & 0o7777, owner: ownerOf(stats) };
 }
 

@@ -1,5 +1,4 @@
 // Records an edit that another program makes, from two processes: one that runs before the edit, and one after.
-import { createHash } from "node:crypto";
 import { dirname } from "node:path";
 import { changesSince, startCall, withMissingFolders } from "./call-start.ts";
 import { now } from "./clock.ts";
@@ -10,7 +9,7 @@ import { flushRecord } from "./turn-writer.ts";
 import { followRename, noteWorkspace } from "./workspaces.ts";
 
 function nameEnd(call: string): string {
-  return `-${createHash("sha256").update(call).digest("hex").slice(0, 16)}`;
+  return `-${new Bun.CryptoHasher("sha256").update(call).digest("hex").slice(0, 16)}`;
 }
 
 /** Keeps what is at these absolute paths. If `noteAfter` never comes, undo works out what the edit did. */

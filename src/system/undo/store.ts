@@ -1,5 +1,4 @@
 // Where a workspace's undo history is stored, and the file operations that its parts share.
-import { createHash, randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { basename, join } from "node:path";
 import { isAlive, ownClaim, whileLocked } from "#system/process/lock.ts";
@@ -33,7 +32,7 @@ export function sharedPath({ data }: HistoryPlace, ...parts: string[]): string {
 }
 
 export function historyPath(place: HistoryPlace, ...parts: string[]): string {
-  const key = place.key ?? createHash("sha256").update(place.workspace).digest("hex").slice(0, 24);
+  const key = place.key ?? new Bun.CryptoHasher("sha256").update(place.workspace).digest("hex").slice(0, 24);
   return sharedPath(place, key, ...parts);
 }
 
@@ -77,7 +76,7 @@ export function modifiedAt(path: string): number {
 
 /** Sorts by age, and tells which process made it. */
 export function ownedName(): string {
-  return `${Date.now()}-${randomUUID().slice(0, 8)}.${ownClaim()}`;
+  return `${Date.now()}-${crypto.randomUUID().slice(0, 8)}.${ownClaim()}`;
 }
 
 /** Takes a path that ends in an `ownedName`. */

@@ -1,6 +1,5 @@
 // Finds out what commands do to repositories: each is copied before it is written to, and compared afterwards.
 
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { within } from "#guards/paths.ts";
@@ -167,7 +166,7 @@ function copyPath(place: HistoryPlace, name: string): string {
 
 /** Where a folder's copy waits between sessions. */
 function sparePath(place: HistoryPlace, folder: string): string {
-  return copyPath(place, `spare-${createHash("sha256").update(folder).digest("hex").slice(0, 24)}`);
+  return copyPath(place, `spare-${new Bun.CryptoHasher("sha256").update(folder).digest("hex").slice(0, 24)}`);
 }
 
 type Author = (repository: string, copy: string) => Comparison["author"];
