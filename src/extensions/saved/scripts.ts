@@ -28,8 +28,15 @@ const PROMPT_ALLOWANCE = 4000;
 
 /** The user's and the project's, then those that ship with the product. */
 export function findScripts(place: ExtensionPlace): Script[] {
+  return withShipped(ownScripts(place));
+}
+
+function ownScripts(place: ExtensionPlace): Script[] {
   const matches = (path: string): boolean => /(?<!\.d)\.[jt]s$/i.test(path);
-  const own = findSaved(place, { folder: "scripts", others: [], matches }, readScript);
+  return findSaved(place, { folder: "scripts", others: [], matches }, readScript);
+}
+
+function withShipped(own: Script[]): Script[] {
   const shipped = Object.entries(SHIPPED_SCRIPTS).filter(([name]) => !own.some((script) => script.name === name));
   return [...own, ...shipped.map(([name, text]) => readScript({ name, origin: "shipped", text }))];
 }
@@ -97,10 +104,10 @@ export function inputsUsage({ inputs }: Script): string {
 }
 
 export function modelsScripts(place: ExtensionPlace): Scripts | undefined {
-  const scripts = findScripts(place);
-  if (scripts.every(({ origin }) => origin === "shipped")) return undefined;
+  const own = ownScripts(place);
+  if (own.length === 0) return undefined;
   return {
-    prompt: scriptsPrompt(scripts),
+    prompt: scriptsPrompt(withShipped(own)),
     open(name, given) {
       const script = scriptNamed(findScripts(place), name);
       return { code: script.text, inputs: inputsFor(script, given) };
