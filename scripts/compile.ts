@@ -68,8 +68,8 @@ export async function compile(outfile: string, cross?: CrossBuild): Promise<stri
     // Without these, the executable runs a workspace's bunfig.toml preload and loads its .env.
     autoloadBunfig: false,
     autoloadDotenv: false,
-    // Until src/cli/main.ts sets it back to 1.
-    jitPolicy: 8,
+    // Until src/runner/jit-policy.ts sets it back to 1. Hot code is compiled all the same, only later.
+    jitPolicy: 30,
     bytecodeOrder: BYTECODE_ORDER,
     // Using a locale that was removed ends the process, and only on Linux is Bun's own locale always English.
     trim: { remove: UNUSED_FEATURES, ...(linux && { locales: ["en"] }) },
@@ -81,6 +81,8 @@ export async function compile(outfile: string, cross?: CrossBuild): Promise<stri
     bytecode: true,
     format: "esm",
     splitting: true,
+    // Each chunk has its cost to load, however small it is.
+    minChunkSize: 32 * 1024,
     minify: true,
     metafile: true,
     ...(cross && {

@@ -1,8 +1,9 @@
 // Records which functions dist/cst-ptc runs at its start and in a short turn, so that later builds put their bytecode
 // together. Functions are known by a hash of their syntax, so an old record only helps less. Run it before a release.
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { parentVariables } from "#runner/end-with-parent.ts";
 import { BYTECODE_ORDER } from "./compile.ts";
 import { ROOT } from "./generate/emit.ts";
 
@@ -36,6 +37,25 @@ async function record(programs: string[]): Promise<string[]> {
   }
 }
 
+/** The runner is the same executable, and is given no variables by its parent. It runs one program that makes a call. */
+async function recordRunner(): Promise<string[]> {
+  const folder = mkdtempSync(join(tmpdir(), "cst-ptc-order-"));
+  const file = join(folder, "order");
+  const start = {
+    program: { code: `const n: number = 1; return await tools.a({ n, text: "a" })`, tools: ["a"] },
+    limits: { calls: 1, valueMb: 1 },
+  };
+  try {
+    const stdin = new Blob([`${JSON.stringify(start)}\n[{"id":0,"ok":true}]\n`]);
+    const env = { ...parentVariables(), BUN_BYTECODE_ORDER_OUT: file };
+    await Bun.spawn([join(ROOT, "dist/cst-ptc"), "--internal-runner", "64"], { stdin, env, stdout: "ignore" }).exited;
+    // Elsewhere than on Linux the runner ends by a kill, and writes no record.
+    return existsSync(file) ? readFileSync(file, "utf8").split("\n") : [];
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
 function reply(code: string | undefined, id: number): Response {
   const call = { index: 0, id: `call_${id}`, function: { name: "run_code", arguments: JSON.stringify({ code }) } };
   const choice = code
@@ -46,5 +66,6 @@ function reply(code: string | undefined, id: number): Response {
 }
 
 // The lines for code that did not run are most of a record, and gain nothing.
-const lines = new Set([...(await record([])), ...(await record(TURN))].filter((line) => /^(v\d|[FMS] )/.test(line)));
+const records = [await record([]), await record(TURN), await recordRunner()];
+const lines = new Set(records.flat().filter((line) => /^(v\d|[FMS] )/.test(line)));
 writeFileSync(BYTECODE_ORDER, `${[...lines].join("\n")}\n`);

@@ -9,9 +9,11 @@ export function parentVariables(): Record<string, string> {
   return process.platform === "linux" ? { BUN_FEATURE_FLAG_NO_ORPHANS: "1", [PARENT]: String(process.pid) } : {};
 }
 
-export function endWithParent(): void {
+/** Gives whether that took a thread. */
+export function endWithParent(): boolean {
   const parent = process.env[PARENT];
   if (!parent) new Worker(URL.createObjectURL(new Blob([WATCHDOG])));
   // It died before the kernel was asked.
   else if (Number(parent) !== process.ppid) process.kill(process.pid, "SIGKILL");
+  return !parent;
 }

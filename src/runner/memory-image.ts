@@ -8,6 +8,8 @@ const PAGE_BYTES = 64 * 1024;
  * between calls, and writing it would push everything else out of the processor's cache.
  */
 const STATIC_BYTES = 4 * PAGE_BYTES;
+/** A little below the start of the heap. */
+const STACK_END = 5 * 1024 * 1024;
 /** More than a new runtime has allocated in all, so that no freed block can hold it. */
 const PROBE_BYTES = 256 * 1024;
 
@@ -17,12 +19,10 @@ const PROBE_BYTES = 256 * 1024;
  */
 export function keepImage(context: QuickJSContext): () => void {
   const used = usedMemory(context);
-  let stackEnd = STATIC_BYTES;
-  while (stackEnd < used.length && isBlank(used.subarray(stackEnd, stackEnd + PAGE_BYTES))) stackEnd += PAGE_BYTES;
-  const [statics, heap] = [used.slice(0, STATIC_BYTES), used.slice(stackEnd)];
+  const [statics, heap] = [used.slice(0, STATIC_BYTES), used.slice(STACK_END)];
   return () => {
     used.set(statics);
-    used.set(heap, stackEnd);
+    used.set(heap, STACK_END);
   };
 }
 
@@ -32,10 +32,4 @@ function usedMemory(context: QuickJSContext): Uint8Array {
     return context.getArrayBuffer(probe).consume(({ value }) => ({ buffer: value.buffer, at: value.byteOffset }));
   });
   return new Uint8Array(top.buffer, 0, Math.ceil(top.at / PAGE_BYTES) * PAGE_BYTES);
-}
-
-function isBlank(page: Uint8Array): boolean {
-  const words = new Int32Array(page.buffer, page.byteOffset, page.length / 4);
-  for (let i = 0; i < words.length; i++) if (words[i] !== 0) return false;
-  return true;
 }

@@ -5,7 +5,7 @@ import { type Line, lineSplitter } from "./lines.ts";
 const STDIN = 0;
 const STDOUT = 1;
 
-export function standardChannel(): Channel {
+export function standardChannel(): Omit<Channel, "receive"> & { receive(): string | undefined } {
   const buffer = Buffer.allocUnsafe(256 * 1024);
   const split = lineSplitter();
   const lines: Line[] = [];

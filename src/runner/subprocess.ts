@@ -7,13 +7,17 @@ import { apart, bareEnvironment } from "#system/process/platform.ts";
 import { selfCommand } from "#system/process/self.ts";
 import { type Child, createChildRunner } from "./child-runner.ts";
 import { parentVariables } from "./end-with-parent.ts";
+import { jitWhenBusy } from "./jit-policy.ts";
 import { lineSplitter } from "./lines.ts";
 import type { Limits, Runner } from "./program.ts";
 import type { TypeChecker } from "./type-checker.ts";
 import { createChildChecker } from "./typecheck/child-checker.ts";
 
+/** Six times the usual count, so that QuickJS's own start does not set off WebAssembly's optimising compiler. */
+const RUNNER_VARIABLES = { BUN_JSC_thresholdForOMGOptimizeAfterWarmUp: "300000" };
+
 export function createProcessRunner(limits: Limits): Runner {
-  return createChildRunner(limits, () => spawnSelf(["--internal-runner", String(limits.memoryMb)]));
+  return createChildRunner(limits, () => spawnSelf(["--internal-runner", String(limits.memoryMb)], RUNNER_VARIABLES));
 }
 
 export function createTypeChecker(sdk: string, timeoutMs?: number): TypeChecker {
@@ -21,9 +25,9 @@ export function createTypeChecker(sdk: string, timeoutMs?: number): TypeChecker 
 }
 
 /** This executable again, in the hidden role that `args` name. It exchanges lines with this process, and ends with it. */
-function spawnSelf(args: readonly string[]): Child {
+function spawnSelf(args: readonly string[], variables: Record<string, string> = {}): Child {
   const subprocess = Bun.spawn([...selfCommand(), ...args], {
-    env: { ...bareEnvironment(), ...parentVariables() },
+    env: { ...bareEnvironment(), ...parentVariables(), ...variables },
     cwd: parse(process.execPath).root,
     // A child that has a watchdog is killed by it when the fourth pipe closes.
     stdio: ["pipe", "pipe", "ignore", process.platform === "win32" ? "ignore" : "pipe"],
@@ -32,6 +36,7 @@ function spawnSelf(args: readonly string[]): Child {
   subprocess.unref();
   const reader = subprocess.stdout.getReader();
   const split = lineSplitter();
+  const count = jitWhenBusy();
   let killed = false;
   const kill = () => {
     killed = true;
@@ -44,6 +49,7 @@ function spawnSelf(args: readonly string[]): Child {
     alive: () => !killed && subprocess.exitCode === null && subprocess.signalCode === null,
     hold: (held) => (held ? subprocess.ref() : subprocess.unref()),
     send(line) {
+      count(line);
       // A write fails only when the child has gone, which `receive` reports.
       try {
         for (const result of [subprocess.stdin.write(`${line}\n`), subprocess.stdin.flush()]) {

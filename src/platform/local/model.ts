@@ -10,6 +10,7 @@ import type { Connection, Fetch, Model, Provider } from "#model/providers/provid
 import { withRetries } from "#model/providers/retry.ts";
 import { warningOfUnseenImages } from "#model/providers/text-only.ts";
 import { wireProvider } from "#model/providers/wire.ts";
+import { collectingGarbage } from "./collect-garbage.ts";
 import { modelFetch, stallSeconds, transport } from "./model-fetch.ts";
 import type { Setup } from "./setup.ts";
 
@@ -19,7 +20,7 @@ export function connectModel(connection: Connection, setup: ModelSetup): Model {
   requirePrice(connection, setup.tuning);
   const provider = connection.base ? overWire(connection, setup) : throughPlugin(connection, setup);
   return {
-    ...withCost(provider, connection),
+    ...withCost(collectingGarbage(provider), connection),
     provider: connection.provider,
     name: connection.model,
     get contextWindow() {
