@@ -4,8 +4,8 @@
 import { child, locate } from "./links.ts";
 import { NOT_ASCII } from "./names.ts";
 import { absolutePath, pathsLike, within } from "./paths.ts";
-import type { WorkspaceLayout } from "./policy/compile.ts";
-import type { RuleIndex } from "./policy/rule-set.ts";
+import type { CompiledRule, WorkspaceLayout } from "./policy/compile.ts";
+import { MANY_RULES, type RuleIndex } from "./policy/rule-set.ts";
 import { type GuardContext, RuleEvaluation } from "./rule-evaluation.ts";
 
 /** What is not simply the name of something in a folder. */
@@ -28,8 +28,14 @@ export interface ReadFilter {
   hasExceptionIn(folder: string): boolean;
 }
 
-/** `names` are regular expressions. */
-export function significantNames(names: readonly string[], caseless: boolean): RegExp {
+/** `namesOf` gives regular expressions. Among very many rules, every name counts. */
+export function significantNames(
+  rules: readonly CompiledRule[],
+  namesOf: (rule: CompiledRule) => string[],
+  caseless: boolean,
+): RegExp {
+  const names =
+    rules.filter(({ kinds }) => kinds.includes("path")).length > MANY_RULES ? [".*"] : rules.flatMap(namesOf);
   // On a caseless disk, such a name may be another spelling of a significant one.
   const respelled = caseless ? [`.*${NOT_ASCII.source}.*`] : [];
   return new RegExp(`^(?:${[NO_NAME, ...new Set(names), ...respelled].join("|")})$`, caseless ? "is" : "s");
@@ -42,10 +48,7 @@ export function readFilter(
 ): ReadFilter {
   const { basename, dirname } = pathsLike(cwd);
   const evaluation = new RuleEvaluation(rules, [], context, cwd);
-  const significant = significantNames(
-    rules.all.flatMap((rule) => rule.namesRead()),
-    machine.caseless,
-  );
+  const significant = significantNames(rules.all, (rule) => rule.namesRead(), machine.caseless);
   const folders = new Map<string, Folder>();
   let last: Folder | undefined;
 

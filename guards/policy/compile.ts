@@ -84,6 +84,7 @@ function compileRule(rule: Rule, scope: Scope, layout: WorkspaceLayout): Compile
     awaitedRead: rule.after?.read && pathMatcher(rule.after.read, anchors),
     awaitedTool: rule.after?.tool && wildcards(rule.after.tool),
     hasExceptionIn: (folder) =>
+      exceptions.length > 0 &&
       typeof path === "function" &&
       path({ kind: "path", access: "read", path: folder, real: folder, folder: true, via }) &&
       reachesInto(exceptions, folder, anchors),

@@ -1,12 +1,15 @@
-import type { CommandEffect, ResolvedEffect } from "../effect.ts";
+import type { CommandEffect, PathEffect, ResolvedEffect } from "../effect.ts";
 import { NOT_ASCII } from "../names.ts";
 import { baseName, patternWords } from "./command-pattern.ts";
 import type { CompiledRule } from "./compile.ts";
 import { selectsCommands } from "./policy.ts";
+import { TextIndex } from "./text-index.ts";
 import { escapeRegExp } from "./wildcards.ts";
 
 /** Names of tools and programs come from outside, and there is no end to them. */
 const MOST_REMEMBERED = 1000;
+/** Past this many, one regular expression for all the rules is slower than looking up each path. */
+export const MANY_RULES = 500;
 
 function remembered<Value>(known: Map<string, Value>, key: string, make: () => Value): Value {
   const value = known.get(key) ?? make();
@@ -60,33 +63,20 @@ export class RuleIndex {
   readonly all: readonly CompiledRule[];
   /** Those that name only tools. */
   readonly onCalls: readonly CompiledRule[];
-  readonly #onPaths: readonly CompiledRule[];
-  /** The path rules with no required text, and a search for the required texts of all the others. */
-  readonly #alwaysTested: readonly CompiledRule[];
-  readonly #requiredTexts: RegExp;
+  readonly #forPath: PathCandidates;
   readonly #byProgram = new Map<string, readonly CompiledRule[]>();
 
   constructor(rules: readonly CompiledRule[]) {
     this.all = rules;
     this.onCalls = rules.filter(({ kinds }) => kinds.length === 0);
-    this.#onPaths = this.#about("path");
-    const requiredTexts = this.#onPaths.map(requiredTextsOf);
-    this.#alwaysTested = this.#onPaths.filter((_, i) => !requiredTexts[i]);
-    // On a caseless disk, a name beyond ASCII may be another spelling of a required text.
-    const always = rules.some(({ caseless }) => caseless) ? NOT_ASCII.source : "(?!)";
-    this.#requiredTexts = new RegExp(
-      [always, ...requiredTexts.flatMap((texts) => texts?.map(escapeRegExp) ?? [])].join("|"),
-      "i",
-    );
+    const onPaths = this.#about("path");
+    this.#forPath = onPaths.length > MANY_RULES ? byIndex(onPaths) : bySearch(onPaths);
   }
 
   /** In their order, and none left out that could match. */
   candidates(effect: ResolvedEffect): readonly CompiledRule[] {
     if (effect.kind === "command") return this.#forCommand(effect);
-    if (effect.kind !== "path") return this.#about(effect.kind);
-    const mayMatch =
-      this.#requiredTexts.test(effect.real) || (effect.path !== effect.real && this.#requiredTexts.test(effect.path));
-    return mayMatch ? this.#onPaths : this.#alwaysTested;
+    return effect.kind === "path" ? this.#forPath(effect) : this.#about(effect.kind);
   }
 
   #about(kind: ResolvedEffect["kind"]): CompiledRule[] {
@@ -105,6 +95,34 @@ export class RuleIndex {
         : [...(source.commands ?? []), ...(source.subcommands ?? [])].some(couldName);
     return remembered(this.#byProgram, program, () => this.#about("command").filter(couldMatch));
   }
+}
+
+type PathCandidates = (effect: PathEffect) => readonly CompiledRule[];
+
+/** One search for the required texts of all the rules, which for most paths finds none. */
+function bySearch(rules: readonly CompiledRule[]): PathCandidates {
+  const requiredTexts = rules.map(requiredTextsOf);
+  const alwaysTested = rules.filter((_, i) => !requiredTexts[i]);
+  // On a caseless disk, a name beyond ASCII may be another spelling of a required text.
+  const always = rules.some(({ caseless }) => caseless) ? NOT_ASCII.source : "(?!)";
+  const search = new RegExp(
+    [always, ...requiredTexts.flatMap((texts) => texts?.map(escapeRegExp) ?? [])].join("|"),
+    "i",
+  );
+  return ({ path, real }) => (search.test(real) || (path !== real && search.test(path)) ? rules : alwaysTested);
+}
+
+function byIndex(rules: readonly CompiledRule[]): PathCandidates {
+  const requiredTexts = rules.map(requiredTextsOf);
+  const alwaysTested = requiredTexts.flatMap((texts, i) => (texts ? [] : i));
+  const caseless = rules.some(({ caseless }) => caseless);
+  const index = new TextIndex(requiredTexts);
+  return ({ path, real }) => {
+    const spellings = path === real ? real : `${real}/${path}`;
+    if (caseless && NOT_ASCII.test(spellings)) return rules;
+    const positions = new Set([...alwaysTested, ...index.foundIn(spellings)]);
+    return [...positions].sort((a, b) => a - b).flatMap((i) => rules[i] ?? []);
+  };
 }
 
 /** For each pattern, a piece of text that every path it matches must hold. Nothing when some pattern has none of three characters or more. */

@@ -124,10 +124,7 @@ export class Confiner {
     const hasExceptionIn = (folder: string): boolean => onPaths.some((rule) => rule.hasExceptionIn(folder));
     const mayAsk = (path: string): boolean =>
       !this.#isOutside(path) && !may("read", path, false) && isHiddenByDefault(path);
-    const significant = significantNames(
-      onPaths.flatMap((rule) => rule.namesJudged()),
-      this.#chain.layout.machine.caseless,
-    );
+    const significant = significantNames(onPaths, (rule) => rule.namesJudged(), this.#chain.layout.machine.caseless);
     const singledOut = new Set([".git", ...loaded, ...approved.map(({ real }) => real)].map((path) => basename(path)));
     const made = {
       may,
