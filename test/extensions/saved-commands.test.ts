@@ -59,6 +59,16 @@ test("commands are found in every folder, for every front end, and take no built
   expect(JSON.stringify(all("notice"))).toMatch(/empty\.md.*no prompt.*leak\.md.*link leads out/);
 });
 
+test("a project's link passes off no file that the policy hides as a script", async () => {
+  const p = product({ "private/a.ts": "// heron\n", "tools/b.ts": "// stork\n", ".agent/scripts/c.ts": "" });
+  p.policy([{ id: "p", decision: "deny", paths: ["private/**"] }]);
+  p.link("../../private/a.ts", ".agent/scripts/a.ts");
+  p.link("../../tools/b.ts", ".agent/scripts/b.ts");
+  const { stdout, stderr } = await p.cli(["scripts"]);
+  expect(stdout.match(/heron|stork/g)).toEqual(["stork"]);
+  expect(stderr).toMatch(/a\.ts is left out.*guards/);
+});
+
 test("--headless takes a saved command, and sends any other slash as it is", async () => {
   const p = product({ ".agent/commands/triage.md": "Look into $1." });
   const said = async (prompt) =>

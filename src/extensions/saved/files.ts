@@ -4,6 +4,8 @@ import { realpathSync, statSync } from "node:fs";
 import { extname, join, relative, sep } from "node:path";
 import { filesBelow } from "#config/files-below.ts";
 import { projectFolders } from "#config/imported-files.ts";
+import type * as Chain from "#guards/chain.ts";
+import type * as Environment from "#guards/config/environment.ts";
 import { readTextFile } from "#guards/config/text-file.ts";
 import { messageOf } from "#guards/errors.ts";
 import { within } from "#guards/paths.ts";
@@ -47,7 +49,7 @@ export function findSaved<Saved>(place: ExtensionPlace, kind: SavedKind, read: (
       if (found.has(name) || /(^|:)(\.|readme$|node_modules:)/.test(name)) continue;
       try {
         if (!SAVED_NAME.test(name)) throw new Error("Name it with letters, digits, - and _.");
-        if (origin === "project") requireContained(file, holders.at(-1) ?? workspace);
+        if (origin === "project") requireOwnText(file, holders.at(-1) ?? workspace, place);
         if (statSync(file).size > MOST_KB * 1024) throw new Error(`It is over ${MOST_KB} KB. Shorten it.`);
         found.set(name, read({ name, origin, file, text: (readTextFile(file) ?? "").replace(/\r\n?/g, "\n") }));
       } catch (error) {
@@ -68,11 +70,18 @@ function filesIn(folder: string, { warn }: ExtensionPlace): string[] {
 }
 
 /** Its text reaches the model before any guard is asked, so a link may not pass another file off as one. */
-function requireContained(file: string, repository: string): void {
+function requireOwnText(file: string, repository: string, { folders, guards }: ExtensionPlace): void {
   const real = realpathSync(file);
   const inner = within(repository, real);
   if (inner === undefined || extname(real) !== extname(file))
     throw new Error("A link leads out of the repository, or to another kind of file. Copy the file in.");
+  if (real === file || !guards) return;
+  // The guards are loaded only once there is a link to ask them about.
+  const { GuardChain }: typeof Chain = require("#guards/chain.ts");
+  const { environmentOf }: typeof Environment = require("#guards/config/environment.ts");
+  const chain = new GuardChain(guards.scopes, environmentOf(folders));
+  if (!chain.readFilter("read_file", { mode: "auto", state: {} }, { allowOutside: true })(real))
+    throw new Error("A link leads to a file that the guards do not let be read. Copy the file in.");
 }
 
 /** Words as a shell would cut them, except that a quote with no partner is an ordinary character. */
