@@ -160,6 +160,7 @@ export class WatchedCommand {
     if (refused && write?.kind === "mkdir") this.#note(this.#tried.refusedFolders, refused);
     if (refused && enforced) return constants.errno.EACCES;
     if (mountRefuses) return 0;
+    if (refused && write?.kind === "attributes") return constants.errno.EACCES;
     if (!write || SPECIAL.test(write.path)) return 0;
     const isUsual = write.path.startsWith("/dev/") || usual.some((folder) => isWithin(write.path, folder));
     if (!refused && !isUsual) this.#note(this.#tried.outside, write.path);

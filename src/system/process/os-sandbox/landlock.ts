@@ -19,10 +19,10 @@ export class Landlock implements OsSandbox {
   #ownTemp: string | undefined;
 
   async confine(launch: Launch, cwd: string, confinement: Confinement, watched = false): Promise<Launch> {
-    const { network, frozen, readOnly, onlyGit } = confinement;
+    const { network, frozen, onlyGit } = confinement;
     const layout = this.#planner.layOut(confinement, launch);
-    // Hiding a file makes new files beside and above it unreadable, which only a read-only command can tolerate.
-    const found = readOnly ? layout.inside().filter((mask) => mask.level === "hidden") : [];
+    // Hiding a file makes new files beside and above it unreadable, which only a read-only workspace can tolerate.
+    const found = frozen ? layout.inside().filter((mask) => mask.level === "hidden") : [];
     const inside = onlyGit ? await this.#git.review(found, launch.env, () => true) : found;
     const hidden = [...layout.outside, ...inside].filter((mask) => mask.level === "hidden").map((mask) => mask.path);
     const barred = layout.outside.filter((mask) => mask.level !== "open").map((mask) => mask.path);

@@ -40,7 +40,7 @@ export class Seccomp implements OsSandbox {
   }
 }
 
-function limitsOf(layout: Layout, { frozen, readOnly, onlyGit, paths }: Confinement): WriteLimits {
+function limitsOf(layout: Layout, { frozen, onlyGit, paths }: Confinement): WriteLimits {
   const within = (folders: readonly string[], path: string): boolean =>
     folders.some((folder) => isWithin(path, folder));
   // The nearest mask decides.
@@ -58,7 +58,7 @@ function limitsOf(layout: Layout, { frozen, readOnly, onlyGit, paths }: Confinem
     },
     hides(path) {
       if (levelOf(path) === "hidden" || PROCESS_SECRETS.test(path)) return true;
-      if (!readOnly || !within(layout.work, path) || paths.may("read", path, false)) return false;
+      if (!frozen || !within(layout.work, path) || paths.may("read", path, false)) return false;
       return !(onlyGit && isTracked(path));
     },
   };

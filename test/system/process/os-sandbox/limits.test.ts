@@ -30,6 +30,12 @@ for (const kind of KINDS) {
       expect([result.stdout, c.exists("../tmp/ws/b")]).toEqual(["at\n", false]);
     });
 
+    test("a script in a frozen workspace changes no mode, and reads no denied file", async () => {
+      const c = confined(kind, { a: "plain", "private/a": "key", ".env": "key" });
+      const line = "chmod +x a; test -x a && echo changed; cat a private/a .env";
+      expect((await c.run(line, { frozen: true })).stdout).toBe("plain");
+    });
+
     test("the credentials and another process's environment are unreadable", async () => {
       const c = confined(kind);
       const other = Bun.spawn(["sleep", "20"], { env: { PATH: c.env.PATH, KEY: "secret" } });
