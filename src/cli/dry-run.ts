@@ -11,10 +11,14 @@ import type { Setup } from "./invocation.ts";
 /** Memory, plugins and MCP servers keep their state outside the copy, where a change would last. */
 const LASTING = ["memory_set", "memory_delete"];
 
+const NOT_COMPARED = "What its commands would do to ignored files, node_modules and git is not shown.";
+
 export interface DryRun {
   copy: PrivateCopy;
   /** All that has changed in the copy, as a patch. */
   patch(secrets: readonly string[]): Promise<string>;
+  /** The last words, for a person. */
+  summary(patch: string): string;
 }
 
 /** The copy is removed as the process exits. */
@@ -44,6 +48,10 @@ export async function beginDryRun({ folders, env, scopes, guards }: Setup): Prom
         ({ path, problem = "may not be read" }) => `${JSON.stringify(path)} changed too, but it ${problem}.\n`,
       );
       return conceal(named.join("") + opened.patchOf(shown), secrets);
+    },
+    summary(patch) {
+      const shown = patch ? "the changes above were not kept." : "there is no change to show.";
+      return `This was a dry run: ${shown}${opened.journal.hasRunCommand ? ` ${NOT_COMPARED}` : ""}`;
     },
   };
 }

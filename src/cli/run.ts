@@ -43,10 +43,7 @@ export async function runDraft(setup: Setup, flags: Flags, draft: Draft): Promis
   if (flags.json) stdout(`${JSON.stringify({ type: "dry_run", diff })}\n`);
   else stdout(process.stdout.isTTY ? printable(diff) : diff);
   view(flags.json ? done : { ...done, changed: [] });
-  if (!flags.json)
-    stderr(
-      diff ? "This was a dry run: the changes above were not kept.\n" : "This was a dry run, and it changed no file.\n",
-    );
+  if (!flags.json) stderr(`${dry.summary(diff)}\n`);
   return EXIT[done.status];
 }
 

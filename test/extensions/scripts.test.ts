@@ -7,6 +7,7 @@ import { inputsFor, readScript } from "#extensions/saved/scripts.ts";
 import { compile } from "#runner/compile.ts";
 import { talking } from "../conversation/talking.ts";
 import { OPEN, product } from "../support/product.ts";
+import { workerPlugin } from "./plugins/rig.ts";
 
 const ROOT = `${import.meta.dir}/../..`;
 const STAMP = `/**\n * Writes a stamp.\n * @input file Where\n * @input [text="a b"]\n */
@@ -115,12 +116,22 @@ test("a dry run prints what files and commands would change, and keeps nothing",
   expect(plain).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(/^dry-run\ndiff .*-old\n\+new\n.*b\/b\n.*\+new\n$/s),
+    stderr: expect.stringContaining("ignored files"),
   });
   expect(json.events.slice(-2)).toMatchObject([
     { type: "dry_run", diff: expect.stringContaining("+a b") },
     { type: "done" },
   ]);
   expect([p.read("a"), p.exists("b"), p.exists("c")]).toEqual(["old\n", false, false]);
+});
+
+test("no plugin's hook follows the calls of a dry run, since it would work on the real files", async () => {
+  const p = product(workerPlugin("w", { hooks: { after_tool: ["*"] } }, 'return { note: "formatted" }'));
+  const told = async (...flags) => JSON.stringify((await p.run('await tools.list_dir({ path: "." })', flags)).events);
+  expect((await Promise.all([told(), told("--dry-run")])).map((text) => text.includes("formatted"))).toEqual([
+    true,
+    false,
+  ]);
 });
 
 test("with the declaration file, tsc passes the shipped scripts and finds a mistake", async () => {

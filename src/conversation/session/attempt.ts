@@ -16,6 +16,7 @@ import { addUsage, NO_USAGE } from "#log/usage.ts";
 import type { CopyChange } from "#system/copy/copy.ts";
 import type { FileDiff } from "#system/files/file-diff.ts";
 import type { CopyRuntime } from "../platform.ts";
+import { hooksInCopy } from "./hooks-in-copy.ts";
 import { protectedFiles } from "./protected-files.ts";
 
 /** Of a failed check's output. A program may return the results of dozens of attempts at once. */
@@ -77,12 +78,12 @@ export class Attempt {
         },
       },
     });
-    // MCP servers, plugins and the hooks that follow a call would work on the real files.
+    // MCP servers and plugins would work on the real files.
     const tools = [...shared.tools].filter(([, tool]) => BUILTIN_TOOLS.some((builtin) => builtin === tool));
     return {
       ...shared,
       tools: new Map(tools),
-      hooks: shared.hooks && { before: shared.hooks.before.bind(shared.hooks), after: async () => [] },
+      hooks: hooksInCopy(shared.hooks),
       guarding,
       prover: new Prover(plan, workspace, protectedFiles(runtime, guarding)),
       services: { ...shared.services, ...runtime.services, workspace, plan },

@@ -17,6 +17,7 @@ import type { Entry } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
 import type { Workspace } from "#system/files/workspace.ts";
 import type { Runtime } from "../platform.ts";
+import { hooksInCopy } from "./hooks-in-copy.ts";
 import type { SessionParts } from "./options.ts";
 import { protectedFiles } from "./protected-files.ts";
 import { scopesInForce } from "./scopes.ts";
@@ -79,7 +80,7 @@ export async function sessionPrograms(parts: SessionParts): Promise<SessionProgr
     });
     return {
       tools: new Map(tools.map((tool) => [tool.name, tool])),
-      hooks: extensions?.plugins?.hooks,
+      hooks: runtime.copy ? hooksInCopy(extensions?.plugins?.hooks) : extensions?.plugins?.hooks,
       approver: approver && (runtime.yielding?.(approver) ?? approver),
     };
   }

@@ -77,7 +77,7 @@ export function localRuntime(
     launcher: () => new Launcher({ ...launch, observer: undefined }),
     env: () => launch.env,
     configured: () => configuredServers(folders.config, env),
-    editsSince: journal.editsSince,
+    editsSince: async (mark) => (copy?.journal ?? journal).editsSince(mark),
   });
   let { scopes } = settings();
   const lease = shared?.lease(notice);

@@ -4,6 +4,8 @@ import { dirname } from "node:path";
 import { within, withSlashes } from "#guards/paths.ts";
 import { byPath } from "#system/files/file-system.ts";
 import type { Journal, RolledBack } from "#system/files/journal.ts";
+import type { FileEdit } from "#system/undo/file-edits.ts";
+import { decode } from "#text/decode.ts";
 import type { CopyChange, View } from "./copy.ts";
 import { EXECUTABLE, type FileState, LINK, type Reading, readState, sameState, stampOf, type Tree } from "./tree.ts";
 
@@ -74,12 +76,23 @@ export class CopyJournal implements Journal {
     }
   }
 
+  get hasRunCommand(): boolean {
+    return this.#hasRunCommand;
+  }
+
   mark(): number {
     return this.#steps.length;
   }
 
   changedSince(mark: number): string[] {
     return this.#netSince(mark).map(({ path }) => path);
+  }
+
+  editsSince(mark: number): FileEdit[] {
+    return this.#netSince(mark).map(({ path, before, after }) => {
+      const [old, fresh] = [textOf(before), textOf(after)];
+      return old === undefined || fresh === undefined ? { path } : { path, texts: { before: old, after: fresh } };
+    });
   }
 
   async rollBack(mark: number): Promise<RolledBack> {
@@ -134,6 +147,12 @@ export class CopyJournal implements Journal {
       net.set(step.path, { ...step, before: net.get(step.path)?.before ?? step.before });
     return [...net.values()].filter(({ before, after }) => !sameState(before.state, after.state));
   }
+}
+
+/** Null where there is no file, and undefined for one that is not text. */
+function textOf({ state, problem }: Reading): string | null | undefined {
+  if (!state) return null;
+  return problem || state.mode === LINK ? undefined : decode(state.bytes)?.text;
 }
 
 function restore(place: string, { mode, bytes }: FileState): void {

@@ -8,6 +8,7 @@ import type { Searcher } from "#system/files/searcher.ts";
 import type { Workspace } from "#system/files/workspace.ts";
 import type { Environment } from "#system/process/environment.ts";
 import type { Namespaces } from "#system/process/namespaces.ts";
+import type { FileEdit } from "#system/undo/file-edits.ts";
 import type { FileState, Tree } from "./tree.ts";
 
 export interface PrivateCopy {
@@ -21,6 +22,8 @@ export interface PrivateCopy {
     changes(): Promise<CopyChange[]>;
     /** The same, as of the last call. */
     recorded(): CopyChange[];
+    readonly hasRunCommand: boolean;
+    editsSince(mark: number): FileEdit[];
   };
   namespaces?: Namespaces;
   /** The real workspace's scopes as they hold here, with the rules that keep writes inside the copy. */

@@ -65,6 +65,24 @@ test.skipIf(lacks("tsserver"))(
   },
 );
 
+test.skipIf(lacks("tsserver"))(
+  "in an attempt the server reads the copy, and reports the errors made there",
+  async () => {
+    const t = typescriptProject({ "a.ts": "export const size = 1;\n" });
+    const write = (path, content) => `await tools.write_file(${JSON.stringify({ path, content })});`;
+    const wait = 'return await tools.definition({ path: "b.ts", line: 1, name: "size" })';
+    const replies = [
+      { code: 'await tools.task({ description: "a", prompt: "Work.", isolate: true })' },
+      { code: write("b.ts", 'import { size } from "./a";\nexport const n: number = size;\n') + wait },
+      { code: `await tools.edit_file({ path: "a.ts", old_string: "1", new_string: "'one'" })` },
+      { code: wait },
+    ];
+    const { requests } = await t.agent(replies, ["--preset", "basic", "--typecheck", "off"], { env });
+    expect(JSON.stringify(requests[4].messages)).toContain("b.ts:2: Type 'string' is not assignable");
+    expect([t.read("a.ts"), t.exists("b.ts")]).toEqual(["export const size = 1;\n", false]);
+  },
+);
+
 test("Python: references and a rename keep a BOM and CRLF, and count columns in UTF-16", async () => {
   const files = (name) => ({
     "a.py": `\ufeffdef ${name}(): return 1\r\n`,
