@@ -54,7 +54,9 @@ export class SessionAttempts {
   async merge(id: string, workspace: Workspace): Promise<string[]> {
     const stored = this.#stored(id);
     const paths = await this.#copies().merge(stored.changes, workspace);
-    if (!workspace.staging.isOpen) this.#parts.options.emit({ type: "attempt", id: Number(id), state: "merged" });
+    const show = (): void => this.#parts.options.emit({ type: "attempt", id: Number(id), state: "merged" });
+    if (paths.length > 0) workspace.staging.whenWritten(show);
+    else show();
     return paths;
   }
 

@@ -51,7 +51,11 @@ function worktreesFolder({ top, commonFolder }: Repository): string {
 async function create(name: string, from: string, top: string, git: Git): Promise<void> {
   if (!succeeds(() => git(from, "rev-parse", "--verify", "HEAD")))
     throw new ConfigError("--worktree needs a commit to branch from. Make one first.");
-  const branchExists = succeeds(() => git(from, "rev-parse", "--verify", `refs/heads/${name}`));
+  // Git makes a branch that only a remote has into a local one that tracks it.
+  const refs = [`refs/heads/${name}`, `refs/remotes/*/${name}`];
+  const branchExists = git(from, "for-each-ref", "--format=%(refname)", ...refs)
+    .split("\n")
+    .some((ref) => ref.endsWith(`/${name}`));
   let added = false;
   try {
     mkdirSync(dirname(top), { recursive: true });

@@ -19,6 +19,7 @@ interface Step {
   mark: number;
   /** With all the steps before it. */
   total: { bytes: number; changes: number };
+  onWritten?(): void;
 }
 
 interface Parts {
@@ -85,6 +86,13 @@ export class Staging {
     }
   }
 
+  /** Calls back when the last step has been written, and at once if nothing waits. */
+  whenWritten(callback: () => void): void {
+    const last = this.#steps.at(-1);
+    if (last) last.onWritten = callback;
+    else callback();
+  }
+
   /** Forgets all but the first `size` steps. */
   truncate(size: number): void {
     const [firstDropped] = this.#steps.splice(size);
@@ -102,6 +110,7 @@ export class Staging {
     const changes = steps.flatMap((step) => step.changes);
     await this.#parts.write(changes, () => this.#requireUnchanged(steps));
     this.discard();
+    for (const step of steps) step.onWritten?.();
     if (rest.length > 0) await this.#stageAgain(rest, new Set(pathsOf(changes)));
   }
 

@@ -96,6 +96,18 @@ test("the ask mode asks at the merge, and not in the copy", async () => {
   expect([result.value, place.exists("a")]).toEqual([[["a"], expect.stringMatching(/^denied/)], false]);
 });
 
+test("in the ask mode, an attempt shows as merged once the review is approved", async () => {
+  const place = product();
+  const code = `await tools.merge_task({ id: (await ${attempt("a")}).id })`;
+  const { flags } = model([{ code }], playing({ a: put("a", "x") }));
+  const terminal = place.terminal([...flags, ...BASIC, "-A", "ask", "--typecheck", "off", "--plain", "Go"]);
+  await terminal.shows(/Write these changes/);
+  expect(terminal.screen()).not.toContain("] merged");
+  terminal.type("y\r");
+  await terminal.shows(/\] merged/);
+  expect(place.read("a")).toBe("x");
+});
+
 test("after a kill no copy is left, and a resumed session runs only the attempt that had not finished", async () => {
   const place = product();
   const code = `for (const { id } of [await ${attempt("a")}, await ${attempt("b")}]) await tools.merge_task({ id })`;
@@ -141,5 +153,8 @@ test("--worktree gives a session a branch, with the uncommitted and the ignored 
     "## fix\n M a\n?? b\n",
     false,
   ]);
+  git("git remote add origin /nowhere && git update-ref refs/remotes/origin/theirs HEAD");
+  expect(await place.value(put("b", "b") + read, ["--worktree", "theirs"])).toEqual(["1", "d", "b"]);
+  expect(git("git status -sb", `${place.root}.worktrees/theirs`)).toStartWith("## theirs...origin/theirs");
   expect((await place.cli(["run", "-", "--worktree", "../out"])).code).toBe(2);
 });
