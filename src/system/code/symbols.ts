@@ -2,7 +2,9 @@
 import type { Location, LocationLink, Position } from "vscode-languageserver-types";
 import { messageOf } from "#guards/errors.ts";
 import { byPath } from "#system/files/file-system.ts";
+import { TextFile } from "#system/files/text-file.ts";
 import { noticeWithheld, type WalkContext } from "#system/files/walk.ts";
+import { shortened } from "#text/printable.ts";
 import type { CodeEdits } from "./edits.ts";
 import { commandFor, noServerFor, type ServerSpec, serverSpecs, specFor } from "./known-servers.ts";
 import { type LanguageServer, MOST_OPEN, pathOf } from "./language-server.ts";
@@ -64,6 +66,7 @@ export class Symbols implements CodeSymbols {
         if (!edits) continue;
         const left = mentions.filter((file) => !edits.writes.some((write) => write.path === file));
         if (left.length > 0) context.notice(`${name} also occurs in ${listed(left, context)}, but not as this symbol.`);
+        noticeLeftIn(edits, name, context);
         return edits;
       }
       throw new Error(
@@ -141,10 +144,11 @@ export class Symbols implements CodeSymbols {
 }
 
 const lastName = (name: string): string => name.split(/\.|::|->/).at(-1) ?? name;
+const mentionOf = (name: string): string => String.raw`(^|\W)${escapeRegex(name)}($|\W)`;
 
 /** With no project file, or with several, a server knows only the files that are open and what they import. */
 async function openMentions(name: string, server: LanguageServer, context: WalkContext): Promise<string[]> {
-  const regex = String.raw`(^|\W)${escapeRegex(lastName(name))}($|\W)`;
+  const regex = mentionOf(lastName(name));
   const files = await filesWith({ path: ".", extensions: server.spec.extensions, regex }, context);
   if (files.length > MOST_OPEN) {
     context.notice(
@@ -158,6 +162,19 @@ async function openMentions(name: string, server: LanguageServer, context: WalkC
     context,
   );
   return files;
+}
+
+/** Strings, comments and namesakes in the renamed files, which the model may want to change too. */
+function noticeLeftIn({ writes }: CodeEdits, name: string, { workspace, notice }: WalkContext): void {
+  const word = new RegExp(mentionOf(name));
+  const lines = writes.flatMap(({ path, bytes }) =>
+    new TextFile(path, bytes).text
+      .split("\n")
+      .flatMap((text, row) => (word.test(text) ? `${workspace.name(path)}:${row + 1}:${shortened(text, 120)}` : [])),
+  );
+  if (lines.length === 0) return;
+  const more = lines.length > MOST_NAMED ? [`and ${lines.length - MOST_NAMED} more`] : [];
+  notice([`${name} stays where it is not this symbol:`, ...lines.slice(0, MOST_NAMED), ...more].join("\n"));
 }
 
 async function locate(

@@ -46,6 +46,15 @@ test.skipIf(lacks("tsserver"))(
   },
 );
 
+test.skipIf(lacks("tsserver"))("a rename names the lines where the old name stays", async () => {
+  const t = typescriptProject({ "a.ts": 'export function total() {}\nexport const label = "total";\ntotal();\n' });
+  const code = `${OPEN}await tools.rename_symbol({ path: "a.ts", line: 1, name: "total", to: "sum" })`;
+  const { events } = await t.run(code, ["--typecheck", "off"], { env });
+  expect(events.filter(({ type }) => type === "notice").map(({ text }) => text)).toEqual([
+    'total stays where it is not this symbol:\na.ts:2:export const label = "total";',
+  ]);
+});
+
 test.skipIf(lacks("tsserver"))(
   "errors that a program's edit caused come with a report, and old ones do not",
   async () => {
