@@ -34,7 +34,8 @@ function behaviours(frontEnd, chromium = () => undefined) {
     const { turn, requests } = await open([{ text: "First answer." }, { text: "Second answer." }]);
     await turn("One", "First answer.");
     await turn("Two", "Second answer.");
-    expect(requests[1].messages.slice(1).map(({ content }) => content)).toEqual(["One", "First answer.", "Two"]);
+    const contents = requests[1].messages.slice(1).map(({ content }) => content);
+    expect(contents.filter((text) => !text.startsWith("Environment: "))).toEqual(["One", "First answer.", "Two"]);
   });
 
   interactive("a message sent during a turn waits for its end", async () => {
@@ -89,7 +90,7 @@ function behaviours(frontEnd, chromium = () => undefined) {
     await turn("Plan it", "Planned.");
     await ui.reopen();
     await turn("Make it", "Could not.");
-    expect(lastTold(requests[2])).toContain("This session is read-only");
+    expect(lastTold(requests[2])).toContain("Plan mode is read-only");
     expect(lastTold(requests[3])).toContain("files: 0");
   });
 

@@ -44,7 +44,7 @@ for (const watched of [true, false]) {
         "src/target/t": "t",
       };
       const r = journalled({ ...PROJECT, ...files }, { watched });
-      await r.command("mv pkg packages; rm -r target src; mkdir env; touch env/pyvenv.cfg env/python");
+      await r.command("mv pkg packages; rm -r target src; mkdir env; true > env/pyvenv.cfg; touch env/python");
       expect(r.journal.changedSince(0)).toEqual([r.path("src/target/t")]);
       const why = "tools rebuild it, so no copy is kept";
       expect((await undoTurn(r.place)).left).toEqual(["env", "target"].map((name) => ({ path: r.path(name), why })));
