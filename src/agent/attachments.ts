@@ -1,5 +1,6 @@
 // A file that the user names with @ is attached to the message. It is read by the model's own tools, through the guards.
 
+import type { Image } from "#log/entry.ts";
 import type { CallOutcome } from "#runner/program.ts";
 import type { Workspace } from "#system/files/workspace.ts";
 import type { Line } from "./output-cap.ts";
@@ -19,9 +20,12 @@ interface Attachment {
   args: { path: string; offset?: number; limit?: number };
 }
 
-/** The lines to tell the model. A word that names no file, such as `@types/node` or a person, gives none. */
+/**
+ * The lines to tell the model. A word that names no file, such as `@types/node` or a person, gives none. Nor does an
+ * image that was `sent` with the message.
+ */
 export async function attachmentLines(
-  message: string,
+  { text: message, sent }: { text: string; sent: readonly Image[] },
   workspace: Workspace,
   call: (tool: string, args: unknown) => Promise<CallOutcome>,
   notice: (text: string) => void,
@@ -29,7 +33,8 @@ export async function attachmentLines(
   const found = new Map<string, Attachment>();
   for (const [, quoted, word = ""] of [...message.matchAll(MENTION)].slice(0, MOST_MENTIONS)) {
     const attachment = await resolve(quoted ? [quoted] : [word, word.replace(TRAILING_PUNCTUATION, "")], workspace);
-    if (attachment) found.set(attachment.label, attachment);
+    const isSent = sent.some(({ name }) => name === attachment?.args.path.split(/[/\\]/).at(-1));
+    if (attachment && !isSent) found.set(attachment.label, attachment);
   }
   const lines: Line[] = [];
   for (const [at, { label, tool, args }] of [...found.values()].entries()) {

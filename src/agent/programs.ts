@@ -148,8 +148,9 @@ export class Programs {
     const { dispatchContext, log, emit } = this.#setting;
     const record = new ProgramRecord();
     const dispatcher = this.#dispatcherOutsidePrograms("attach", record, signal);
+    const sent = log.messages.filter((each) => each.type === "user").findLast(({ from }) => !from)?.images ?? [];
     const lines = await attachmentLines(
-      message,
+      { text: message, sent },
       dispatchContext.services.workspace,
       async (tool, args) => dispatcher.call(tool, args),
       (text) => emit({ type: "notice", text }),

@@ -70,7 +70,8 @@ test("Tab completes a command, and a file from anywhere in the workspace", async
   ui.type(KEYS.tab, ctrl("u"), "看看 @pars");
   await ui.shows("src/deep/my parser.ts");
   ui.type(KEYS.tab, "now", enter);
-  expect(await sent(ui)).toContain('看看 @"src/deep/my parser.ts" now');
+  expect(await sent(ui)).toContain("<src/deep/my parser.ts>");
+  expect(ui.requests[0].messages.at(-2).content).toContain('看看 @"src/deep/my parser.ts" now');
 });
 
 test("typing that outruns the menu is not replaced by the menu's choice", async () => {
