@@ -22,6 +22,7 @@ test("each tool is one line, and each named type is declared once", () => {
     'declare class ToolError extends Error{tool:string;code:"denied"|"invalid"|"failed";rule?:string}',
     "declare const inputs:Record<string,string>",
     "declare const state:Record<string,any>// JSON kept between programs",
+    "declare const recovered:any[]",
     expect.stringContaining("declare function atomic<T>("),
     "type Goal={steps:Step[]}",
     "type Step={done:boolean}// done: seen to pass",

@@ -92,6 +92,6 @@ export function hands(page) {
     return page.getByLabel(`Text of ${path}`);
   }
 
-  const sees = (text) => page.getByText(text).first().waitFor();
+  const sees = (text) => page.getByText(text).filter({ visible: true }).first().waitFor();
   return { page, button, show, choose, useProvider, pick, say, open, sees };
 }

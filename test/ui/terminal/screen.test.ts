@@ -93,7 +93,7 @@ test("dragging copies through OSC 52, a click places the cursor, and /mouse lets
 test("the goal is in the sidebar from 120 columns, and above the editor down to 60", async () => {
   const ui = await openScreen([{ code: OPEN.replace('"Finish"', '"Sh" + "ip"') }], {
     cols: 120,
-    otherwise: { text: "Done." },
+    otherwise: () => new Promise(() => {}),
   });
   ui.say("Go");
   await ui.shows(/^.{84,}Ship/m);

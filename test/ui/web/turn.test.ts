@@ -153,7 +153,7 @@ describeInBrowser("a turn on the served page", () => {
     await page.getByRole("button", { name: "Plan", pressed: true }).waitFor();
     await say("Change it");
     await shows("Planned.");
-    await shows(/from .*readonly/);
+    await shows(/from Plan mode/);
     expect(exists("a.txt")).toBe(false);
     await idle();
     await button("Plan").click();
