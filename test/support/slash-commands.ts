@@ -5,14 +5,14 @@ const EVERYWHERE = [
   "help status context cost goal todo steer queue continue jobs retry compact diff review rewind undo redo init rename",
   "model effort why approval yolo plan preset policy mode approve deny save",
 ];
-/** These change tools or trust, or show the machine's setup, so a remote client has none of them. */
+/** These change tools or trust, or show the machine's setup, so a remote client has only `/agents stop`. */
 const LOCAL = "max-steps protocol sandbox permissions tools skills skill plugins mcp agents";
 /** An editor chooses its own sessions. */
 const SESSIONS = "new session fork export delete clear resume quit exit";
 const SCREEN = "keys copy details thinking sidebar mouse image provider key";
 
 export const OFFERED = {
-  page: offered(...EVERYWHERE, "new"),
+  page: offered(...EVERYWHERE, "new agents"),
   editor: offered(...EVERYWHERE, LOCAL),
   plain: offered(...EVERYWHERE, LOCAL, SESSIONS),
   terminal: offered(...EVERYWHERE, LOCAL, SESSIONS, SCREEN),

@@ -13,6 +13,17 @@ import {
 } from "./command.ts";
 import type { Part } from "./result.ts";
 
+const STOP = /^stop\s+#?(\d+)$/i;
+
+/** All that a remote client gets of `/agents`. */
+export const STOP_AGENT: Command = {
+  name: "agents",
+  usage: "stop N",
+  help: { en: "Stop one subagent", zh: "停止一个子 agent" },
+  whileBusy: true,
+  run: async (rest, context) => stop(rest, context),
+};
+
 export const AGENTS: Command = {
   name: "agents",
   usage: "[#N|ROLE|stop N]",
@@ -21,16 +32,7 @@ export const AGENTS: Command = {
   whileBusy: true,
   async run(rest, context) {
     const { extensions, say, glyph } = context;
-    const [, stopped] = /^stop\s+#?(\d+)$/i.exec(rest) ?? [];
-    if (stopped) {
-      if (context.conversation.stopSubagent(Number(stopped))) return undefined;
-      throw new Error(
-        say({
-          en: `Subagent #${stopped} is not running. /agents lists them.`,
-          zh: `子 agent #${stopped} 未在运行。用 /agents 查看列表。`,
-        }),
-      );
-    }
+    if (STOP.test(rest)) return stop(rest, context);
     const roles = (await loadedExtensions(context)).roles.list;
     const subagents = await extensions.subagents();
     const role = roles.find(({ name }) => name === rest);
@@ -63,6 +65,13 @@ export const AGENTS: Command = {
     return { type: "choices", title: say({ en: "Subagents and roles", zh: "子 agent 与角色" }), choices };
   },
 };
+
+function stop(rest: string, { conversation, say }: CommandContext): undefined {
+  const [, id] = STOP.exec(rest) ?? [];
+  if (!id) throw new WrongArguments();
+  if (conversation.stopSubagent(Number(id))) return;
+  throw new Error(say({ en: `Subagent #${id} is not running.`, zh: `子 agent #${id} 未在运行。` }));
+}
 
 function roleParts(role: Role, context: CommandContext): Part[] {
   const { say } = context;

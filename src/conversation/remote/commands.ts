@@ -1,4 +1,5 @@
 // The slash commands of a remote client. They change no tools or trust, and read and write no file past the guards.
+import { STOP_AGENT } from "../commands/agents.ts";
 import type { Command } from "../commands/command.ts";
 import { CommandTable, type FrontEnd } from "../commands/table.ts";
 import type { ConfigActions, Conversation } from "../conversation.ts";
@@ -27,7 +28,7 @@ export function remoteCommands(
   return new CommandTable(Object.create(conversation, { config: { value: config } }), {
     groups: [],
     alsoOffered: ["model", "effort", "preset"],
-    own: { ...own, sessions: [create] },
+    own: { ...own, sessions: [create], extensions: conversation.extensions ? [STOP_AGENT] : [] },
   });
 }
 

@@ -15,6 +15,7 @@ test("commands are listed and give data; a confirmation names the line that goes
   await command(session, "/undo force");
   expect(server.place.exists("a.txt")).toBe(false);
   expect(await command(session, "/health is down")).toEqual({ type: "send", draft: { text: "/health is down" } });
+  expect((await command(session, "/agents stop 1")).text).toBe("Subagent #1 is not running.");
   expect((await session.post("commands", { line: "undo" })).status).toBe(400);
 });
 

@@ -37,7 +37,11 @@ export function SessionView({ store, session }: { store: TabStore; session: Open
     return store.attempt(send);
   }
 
-  const stopSubagent = (number: number) => store.attempt(() => store.backend.runCommand(id, `/agents stop ${number}`));
+  const stopSubagent = (number: number) =>
+    store.attempt(async () => {
+      const result = await store.backend.runCommand(id, `/agents stop ${number}`);
+      if (result.type === "error") throw new Error(result.text);
+    });
   const takeBack = () => store.attempt(async () => session.draft.takeBack(await store.backend.cancel(id)));
 
   return (
