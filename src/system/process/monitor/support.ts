@@ -3,7 +3,8 @@ import { release } from "node:os";
 import { confinedCommand } from "../os-sandbox/directives.ts";
 import { textOf } from "../os-sandbox/paths.ts";
 
-const TRIAL_MS = 5000;
+/** For any trial of what the sandbox needs. It only guards against a hang: a busy machine must not lose its sandbox. */
+export const TRIAL_MS = 30_000;
 
 export interface MonitorProblem {
   why: string;

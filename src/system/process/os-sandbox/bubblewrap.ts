@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { isDotenv } from "#guards/hidden-files.ts";
 import type { Aftermath, Confinement, Launch, OsSandbox } from "../confinement.ts";
+import { TRIAL_MS } from "../monitor/support.ts";
 import type { Namespaces } from "../namespaces.ts";
 import { areSimple, type Bind, bindFlags, SHOWN_STORE } from "./binds.ts";
 import { confinedCommand, type Directive, monitorDirectives } from "./directives.ts";
@@ -35,7 +36,6 @@ const MOUNTING_FLAGS = [
   ...[...ISOLATION, "--bind", "/", "/", ...OWN_TREES, "--bind", STORE, SHOWN_STORE],
   ...["--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_DAC_READ_SEARCH"],
 ];
-const TRIAL_MS = 5000;
 const SIGNALS = IGNORED_SIGNALS.join(",");
 /** A shell by its whole path, which needs no `env` to find it or to say why it cannot run. */
 const SHELL = /^\/(usr\/)?bin\/(ba)?sh$/;

@@ -1,7 +1,7 @@
 import { messageOf } from "#guards/errors.ts";
 import type { OsSandbox, SandboxKind } from "../confinement.ts";
 import type { Environment } from "../environment.ts";
-import { monitorProblem } from "../monitor/support.ts";
+import { monitorProblem, TRIAL_MS } from "../monitor/support.ts";
 import { Bubblewrap, COMMAND_FLAGS } from "./bubblewrap.ts";
 import { HOLDER_FLAGS } from "./holder.ts";
 import { Landlock } from "./landlock.ts";
@@ -29,7 +29,6 @@ interface SandboxStatus {
 type Probe = { sandbox: OsSandbox; gaps: string[] } | Problem;
 
 const KINDS: readonly SandboxKind[] = ["bwrap", "landlock", "seccomp", "seatbelt"];
-const PROBE_MS = 5000;
 
 /** The best sandbox that works here, or only the one wanted. It starts nothing that lasts until its first command. */
 export function chooseSandbox(wanted: SandboxKind | undefined, env: Environment): OsSandbox | undefined {
@@ -91,7 +90,7 @@ function probeSeatbelt(): Probe {
 }
 
 function failureOf(argv: string[]): string | undefined {
-  const { success, stderr } = Bun.spawnSync(argv, { cwd: "/", env: {}, stdout: "ignore", timeout: PROBE_MS });
+  const { success, stderr } = Bun.spawnSync(argv, { cwd: "/", env: {}, stdout: "ignore", timeout: TRIAL_MS });
   return success ? undefined : stderr.toString().trim() || "A trial run failed.";
 }
 

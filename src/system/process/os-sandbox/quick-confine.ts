@@ -1,10 +1,11 @@
 // What `--internal-confine` does inside bubblewrap for most commands, as a small program of its own: it mounts binds,
 // links and covers, gives up every capability, resets the ignored signals, and enters the write monitor.
+
 import { writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
 import { CHANNEL, filterFor, NEW_LISTENER, SET_MODE_FILTER, WAIT_KILLABLE } from "../monitor/filter.ts";
-import { kernelFrom } from "../monitor/support.ts";
+import { kernelFrom, TRIAL_MS } from "../monitor/support.ts";
 import { type Bind, mountBinds } from "./binds.ts";
 import { CallProgram } from "./call-program.ts";
 import {
@@ -25,7 +26,6 @@ const VERBS: Directive[0][] = ["source", "cover", "link", "cwd", "monitor"];
 /** The store is in memory, and a program may be in use for as long as a command takes to start. */
 const MOST_PROGRAMS = 500;
 const MOST_DIRECTIVES = 100;
-const TRIAL_MS = 5000;
 
 export class QuickConfine {
   /** A folder that commands can read and not write, as this process reaches it. */
