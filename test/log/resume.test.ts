@@ -170,7 +170,9 @@ test("a fork's summary names the fork's own kept outputs", async () => {
   const p = product();
   const summary = (request) => ({ text: `See ${/\.agent\S+output-1\.txt/.exec(JSON.stringify(request))[0]}` });
   const overflow = Response.json({ error: { code: "context_length_exceeded" } }, { status: 400 });
-  const first = await p.agent([{ code: 'return "word ".repeat(30000)' }, overflow, summary]);
+  const first = await p.agent([{ code: 'return "word ".repeat(9000)' }, overflow, summary], [], {
+    env: { CST_TOOL_OUT_CAP: "16384" },
+  });
   const fork = (await p.cli(["sessions", "fork", idOf(first)])).stdout.trim();
   const { requests } = await p.agent([], ["-R", fork]);
   expect(JSON.stringify(requests[0])).toContain(`See .agent/sessions/${fork}/output-1.txt`);

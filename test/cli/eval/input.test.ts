@@ -27,7 +27,7 @@ test.each([
   [["--scripted", "--models", ""], /--models is empty/],
   [["--scripted", "--presets", "verifed"], /Did you mean "verified"/],
   [["--scripted", "-n", "0"], /--repeat cannot be "0"/],
-  [["--scripted", "-n", "100000"], /800000 trials/],
+  [["--scripted", "-n", "100000"], /1000000 trials/],
   [["--scripted", "-m", "gpt"], /no script called gpt.*solves, cheats/],
   [["--scripted", "--api-key", "k"], /--api-key does not go with eval --scripted/],
   [["--check", "true"], /eval does not take --check/],

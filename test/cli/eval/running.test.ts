@@ -81,7 +81,7 @@ test(
       const { code, stderr } = await p.evaluate([...QUICK, ...more]);
       return code === 2 ? stderr : `exit ${code}`;
     };
-    expect(await refusal("--max-steps", "5")).toContain("--max-steps was 30 and is now 5");
+    expect(await refusal("--max-steps", "5")).toContain("--max-steps was 500 and is now 5");
     expect(await refusal("--protocols", "xml")).toContain("--protocols was native-eos and is now xml");
     expect(await refusal("--tools", "minimal")).toContain("tools and limits");
     expect(await refusal("--protect", "*.txt")).toContain("policies");
@@ -113,7 +113,10 @@ test(
     ]);
     expect(ran.map(({ code }) => code)).toEqual([0, 0, 0, 0]);
 
-    expect(await merge("a", "other")).toMatchObject({ code: 2, stderr: expect.stringContaining("--max-steps was 30") });
+    expect(await merge("a", "other")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("--max-steps was 500"),
+    });
     expect(await merge("b", "again")).toMatchObject({
       code: 2,
       stderr: expect.stringContaining("Trial 2 was run in both"),
