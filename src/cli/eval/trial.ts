@@ -129,7 +129,9 @@ function unmetRequirements({ runs, todos }: Pick<Manifest, "runs" | "todos">, ev
       `step ${met + 1} is missing: no run of ${missed.command}${missed.prints ? ` that printed "${missed.prints}"` : ""}`,
     );
 
-  const list = events.findLast((event) => event.type === "todos")?.todos ?? [];
+  // Only the model's own lists count: the host closes the todos once the goal is met.
+  const lastWrite = events.findLastIndex((event) => event.type === "call" && event.tool === "todo_write");
+  const list = events.slice(0, lastWrite + 1).findLast((event) => event.type === "todos")?.todos ?? [];
   const completed = list.filter(({ status }) => status === "completed").length;
   if (todos && completed < Math.max(todos, list.length)) {
     found.push(`${completed} of ${Math.max(todos, list.length)} todos were completed`);
