@@ -6,6 +6,8 @@ import { type Line, LONG_LINE, shortenLine } from "./output-cap.ts";
 const DEEPEST = 3;
 /** A longer list gets a line for each item, so that it can be cut between items. */
 const LONGEST_JSON_LINE = 2000;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes begin with ESC
+const COLOUR = /\x1b\[[\d;]*m/g;
 
 type Fields = Record<string, unknown>;
 
@@ -68,17 +70,17 @@ function hasOnly(value: unknown, names: readonly string[]): value is Fields {
 }
 
 function isCommandResult(value: unknown): value is Fields {
-  if (!hasOnly(value, ["exitCode", "stdout", "stderr", "timedOut", "truncated"])) return false;
+  if (!hasOnly(value, ["exitCode", "stdout", "stderr", "timedOut", "truncated", "job"])) return false;
   const { exitCode, stdout, stderr = "" } = value;
   return typeof exitCode === "number" && typeof stdout === "string" && typeof stderr === "string";
 }
 
 function commandLines(result: Fields): Line[] {
   const streams = ["stdout", "stderr"].flatMap((name) =>
-    result[name] ? enclosed(name, [[String(result[name]).replace(/\n$/, "")]]) : [],
+    result[name] ? enclosed(name, [[String(result[name]).replace(COLOUR, "").replace(/\n$/, "")]]) : [],
   );
   const remarks = [
-    `exit code ${result.exitCode}`,
+    result.job ? `running as job ${result.job}` : `exit code ${result.exitCode}`,
     result.timedOut && "timed out",
     result.truncated && "output truncated",
     streams.length === 0 && "no output",

@@ -28,6 +28,11 @@ test("text of many lines is shown raw under its name, and the rest as JSON", () 
   expect(report(returning([1, { a: "b" }]))).toBe('[1,{"a":"b"}]');
 });
 
+test("a job is not shown as a failure, and a command's colour codes are left out", () => {
+  const started = { exitCode: -1, stdout: "\x1b[1;32mok\x1b[0m", stderr: "", timedOut: false, job: "2" };
+  expect(report(returning(started))).toBe("running as job 2\n<stdout>\nok\n</stdout>");
+});
+
 test("a long value cannot crowd out the others, and the whole is kept", () => {
   const long = (name) => `${name}-head ${"x".repeat(50_000)} ${name}-tail`;
   let kept = "";

@@ -25,7 +25,7 @@ test.each([
   [`await tools.write_file({ path: "a", content: await ${SH} })`, "content must be a string, not an object"],
   [`await tools.readFile({ file: "a" })`, "no field file"],
   [`const { glob } = tools; await glob({ glob: "*" })`, "no field glob"],
-  [`return (await ${SH}).output`, "{ exitCode, stdout, stderr, timedOut, truncated? }"],
+  [`return (await ${SH}).output`, "{ exitCode, stdout, stderr, timedOut, truncated?, job? }"],
   [`const r = await ${SH}; return { output: r.output }`, "no field output"],
   [`const r = await tools.runShell({ command: "ls" }); if (r.code !== 0) return 1`, "no field code"],
   [`const { exit_code } = await ${SH}`, "Did you mean exitCode?"],
