@@ -13,11 +13,8 @@ import type { Limits, Runner } from "./program.ts";
 import type { TypeChecker } from "./type-checker.ts";
 import { createChildChecker } from "./typecheck/child-checker.ts";
 
-/** Six times the usual count, so that QuickJS's own start does not set off WebAssembly's optimising compiler. */
-const RUNNER_VARIABLES = { BUN_JSC_thresholdForOMGOptimizeAfterWarmUp: "300000" };
-
 export function createProcessRunner(limits: Limits): Runner {
-  return createChildRunner(limits, () => spawnSelf(["--internal-runner", String(limits.memoryMb)], RUNNER_VARIABLES));
+  return createChildRunner(limits, () => spawnSelf(["--internal-runner", String(limits.memoryMb)]));
 }
 
 export function createTypeChecker(sdk: string, timeoutMs?: number): TypeChecker {
@@ -25,9 +22,9 @@ export function createTypeChecker(sdk: string, timeoutMs?: number): TypeChecker 
 }
 
 /** This executable again, in the hidden role that `args` name. It exchanges lines with this process, and ends with it. */
-function spawnSelf(args: readonly string[], variables: Record<string, string> = {}): Child {
+function spawnSelf(args: readonly string[]): Child {
   const subprocess = Bun.spawn([...selfCommand(), ...args], {
-    env: { ...bareEnvironment(), ...parentVariables(), ...variables },
+    env: { ...bareEnvironment(), ...parentVariables() },
     cwd: parse(process.execPath).root,
     // A child that has a watchdog is killed by it when the fourth pipe closes.
     stdio: ["pipe", "pipe", "ignore", process.platform === "win32" ? "ignore" : "pipe"],
