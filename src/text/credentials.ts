@@ -33,7 +33,8 @@ export function credentialsIn(value: unknown, found: string[] = []): string[] {
 }
 
 function inText(text: string): string[] {
-  if (text.length < SHORTEST) return [];
+  // Every call's entry passes through here, and `matchAll` costs far more than a search that finds nothing.
+  if (text.length < SHORTEST || text.search(CANDIDATE) < 0) return [];
   const parts: string[] = [];
   let covered = 0;
   for (const { 0: found, index } of text.matchAll(CANDIDATE)) {
