@@ -1,4 +1,4 @@
-// Records which functions dist/cst-ptc runs at its start and in a short turn, so that later builds put their bytecode
+// Records which functions dist/cst-ptc runs at its start, in a hook and in a short turn, so that later builds put their bytecode
 // together. Functions are known by a hash of their syntax, so an old record only helps less. Run it before a release.
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -56,6 +56,21 @@ async function recordRunner(): Promise<string[]> {
   }
 }
 
+/** Another agent waits for a hook before each of its calls. */
+function recordHook(): string[] {
+  const home = mkdtempSync(join(tmpdir(), "cst-ptc-order-"));
+  const file = join(home, "order");
+  const call = { tool_name: "Bash", tool_input: { command: "cd src && git diff a.ts | tail -5; npm test > log" } };
+  try {
+    const stdin = Buffer.from(JSON.stringify({ session_id: "s", cwd: home, hook_event_name: "PreToolUse", ...call }));
+    const env = { PATH: process.env.PATH, HOME: home, BUN_BYTECODE_ORDER_OUT: file };
+    Bun.spawnSync([join(ROOT, "dist/cst-ptc"), "guard", "hook", "claude-code"], { cwd: home, stdin, env });
+    return readFileSync(file, "utf8").split("\n");
+  } finally {
+    rmSync(home, { recursive: true, force: true });
+  }
+}
+
 function reply(code: string | undefined, id: number): Response {
   const call = { index: 0, id: `call_${id}`, function: { name: "run_code", arguments: JSON.stringify({ code }) } };
   const choice = code
@@ -66,6 +81,6 @@ function reply(code: string | undefined, id: number): Response {
 }
 
 // The lines for code that did not run are most of a record, and gain nothing.
-const records = [await record([]), await record(TURN), await recordRunner()];
+const records = [await record([]), recordHook(), await record(TURN), await recordRunner()];
 const lines = new Set(records.flat().filter((line) => /^(v\d|[FMS] )/.test(line)));
 writeFileSync(BYTECODE_ORDER, `${[...lines].join("\n")}\n`);
