@@ -1,5 +1,6 @@
 // The keys of a rule that select commands, and those that narrow the choice.
 import type { CommandEffect, Word } from "../effect.ts";
+import { lazy } from "../lazy.ts";
 import type { Machine } from "../machine.ts";
 import { CommandPattern } from "./command-pattern.ts";
 import { anyOf, both, type Match, not } from "./match.ts";
@@ -7,12 +8,6 @@ import type { Rule } from "./policy.ts";
 import { wildcards } from "./wildcards.ts";
 
 type Test = (effect: CommandEffect) => Match;
-
-/** Made on first use: most calls meet few of a policy's patterns. */
-function lazy<Value>(make: () => Value): () => Value {
-  let value: Value | undefined;
-  return () => (value ??= make());
-}
 
 /** `isInside` says whether a path is in the workspace. */
 export function commandSelector(rule: Rule, machine: Machine, isInside: (path: string) => boolean): Test {

@@ -1,6 +1,7 @@
 // Makes a scope's rules ready to be tested against effects.
 import { normalHost, writtenPort } from "../addresses.ts";
 import { type Access, type HostEffect, isChange, type PathEffect, type ResolvedEffect } from "../effect.ts";
+import { lazy } from "../lazy.ts";
 import type { GuardEnvironment } from "../machine.ts";
 import { pathsLike, spelledFrom, within } from "../paths.ts";
 import { commandSelector, fitValues } from "./command-selector.ts";
@@ -137,8 +138,15 @@ function isInside({ roots }: WorkspaceLayout, path: string): boolean {
 }
 
 function pathSelector(rule: Rule, anchors: Anchors, layout: WorkspaceLayout): (effect: PathEffect) => boolean {
-  const selected = rule.paths ? pathMatcher(rule.paths, anchors) : () => true;
-  const excepted = pathMatcher(rule.except ?? [], { ...anchors, anywhere: true });
+  function matcher(patterns: readonly string[], from: Anchors): PathMatcher {
+    // The defaults have long lists, which most calls never meet. Other patterns are checked now, and an allow's are
+    // fixed before the agent can change which folders exist.
+    if (rule.decision === "allow" || !rule.default) return pathMatcher(patterns, from);
+    const made = lazy(() => pathMatcher(patterns, from));
+    return (path, folder) => made()(path, folder);
+  }
+  const selected = rule.paths ? matcher(rule.paths, anchors) : () => true;
+  const excepted = matcher(rule.except ?? [], { ...anchors, anywhere: true });
   const covers = (path: string, folder: boolean): boolean => selected(path, folder) && !excepted(path, folder);
   // A workspace or a home may itself lie in a temp folder, and its contents are not temporary for that.
   const { workspace, machine } = layout;

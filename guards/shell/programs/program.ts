@@ -1,5 +1,6 @@
 // How a row of the program tables is read.
 import type { Word } from "../../effect.ts";
+import { lazy } from "../../lazy.ts";
 import { Arguments, dropStart, type Grammar, list, startOf } from "../options.ts";
 import { type PathUse, type Usage, uses } from "../usage.ts";
 
@@ -49,14 +50,25 @@ export function compile(row: Row): Program {
   };
 }
 
-/** A table whose keys each name one or more programs. */
-export function byName<T, U>(table: Record<string, T>, prepare: (row: T) => U): Map<string, U> {
-  return new Map(
-    Object.entries(table).flatMap(([names, row]) => {
-      const prepared = prepare(row);
-      return list(names).map((name): [string, U] => [name, prepared]);
-    }),
-  );
+export interface Table<Entry> extends Iterable<[string, Entry]> {
+  has(name: string): boolean;
+  get(name: string): Entry | undefined;
+}
+
+/** A table whose keys each name one or more programs. A row is prepared when it is first needed. */
+export function byName<T, U>(table: Record<string, T>, prepare: (row: T) => U): Table<U> {
+  const rows = new Map<string, () => U>();
+  for (const [names, row] of Object.entries(table)) {
+    const prepared = lazy(() => prepare(row));
+    for (const name of list(names)) rows.set(name, prepared);
+  }
+  return {
+    has: (name) => rows.has(name),
+    get: (name) => rows.get(name)?.(),
+    *[Symbol.iterator]() {
+      for (const [name, prepared] of rows) yield [name, prepared()];
+    },
+  };
 }
 
 export interface Reading {
