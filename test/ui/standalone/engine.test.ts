@@ -206,13 +206,13 @@ describeInBrowser("the engine in a browser", () => {
 
   test("an output too long for the model is kept where a program can read it", async () => {
     const reread = (request) => {
-      const [path] = /\.agent\/[^\]]+/.exec(lastTold(request));
+      const [path] = /\.agent\/\S+\.txt/.exec(lastTold(request));
       return { code: `return (await tools.read_file({ path: "${path}" })).length` };
     };
-    const { call, events } = await start([{ code: 'return "x".repeat(50_000)' }, reread]);
+    const { call, events } = await start([{ code: 'return "x".repeat(200_000)' }, reread]);
     await call("open");
     await call("turn", "Go");
-    expect((await events("result"))[1].value).toBeGreaterThanOrEqual(50_000);
+    expect((await events("result"))[1].value).toBeGreaterThanOrEqual(200_000);
     expect(await call("files.list")).toEqual([]);
   });
 
