@@ -71,5 +71,3 @@ export async function filesWith(query: FileQuery, context: WalkContext): Promise
   const found = await search({ pattern: regex, path, glob, ignoreCase, perFile: 1 }, { ...context, didRead() {} });
   return [...new Set(found.map((match) => context.workspace.absolute(match.path)))];
 }
-
-export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");

@@ -1,10 +1,11 @@
 // The errors that a program's changes have caused, as the running language servers see them.
 import { basename, dirname, extname } from "node:path";
+import { escapeRegExp } from "#guards/policy/wildcards.ts";
 import type { WalkContext } from "#system/files/walk.ts";
 import type { FileEdit } from "#system/undo/file-edits.ts";
 import { specFor } from "./known-servers.ts";
 import type { Finding, LanguageServer } from "./language-server.ts";
-import { escapeRegex, filesWith } from "./languages.ts";
+import { filesWith } from "./languages.ts";
 import type { ServerHost, ServerPool } from "./server-pool.ts";
 
 const WAIT_MS = 1500;
@@ -68,7 +69,7 @@ export class NewErrors {
 /** Looks at the changed files, at those that name one of them, and at those that the server has open. */
 async function causedBy(edits: readonly FileEdit[], server: LanguageServer, context: WalkContext): Promise<string[]> {
   const changed = edits.map(({ path }) => path);
-  const regex = String.raw`\b(${[...new Set(changed.slice(0, MOST_FILES).map(moduleName))].map(escapeRegex).join("|")})\b`;
+  const regex = String.raw`\b(${[...new Set(changed.slice(0, MOST_FILES).map(moduleName))].map(escapeRegExp).join("|")})\b`;
   const importers = await filesWith({ path: ".", extensions: server.spec.extensions, regex }, context);
   const unknown = new Set(edits.flatMap(({ path, texts }) => (texts ? [] : path)));
   const files = [...new Set([...changed, ...importers, ...server.openFiles])]

@@ -1,6 +1,6 @@
 // Places in a text as language servers count them: lines from 0, and columns in UTF-16 units.
 import type { Position, Range, TextEdit } from "vscode-languageserver-types";
-import { escapeRegex } from "./languages.ts";
+import { escapeRegExp } from "#guards/policy/wildcards.ts";
 import type { At } from "./services.ts";
 
 export class Lines {
@@ -23,7 +23,7 @@ export class Lines {
 
   /** Each place where the name stands on its line. Throws, naming the lines that have it, when there is none. */
   positionsOf({ path, line, name }: At): Position[] {
-    const word = new RegExp(String.raw`(?<![\p{L}\p{N}_$])${escapeRegex(name)}(?![\p{L}\p{N}_$])`, "gu");
+    const word = new RegExp(String.raw`(?<![\p{L}\p{N}_$])${escapeRegExp(name)}(?![\p{L}\p{N}_$])`, "gu");
     // In `a.b` or `a::b`, the last name is meant.
     const last = /^(.*(?:\.|::|->))?/.exec(name)?.[0].length ?? 0;
     const on = (row: number): Position[] =>

@@ -1,6 +1,7 @@
 // Definitions, references, renames and diagnostics, from the language server of each file.
 import type { Location, LocationLink, Position } from "vscode-languageserver-types";
 import { messageOf } from "#guards/errors.ts";
+import { escapeRegExp } from "#guards/policy/wildcards.ts";
 import { byPath } from "#system/files/file-system.ts";
 import { TextFile } from "#system/files/text-file.ts";
 import { noticeWithheld, type WalkContext } from "#system/files/walk.ts";
@@ -8,7 +9,7 @@ import { shortened } from "#text/printable.ts";
 import type { CodeEdits } from "./edits.ts";
 import { commandFor, noServerFor, type ServerSpec, serverSpecs, specFor } from "./known-servers.ts";
 import { type LanguageServer, MOST_OPEN, pathOf } from "./language-server.ts";
-import { escapeRegex, filesWith } from "./languages.ts";
+import { filesWith } from "./languages.ts";
 import { NewErrors } from "./new-errors.ts";
 import { Lines } from "./positions.ts";
 import { renameEdits } from "./rename.ts";
@@ -144,7 +145,7 @@ export class Symbols implements CodeSymbols {
 }
 
 const lastName = (name: string): string => name.split(/\.|::|->/).at(-1) ?? name;
-const mentionOf = (name: string): string => String.raw`(^|\W)${escapeRegex(name)}($|\W)`;
+const mentionOf = (name: string): string => String.raw`(^|\W)${escapeRegExp(name)}($|\W)`;
 
 /** With no project file, or with several, a server knows only the files that are open and what they import. */
 async function openMentions(name: string, server: LanguageServer, context: WalkContext): Promise<string[]> {
