@@ -1,13 +1,13 @@
 // How a program's values are shown to the model: in the shapes that it knows, and with a clear end to each.
+
 import { notebookView } from "#system/files/notebook-view.ts";
+import { COLOUR_CODES } from "#text/printable.ts";
 import { type Line, LONG_LINE, shortenLine } from "./output-cap.ts";
 
 /** Deeper than this, text and results stay inside JSON. */
 const DEEPEST = 3;
 /** A longer list gets a line for each item, so that it can be cut between items. */
 const LONGEST_JSON_LINE = 2000;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes begin with ESC
-const COLOUR = /\x1b\[[\d;]*m/g;
 
 type Fields = Record<string, unknown>;
 
@@ -77,7 +77,7 @@ function isCommandResult(value: unknown): value is Fields {
 
 function commandLines(result: Fields): Line[] {
   const streams = ["stdout", "stderr"].flatMap((name) =>
-    result[name] ? enclosed(name, [[String(result[name]).replace(COLOUR, "").replace(/\n$/, "")]]) : [],
+    result[name] ? enclosed(name, [[String(result[name]).replace(COLOUR_CODES, "").replace(/\n$/, "")]]) : [],
   );
   const remarks = [
     result.job ? `running as job ${result.job}` : `exit code ${result.exitCode}`,

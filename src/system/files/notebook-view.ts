@@ -1,4 +1,5 @@
 // A Jupyter notebook as text, cell by cell, without its pictures and its JSON.
+import { COLOUR_CODES } from "#text/printable.ts";
 
 /** The format keeps text as one string, or as a list of lines. */
 type Text = string | string[];
@@ -25,8 +26,6 @@ export interface Notebook {
 
 /** Characters of one cell's outputs, in a view of the whole notebook. */
 const LONGEST_OUTPUT = 1500;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: tracebacks hold a terminal's colour codes
-const COLOUR = /\x1b\[[\d;]*m/g;
 
 export const VIEW_HEADING = "A notebook, shown by cell";
 const HOW_TO_EDIT =
@@ -83,6 +82,9 @@ function outputText(output: Output | null): string {
   const failure = ename && (Array.isArray(traceback) && traceback.length > 0 ? traceback : [`${ename}: ${evalue}`]);
   const plain = failure ? failure.join("\n") : (text ?? data?.["text/plain"] ?? data?.["text/markdown"]);
   const pictures = Object.keys(data ?? {}).filter((type) => !isText(plain) || type.startsWith("image/"));
-  const lines = [isText(plain) && joined(plain).replace(COLOUR, "").trimEnd(), ...pictures.map((type) => `[${type}]`)];
+  const lines = [
+    isText(plain) && joined(plain).replace(COLOUR_CODES, "").trimEnd(),
+    ...pictures.map((type) => `[${type}]`),
+  ];
   return lines.filter(Boolean).join("\n");
 }
