@@ -14,7 +14,7 @@ import type { Mask } from "./masks.ts";
 import { BubblewrapNetwork } from "./network/bubblewrap-network.ts";
 import { ancestorsOf, isWithin, madeFolder, realPathOf, statOf, systemProgram } from "./paths.ts";
 import { filePlaceholder, folderPlaceholder, type Stamp, stampOf } from "./placeholders.ts";
-import { IGNORED_SIGNALS, QuickConfine } from "./quick-confine.ts";
+import { CAPABILITY_FLAGS, IGNORED_SIGNALS, QuickConfine } from "./quick-confine.ts";
 import { controlPaths, type Repository } from "./repository.ts";
 import { Signing } from "./signing.ts";
 import { hostSockets } from "./sockets.ts";
@@ -33,8 +33,15 @@ const OWN_TREES = ["--dev", "/dev", "--proc", "/proc"];
 export const COMMAND_FLAGS = [...ISOLATION, "--ro-bind", "/", "/", ...OWN_TREES];
 /** For the program that mounts the binds. Before the command starts, it makes these read-only and gives up these rights. */
 const MOUNTING_FLAGS = [
-  ...[...ISOLATION, "--bind", "/", "/", ...OWN_TREES, "--bind", STORE, SHOWN_STORE],
-  ...["--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_DAC_READ_SEARCH"],
+  ...ISOLATION,
+  "--bind",
+  "/",
+  "/",
+  ...OWN_TREES,
+  "--bind",
+  STORE,
+  SHOWN_STORE,
+  ...CAPABILITY_FLAGS,
 ];
 const SIGNALS = IGNORED_SIGNALS.join(",");
 /** A shell by its whole path, which needs no `env` to find it or to say why it cannot run. */
@@ -266,7 +273,9 @@ export class Bubblewrap implements OsSandbox {
     if (program) return { flags: MOUNTING_FLAGS, argv: this.#through(program, argv) };
     const flags = [...COMMAND_FLAGS, "--ro-bind", STORE, SHOWN_STORE, ...bindFlags(binds)];
     if (mounts.length === 0) return { flags, argv: this.#confined(monitor, argv, holder) };
-    return { flags: [...flags, "--cap-add", "CAP_SYS_ADMIN"], argv: this.#confined(directives, argv, holder) };
+    const masking = this.#quickIn(holder).programFor(directives);
+    if (masking) return { flags: [...flags, ...CAPABILITY_FLAGS], argv: this.#through(masking, argv) };
+    return { flags: [...flags, "--cap-add", "CAP_SYS_ADMIN"], argv: confinedCommand(directives, argv) };
   }
 
   /** It takes Linux 5.12, and a system that lets what bubblewrap starts make mounts. */

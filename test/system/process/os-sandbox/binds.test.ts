@@ -7,7 +7,7 @@ import { confined, lacks } from "./confined.ts";
 
 const SYSTEM = /^\/($|dev(?!\/shm)|proc|sys|tmp$|var\/tmp$)/;
 const PROBE =
-  "grep -E 'Cap(Prm|Eff|Amb)|NoNewPrivs|SigIgn' /proc/self/status; ls /proc/self/fd; cat /proc/self/mountinfo >&2";
+  "grep -E 'Cap(Inh|Prm|Eff|Amb)|NoNewPrivs|Sig(Ign|Blk)' /proc/self/status; ls /proc/self/fd; cat /proc/self/mountinfo >&2";
 
 /** The source and options of the last mount at each mount point, but for the sockets of other programs. */
 function mountsIn(table, own) {
@@ -37,6 +37,18 @@ test.skipIf(lacks("bwrap") || process.arch !== "x64").each([false, true])(
     expect([quick.rights, quick.mounts]).toEqual([slow.rights, slow.mounts]);
     for (const point of ["/", "/dev/.cst-ptc"]) expect(quick.mounts[point]).toStartWith("ro,nosuid,nodev");
     expect(quick.mounts[place.root]).toStartWith(`${frozen ? "ro" : "rw"},nosuid,nodev`);
+  },
+);
+
+test.skipIf(lacks("bwrap") || process.arch !== "x64")(
+  "the capabilities for mounting leave the bounding set, so root can turn off address randomisation",
+  async () => {
+    const place = confined("bwrap", { "a.txt": "" });
+    place.commit();
+    const line = "grep CapBnd /proc/self/status; setarch -R cat /proc/self/personality";
+    // With the second, bubblewrap makes the binds, and the program only links git's config.
+    for (const writable of [[], ["/dev/null"]])
+      expect((await place.run(line, { writable })).stdout).toBe("CapBnd:\t0000000000000000\n00040000\n");
   },
 );
 
