@@ -29,7 +29,9 @@ export interface Programs {
 
 /** Without dropping capabilities, root could unmount the masks. */
 const ISOLATION = ["--unshare-user", "--unshare-ipc", "--cap-drop", "ALL"];
-const OWN_TREES = ["--dev", "/dev", "--proc", "/proc"];
+/** Root needs no capability to write these, and bubblewrap leaves them open, since their folder says it is read-only. */
+const KERNEL_SETTINGS = process.getuid?.() === 0 ? ["--ro-bind-try", "/proc/sys", "/proc/sys"] : [];
+const OWN_TREES = ["--dev", "/dev", "--proc", "/proc", ...KERNEL_SETTINGS];
 export const COMMAND_FLAGS = [...ISOLATION, "--ro-bind", "/", "/", ...OWN_TREES];
 /** For the program that mounts the binds. Before the command starts, it makes these read-only and gives up these rights. */
 const MOUNTING_FLAGS = [

@@ -73,6 +73,12 @@ test.skipIf(lacks("bwrap") || process.getuid?.() !== 0)(
   },
 );
 
+test.skipIf(lacks("bwrap"))("not even root's command may write the kernel's settings", async () => {
+  const { run } = confined("bwrap");
+  const line = "cd /proc/sys/kernel; cat ostype; test -w core_pattern || echo read-only";
+  for (const writable of [[], ["/dev/shm"]]) expect((await run(line, { writable })).stdout).toBe("Linux\nread-only\n");
+});
+
 test("a mount point that is missing or a link, where the command will see it, is left to bubblewrap", () => {
   const { root } = scratch({ "home/cache/a": "", "home/kept/a": "", "layer/kept/a": "" });
   symlinkSync("kept", join(root, "home/link"));
