@@ -50,9 +50,14 @@ export class QuickConfine {
     if (!simple || !this.#canRun()) return undefined;
     const key = Bun.SHA256.hash(JSON.stringify([directives, binds]), "base64");
     if (this.#names.has(key) || this.#names.size >= MOST_PROGRAMS) return this.#names.get(key);
-    const name = this.#keep(`confine-${this.#names.size}`, confining(directives, binds));
-    this.#names.set(key, name);
-    return name;
+    const program = confining(directives, binds);
+    try {
+      this.#names.set(key, this.#keep(`confine-${this.#names.size}`, program));
+    } catch {
+      // The store is full, and part of a file may have the next name. Commands start the slower way from now on.
+      this.disable();
+    }
+    return this.#names.get(key);
   }
 
   /** For when a command may write the store, and so could replace a program. */

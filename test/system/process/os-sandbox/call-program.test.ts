@@ -48,3 +48,9 @@ onX64("a confined program has no capability and can gain none, and read-only mas
   expect(quick.programFor([["read-only", "/a"]])).toBeUndefined();
   expect(new QuickConfine(join(root, "missing")).programFor([])).toBeUndefined();
 });
+
+onX64("a program that cannot be stored is left to the executable", () => {
+  // What a write to a full store leaves.
+  const quick = new QuickConfine(scratch({ "confine-0": "" }).root);
+  expect(quick.programFor([])).toBeUndefined();
+});
