@@ -33,8 +33,7 @@ export async function attachmentLines(
   const found = new Map<string, Attachment>();
   for (const [, quoted, word = ""] of [...message.matchAll(MENTION)].slice(0, MOST_MENTIONS)) {
     const attachment = await resolve(quoted ? [quoted] : [word, word.replace(TRAILING_PUNCTUATION, "")], workspace);
-    const isSent = sent.some(({ name }) => name === attachment?.args.path.split(/[/\\]/).at(-1));
-    if (attachment && !isSent) found.set(attachment.label, attachment);
+    if (attachment && !(await isAmong(sent, attachment.args.path, workspace))) found.set(attachment.label, attachment);
   }
   const lines: Line[] = [];
   for (const [at, { label, tool, args }] of [...found.values()].entries()) {
@@ -48,6 +47,14 @@ export async function attachmentLines(
     lines.push([`@${label} is not attached. ${why}`]);
   }
   return lines;
+}
+
+/** A sent image has only a base name, which files in other folders can have too, so its content decides. */
+async function isAmong(sent: readonly Image[], path: string, workspace: Workspace): Promise<boolean> {
+  const namesakes = sent.filter(({ name }) => name === path.split(/[/\\]/).at(-1));
+  if (namesakes.length === 0) return false;
+  const content = (await workspace.readBytes(path).catch(() => undefined))?.toBase64();
+  return namesakes.some(({ data }) => data === content);
 }
 
 async function resolve(spellings: readonly string[], workspace: Workspace): Promise<Attachment | undefined> {

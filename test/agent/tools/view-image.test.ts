@@ -17,6 +17,12 @@ test("--image sends each format as what it is, whatever its name says", async ()
   expect(imagesIn(requests[0])).toEqual([url("png", PNG), url("jpeg", JPEG), url("gif", GIF), url("webp", WEBP)]);
 });
 
+test("an image named with @ is sent once, and so is another of the same name", async () => {
+  const place = product({ "old/a.png": PNG, "new/a.png": GIF });
+  const { requests } = await place.agent([], ["--image", "old/a.png", "--prompt", "Compare @old/a.png and @new/a.png"]);
+  expect(imagesIn(requests[0])).toEqual([url("png", PNG), url("gif", GIF)]);
+});
+
 test("--image finds a file in the workspace that -w names", async () => {
   const { requests } = await product({ "sub/a.png": PNG }).agent([], ["-w", "sub", "--image", "a.png"]);
   expect(imagesIn(requests[0])).toEqual([url("png", PNG)]);
