@@ -42,6 +42,7 @@ export function localJournal(
     loading ??= import("./recorder.ts").then(async ({ Recorder }) => {
       loaded = new Recorder(place, recorded, notice);
       if (turn) loaded.beginTurn(...turn);
+      if (closed) loaded.close();
       await loaded.ready;
       return loaded;
     });

@@ -67,6 +67,7 @@ export class Recorder {
   #unfinished = false;
   #ticking: ReturnType<typeof setInterval> | undefined;
   #flushMs = 0;
+  #closed = false;
 
   /** Every change is also added to `recorded`. */
   constructor(place: JournalPlace, recorded: Recorded[], notice: Notice) {
@@ -108,6 +109,7 @@ export class Recorder {
   }
 
   close(): void {
+    this.#closed = true;
     clearInterval(this.#ticking);
     this.#snapshots.keeper.close();
     this.#writes.commands.clear();
@@ -328,6 +330,7 @@ export class Recorder {
   async #prune(): Promise<void> {
     try {
       await this.#snapshots.keeper.idle();
+      if (this.#closed) return;
       const dropped = await pruneIfDue(this.#place, { ownSnapshot: this.#snapshots.keeper.file });
       if (dropped) this.#notice(dropped);
     } catch {

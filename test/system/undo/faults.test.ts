@@ -6,7 +6,7 @@ import { localJournal } from "#system/undo/local-journal.ts";
 import { Objects } from "#system/undo/objects.ts";
 import { noteAfter, noteBefore } from "#system/undo/outside-edits.ts";
 import { pruneIfDue } from "#system/undo/prune.ts";
-import { historyPath, ownerIsAlive } from "#system/undo/store.ts";
+import { historyPath, ownerIsAlive, sharedPath } from "#system/undo/store.ts";
 import { turnFiles } from "#system/undo/turn-file.ts";
 import { redoTurn, undoTurn } from "#system/undo/undo.ts";
 import { findHistory } from "#system/undo/workspaces.ts";
@@ -331,4 +331,14 @@ test("history stored by 0.1.0 is undone and redone, and a newer format is refuse
   expect(seen).toEqual(["23", "2", "1mine", "0mine", "1mine", "2"]);
   fs.writeFileSync(join(dirname(turnFiles(r.place)[0]), "next"), JSON.stringify({ type: "turn", version: 3 }));
   await expect(undoTurn(r.place)).rejects.toThrow("newer cst-ptc");
+});
+
+test("a session that closes while its recorder loads does not go on to prune the history", async () => {
+  const r = journalled();
+  fs.mkdirSync(sharedPath(r.place), { recursive: true });
+  r.journal.warm();
+  r.journal.close();
+  // This waits for the recorder to be ready.
+  await r.journal.coverProblem({ paths: [] });
+  expect(fs.readdirSync(sharedPath(r.place))).toEqual([]);
 });
