@@ -140,7 +140,7 @@ test("verified wants a check, keeps old tests but not the agent's own, and commi
 
 test.each([
   [[{ code: goal("cat a") + put("a") }], [], /Changed: a\nProven: the model's check, `cat a`, passed\.\n$/],
-  [[{ code: OPEN + put("a") }], [], /Changed: a\nClaimed, not proven: no check was run\.\n$/],
+  [[{ code: OPEN + put("a") }], [], /Changed: a\nClaimed, not proven: the goal had no check\.\n$/],
   [[], ["--check", "false"], /Unproven: your check, `false`, did not pass/],
   [
     [{ code: `${OPEN}await tools.update_goal({ action: "blocked", reason: "No access." })` }],

@@ -99,7 +99,11 @@ export function summaryOf(done: DoneEvent): string[] {
 }
 
 function checkWords({ check, goal }: DoneEvent): Words {
-  if (!check) return { en: "no check was run.", zh: "没有运行检查。" };
+  if (!check) {
+    if (!goal) return { en: "there was no goal with a check.", zh: "没有带检查命令的目标。" };
+    if (goal.check) return { en: "the goal's check was not run.", zh: "没有运行目标的检查命令。" };
+    return { en: "the goal had no check.", zh: "目标没有检查命令。" };
+  }
   const en = `${check.by === "user" ? "your" : "the model's"} check, \`${check.command}\`,`;
   const zh = `${check.by === "user" ? "你" : "模型"}的检查 \`${check.command}\``;
   if (check.outcome !== "passed") return { en: `${en} did not pass.`, zh: `${zh} 未通过。` };

@@ -90,7 +90,7 @@ test("a session is listed, and loaded with its history and its mode in another p
   const s = await e.open({ sessionId }, "session/load");
   expect([s.said("user_message_chunk"), s.said(), s.modes.currentModeId]).toEqual([
     "Renew it",
-    "On it.Done.\n\nChanged: a.txt\n\nClaimed, not proven: no check was run.\n\n",
+    "On it.Done.\n\nChanged: a.txt\n\nClaimed, not proven: the goal had no check.\n\n",
     "readonly",
   ]);
   expect(diffsOf(s.cards("edit_file")[0])).toEqual([{ path: p.path("a.txt"), oldText: "old", newText: "new" }]);

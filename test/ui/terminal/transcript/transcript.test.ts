@@ -80,7 +80,8 @@ test("a thought is folded with a timer, and no timer runs once the turn is over"
 const check = (outcome) => ({ command: "make", by: "user", outcome, detail: "It failed.\nmore" });
 
 test.each([
-  [{ changed: ["a", "b"] }, /Changed 2 files: a, b\n.*Claimed, not proven: no check was run/],
+  [{ changed: ["a", "b"] }, /Changed 2 files: a, b\n.*Claimed, not proven: there was no goal with a check/],
+  [{ changed: ["a"], goal: { check: "npm test" } }, /Claimed, not proven: the goal's check was not run/],
   [{ goal: { proven: true }, check: check("passed") }, /Proven: your check, `make`, passed/],
   [{ status: "unproven", check: check("failed") }, /Unproven: .* did not pass\.\n.*It failed\./],
   [{ status: "blocked", goal: { reason: "No key." } }, /Blocked: No key\./],
