@@ -14,6 +14,7 @@ import type { HistoryPlace } from "#system/undo/store.ts";
 import { restoreAsTurn } from "#system/undo/undo.ts";
 import { type UndoStep, undoSteps, type Version, versionsOf } from "#system/undo/versions.ts";
 import { localTime } from "#text/figures.ts";
+import { firstNames } from "#text/lists.ts";
 import { printable, shortened } from "#text/printable.ts";
 import { columns } from "./columns.ts";
 import type { Invocation } from "./invocation.ts";
@@ -88,8 +89,7 @@ export async function diff(invocation: Invocation): Promise<number> {
     else if (name) complain(`${name} is left out: it is too large, or no copy of it was kept.`);
     else omitted.push(shownFrom(place.workspace, change.path));
   }
-  const more = omitted.length > 5 ? ` and ${omitted.length - 5} more` : "";
-  if (omitted[0]) complain(`Left out, as ignored or outside the workspace: ${omitted.slice(0, 5).join(", ")}${more}.`);
+  if (omitted[0]) complain(`Left out, as ignored or outside the workspace: ${firstNames(omitted, 5)}.`);
   if (steps.some(({ uncovered }) => uncovered)) complain("A command ran with no record, so its changes are missing.");
   else if (changes.length === 0) complain(`No file was changed${session ? " in that session" : " by the last turn"}.`);
   return EXIT.ok;

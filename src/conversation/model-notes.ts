@@ -1,5 +1,6 @@
 // What the model is told of the user's actions. It is appended to the history, so that the cached prefix stays whole.
 import type { SessionLog } from "#log/log.ts";
+import { firstNames } from "#text/lists.ts";
 
 /** Stored sessions hold other wordings after these first words. */
 const PLAN_IS_ON = "Plan mode is on. ";
@@ -32,6 +33,5 @@ export function steerRelay(log: SessionLog, steers: () => readonly string[] = ()
 }
 
 export function listed(paths: readonly string[], most = 50): string {
-  const more = paths.length > most ? ` and ${paths.length - most} more` : "";
-  return `${paths.slice(0, most).join(", ") || "folders"}${more}`;
+  return firstNames(paths, most) || "folders";
 }

@@ -2,6 +2,7 @@
 // never changes.
 import type { Entry, Message, UserMessage } from "#log/entry.ts";
 import type { SessionLog } from "#log/log.ts";
+import { firstNames } from "#text/lists.ts";
 import { headOf, textTokens } from "./tokens.ts";
 
 /** A file's name is a path by which a program could read it. Lists go from far to near. */
@@ -136,6 +137,5 @@ function bounded(text: string, most: number): string {
 }
 
 function leftOut(names: readonly string[]): string {
-  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
-  return `These notes apply too, but were left out for want of room. Read those you need: ${names.slice(0, MOST_NAMED).join(", ")}${more}.`;
+  return `These notes apply too, but were left out for want of room. Read those you need: ${firstNames(names, MOST_NAMED)}.`;
 }

@@ -5,6 +5,7 @@ import type { Machine } from "#guards/machine.ts";
 import { within } from "#guards/paths.ts";
 import type { Confinement } from "#system/process/confinement.ts";
 import type { Attempts } from "#system/process/writes.ts";
+import { firstNames } from "#text/lists.ts";
 
 const MOST_NAMED = 5;
 /** Programs try these in passing, and do as well without. */
@@ -37,6 +38,5 @@ export function refusedWrites(
 }
 
 export function listed(names: readonly string[]): string {
-  const more = names.length - MOST_NAMED;
-  return names.slice(0, MOST_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+  return firstNames(names, MOST_NAMED);
 }

@@ -5,6 +5,7 @@ import { basename, join, relative } from "node:path";
 import type { Surroundings } from "#conversation/platform.ts";
 import { findShell } from "#system/process/find-shell.ts";
 import { type Repository, repositoryOf } from "#system/process/os-sandbox/repository.ts";
+import { firstNames } from "#text/lists.ts";
 import type { Setup } from "./setup.ts";
 
 const SYSTEMS: Record<string, string> = { darwin: "macOS", win32: "Windows", linux: "Linux" };
@@ -94,8 +95,7 @@ function unstaged({ top, gitFolder, commonFolder }: Repository, workspace: strin
     }
     if (!same) names.add(shown(relative(workspace, path)) + (conflicted ? " (conflict)" : stats ? "" : " (deleted)"));
   }
-  const more = names.size > MOST_NAMED ? ` and ${names.size - MOST_NAMED} more` : "";
-  return `Unstaged changes so far: ${[...names].slice(0, MOST_NAMED).join(", ") || "none"}${more}`;
+  return `Unstaged changes so far: ${firstNames([...names], MOST_NAMED) || "none"}`;
 }
 
 function statsOf(path: string): fs.Stats | undefined {

@@ -5,6 +5,7 @@ import { escapeRegExp } from "#guards/policy/wildcards.ts";
 import { byPath } from "#system/files/file-system.ts";
 import { TextFile } from "#system/files/text-file.ts";
 import { noticeWithheld, type WalkContext } from "#system/files/walk.ts";
+import { firstNames } from "#text/lists.ts";
 import { shortened } from "#text/printable.ts";
 import type { CodeEdits } from "./edits.ts";
 import { commandFor, noServerFor, type ServerSpec, serverSpecs, specFor } from "./known-servers.ts";
@@ -237,8 +238,8 @@ function changedFirst(files: readonly string[], { workspace, notice }: WalkConte
 }
 
 function listed(files: readonly string[], { workspace }: WalkContext): string {
-  const names = files.slice(0, MOST_NAMED).map((file) => workspace.name(file));
-  return names.join(", ") + (files.length > MOST_NAMED ? ` and ${files.length - MOST_NAMED} more` : "");
+  const names = files.map((file) => workspace.name(file));
+  return firstNames(names, MOST_NAMED);
 }
 
 const inOrder = (a: Omit<Place, "text">, b: Omit<Place, "text">): number => byPath(a, b) || a.line - b.line;

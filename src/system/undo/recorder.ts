@@ -4,6 +4,7 @@ import { shownFrom } from "#guards/paths.ts";
 import type { CommandCall, Journal, RolledBack } from "#system/files/journal.ts";
 import { monitorProblem } from "#system/process/monitor/support.ts";
 import type { CommandStart, Write, WriteListener } from "#system/process/writes.ts";
+import { firstNames } from "#text/lists.ts";
 import { changesSince, startCall, withMissingFolders } from "./call-start.ts";
 import { type Change, sameState } from "./change.ts";
 import { now } from "./clock.ts";
@@ -401,8 +402,7 @@ export class Recorder {
 }
 
 function lostNotice(workspace: string, changes: Change[]): string {
-  const names = changes.slice(0, 5).map(({ path }) => shownFrom(workspace, path));
-  const more = changes.length > names.length ? ` and ${changes.length - names.length} more` : "";
+  const names = changes.map(({ path }) => shownFrom(workspace, path));
   const kinds = "too large, unreadable, no regular file, or moved in from elsewhere";
-  return `Undo has no earlier copy of ${names.join(", ")}${more} (${kinds}).`;
+  return `Undo has no earlier copy of ${firstNames(names, 5)} (${kinds}).`;
 }

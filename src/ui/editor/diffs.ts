@@ -7,6 +7,7 @@ import type { FileDiff } from "#system/files/file-diff.ts";
 import { MEGABYTE } from "#system/files/limits.ts";
 import type { FileEdit } from "#system/undo/file-edits.ts";
 import { decode } from "#text/decode.ts";
+import { firstNames } from "#text/lists.ts";
 import type { EditorPaths } from "./editor-paths.ts";
 import { block, words } from "./markdown.ts";
 
@@ -19,8 +20,7 @@ export function madeDiffs(edits: readonly FileEdit[], editorPaths: EditorPaths):
   );
   const unshown = edits.filter(({ texts }) => !texts).map(({ path }) => editorPaths.name(path));
   if (unshown.length === 0) return diffs;
-  const more = unshown.length > MOST_NAMED ? ` and ${unshown.length - MOST_NAMED} more` : "";
-  return [...diffs, words(`Changed, with no diff shown: ${unshown.slice(0, MOST_NAMED).join(", ")}${more}.`)];
+  return [...diffs, words(`Changed, with no diff shown: ${firstNames(unshown, MOST_NAMED)}.`)];
 }
 
 /** What waits for review. The disk still has the old text, and the hunks lead from it to the new. */

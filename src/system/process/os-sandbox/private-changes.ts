@@ -2,6 +2,7 @@
 
 import { readlinkSync, rmSync } from "node:fs";
 import { basename, delimiter, dirname, join, relative, resolve } from "node:path";
+import { firstNames } from "#text/lists.ts";
 import type { Environment } from "../environment.ts";
 import { entriesOf, isWithin, realPathOf, statOf } from "./paths.ts";
 
@@ -51,14 +52,17 @@ export class PrivateChanges {
     const cure = "For a real change, the user can run the command themselves, or add the folder to sandbox.writable.";
     const notices: string[] = [];
     if (changed.length > 0) {
-      const names = some(changed.map((name) => `~/${name}`));
+      const names = firstNames(
+        changed.map((name) => `~/${name}`),
+        MOST_NAMED,
+      );
       notices.push(
         `Changed only in the sandbox's private copy of the home folder, not for the user: ${names}. ${cure}`,
       );
     }
     if (links.length > 0) {
       notices.push(
-        `These links lead to files that exist only in the sandbox, and are broken outside it: ${some(links)}. ${cure}`,
+        `These links lead to files that exist only in the sandbox, and are broken outside it: ${firstNames(links, MOST_NAMED)}. ${cure}`,
       );
     }
     return notices;
@@ -107,9 +111,4 @@ export class PrivateChanges {
       });
     });
   }
-}
-
-function some(names: string[]): string {
-  const more = names.length - MOST_NAMED;
-  return names.slice(0, MOST_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }

@@ -3,6 +3,7 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { messageOf } from "#guards/errors.ts";
+import { firstNames } from "#text/lists.ts";
 import type { FileStore } from "../files/file-store.ts";
 import { Assets } from "./assets.ts";
 import { snapshot } from "./snapshot.ts";
@@ -81,8 +82,7 @@ async function compose(outer: OuterWindow, { store, path, draft }: Props): Promi
   // The outer frame's parser, since under the app's own policy every inline style would count as a violation.
   const page = new outer.DOMParser().parseFromString(draft ?? (await assets.text(path)), "text/html");
   const html = await snapshot(page, path, assets);
-  const named = [...assets.missing].slice(0, MOST_NAMED).map((name) => name.slice(0, 100));
-  const more = assets.missing.size - named.length;
-  const note = `Not in the workspace, so not shown: ${named.join(", ")}${more > 0 ? ` and ${more} more` : ""}.`;
+  const named = [...assets.missing].map((name) => name.slice(0, 100));
+  const note = `Not in the workspace, so not shown: ${firstNames(named, MOST_NAMED)}.`;
   return { html, note: named.length > 0 ? note : "" };
 }
