@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { isAbsolute, join, resolve, sep } from "node:path";
 import { ConfigError } from "#guards/config/config-error.ts";
 import type { Folders } from "#guards/config/folders.ts";
@@ -8,6 +8,7 @@ import type { Rule, Scope } from "#guards/policy/policy.ts";
 import { BUILTIN_PRESETS } from "#guards/policy/presets.ts";
 import { type Assembly, assembleScopes, type PolicyFile, presetScopes, type Wanted } from "#guards/policy/scopes.ts";
 import { realPath } from "#system/files/atomic-write.ts";
+import { changeStamp } from "#system/files/change-stamp.ts";
 import type { Parser } from "./policy-source.ts";
 
 export { policyFilesIn } from "#guards/config/policy-files.ts";
@@ -54,7 +55,9 @@ export async function loadScopes(flags: PolicyFlags, folders: Folders, choice: S
   const read = all.map(({ origin }) => origin).filter((origin) => isAbsolute(origin));
   const stamp = (now: readonly string[]): string => {
     const present = allPolicyFiles({ machine, config: folders.config, holders: now }, named).map(({ path }) => path);
-    return [...present, ...read, join(folders.config, "trust.json")].map(stampOf).join("\n");
+    return [...present, ...read, join(folders.config, "trust.json")]
+      .map((path) => `${path} ${changeStamp(path)}`)
+      .join("\n");
   };
   const before = stamp(holders);
   changeTests.set(all, () => stamp(holdersNow()) !== before);
@@ -64,15 +67,6 @@ export async function loadScopes(flags: PolicyFlags, folders: Folders, choice: S
 /** For the scopes that `loadScopes` gave: whether a policy file, or what is trusted, has changed since. */
 export function filesHaveChanged(scopes: readonly Scope[]): boolean {
   return changeTests.get(scopes)?.() ?? false;
-}
-
-function stampOf(path: string): string {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return `${path} ${stats?.size} ${stats?.ctimeMs}`;
-  } catch {
-    return path;
-  }
 }
 
 /** Downloads the pinned policies that are not on this machine yet. */

@@ -4,7 +4,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { entriesOf, statOf, textOf } from "#system/process/os-sandbox/paths.ts";
 import type { Repository } from "#system/process/os-sandbox/repository.ts";
 import { type Cloning, clone, cloneFile, repointed } from "./clone.ts";
-import { LINK, readState, stampOf, type Tree, unignored } from "./tree.ts";
+import { entryStamp, LINK, readState, type Tree, unignored } from "./tree.ts";
 
 interface Source extends Pick<Cloning, "from" | "place" | "signal"> {
   /** Given when `from` is its top. */
@@ -32,9 +32,9 @@ export async function clonedTree({ repository, tracked, ...source }: Source, sto
     mkdirSync(dirname(kept(path)), { recursive: true });
     if (stats.isSymbolicLink()) symlinkSync(readlinkSync(path), kept(path));
     else cloneFile(path, kept(path));
-    stamps.set(path, stampOf(path));
+    stamps.set(path, entryStamp(path));
   }
-  const isTouched = (path: string): boolean => stampOf(path) !== (stamps.get(path) ?? "");
+  const isTouched = (path: string): boolean => entryStamp(path) !== (stamps.get(path) ?? "");
   return {
     top,
     place,

@@ -7,7 +7,7 @@ import type { Journal, RolledBack } from "#system/files/journal.ts";
 import type { FileEdit } from "#system/undo/file-edits.ts";
 import { decode } from "#text/decode.ts";
 import type { CopyChange, View } from "./copy.ts";
-import { EXECUTABLE, type FileState, LINK, type Reading, readState, sameState, stampOf, type Tree } from "./tree.ts";
+import { EXECUTABLE, entryStamp, type FileState, LINK, type Reading, readState, sameState, type Tree } from "./tree.ts";
 
 interface Step {
   path: string;
@@ -122,7 +122,7 @@ export class CopyJournal implements Journal {
     if (!this.#hasRunCommand) return;
     const ignored = (await tracked).filter((path) => tree.isTouched(path));
     for (const path of new Set([...tree.touched(), ...ignored, ...this.#latest.keys()])) {
-      if (this.#latest.get(path)?.stamp !== stampOf(view.reach(path))) this.#record(path, () => tree.original(path));
+      if (this.#latest.get(path)?.stamp !== entryStamp(view.reach(path))) this.#record(path, () => tree.original(path));
     }
   }
 
@@ -130,7 +130,7 @@ export class CopyJournal implements Journal {
   #record(path: string, original: () => Reading): void {
     const before = this.#latest.get(path)?.reading ?? original();
     const after = this.#read(path);
-    this.#latest.set(path, { stamp: stampOf(this.#parts.view.reach(path)), reading: after });
+    this.#latest.set(path, { stamp: entryStamp(this.#parts.view.reach(path)), reading: after });
     if (!sameState(before.state, after.state)) this.#steps.push({ path, before, after });
   }
 

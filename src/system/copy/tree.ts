@@ -63,8 +63,8 @@ export function sameState(a: FileState | undefined, b: FileState | undefined): b
   return a && b ? a.mode === b.mode && a.bytes.equals(b.bytes) : a === b;
 }
 
-/** Differs whenever the file at this place has changed. */
-export function stampOf(place: string): string {
+/** Differs whenever the file at this place has changed. A link is not followed. */
+export function entryStamp(place: string): string {
   const stats = statOf(place);
   return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
 }

@@ -27,7 +27,7 @@ export const disk: FileSystem = {
     const stats = fs.lstatSync(path, { throwIfNoEntry: false });
     if (!stats) return undefined;
     const hardLinked = stats.isFile() && stats.nlink > 1;
-    return { kind: kindOf(stats), size: stats.size, mode: stats.mode & 0o7777, hardLinked, stamp: stampOf(stats) };
+    return { kind: kindOf(stats), size: stats.size, mode: stats.mode & 0o7777, hardLinked, stamp: settledStamp(stats) };
   },
   async list(folder) {
     const entries = await fs.promises.readdir(folder, { withFileTypes: true });
@@ -58,7 +58,7 @@ function kindOf(entry: fs.Stats | fs.Dirent): EntryKind {
 }
 
 /** File times move in ticks, so a file changed during the present one could change again and keep its times. */
-function stampOf({ ino, size, mtimeMs, ctimeMs }: fs.Stats): string | undefined {
+function settledStamp({ ino, size, mtimeMs, ctimeMs }: fs.Stats): string | undefined {
   const tickMs = ctimeMs % 1000 === 0 ? 2000 : 20;
   return Date.now() - ctimeMs > tickMs ? `${ino} ${size} ${mtimeMs} ${ctimeMs}` : undefined;
 }

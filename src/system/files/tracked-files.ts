@@ -1,8 +1,8 @@
 // Git goes on tracking a file that an ignore rule matches, so searches must find it too.
-import fs from "node:fs";
 import { join } from "node:path";
 import { repositoryOf } from "#system/process/os-sandbox/repository.ts";
 import { findProgram } from "#system/process/platform.ts";
+import { changeStamp } from "./change-stamp.ts";
 
 /** `core.fsmonitor` is the one configured program that listing the index can run. A partial clone must fetch nothing. */
 const LIST = ["-c", "core.fsmonitor=false", "-c", `core.excludesFile=`, "ls-files", "-z", "--cached", "--ignored"];
@@ -17,20 +17,11 @@ export function trackedIgnoredFiles(): (folder: string) => Promise<readonly stri
     if (!repository) return [];
     const { top, gitFolder, commonFolder } = repository;
     const stamp = [join(gitFolder, "index"), join(top, ".gitignore"), join(commonFolder, "info", "exclude")]
-      .map(stampOf)
+      .map(changeStamp)
       .join();
     if (known.get(top)?.stamp !== stamp) known.set(top, { stamp, paths: list(top, gitFolder) });
     return known.get(top)?.paths ?? [];
   };
-}
-
-function stampOf(path: string): string {
-  try {
-    const stats = fs.statSync(path, { throwIfNoEntry: false });
-    return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : "";
-  } catch {
-    return "";
-  }
 }
 
 /** Without git, or with an index that it cannot read, nothing counts as tracked. */

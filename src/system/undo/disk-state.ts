@@ -62,14 +62,14 @@ function ownerOf({ uid, gid }: fs.Stats): Owner | undefined {
 }
 
 /** It stays the same when the file or folder is renamed. */
-export function stampOf(stats: fs.Stats): string {
+export function identityStamp(stats: fs.Stats): string {
   return stats.isDirectory()
     ? `folder ${stats.ino} ${stats.birthtimeMs}`
     : `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
 }
 
 export function unread(stats: fs.Stats): Unkept {
-  const stamp = stampOf(stats);
+  const stamp = identityStamp(stats);
   if (!stats.isFile()) return { kind: "unkept", stamp };
   const copy = new Bun.CryptoHasher("sha1").update(stamp).digest("hex");
   return { kind: "unkept", stamp, copy, mode: stats.mode & 0o7777, owner: ownerOf(stats) };
@@ -84,7 +84,7 @@ export function sizeAndTime({ stamp }: Unkept): { size: number; modified: number
 export function stillHolds(path: string, state: Unkept): boolean {
   const stats = statsIfReachable(path);
   if (!stats) return false;
-  if (stampOf(stats) === state.stamp) return true;
+  if (identityStamp(stats) === state.stamp) return true;
   const { size, modified } = sizeAndTime(state);
   return stats.isFile() && stats.size === size && Math.abs(stats.mtimeMs - modified) < 1;
 }

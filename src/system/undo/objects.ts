@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
 import { apart, bareEnvironment, findProgram } from "#system/process/platform.ts";
 import type { State } from "./change.ts";
-import { onDisk, sizeAndTime, stampOf, statsOf } from "./disk-state.ts";
+import { identityStamp, onDisk, sizeAndTime, statsOf } from "./disk-state.ts";
 import {
   capOf,
   countStored,
@@ -191,12 +191,12 @@ export class Objects {
     const stats = statsOf(index);
     if (!stats?.isFile() || !this.git) return new Set();
     const known = this.#indexes.get(index);
-    if (known?.stamp === stampOf(stats)) return known.tracked;
+    if (known?.stamp === identityStamp(stats)) return known.tracked;
     const tracked = new Set<string>();
     for (const name of this.#runNow(["ls-files", "-z"], { GIT_INDEX_FILE: index }).stdout.toString().split("\0")) {
       for (let path = name; path !== "." && !tracked.has(path); path = dirname(path)) tracked.add(path);
     }
-    this.#indexes.set(index, { stamp: stampOf(stats), tracked });
+    this.#indexes.set(index, { stamp: identityStamp(stats), tracked });
     return tracked;
   }
 

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { basename, join } from "node:path";
 import { changesSince, combined } from "./call-start.ts";
 import { type Change, sameState } from "./change.ts";
-import { DiskView, folderOf, stampOf, statsIfReachable } from "./disk-state.ts";
+import { DiskView, folderOf, identityStamp, statsIfReachable } from "./disk-state.ts";
 import { planGitReversal } from "./git/reversal.ts";
 import { recoverGitChanges } from "./git/watch.ts";
 import type { Objects } from "./objects.ts";
@@ -90,7 +90,7 @@ function notedChanges({ noted }: StoredTurn, objects: Objects, at: number): Chan
   );
   return [...noted.values()].flatMap(({ path, before, removing }) => {
     const stats = statsIfReachable(path);
-    const after = (stats && wholeFolders.get(stampOf(stats))) ?? disk.state(path);
+    const after = (stats && wholeFolders.get(identityStamp(stats))) ?? disk.state(path);
     if (sameState(before, after)) return [];
     // The monitor would have noted it if the command had removed the file.
     return after.kind === "absent" ? { path, before, after, unsure: !removing } : judged({ path, before, after }, at);

@@ -12,7 +12,7 @@ import {
   UNREACHABLE,
   type Unkept,
 } from "./change.ts";
-import { childOf, DiskView, folderOf, namesIn, stampOf, statsIfReachable, stillHolds } from "./disk-state.ts";
+import { childOf, DiskView, folderOf, identityStamp, namesIn, statsIfReachable, stillHolds } from "./disk-state.ts";
 import type { Objects } from "./objects.ts";
 
 export interface Reversal {
@@ -134,7 +134,7 @@ class Planner {
 
 function isAt(path: string, { stamp }: Unkept): boolean {
   const stats = statsIfReachable(path);
-  return stats !== undefined && stampOf(stats) === stamp;
+  return stats !== undefined && identityStamp(stats) === stamp;
 }
 
 /** A file or a folder of which there is no copy needs none if it was only moved. */

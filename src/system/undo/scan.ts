@@ -2,7 +2,7 @@ import type { Stats } from "node:fs";
 import { dirname } from "node:path";
 import { realPath } from "#system/files/atomic-write.ts";
 import { isWhole, type State, type Unkept } from "./change.ts";
-import { childOf, folderOf, MAX_FILE_BYTES, nameOf, namesIn, stampOf, statsOf, unread } from "./disk-state.ts";
+import { childOf, folderOf, identityStamp, MAX_FILE_BYTES, nameOf, namesIn, statsOf, unread } from "./disk-state.ts";
 import { Exclusions, looksRebuildable } from "./exclusions.ts";
 import type { Objects } from "./objects.ts";
 import { appendLine, type HistoryPlace, makePrivateFolder, readLines } from "./store.ts";
@@ -115,7 +115,7 @@ export class Scan {
 
   #unreadState({ node, stats }: Touched, rules: Exclusions, needsRoom: boolean): Unkept | undefined {
     if (!stats.isDirectory()) return needsRoom && !this.#takeRoom(node.path) ? unread(stats) : undefined;
-    const stamp = stampOf(stats);
+    const stamp = identityStamp(stats);
     const known = this.#wholeFolders.get(stamp);
     if (known) return known;
     if (node.children && node.entry?.inode === stats.ino) return undefined;

@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
 import { ABSENT, type Change, ELSEWHERE, isWhole, type State, sameState, type Unkept } from "./change.ts";
-import { folderOf, MAX_FILE_BYTES, type StoreContent, stampOf, stateFrom, unread } from "./disk-state.ts";
+import { folderOf, identityStamp, MAX_FILE_BYTES, type StoreContent, stateFrom, unread } from "./disk-state.ts";
 import type { Objects } from "./objects.ts";
 import type { SnapshotEntry, SnapshotUpdates } from "./scan.ts";
 import { descendants, type Node, Scan, type ScanResult, type Touched, unchanged } from "./scan.ts";
@@ -151,7 +151,10 @@ function leaveUnread(touched: readonly Touched[], room: number): void {
     if (found.state || !stats.isFile() || stats.size > MAX_FILE_BYTES) continue;
     const old = node.entry?.state;
     if (!old && stats.size <= left) left -= stats.size;
-    else if (!old || (old.kind === "unkept" && old.stamp === stampOf(stats) && old.mode === (stats.mode & 0o7777)))
+    else if (
+      !old ||
+      (old.kind === "unkept" && old.stamp === identityStamp(stats) && old.mode === (stats.mode & 0o7777))
+    )
       found.state = unread(stats);
   }
 }

@@ -8,10 +8,10 @@ import {
   childOf,
   DiskView,
   folderOf,
+  identityStamp,
   MAX_FILE_BYTES,
   nameOf,
   namesIn,
-  stampOf,
   statsIfReachable,
   unread,
 } from "./disk-state.ts";
@@ -95,7 +95,7 @@ export class WatchedWrites {
   wouldLose({ kind, path }: Write): boolean {
     if (this.#uncopied.size === 0 || !(kind === "delete" || kind === "overwrite" || kind === "rename")) return false;
     const stats = statsIfReachable(path);
-    return stats !== undefined && this.#uncopied.has(stampOf(stats)) && this.#zoneOf(path).kind === "covered";
+    return stats !== undefined && this.#uncopied.has(identityStamp(stats)) && this.#zoneOf(path).kind === "covered";
   }
 
   /**
@@ -162,7 +162,7 @@ export class WatchedWrites {
     const state = disk.stateOrStamp(path);
     const stats = state.kind === "folder" && mayBeWhole ? statsIfReachable(path) : undefined;
     if (!stats) return state;
-    const stamp = stampOf(stats);
+    const stamp = identityStamp(stats);
     const zone = this.#zones.inside(path);
     if (nameOf(path) === ".git") this.#wholeFolders.set(stamp, { kind: "unkept", stamp, whole: "repository" });
     else if (zone.kind === "rebuildable" && zone.folder === path) {
@@ -230,7 +230,7 @@ export class WatchedWrites {
     if (noteSource) this.#note(from, "move");
     if (noteTarget) this.#note(to, "write");
     const stats = statsIfReachable(from);
-    if (stats?.isFile() && stats.size > MAX_FILE_BYTES) this.#movedLarge.add(stampOf(stats));
+    if (stats?.isFile() && stats.size > MAX_FILE_BYTES) this.#movedLarge.add(identityStamp(stats));
     if (!stats?.isDirectory() || this.#stateOf(from, new DiskView(this.#objects.keep)).kind !== "folder") return;
     for (const name of namesIfReadable(from))
       this.#noteMove(childOf(from, name), childOf(to, name), noteSource, noteTarget);
@@ -255,7 +255,7 @@ export class WatchedWrites {
 
   #copyIfMoved(path: string): void {
     const stats = this.#movedLarge.size > 0 ? statsIfReachable(path) : undefined;
-    if (stats && this.#movedLarge.delete(stampOf(stats))) this.#copy(path, unread(stats));
+    if (stats && this.#movedLarge.delete(identityStamp(stats))) this.#copy(path, unread(stats));
   }
 
   #copy(path: string, state: State): void {
@@ -271,7 +271,7 @@ export class WatchedWrites {
 
 /** Any change to a file or to its name gives another. */
 function versionOf(stats: Stats | undefined): string {
-  return stats ? `${stampOf(stats)} ${stats.ctimeMs}` : "absent";
+  return stats ? `${identityStamp(stats)} ${stats.ctimeMs}` : "absent";
 }
 
 function namesIfReadable(folder: string): string[] {

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { realPath, writeAtomically } from "#system/files/atomic-write.ts";
-import { stampOf, statsIfReachable } from "./disk-state.ts";
+import { identityStamp, statsIfReachable } from "./disk-state.ts";
 import { type HistoryPlace, historyPath, pathsIn, readLines, sharedPath } from "./store.ts";
 
 const IDENTITY_FILE = "workspace.json";
@@ -16,7 +16,7 @@ interface Identity {
 
 function stampAt(folder: string): string | undefined {
   const stats = statsIfReachable(folder);
-  return stats?.birthtimeMs ? stampOf(stats) : undefined;
+  return stats?.birthtimeMs ? identityStamp(stats) : undefined;
 }
 
 function identityOf(place: HistoryPlace): Identity | undefined {

@@ -146,11 +146,11 @@ export class FolderCopy {
   }
 
   #isUnchanged(name: string, stats: fs.Stats): boolean {
-    return this.#stamps.get(name) === stampOf(stats);
+    return this.#stamps.get(name) === writeStamp(stats);
   }
 
   #stamp(name: string, stats: fs.Stats): void {
-    this.#stamps.set(name, Math.abs(Date.now() - stats.mtimeMs) > SETTLED_MS ? stampOf(stats) : "");
+    this.#stamps.set(name, Math.abs(Date.now() - stats.mtimeMs) > SETTLED_MS ? writeStamp(stats) : "");
   }
 }
 
@@ -159,7 +159,7 @@ function pathIn(folder: string, child: string): string {
 }
 
 /** Without the time of the inode's last change, which making a link moves. */
-function stampOf({ ino, size, mtimeMs }: fs.Stats): string {
+function writeStamp({ ino, size, mtimeMs }: fs.Stats): string {
   return `${ino} ${size} ${mtimeMs}`;
 }
 
