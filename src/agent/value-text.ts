@@ -1,6 +1,7 @@
 // How a program's values are shown to the model: in the shapes that it knows, and with a clear end to each.
 
 import { notebookView } from "#system/files/notebook-view.ts";
+import type { Match } from "#system/files/search.ts";
 import { COLOUR_CODES } from "#text/printable.ts";
 import { type Line, LONG_LINE, shortenLine } from "./output-cap.ts";
 
@@ -10,14 +11,6 @@ const DEEPEST = 3;
 const LONGEST_JSON_LINE = 2000;
 
 type Fields = Record<string, unknown>;
-
-interface Match {
-  path: string;
-  line: number;
-  text: string;
-  before?: string[];
-  after?: string[];
-}
 
 /** `matches` is what searches matched in long lines. With a name, a value of many lines is put between tags. */
 export function valueLines(value: unknown, name: string, matches?: readonly string[], depth = 0): Line[] {

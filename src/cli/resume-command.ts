@@ -1,6 +1,7 @@
 // The command line that goes on with a session, as it must be typed in the user's shell.
 import { realpathSync } from "node:fs";
 import type { Status } from "#conversation/conversation.ts";
+import { shellWord } from "#guards/shell/quoting.ts";
 import type { Environment } from "#system/process/environment.ts";
 import { selfCommand } from "#system/process/self.ts";
 import { AGENT_FLAGS, type FlagName, type Flags } from "./flags.ts";
@@ -33,5 +34,5 @@ function program(env: Environment): string[] {
 
 function quoted(word: string): string {
   if (process.platform === "win32") return /^[\w+=:,./\\-]+$/.test(word) ? word : `"${word}"`;
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return shellWord(word, /^[\w@%+=:,./-]+$/);
 }

@@ -1,4 +1,6 @@
 // Takes secrets out of what tools give back, before a program, the model, the log or an event gets it.
+
+import { escapeRegExp } from "#guards/policy/wildcards.ts";
 import { mask } from "./placeholders.ts";
 
 /** A line that has not ended is held back up to this length. */
@@ -69,8 +71,6 @@ export class SecretMask {
 
 /** The longest first, since one secret may hold another. */
 function anyOf(secrets: string[]): RegExp {
-  const escaped = secrets
-    .sort((a, b) => b.length - a.length)
-    .map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const escaped = secrets.sort((a, b) => b.length - a.length).map(escapeRegExp);
   return new RegExp(escaped.join("|"), "g");
 }

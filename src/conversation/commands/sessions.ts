@@ -1,6 +1,7 @@
 // Starting, choosing, naming, copying, saving and deleting sessions.
 import { codeOf } from "#guards/errors.ts";
 import type { SessionSummary } from "#log/stored-sessions.ts";
+import { localTime } from "#text/figures.ts";
 import { shortened } from "#text/printable.ts";
 import {
   type Command,
@@ -96,11 +97,6 @@ async function sessionChoices({ conversation, sessions, say, glyph }: Context): 
   });
   if (choices.length === 0) return { en: "This workspace has no sessions yet.", zh: "这个工作区还没有会话。" };
   return { type: "choices", title: say({ en: "Sessions", zh: "会话" }), choices };
-}
-
-function localTime(time: string): string {
-  const date = new Date(time);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 }
 
 async function fork(rest: string, { conversation, sessions, say }: Context): Promise<Outcome> {

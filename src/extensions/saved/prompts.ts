@@ -1,4 +1,6 @@
 // Prompt commands: messages that the user keeps in files, as Markdown or in Gemini CLI's TOML.
+
+import { quoted } from "#guards/shell/quoting.ts";
 import { shortened } from "#text/printable.ts";
 import { readFrontMatter } from "../front-matter.ts";
 import type { ExtensionPlace } from "../place.ts";
@@ -67,9 +69,9 @@ export function expandPrompt(command: PromptCommand, rest: string): string {
 }
 
 function fillToml(text: string, rest: string): string {
-  return text.replace(/@\{([^{}\n]+)\}|\{\{(quoted )?args\}\}/g, (_, path?: string, quoted?: string) => {
+  return text.replace(/@\{([^{}\n]+)\}|\{\{(quoted )?args\}\}/g, (_, path?: string, isQuoted?: string) => {
     if (path) return `@${path}`;
-    return quoted ? `'${rest.replaceAll("'", "'\\''")}'` : rest;
+    return isQuoted ? quoted(rest) : rest;
   });
 }
 

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import { basename, join, relative } from "node:path";
 import type { Surroundings } from "#conversation/platform.ts";
 import { findShell } from "#system/process/find-shell.ts";
+import { statOf } from "#system/process/os-sandbox/paths.ts";
 import { type Repository, repositoryOf } from "#system/process/os-sandbox/repository.ts";
 import { firstNames } from "#text/lists.ts";
 import type { Setup } from "./setup.ts";
@@ -84,7 +85,7 @@ function unstaged({ top, gitFolder, commonFolder }: Repository, workspace: strin
   let hashed = 0;
   for (const { name, seconds, size, id, conflicted } of entries) {
     const path = `${top}/${name}`;
-    const stats = statsOf(path);
+    const stats = statOf(path);
     let same = !conflicted && stats?.size === size;
     // A file written in the same second as the index may have changed since, and kept its time.
     if (same && stats && (Math.floor(stats.mtimeMs / 1000) !== seconds || seconds >= indexSeconds)) {
@@ -96,14 +97,6 @@ function unstaged({ top, gitFolder, commonFolder }: Repository, workspace: strin
     if (!same) names.add(shown(relative(workspace, path)) + (conflicted ? " (conflict)" : stats ? "" : " (deleted)"));
   }
   return `Unstaged changes so far: ${firstNames([...names], MOST_NAMED) || "none"}`;
-}
-
-function statsOf(path: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
 }
 
 /** The regular files in an index of version 2 or 3, as gitformat-index(5) lays it out. */

@@ -3,6 +3,7 @@
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import type { Server } from "node:net";
 import { join, resolve } from "node:path";
+import { quoted } from "#guards/shell/quoting.ts";
 import type { Confinement, Launch } from "../confinement.ts";
 import { ownTemp } from "../temp.ts";
 import { startGpgRelay } from "./gpg-relay.ts";
@@ -17,8 +18,6 @@ export interface SigningAccess {
   shown: [source: string, path: string][];
   gitSettings: Record<string, string>;
 }
-
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 type Env = Launch["env"];
 
