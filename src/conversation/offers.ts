@@ -1,6 +1,7 @@
 // What is offered when a turn ends: to go on after a limit or a circle, or to build the plan.
 import type { DoneEvent } from "#agent/events.ts";
 import type { Todo } from "#guards/guard.ts";
+import { withoutCodeBlocks } from "#text/fences.ts";
 import { shortened } from "#text/printable.ts";
 import type { Words } from "#text/words.ts";
 import type { Draft } from "./conversation.ts";
@@ -57,7 +58,6 @@ export function acceptOffer(state: ConversationState, offer: Offer): Draft {
   return { text: "Build the plan." };
 }
 
-const FENCED = /^\s*(```|~~~)[\s\S]*?^\s*\1/gm;
 const NUMBERED = /^(#{1,6} +)?(?:\*\*)?(?:step +)?(\d+)(?:[.):]\*{0,2} +|、| +[-–—] +)(\S.*)/i;
 const BULLET = /^[-*] +(?:\[ \] +)?(\S.*)/;
 const NAMES_STEPS = /\b(steps|plan)\b|步骤|计划|规划/i;
@@ -71,7 +71,7 @@ interface List {
 
 /** The steps of a plan in Markdown: its numbered headings, else its numbered list, else the bullets that it calls steps. */
 export function planSteps(answer: string): string[] {
-  const lines = answer.replace(FENCED, "").split(/\r?\n/);
+  const lines = withoutCodeBlocks(answer).split(/\r?\n/);
   const headings: string[] = [];
   const numbered: List[] = [];
   const bullets: List[] = [];

@@ -1,4 +1,6 @@
 // A session as Markdown. All that a person, a model or a file said is fenced or escaped, so none of it becomes markup.
+
+import { fenced } from "#text/fences.ts";
 import type { Entry, Image, ModelCall } from "./entry.ts";
 import { readSession } from "./stored-sessions.ts";
 import { Tally } from "./tally.ts";
@@ -23,13 +25,13 @@ function blocksOf(entry: Entry): string[] {
     case "user":
       return [
         entry.from && !entry.steering ? "### From cst-ptc" : "### User",
-        fenced(entry.text),
+        block(entry.text),
         ...imageNotes(entry.images),
       ];
     case "assistant":
-      return ["### Model", ...(entry.text.trim() ? [fenced(entry.text)] : []), ...entry.calls.flatMap(callBlocks)];
+      return ["### Model", ...(entry.text.trim() ? [block(entry.text)] : []), ...entry.calls.flatMap(callBlocks)];
     case "report":
-      return [entry.ok ? "Result:" : "Result (failed):", fenced(entry.text), ...imageNotes(entry.images)];
+      return [entry.ok ? "Result:" : "Result (failed):", block(entry.text), ...imageNotes(entry.images)];
     case "compaction":
       return ["*From here on, the model saw a summary of the earlier messages.*"];
     case "done":
@@ -42,10 +44,10 @@ function blocksOf(entry: Entry): string[] {
 function callBlocks(call: ModelCall): string[] {
   try {
     const { code, description, inputs } = JSON.parse(call.arguments);
-    const given = inputs ? ["Inputs:", fenced(JSON.stringify(inputs, null, 2), "json")] : [];
-    return [`Program: ${escaped(description ?? "")}`.trim(), fenced(code, "ts"), ...given];
+    const given = inputs ? ["Inputs:", block(JSON.stringify(inputs, null, 2), "json")] : [];
+    return [`Program: ${escaped(description ?? "")}`.trim(), block(code, "ts"), ...given];
   } catch {
-    return [`A call to ${escaped(call.name)}:`, fenced(call.arguments)];
+    return [`A call to ${escaped(call.name)}:`, block(call.arguments)];
   }
 }
 
@@ -53,11 +55,8 @@ function imageNotes(images: readonly Image[] = []): string[] {
   return images.map(({ name }) => `Image, not included: ${escaped(name)}`);
 }
 
-/** The fence is longer than any run of backticks in the text. */
-function fenced(text: string, language = "text"): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+function block(text: string, language = "text"): string {
+  return fenced(text.trimEnd(), language);
 }
 
 function escaped(text: string): string {

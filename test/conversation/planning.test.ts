@@ -93,6 +93,7 @@ test.each([
     ["A: one", "B"],
   ],
   ["### Step 1: A\n1. inner\n```\n### 9. code\n```\n### Step 2 - B", ["A", "B"]],
+  ["1. A\n````md\n```\n2. code\n```\n````\n2. B", ["A", "B"]],
   ["The plan:\n- A\n- [ ] B\n\nRisks:\n- C", ["A", "B"]],
   ["It is used in:\n- a.js\n- b.js", []],
 ])("the steps of %j", (answer, steps) => expect(planSteps(answer)).toEqual(steps));

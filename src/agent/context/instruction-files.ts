@@ -1,4 +1,6 @@
 // Which instruction files count in a folder, and the files that they import with `@path`.
+
+import { withoutCodeBlocks } from "#text/fences.ts";
 import type { NoteFiles } from "./notes.ts";
 
 export const OWN_NOTES = "AGENTS.md";
@@ -101,12 +103,11 @@ export class InstructionFiles implements NoteFiles {
   }
 }
 
-const FENCED = /^[ \t>]*(`{3,}(?![^\n]*`)|~{3,})[\s\S]*?(?:^[ \t>]*\1|(?![\s\S]))/gm;
 const SPAN_OR_COMMENT = /``[^\n]*?``|`[^`\n]*`|<!--[\s\S]*?(?:-->|$)/g;
 const MENTION = /(?<=^|[\s(*_])@((?:\\ |[^\s#]){1,1024})/g;
 
 /** The words after an @, outside code and comments. `\ ` stands for a space. */
 function mentions(text: string): Set<string> {
-  const prose = text.replace(FENCED, "").replace(SPAN_OR_COMMENT, " ");
+  const prose = withoutCodeBlocks(text).replace(SPAN_OR_COMMENT, " ");
   return new Set([...prose.matchAll(MENTION)].map(([, path = ""]) => path.replaceAll("\\ ", " ")));
 }

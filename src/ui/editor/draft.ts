@@ -7,8 +7,8 @@ import { type Image, MOST_IMAGES } from "#log/entry.ts";
 import { imageFrom, imageTypeOf } from "#system/files/image.ts";
 import { MEGABYTE } from "#system/files/limits.ts";
 import { decode } from "#text/decode.ts";
+import { fenced } from "#text/fences.ts";
 import type { EditorPaths } from "./editor-paths.ts";
-import { fenced } from "./markdown.ts";
 
 const MOST_TEXT_MB = 16;
 

@@ -7,13 +7,13 @@ import type { Conversation, ConversationEvent, Draft } from "#conversation/conve
 import { offerLine } from "#conversation/offers.ts";
 import { messageOf } from "#guards/errors.ts";
 import { type LocalStart, openLocalConversation } from "#platform/local/conversation.ts";
+import { fenced } from "#text/fences.ts";
 import { printable } from "#text/printable.ts";
 import { editorApprover } from "./approver.ts";
 import { Cards } from "./cards.ts";
 import { Choices, presetsOf } from "./choices.ts";
 import { draftOf } from "./draft.ts";
 import { EditorPaths } from "./editor-paths.ts";
-import { fenced } from "./markdown.ts";
 import { type Editor, failure, Outbox } from "./outbox.ts";
 import { View } from "./view.ts";
 

@@ -3,9 +3,10 @@ import fc from "fast-check";
 import { marked } from "marked";
 import { unifiedHunks } from "#system/files/unified-hunks.ts";
 import { scratch } from "#test/support/scratch.ts";
+import { fenced } from "#text/fences.ts";
 import { stagedDiffs } from "#ui/editor/diffs.ts";
 import { EditorPaths } from "#ui/editor/editor-paths.ts";
-import { fenced, prose } from "#ui/editor/markdown.ts";
+import { prose } from "#ui/editor/markdown.ts";
 
 const SEEDED = { seed: 9, numRuns: 300 };
 const madeOf = (...pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 30 }).map((parts) => parts.join(""));
