@@ -1,6 +1,7 @@
 import { afterEach, expect, test } from "bun:test";
 import { join } from "node:path";
 import { createTypeChecker } from "#runner/subprocess.ts";
+import { until } from "#test/support/product.ts";
 
 const SDK = "declare const tools:{\nglob(a:{pattern:string}):Promise<string[]>\n}";
 const MISTAKE = `\nreturn tools.glob({ pattern: "*" }).length`;
@@ -73,7 +74,7 @@ test("a parent that never closes the checker gets its answer, and exits", async 
 test.skipIf(process.platform !== "linux")("a busy checker dies with its parent", async () => {
   const parent = startParent(`const { signal } = new AbortController();
     await checker.check("unknown", signal);
-    setTimeout(() => console.log("busy"), 100);
+    console.log("ready");
     await checker.check(${JSON.stringify(ENDLESS)}, signal);`);
   await parent.stdout.getReader().read();
   const child = Number(await Bun.file(`/proc/${parent.pid}/task/${parent.pid}/children`).text());
@@ -82,6 +83,9 @@ test.skipIf(process.platform !== "linux")("a busy checker dies with its parent",
       .text()
       .catch(() => "");
   expect(await commandLine()).toContain("--internal-typecheck");
+  const ticks = async () => Number((await Bun.file(`/proc/${child}/stat`).text()).split(") ")[1].split(" ")[11]);
+  const before = await ticks();
+  await until(async () => (await ticks()) > before + 5);
   parent.kill("SIGKILL");
-  while ((await commandLine()) !== "") await Bun.sleep(10);
+  await until(async () => (await commandLine()) === "");
 });
