@@ -98,9 +98,12 @@ export function databaseUsage(name: string, args: readonly Word[]): Usage | unde
 
   const isPlain = client.plain && parsed.options.every(({ name }) => [code, host, valued, plain].flat().includes(name));
   const isQuery = (text: string): boolean => split(text).length === 1 && split(text).every(onlyQueries);
-  const reads = texts.length > 0 ? texts.every(isQuery) : parsed.has("-l", "--list");
-  // Dialects disagree on where a comment ends, and SQLite's options in a `file:` address can load code.
-  const isSimple = !texts.some((text) => /\/\*|--|#|\[/.test(text)) && !startOf(operands[0] ?? "").startsWith("file:");
+  // After these it goes on to run its input.
+  const readsInput = parsed.has("-cmd", "--init-command");
+  const reads = texts.length > 0 ? texts.every(isQuery) && !readsInput : parsed.has("-l", "--list");
+  // Dialects disagree on where a comment or a string ends, and SQLite's options in a `file:` address can load code.
+  const isSimple =
+    !texts.some((text) => /\/\*|--|#|\[|\\['"]/.test(text)) && !startOf(operands[0] ?? "").startsWith("file:");
   const hosts = [...parsed.values(host), ...args.flatMap(hostsIn)];
   if (client.operands === "host") hosts.push(...operands.slice(0, 1).filter((word) => isHost(textOf(word))));
   return {

@@ -57,7 +57,7 @@ export function reportOf(name: string, args: readonly Word[]): Report | undefine
   if (name === "az" || name === "gcloud") return readsCloud(name, args) ? "network" : undefined;
   if ((name === "gh" || name === "glab") && args[0] === "api") return getsFromApi(args) ? "network" : undefined;
   const tool = BY_NAME.get(name);
-  if (!tool || showsSecrets(name, args)) return undefined;
+  if (!tool || showsSecrets(name, args) || (name === "aws" && namesOutfile(args))) return undefined;
   return /^(--help|-h|--version)$/.test(text) ? "here" : toolReport(tool, args);
 }
 
@@ -68,18 +68,31 @@ function showsSecrets(name: string, args: readonly string[]): boolean {
   );
 }
 
+/** `aws` saves a stream to a file that is named by an operand. An option with a plural name may take many values. */
+function namesOutfile(args: readonly string[]): boolean {
+  const start = args.findIndex((word) => word.startsWith("get-"));
+  let values = 0;
+  for (const word of start < 0 ? [] : args.slice(start + 1)) {
+    if (word.startsWith("-")) values = /^--(no-|debug$|$)|=/.test(word) ? 0 : /(s|-by)$/.test(word) ? Infinity : 1;
+    else if (values-- <= 0 && word !== "help") return true;
+  }
+  return false;
+}
+
 function toolReport(tool: Tool, args: readonly string[]): Report | undefined {
-  if (tool.unsafe && hasOption(args, tool.unsafe)) return undefined;
+  if (hasUnsafeOption(args, tool)) return undefined;
   const [valued, flags] = [list(tool.valued ?? ""), list(tool.flags ?? "")];
   const local = tool.service ? "service" : "here";
   const path: string[] = [];
   for (let at = 0; at < args.length; at++) {
     const word = args[at] ?? "";
-    if (valued.includes(word)) at++;
+    if (valued.includes(word) && !args[at + 1]?.startsWith("-")) at++;
     else if (!flags.includes(word) && !(word.includes("=") && valued.includes(optionName(word)))) {
       path.push(word);
       const rest = args.slice(at + 1);
-      const names = (subcommands = ""): boolean => list(subcommands).some((each) => isSubcommand(each, path, rest));
+      // To npm, the value of an option that takes none is an operand: `npm version --json=patch`.
+      const isBare = rest.every((each) => /^-[^=]*$/.test(each) || valued.includes(optionName(each)));
+      const names = (subcommands = ""): boolean => list(subcommands).some((each) => isSubcommand(each, path, isBare));
       if (names(tool.not)) return undefined;
       const report = names(tool.reads) ? local : names(tool.fetches) ? "network" : undefined;
       if (report) return hasOnly(rest, tool.only) ? report : undefined;
@@ -90,8 +103,8 @@ function toolReport(tool: Tool, args: readonly string[]): Report | undefined {
   return undefined;
 }
 
-function isSubcommand(subcommand: string, path: readonly string[], rest: readonly string[]): boolean {
-  if (subcommand.endsWith("!") && rest.some((word) => !word.startsWith("-"))) return false;
+function isSubcommand(subcommand: string, path: readonly string[], isBare: boolean): boolean {
+  if (subcommand.endsWith("!") && !isBare) return false;
   const words = subcommand.replace(/!$/, "").split(":");
   return (
     subcommand !== "" &&
@@ -104,12 +117,14 @@ function optionName(word: string): string {
   return word.replace(/=.*/s, "");
 }
 
-/** A short option may stand in a cluster. */
-function hasOption(args: readonly string[], options: string): boolean {
-  const named = wildcards(list(options));
-  const spellings = (word: string): string[] =>
-    /^-[A-Za-z]{2,3}$/.test(word) ? [...word.slice(1)].map((letter) => `-${letter}`) : [optionName(word)];
-  return args.flatMap(spellings).some((option) => named.test(option));
+function hasUnsafeOption(args: readonly string[], { unsafe, valued = "", abbreviates }: Tool): boolean {
+  if (!unsafe) return false;
+  // The first word must be a listed one anyway. A `--` may be the value of an option, and so end nothing.
+  const words = args.slice(1).filter((word) => word !== "--");
+  const parsed = new Arguments(words, { joined: [...list(valued), "-q"], exact: !abbreviates });
+  const named = wildcards(list(unsafe));
+  // kubectl takes `--cache_dir` for `--cache-dir`.
+  return parsed.has(...list(unsafe)) || parsed.options.some(({ name }) => named.test(name.replaceAll("_", "-")));
 }
 
 function hasOnly(args: readonly string[], options: string | undefined): boolean {
@@ -133,7 +148,9 @@ const CLOUD_READ =
 const CLOUD_SECRET = /keys|credential|connection-string|secret show|secrets|publishing|token|password/;
 /** A word before the verb is a group of commands. One of these would be the verb itself, with `list` as a name. */
 const CLOUD_VERB =
-  /^(add|remove|set|unset|update|create|delete|undelete|destroy|get|start|stop|reset|restart|resize|resume|suspend|deploy|import|export|enable|disable|attach|detach|move|copy|cp|mv|rm|rsync|ssh|scp|call|invoke|execute|submit|cancel|access|activate|login|revoke|init|install|write|publish|pull|patch|apply|replace|restore|rollback|promote|clone|upgrade|connect|rename|print|sign|encrypt|decrypt)(-|$)/;
+  /^(add|remove|set|unset|update|create|delete|undelete|destroy|get|start|stop|reset|restart|resize|resume|suspend|deploy|import|export|enable|disable|attach|detach|move|copy|cp|mv|rm|rsync|ssh|scp|call|invoke|execute|submit|cancel|access|activate|login|revoke|init|install|write|publish|pull|patch|apply|replace|restore|rollback|promote|clone|upgrade|connect|rename|print|sign|encrypt|decrypt|assign|post)(-|$)/;
+/** Where a word that is a group elsewhere is a verb, and where `version` is a group. */
+const CLOUD_EXCEPTION = /\b(acr (pack )?(build|run)|\w+s run) |\S \S+ version$/;
 /** gcloud takes names after its verb, so its groups must be known: plurals, and these. */
 const GCLOUD_GROUP =
   /s$|^(alpha|beta|app|auth|config|compute|container|docker|iam|iap|logging|pubsub|run|sql|storage|web|[a-z]+-(manager|security))$/;
@@ -149,7 +166,8 @@ function readsCloud(name: string, args: readonly string[]): boolean {
   const at = path.findIndex((word) => CLOUD_READ.test(word) || word.startsWith("-"));
   const groups = path.slice(0, at);
   if (!CLOUD_READ.test(path[at] ?? "") || groups.some((word) => CLOUD_VERB.test(word))) return false;
-  if (hasOption(args, "--flags-file --file --output-file --destination --log-http")) return false;
+  if (CLOUD_EXCEPTION.test(path.slice(0, at + 1).join(" "))) return false;
+  if (hasUnsafeOption(args, { unsafe: "--*-file --file --destination --log-http" })) return false;
   if (name === "gcloud") return groups.every((word) => GCLOUD_GROUP.test(word));
   const showsSecret = CLOUD_SECRET.test(path.slice(Math.max(at - 1, 0), at + 1).join(" "));
   return !showsSecret && (path[at + 1] ?? "-").startsWith("-");

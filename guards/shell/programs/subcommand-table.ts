@@ -13,17 +13,23 @@ export interface Tool {
   /** Either the options that write or run something, or the only ones that may follow the subcommand. */
   unsafe?: string;
   only?: string;
+  /** It takes the start of a long option for the whole. */
+  abbreviates?: true;
   /** It asks a service of this machine, which no path rule and no sandbox can see into. */
   service?: true;
 }
 
-const AWS_FILES = `get-object|get-object-torrent|get-export|get-sdk|get-job-output|get-*media*|get-clip|get-configuration|get-latest-configuration|get-snapshot-block|get-thing-shadow|get-package-version-asset|get-raw-message-content|get-*-tile|get-map-*|get-read-set|get-reference|get-profile`;
+const AWS_FILES = `get-object|get-object-torrent|get-export|get-sdk|get-job-output|get-*media*|get-clip|get-configuration|get-latest-configuration|get-snapshot-block|get-thing-shadow|get-package-version-asset|get-raw-message-content|get-*tile|get-map-*|get-read-set|get-reference|get-profile|*-thumbnail|get-game-session-log`;
+/** They claim a task, make an identity and send a message. */
+const AWS_CHANGES = "get-activity-task|get-id|get-*-verification-code";
 const AWS_SECRETS = "*secret-value|get-*password*|get-*token*|get-*credential*";
+/** Options that say where a tool keeps its files, or finds its helpers and the settings that name them. */
+const PLACES = "--*config --*-dir --*-path --*-cache --*root --*-profile";
 const KUBE_VALUED = "-n -s --namespace --context --cluster --user --server --request-timeout";
 const NODE_OPTIONS =
   "-g -a -l -p -r -w --global --all --json --long --parseable --depth --omit --prod --dev --workspace --workspaces --recursive --filter";
 const COMPOSE = "ps|ls|logs|top|images|events|port|version";
-const DOCKER_GROUPS = "container|image|volume|network|context|service|stack|node|plugin|secret|config|system|buildx";
+const DOCKER_GROUPS = "container|image|volume|network|context|service|stack|node|plugin|secret|config|system";
 
 export const TOOLS: Record<string, Tool> = {
   gh: {
@@ -35,16 +41,19 @@ export const TOOLS: Record<string, Tool> = {
   },
   glab: {
     fetches: "mr|issue|repo|ci|release|label|snippet:list|ls|view mr:diff ci:status|trace",
+    // Its keys retry and cancel jobs.
+    not: "ci:view",
     reads: "version",
     valued: "-R --repo",
     unsafe: "-w --web",
   },
   "docker podman nerdctl": {
     reads: `ps images inspect logs top port stats history events diff info version help compose:${COMPOSE}
-      ${DOCKER_GROUPS}:ls|list|inspect|logs|ps|top|port|stats|history|events|diff|df|du|info|show|services|version`,
+      ${DOCKER_GROUPS}:ls|list|inspect|logs|ps|top|port|stats|history|events|diff|df|du|info|show|services|version
+      buildx:ls|inspect|du|version buildx:history:ls|logs|inspect`,
     fetches: "search manifest:inspect buildx:imagetools:inspect",
     valued: "-l -f -p --log-level --file --project-name --profile",
-    unsafe: "--bootstrap --config",
+    unsafe: `${PLACES} --bootstrap --runtime* --conmon --module --storage-opt --out --tmpdir --volumepath --imagestore`,
     service: true,
   },
   "docker-compose podman-compose": { reads: COMPOSE, valued: "-f -p --file --project-name --profile", service: true },
@@ -54,35 +63,38 @@ export const TOOLS: Record<string, Tool> = {
     reads: "config:view|current-context|get-contexts|get-clusters|get-users completion help",
     valued: KUBE_VALUED,
     // Another configuration can name a program that supplies credentials.
-    unsafe: "--kubeconfig --kuberc --raw --flatten --profile --profile-output --cache-dir --log-file --log-dir",
+    unsafe: `${PLACES} --kuberc --raw --flatten --profile --profile-output --log-file`,
   },
   helm: {
     fetches: "list ls get status history hist show inspect search template",
     reads: "lint verify version env completion help repo|plugin|dependency|dep:list|ls",
     valued: "-n --namespace --kube-context",
-    unsafe: "--kubeconfig --post-renderer --output-dir --dependency-update --repository-cache",
+    unsafe: `${PLACES} --post-renderer --dependency-update`,
   },
   aws: {
     fetches: `s3:ls logs:tail|filter-log-events dynamodb:scan|query route53:test-dns-answer *:wait
       *:describe-*|list-*|get-*|head-*|batch-get-*|admin-get-*|admin-list-*|lookup-*|search-*|simulate-*|validate-template`,
     reads: "configure:list|list-profiles",
-    not: `*:${AWS_FILES}|${AWS_SECRETS}`,
+    not: `*:${AWS_FILES}|${AWS_CHANGES}|${AWS_SECRETS}`,
     valued: "--profile --region --output --query --endpoint-url --color --cli-read-timeout --cli-connect-timeout",
     flags: "--debug --no-cli-pager --no-paginate --no-sign-request",
-    unsafe: "--with-decr* --cli-input*",
+    unsafe: "--with-decryption --cli-input-json --cli-input-yaml --cli-auto-prompt",
+    abbreviates: true,
   },
   gsutil: { fetches: "ls du stat cat", reads: "version", flags: "-m -q" },
   auth0: {
-    fetches: "*:list|ls|show|search *:*:list|ls|show logs:tail",
-    not: "api *:create|update|delete|rm",
+    // The second of three words must be a group: after a verb, `list` is a name.
+    fetches: "*:list|ls|show|search *:*s|provider|default|config|*-transfer:list|ls|show *protection:*:show logs:tail",
+    not: "api|login|logout",
     valued: "--tenant",
     unsafe: "-r --reveal-secrets",
   },
-  // A plan runs the providers and data sources that the project names, and takes a lock.
-  "terraform tofu": { fetches: "state:list|show output workspace:list", reads: "version workspace:show" },
+  // `plan` and `state show` run the providers that the project names.
+  "terraform tofu": { fetches: "state:list output workspace:list", reads: "version workspace:show" },
   npm: {
-    reads: "ls list ll la root prefix explain why query fund help version! config:get pkg:get run! cache:ls",
+    reads: "ls list ll la root prefix explain why query fund! help version! config:get pkg:get run! cache:ls",
     fetches: "view info show v search s outdated audit! whoami ping owner|dist-tag:ls",
+    valued: "--omit --workspace",
     flags: "-g",
     only: NODE_OPTIONS,
   },
@@ -107,7 +119,10 @@ export const TOOLS: Record<string, Tool> = {
     reads:
       "list ls leaves missing config commands casks formulae tap-info shellenv help --prefix --cellar --caskroom --taps --cache --repo --repository",
     fetches: "info abv search desc deps uses options outdated log cat",
-    unsafe: "--github",
+    // A Brewfile is Ruby, and the others open a browser.
+    unsafe:
+      "--brewfile --github --graph --alpine --archlinux --debian --fedora --fink --macports --opensuse --repology --ubuntu",
+    abbreviates: true,
   },
   "apt apt-cache": {
     reads: "list show search policy depends rdepends madison",
@@ -115,8 +130,10 @@ export const TOOLS: Record<string, Tool> = {
   },
   systemctl: {
     reads: "status show cat list-* is-*",
+    valued: "-p -t",
     flags: "--user --system --no-pager",
     unsafe: "-H --host -M --machine --image",
+    abbreviates: true,
     service: true,
   },
   ip: {

@@ -14,6 +14,7 @@ const REPORTS = lines(`
   az network vnet show -n main
   gcloud compute disks describe data
   npm view react version
+  brew --repo
   systemctl --user status web
   ip -br addr show dev lo
   curl -fsS --retry-max-time 60 -o /dev/null https://example.com
@@ -63,6 +64,46 @@ test("everyday tools are read-only when they report, and not when an option or a
     cat $FILE
     find . -exec touch {} +`);
   expect(changes.filter(readOnly)).toEqual([]);
+});
+
+// Each row is a line that only reads, and then lines like it that write, run or change something.
+test.each(
+  [
+    ["gh pr list -Rowner/repo -q.title", "gh pr list -wL5", "gh pr list --search -- --web"],
+    ["glab ci list", "glab ci view"],
+    ["docker buildx history ls", "docker buildx history rm a", "docker buildx history export -o a"],
+    ["podman info --format json", "podman info --runtime ./x", "podman ps --cpu-profile a", "podman images --root a"],
+    ["nerdctl ps -a", "nerdctl ps --data-root a"],
+    ["kubectl cluster-info --context=dev", "kubectl get pods --cache_dir=a"],
+    ["helm show chart oci://a/b", "helm show chart oci://a/b --registry-config a", "helm template a --content-cache b"],
+    [
+      "aws ssm get-parameters --names a b --output text",
+      "aws cloudfront get-function --name a out",
+      "aws appsync get-introspection-schema out --api-id a --format SDL",
+      "aws schemas get-code-binding-source --language=Go1 out",
+      "aws iotwireless get-position-estimate --no-cli-pager out",
+      "aws gamelift get-game-session-log --game-session-id a --save-as out",
+      "aws stepfunctions get-activity-task --activity-arn a",
+      "aws ssm get-parameter --name a --with-d",
+    ],
+    ["az pipelines build list", "az acr build list -r a", "az sig gallery-application version -o json create"],
+    [
+      "gcloud beta run services list",
+      "gcloud workflows run list",
+      "gcloud kms keys versions describe 1 --attestation-file a",
+    ],
+    ["auth0 orgs members list", "auth0 actions deploy list", "auth0 logout list"],
+    ["npm audit --omit=dev", "npm audit --json=fix", "npm run --json=build", "npm --workspace --prefix ls install"],
+    ["terraform state list", "terraform state show a.b"],
+    ["npm fund", "npm fund react"],
+    ["brew deps --tree git", "brew deps --brewfile", "brew deps --gra git", "brew search --debian git"],
+    ["systemctl show -pMainPID web", "systemctl status -Hserver web", "systemctl status --mach=a web"],
+    ["sqlite3 a.db 'select 1'", "cat a.txt | sqlite3 -cmd 'select 1' a.db"],
+    ["mysql -e 'select 1'", "mysql --init-command='select 1' < a.txt"],
+    [`psql -c "select 'a;b'"`, String.raw`psql -c "select E'\''; drop table t; select 'a'"`],
+  ].map(([reads, ...changes]) => [reads, changes]),
+)("%s only reads, unlike the lines that resemble it", (reads, changes) => {
+  expect([reads, ...changes].filter(analysed().readOnly)).toEqual([reads]);
 });
 
 test("no word that is known only when it runs leaves a tool with subcommands read-only", () => {
