@@ -275,9 +275,7 @@ export class Bubblewrap implements OsSandbox {
     if (program) return { flags: MOUNTING_FLAGS, argv: this.#through(program, argv) };
     const flags = [...COMMAND_FLAGS, "--ro-bind", STORE, SHOWN_STORE, ...bindFlags(binds)];
     if (mounts.length === 0) return { flags, argv: this.#confined(monitor, argv, holder) };
-    const masking = this.#quickIn(holder).programFor(directives);
-    if (masking) return { flags: [...flags, ...CAPABILITY_FLAGS], argv: this.#through(masking, argv) };
-    return { flags: [...flags, "--cap-add", "CAP_SYS_ADMIN"], argv: confinedCommand(directives, argv) };
+    return { flags: [...flags, ...CAPABILITY_FLAGS], argv: this.#confined(directives, argv, holder) };
   }
 
   /** It takes Linux 5.12, and a system that lets what bubblewrap starts make mounts. */

@@ -30,6 +30,12 @@ export function confineAndRun(args: string[]): never {
   }
 }
 
+/**
+ * What it takes to mount, and then to take these out of the bounding set. Root asks for that set at each exec. The kernel
+ * would refuse, and also reset the personality that `setarch -R` or a debugger has set.
+ */
+export const MOUNTING_CAPABILITIES = { CAP_DAC_READ_SEARCH: 2, CAP_SETPCAP: 8, CAP_SYS_ADMIN: 21 };
+export const PR_CAPBSET_DROP = 24;
 export const CLONE_NEWNS = 0x20000;
 export const MS_BIND_RECURSIVELY = 0x1000 | 0x4000;
 export const AT_FDCWD = -100;
@@ -56,6 +62,7 @@ function mountMasks(libc: Libc, directives: Directive[]): void {
         throw new Error(`${path} could not be made read-only`);
     } else if (libc.lastError() !== "ENOENT") throw new Error(`${path} could not be masked`);
   }
+  for (const capability of Object.values(MOUNTING_CAPABILITIES)) libc.call("prctl", PR_CAPBSET_DROP, capability);
   libc.dropPrivileges(0);
 }
 

@@ -45,7 +45,7 @@ type Argument = number | string | ArrayBufferView;
 
 export const PR_SET_NO_NEW_PRIVS = 38;
 export const CAPABILITY_VERSION_3 = 0x20080522;
-const SIG_SETMASK = 2;
+export const SIG_SETMASK = 2;
 const [AF_UNIX, SOCK_STREAM, SOCK_CLOEXEC] = [1, 1, 0x80000];
 const [SOL_SOCKET, SCM_RIGHTS] = [1, 1];
 const [MSG_DONTWAIT, MSG_CMSG_CLOEXEC] = [0x40, 0x40000000];
@@ -82,19 +82,15 @@ const cString = (text: string) => Buffer.from(`${text}\0`);
 
 /** System calls that Bun has no API for. They act on the calling thread, which `exec` makes the only one. */
 export class Libc {
-  /** The name that the C library was loaded by. */
-  readonly library: string;
   readonly #symbols: ReturnType<typeof open>;
   /** Memory that C has an address of, kept from the collector. */
   readonly #held: ArrayBufferView[] = [];
 
   constructor() {
     try {
-      this.library = "libc.so.6";
-      this.#symbols = open(this.library);
+      this.#symbols = open("libc.so.6");
     } catch {
-      this.library = `libc.musl-${ARM ? "aarch64" : "x86_64"}.so.1`;
-      this.#symbols = open(this.library);
+      this.#symbols = open(`libc.musl-${ARM ? "aarch64" : "x86_64"}.so.1`);
     }
   }
 
@@ -186,5 +182,17 @@ export class Libc {
     const addresses = new BigUint64Array([...argv.map((arg) => BigInt(this.address(arg))), 0n]);
     this.#symbols.execvp(cString(argv[0] ?? ""), addresses);
     return this.lastError();
+  }
+}
+
+let shared: Libc | undefined;
+
+/** For what can do without it: there is none outside Linux, or where the C library has a name that is not known. */
+export function sharedLibc(): Libc | undefined {
+  try {
+    if (process.platform === "linux") shared ??= new Libc();
+    return shared;
+  } catch {
+    return undefined;
   }
 }

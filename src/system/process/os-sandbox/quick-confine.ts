@@ -13,18 +13,17 @@ import {
   CLONE_LINK_ITSELF,
   CLONE_NEWNS,
   FROM_DESCRIPTOR,
+  MOUNTING_CAPABILITIES,
   MS_BIND_RECURSIVELY,
+  PR_CAPBSET_DROP,
   SEAL,
 } from "./confine-main.ts";
 import type { Directive } from "./directives.ts";
-import { CAPABILITY_VERSION_3, descriptorMessage, MSG_NOSIGNAL, PR_SET_NO_NEW_PRIVS } from "./libc.ts";
+import { CAPABILITY_VERSION_3, descriptorMessage, MSG_NOSIGNAL, PR_SET_NO_NEW_PRIVS, SIG_SETMASK } from "./libc.ts";
 
 /** The processes around a command ignore these, so that the command alone decides what Ctrl+C does. */
 export const IGNORED_SIGNALS = ["SIGINT", "SIGQUIT", "SIGTERM"] as const;
-/** What the program needs in order to mount, and then to take these out of the bounding set. */
-const CAPABILITIES = { CAP_DAC_READ_SEARCH: 2, CAP_SETPCAP: 8, CAP_SYS_ADMIN: 21 };
-export const CAPABILITY_FLAGS = Object.keys(CAPABILITIES).flatMap((name) => ["--cap-add", name]);
-const PR_CAPBSET_DROP = 24;
+export const CAPABILITY_FLAGS = Object.keys(MOUNTING_CAPABILITIES).flatMap((name) => ["--cap-add", name]);
 const SIGNAL_SET_BYTES = 8;
 const VERBS: Directive[0][] = ["source", "cover", "link", "cwd", "monitor"];
 /** The store is in memory, and a program may be in use for as long as a command takes to start. */
@@ -105,9 +104,8 @@ function confining(directives: Directive[], binds?: readonly Bind[]): CallProgra
       program.attempt("close", [tree]);
     }
   }
-  // Root asks for its bounding set at each exec. The kernel refuses, and also resets its personality, as `setarch -R` or
-  // a debugger sets it. These fail where the program was given no capability, and then the set is already empty.
-  for (const capability of Object.values(CAPABILITIES))
+  // These fail where the program was given no capability, and then the set is already empty.
+  for (const capability of Object.values(MOUNTING_CAPABILITIES))
     program.attempt("prctl", [PR_CAPBSET_DROP, capability, 0, 0, 0]);
   program.call("prctl", [PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0]);
   program.call("capset", [Uint32Array.of(CAPABILITY_VERSION_3, 0), new Uint32Array(6)]);
@@ -115,6 +113,7 @@ function confining(directives: Directive[], binds?: readonly Bind[]): CallProgra
   const defaultAction = program.address(new BigUint64Array(4));
   for (const name of IGNORED_SIGNALS)
     program.call("rt_sigaction", [constants.signals[name], defaultAction, 0, SIGNAL_SET_BYTES]);
+  program.call("rt_sigprocmask", [SIG_SETMASK, new BigUint64Array(1), 0, SIGNAL_SET_BYTES]);
   if (has("monitor")) enterMonitor(program);
   return program;
 }

@@ -46,8 +46,8 @@ test.skipIf(lacks("bwrap") || process.arch !== "x64")(
     const place = confined("bwrap", { "a.txt": "" });
     place.commit();
     const line = "grep CapBnd /proc/self/status; setarch -R cat /proc/self/personality";
-    // With the second, bubblewrap makes the binds, and the program only links git's config.
-    for (const writable of [[], ["/dev/null"]])
+    // With the second, bubblewrap makes the binds, and the program only links git's config. With the third, the executable does.
+    for (const writable of [[], ["/dev/null"], ["/dev/shm"]])
       expect((await place.run(line, { writable })).stdout).toBe("CapBnd:\t0000000000000000\n00040000\n");
   },
 );

@@ -54,3 +54,10 @@ onX64("a program that cannot be stored is left to the executable", () => {
   const quick = new QuickConfine(scratch({ "confine-0": "" }).root);
   expect(quick.programFor([])).toBeUndefined();
 });
+
+onX64("a confined program starts with no signal blocked", () => {
+  const { root } = scratch();
+  const program = join(root, new QuickConfine(root).programFor([]) ?? "");
+  const { stdout } = Bun.spawnSync(["env", "--block-signal=WINCH", program, "/bin/cat", "/proc/self/status"]);
+  expect(stdout.toString()).toMatch(/SigBlk:\s0+\n/);
+});
