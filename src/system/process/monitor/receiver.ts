@@ -3,46 +3,17 @@
 // itself, which spares a busy command two thread switches a call. A lock keeps the two from reading at the same time.
 import { closeSync } from "node:fs";
 import { CALLS, Libc } from "../os-sandbox/libc.ts";
+import { ADD, DATA, DELETE, HUNG_UP, NOTIFICATION_BYTES, READABLE, RECEIVE } from "./listener.ts";
 
-const RECEIVE = 0xc0502100;
 const SEND = 0xc0182101;
 const SET_FLAGS = 0x40082104;
 /** From Linux 6.6: the two sides hand the processor to each other. */
 const SYNC_WAKE_UP = 1;
 const CONTINUE = 1;
-const NOTIFICATION_BYTES = 80;
-const [READABLE, HUNG_UP] = [1, 0x10];
-const [ADD, DELETE] = [1, 2];
 const O_CLOEXEC = 0x80000;
-/** Where the caller's data starts in struct epoll_event, in 32-bit words. It is packed on x86-64. */
-const DATA = process.arch === "arm64" ? 2 : 1;
 /** How long the main thread waits for a command's next call, and the most that it stays from its other work. */
 const LINGER_NS = 5_000_000n;
 const SLICE_MS = 20;
-
-/** An event's data is a descriptor and a key. The key is negative for a descriptor that is not a listener. */
-const WAITER = `onmessage = ({ data: { library, epoll, lock } }) => {
-  const { dlopen, ptr } = require("bun:ffi");
-  const { syscall } = dlopen(library, { syscall: { args: Array(7).fill("i64"), returns: "i32" } }).symbols;
-  const event = new Int32Array(new ArrayBuffer(16));
-  const next = (ms) => syscall(${CALLS.epoll_pwait}, epoll, ptr(event), 1, ms, 0, 0) > 0;
-  for (;;) {
-    next(-1);
-    while (Atomics.compareExchange(lock, 0, 0, 1)) Atomics.wait(lock, 0, 1);
-    while (next(0)) {
-      const [fd, key] = event.subarray(${DATA});
-      const notification = new Uint8Array(new ArrayBuffer(${NOTIFICATION_BYTES}));
-      if (key < 0 || event[0] & ${HUNG_UP}) {
-        syscall(${CALLS.epoll_ctl}, epoll, ${DELETE}, fd, 0, 0, 0);
-        postMessage({ key });
-      } else if (event[0] & ${READABLE} && syscall(${CALLS.ioctl}, fd, ${RECEIVE}, ptr(notification), 0, 0, 0) === 0) {
-        postMessage({ key, notification });
-      }
-    }
-    Atomics.store(lock, 0, 0);
-    Atomics.notify(lock, 0);
-  }
-}`;
 
 export interface Source {
   fd: number;
@@ -73,10 +44,10 @@ export class Receiver {
   #keys = 0;
 
   constructor() {
-    const waiter = new Worker(URL.createObjectURL(new Blob([WAITER])));
+    const waiter = new Worker(new URL("./waiter.ts", import.meta.url));
     waiter.onmessage = ({ data }) => this.#received(data.key, data.notification);
     waiter.onerror = () => this.#fail();
-    waiter.postMessage({ library: this.libc.library, epoll: this.#epoll, lock: this.#lock });
+    waiter.postMessage({ epoll: this.#epoll, lock: this.#lock });
     waiter.unref();
   }
 
