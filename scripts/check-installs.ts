@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { name, version } from "#package.json";
+import { compile } from "./compile.ts";
 import { ROOT } from "./generate/emit.ts";
 import { packLibrary } from "./pack-library.ts";
 
@@ -31,6 +32,10 @@ function tryCommand(command: string): void {
   // Once through Node, and once without.
   if (!succeed(scratch, command, "--version").includes(version)) throw new Error(`${command} is another version.`);
   if (!fs.realpathSync(command).endsWith("/dist/cst-ptc")) throw new Error(`${command} still starts Node.`);
+  tryDemo(command);
+}
+
+function tryDemo(command: string): void {
   if (!succeed(scratch, command, "demo").includes("Proven")) throw new Error(`${command} demo proved nothing.`);
 }
 
@@ -77,6 +82,10 @@ install(host, await packLibrary(scratch));
 const imports = ["", "/guards", "/guards/pi", "/code-mode"].map((entry) => `import "${name}-guards${entry}";`);
 succeed(host, "node", "--input-type=module", "--eval", imports.join(""));
 console.log("Installed and ran: the library alone");
+
+await compile(join(scratch, "bytecode"), { form: "bytecode" });
+tryDemo(join(scratch, "bytecode"));
+console.log("Built and ran: the bytecode that other platforms get");
 
 succeed(ROOT, "npm", "pack", "--pack-destination", scratch);
 for (const [source, way] of trials) {

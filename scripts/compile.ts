@@ -2,12 +2,30 @@
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "./generate/emit.ts";
+import { thisPlatform } from "./platform.mjs";
 
 export const RIPGREP_MODULE = "src/generated/ripgrep.ts";
 export const AST_GREP_MODULE = "src/generated/ast-grep.ts";
 const SIGNERS_MODULE = "src/cli/install/built-in-signers.ts";
-/** Written by record-order.ts. */
-export const BYTECODE_ORDER = join(ROOT, "scripts/bytecode.order");
+/** The ways of starting whose code is kept together, the most important first. record-order.ts writes their files. */
+export const STARTS = ["answer", "hook", "runner", "work"] as const;
+export const orderFile = (start: string): string => join(ROOT, "scripts/order", `${start}.order`);
+/** Bun makes machine code only for the platform that it runs on, and it has been tested on this one. The rest get bytecode. */
+const MACHINE_CODE_PLATFORM = "linux-x64";
+
+const MAIN = join(ROOT, "src/cli/main.ts");
+
+const BYTECODE = {
+  // The bundler does not find a worker by itself. It must end up beside the chunk that starts it.
+  entrypoints: [MAIN, join(ROOT, "src/system/process/monitor/waiter.ts")],
+  naming: { entry: "[name].[ext]" },
+  // Bytecode and splitting take start-up from 144 ms to 4.
+  bytecode: true,
+  splitting: true,
+  // Each chunk has its cost to load, however small it is.
+  minChunkSize: 32 * 1024,
+  minify: true,
+};
 
 /** Beyond Bun's command line, which trimming always takes. A call of one of these throws ERR_FEATURE_REMOVED. */
 const UNUSED_FEATURES = [
@@ -59,31 +77,33 @@ export function packAstGrep(program: string, packed: string): void {
   renameSync(draft, packed);
 }
 
+/** A "recording" is machine code that writes down the order in which it runs: see record-order.ts. */
+type Form = "machine code" | "recording" | "bytecode";
+
 /** Gives the paths of the files that went in. */
-export async function compile(outfile: string, cross?: CrossBuild): Promise<string[]> {
-  const linux = (cross?.target ?? process.platform).includes("linux");
+export async function compile(outfile: string, given: { cross?: CrossBuild; form?: Form } = {}): Promise<string[]> {
+  const target = given.cross?.target.slice("bun-".length) ?? thisPlatform();
+  const isNative = target === MACHINE_CODE_PLATFORM && target === thisPlatform();
+  const { cross, form = isNative ? "machine code" : "bytecode" } = given;
   const executable = {
     outfile,
     ...(cross && { target: cross.target, executablePath: cross.bun }),
     // Without these, the executable runs a workspace's bunfig.toml preload and loads its .env.
     autoloadBunfig: false,
     autoloadDotenv: false,
-    // Until src/runner/jit-policy.ts sets it back to 1. Hot code is compiled all the same, only later.
-    jitPolicy: 30,
-    bytecodeOrder: BYTECODE_ORDER,
+    // The checks keep a fault in the compiler from becoming one in memory, and cost no time that could be measured.
+    ...(form !== "bytecode" && { aot: true, aotHarden: ["bounds-checks"] }),
+    ...(form === "machine code" && { aotOrder: STARTS.map(orderFile) }),
+    ...(form === "recording" && { aotRecordOrder: true }),
     // Using a locale that was removed ends the process, and only on Linux is Bun's own locale always English.
-    trim: { remove: UNUSED_FEATURES, ...(linux && { locales: ["en"] }) },
+    trim: { remove: UNUSED_FEATURES, ...(target.includes("linux") && { locales: ["en"] }) },
   };
   const { metafile } = await Bun.build({
-    entrypoints: [join(ROOT, "src/cli/main.ts")],
+    entrypoints: [MAIN],
     compile: executable,
-    // Bytecode and splitting take start-up from 144 ms to 4.
-    bytecode: true,
     format: "esm",
-    splitting: true,
-    // Each chunk has its cost to load, however small it is.
-    minChunkSize: 32 * 1024,
-    minify: true,
+    // Machine code is not minified, since the order files know a function by its name.
+    ...(form === "bytecode" && BYTECODE),
     metafile: true,
     ...(cross && {
       files: {

@@ -28,7 +28,7 @@ async function buildTarget(name: TargetName, folder: string, scratch: string, si
   const astGrep = { packed: join(scratch, "ast-grep.zst"), size: fs.statSync(program).size };
   packAstGrep(program, astGrep.packed);
   const outfile = join(scratch, `cst-ptc${suffix}`);
-  const inputs = await compile(outfile, { target: `bun-${name}`, bun, ripgrep, astGrep, signers });
+  const inputs = await compile(outfile, { cross: { target: `bun-${name}`, bun, ripgrep, astGrep, signers } });
   const executable = fs.readFileSync(outfile);
   verify(target, executable, fs.readFileSync(ripgrep));
   verifyAstGrep(target, executable, fs.readFileSync(astGrep.packed));

@@ -1,7 +1,5 @@
 // The entry point. It loads nothing until it knows what is wanted: every import here is paid at every start.
 const args = process.argv.slice(2);
-// The build holds the JIT back: see src/runner/jit-policy.ts. A helper process has one job, and needs it at once.
-if (args[0]?.startsWith("--internal-")) Bun.unsafe.setJITPolicy(1);
 
 if (args[0] === "--internal-runner") {
   await (await import("#runner/runner-main.ts")).serveRunner(args.slice(1));

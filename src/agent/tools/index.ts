@@ -1,3 +1,4 @@
+import "./no-eval.ts";
 import { askUser } from "./ask-user.ts";
 import { applyPatch, deleteFile, editFile, moveFile, writeFile } from "./change-files.ts";
 import { definition, diagnostics, findCode, outline, references, renameSymbol, rewriteCode } from "./code.ts";

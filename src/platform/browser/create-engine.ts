@@ -1,4 +1,4 @@
-import "./no-eval.ts";
+import "#agent/tools/no-eval.ts";
 import { messageOf } from "#guards/errors.ts";
 import { pageBackend } from "./backend.ts";
 import { type BlobStore, inside, memoryBlobs, originBlobs, readText } from "./blob-store.ts";

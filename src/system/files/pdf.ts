@@ -1,12 +1,10 @@
-// The text of a PDF, by PDF.js. The library is embedded as a plain file, since its bytecode would be several times its size.
+// The text of a PDF, by PDF.js.
 
-import library from "unpdf/pdfjs" with { type: "file" };
-import type * as PdfJs from "unpdf/pdfjs";
 import { messageOf } from "#guards/errors.ts";
 import { MAX_BYTES } from "./limits.ts";
 
 export async function pdfText(name: string, bytes: Uint8Array, signal: AbortSignal): Promise<string> {
-  const { getDocument }: typeof PdfJs = await import(String(library));
+  const { getDocument } = await import("unpdf/pdfjs");
   // The library takes over the bytes that it is given, and prints its warnings unless it is told not to.
   const loading = getDocument({ data: new Uint8Array(bytes), verbosity: 0, useSystemFonts: true });
   try {

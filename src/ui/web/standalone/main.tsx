@@ -1,4 +1,4 @@
-import "#platform/browser/no-eval.ts";
+import "#agent/tools/no-eval.ts";
 import { render } from "preact";
 import { messageOf } from "#guards/errors.ts";
 import { createEngine } from "#platform/browser/create-engine.ts";
