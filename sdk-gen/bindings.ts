@@ -1,6 +1,6 @@
 // The `tools` object that the declarations describe. This file is bundled into the guest, and runs there.
 
-type Binding = (args?: unknown) => Promise<unknown>;
+export type Binding = (args?: unknown) => Promise<unknown>;
 
 /** Looked up by `await` and `JSON.stringify` on any object. */
 const PROBES = ["then", "toJSON"];
@@ -13,7 +13,7 @@ export function looseName(name: string): string {
 /** One function for each name, also in camelCase. Calling any other name throws an error with the text of `explain`. */
 export function bindTools(
   names: readonly string[],
-  call: (tool: string, args: unknown) => Promise<unknown>,
+  bindingOf: (tool: string) => Binding,
   explain: (name: string) => string,
 ): Record<string, Binding> {
   const tools: Record<string, Binding> = {};
@@ -30,7 +30,7 @@ export function bindTools(
       },
     },
   );
-  for (const name of names) tools[name] = (args) => call(name, args);
+  for (const name of names) tools[name] = bindingOf(name);
   // As the prototype, so that a real tool's lookup never passes through the proxy.
   return Object.setPrototypeOf(tools, otherNames);
 }

@@ -12,7 +12,9 @@ const MOST_ARGUMENTS = 2;
 
 export interface DirectCalls {
   /** Gives the function's result as a string. */
-  call(target: QuickJSHandle, ...args: QuickJSHandle[]): string;
+  ask(target: QuickJSHandle): string;
+  /** Ignores the function's result. */
+  tell(target: QuickJSHandle, args: QuickJSHandle[]): void;
   /** Runs promise jobs until none is left. */
   runJobs(): void;
 }
@@ -33,14 +35,17 @@ export function directCallsInto(context: QuickJSContext): DirectCalls {
     return text;
   }
 
+  function call(target: QuickJSHandle, args: QuickJSHandle[]): JSValuePointer {
+    for (const [index, { value }] of args.entries()) slots[index] = value;
+    const result = ffi.QTS_Call(ctx, target.value, nothing, args.length, pointers as JSValueConstPointerPointer);
+    const error = ffi.QTS_ResolveException(ctx, result);
+    if (error) throw new Error(takeText(error));
+    return result;
+  }
+
   return {
-    call(target, ...args) {
-      for (const [index, { value }] of args.entries()) slots[index] = value;
-      const result = ffi.QTS_Call(ctx, target.value, nothing, args.length, pointers as JSValueConstPointerPointer);
-      const error = ffi.QTS_ResolveException(ctx, result);
-      if (error) throw new Error(takeText(error));
-      return takeText(result);
-    },
+    ask: (target) => takeText(call(target, [])),
+    tell: (target, args) => ffi.QTS_FreeValuePointer(ctx, call(target, args)),
     runJobs() {
       // The number of jobs that ran, or the error that stopped them.
       const result = ffi.QTS_ExecutePendingJob(rt, -1, pointers as JSContextPointerPointer);

@@ -134,7 +134,7 @@ function loadProgram({ context }: Realm, compiled: Compiled, channel: Channel): 
 
 function tell(realm: Realm, method: "start" | "answer", json: string, ...rest: QuickJSHandle[]): void {
   const text = realm.context.newString(json);
-  realm.direct.call(realm.guest[method], text, ...rest);
+  realm.direct.tell(realm.guest[method], [text, ...rest]);
   text.dispose();
 }
 
@@ -142,7 +142,7 @@ function tell(realm: Realm, method: "start" | "answer", json: string, ...rest: Q
 function runUntilIdle({ direct, guest }: Realm): string | undefined {
   for (;;) {
     direct.runJobs();
-    const lines = direct.call(guest.collect);
+    const lines = direct.ask(guest.collect);
     if (lines !== "again") return lines === "ended" ? undefined : lines;
   }
 }

@@ -2,16 +2,18 @@ import { readSync, writeSync } from "node:fs";
 import type { Channel } from "./engine.ts";
 import { type Line, lineSplitter } from "./lines.ts";
 
-const STDIN = 0;
+export const STDIN = 0;
 const STDOUT = 1;
 
-export function standardChannel(): Omit<Channel, "receive"> & { receive(): string | undefined } {
+/** `beforeRead` may wait for a line in a way of its own. */
+export function standardChannel(beforeRead?: () => void): Channel {
   const buffer = Buffer.allocUnsafe(256 * 1024);
   const split = lineSplitter();
   const lines: Line[] = [];
   return {
     receive() {
       while (lines.length === 0) {
+        beforeRead?.();
         const count = readSync(STDIN, buffer);
         if (count === 0) return undefined;
         lines.push(...split(buffer.subarray(0, count)));

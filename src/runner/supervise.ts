@@ -7,8 +7,8 @@ import { type Answer, type LimitName, MB, PROGRAM_FILE, type Report, type Start 
 /** A connection to a runner in a process or a worker. */
 export interface Link {
   send(line: string): void;
-  /** The next lines from the runner, or nothing once it is gone and all it said has been read. */
-  receive(): Promise<Line[] | undefined>;
+  /** The next lines from the runner, or nothing once it is gone and all it said has been read. One that `isIdle` says nothing until it is sent a line. */
+  receive(isIdle?: boolean): Promise<Line[] | undefined>;
   kill(): void;
 }
 
@@ -55,7 +55,7 @@ export class Supervisor {
       this.link.send(JSON.stringify(this.start));
       // A killed runner is read to its end, for what the program had printed.
       while (!this.outcome || this.killed) {
-        const lines = await this.link.receive();
+        const lines = await this.link.receive(this.idle);
         if (!lines) break;
         for (const line of lines) this.onLine(line);
       }

@@ -37,6 +37,14 @@ export function createCalls(settings: Settings, rejections: Rejections, stop: (l
   let issued = 0;
   let answered = 0;
   let unsent = "";
+  let lastResolve: OpenCall["resolve"];
+  let lastReject: OpenCall["reject"];
+
+  /** One for all calls, which spares each a closure. */
+  function keepSettlers(resolve: OpenCall["resolve"], reject: OpenCall["reject"]): void {
+    lastResolve = resolve;
+    lastReject = reject;
+  }
 
   function fail({ tool, site, promise, reject }: OpenCall, { message, code, rule }: CallFailure): void {
     const error = new ToolError(message, { tool, code, rule });
@@ -45,24 +53,26 @@ export function createCalls(settings: Settings, rejections: Rejections, stop: (l
     rejections.rejected(promise, error);
   }
 
-  function issue(tool: string, args: unknown = {}): Promise<unknown> {
-    const call = { __proto__: null, tool, site: new NativeError() } as unknown as OpenCall;
-    call.promise = new NativePromise((resolve, reject) => {
-      call.resolve = resolve;
-      call.reject = reject;
-    });
-    let json: string;
-    try {
-      json = stringify(args) ?? "null";
-    } catch (error) {
-      fail(call, { code: "invalid", message: `The arguments of ${tool} must be plain JSON data (${error}).` });
-      return call.promise;
-    }
-    if (issued >= settings.maxCalls) stop("calls");
-    if (json.length > settings.maxBytes) stop("arguments");
-    unsent += `{"type":"call","id":${issued},"tool":${stringify(tool)},"args":${json}}\n`;
-    open[issued++] = call;
-    return call.promise;
+  /** All in one function, since each frame of a call's stack costs as much as a step of its work. */
+  function callerOf(tool: string): (args?: unknown) => Promise<unknown> {
+    const middle = `,"tool":${stringify(tool)},"args":`;
+    return (args) => {
+      const site = new NativeError();
+      const promise = new NativePromise(keepSettlers);
+      const call: OpenCall = { tool, site, promise, resolve: lastResolve, reject: lastReject };
+      let json = "{}";
+      try {
+        if (args !== undefined) json = stringify(args) ?? "null";
+      } catch (error) {
+        fail(call, { code: "invalid", message: `The arguments of ${tool} must be plain JSON data (${error}).` });
+        return promise;
+      }
+      if (issued >= settings.maxCalls) stop("calls");
+      if (json.length > settings.maxBytes) stop("arguments");
+      unsent += `{"type":"call","id":${issued}${middle}${json}}\n`;
+      open[issued++] = call;
+      return promise;
+    };
   }
 
   function settle(answer: Answer): void {
@@ -80,5 +90,5 @@ export function createCalls(settings: Settings, rejections: Rejections, stop: (l
     return lines;
   }
 
-  return { issue, settle, takeUnsent, anyOpen: () => answered < issued };
+  return { callerOf, settle, takeUnsent, anyOpen: () => answered < issued };
 }

@@ -1,6 +1,6 @@
 // Runs inside QuickJS before any program, and gives each its globals.
 // What it needs of the built-ins it takes now, since the program may replace them.
-import { bindTools } from "#sdk-gen/bindings.ts";
+import { type Binding, bindTools } from "#sdk-gen/bindings.ts";
 import type { Answer, LimitName } from "../protocol.ts";
 import { createCalls, ToolError } from "./calls.ts";
 import { failedReport, thrownReport } from "./failure.ts";
@@ -126,9 +126,10 @@ export default function prelude(send: Port["send"], load: Port["load"], now: Por
   const refuseLater = async (name: unknown) => refuseModule(name);
   const hooks: Hooks = { watch, thrown, require: refuseModule, import: (name) => watch(refuseLater(name)) };
 
-  function callTool(tool: string, args: unknown): Promise<unknown> {
-    const answer = calls.issue(tool, args);
-    return tool === "run_script" ? answer.then((script) => load("scripts")(runtime, hooks, script)) : answer;
+  function bindingOf(tool: string): Binding {
+    const call = calls.callerOf(tool);
+    if (tool !== "run_script") return call;
+    return (args) => call(args).then((script) => load("scripts")(runtime, hooks, script));
   }
 
   async function run(program: (hooks: Hooks) => Promise<unknown>): Promise<void> {
@@ -146,11 +147,12 @@ export default function prelude(send: Port["send"], load: Port["load"], now: Por
       Math.random = seededRandom(settings.seed);
       calls = createCalls(settings, rejections, stop);
       Object.assign(globalThis, {
-        tools: bindTools(settings.tools, callTool, (name) => explain("tool", name)),
+        tools: bindTools(settings.tools, bindingOf, (name) => explain("tool", name)),
         console: { log, info: log, warn: log, error: log, debug: log },
         ToolError,
       });
-      runtime = { send, load, now, settings, show, print, fail, issue: calls.issue, anyCallOpen: calls.anyOpen };
+      const issue: Runtime["issue"] = (tool, args) => calls.callerOf(tool)(args);
+      runtime = { send, load, now, settings, show, print, fail, issue, anyCallOpen: calls.anyOpen };
       for (const part of settings.globals) load(part)(runtime);
       void run(program);
     },

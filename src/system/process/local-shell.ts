@@ -4,8 +4,8 @@ import { BoundedText } from "./bounded-text.ts";
 import type { Aftermath, Confinement, Launch } from "./confinement.ts";
 import { Groups } from "./group.ts";
 import { type Launcher, startFolder } from "./launcher.ts";
-import { Libc } from "./os-sandbox/libc.ts";
 import { limitedProgress, readText } from "./output-text.ts";
+import { drain, openPipe, type Pipe } from "./pipes.ts";
 import { apart } from "./platform.ts";
 import type { Command, CommandOutcome, Shell } from "./shell.ts";
 
@@ -26,7 +26,6 @@ interface ShellSettings {
 export class LocalShell implements Shell {
   readonly #settings: ShellSettings;
   readonly #groups = new Groups();
-  readonly #pipes = new OutputPipes();
 
   constructor(settings: ShellSettings) {
     this.#settings = settings;
@@ -37,7 +36,7 @@ export class LocalShell implements Shell {
     signal.throwIfAborted();
     const started = await this.#settings.launcher.start(command, command.job?.mayWrite ?? false, (launch) => {
       signal.throwIfAborted();
-      return spawn(launch, command, this.#pipes.open());
+      return spawn(launch, command, outputPipes());
     });
     const { child } = started;
     let listening = true;
@@ -111,6 +110,15 @@ async function* copied(chunks: Child["stdout"], copy?: (bytes: Uint8Array) => vo
   }
 }
 
+/**
+ * One for stdout and one for stderr. Bun gives a child sockets in place of pipes. On Linux a socket cannot be opened by
+ * name, so a script's `echo failed > /dev/stderr` would itself fail.
+ */
+function outputPipes(): [Pipe, Pipe] | undefined {
+  const [stdout, stderr] = [openPipe(), openPipe()];
+  return stdout && stderr && [stdout, stderr];
+}
+
 function spawn(
   { argv, env, verbatim, channel, cwd }: Launch,
   command: Command,
@@ -161,44 +169,4 @@ function atMost(ms: number, work: Promise<unknown>): Promise<unknown> {
   const { promise, resolve } = Promise.withResolvers<void>();
   const timer = setTimeout(resolve, ms);
   return Promise.race([work, promise]).finally(() => clearTimeout(timer));
-}
-
-const CLOSE_ON_EXEC = 0o2000000;
-
-interface Pipe {
-  read: number;
-  write: number;
-}
-
-/**
- * Bun gives a child sockets in place of pipes. On Linux a socket cannot be opened by name, so a script's
- * `echo failed > /dev/stderr` would itself fail.
- */
-class OutputPipes {
-  #libc: Libc | undefined;
-
-  /** One for stdout and one for stderr, or nothing where Bun's own must do. */
-  open(): [Pipe, Pipe] | undefined {
-    if (process.platform !== "linux") return undefined;
-    try {
-      this.#libc ??= new Libc();
-    } catch {
-      return undefined;
-    }
-    return [pipe(this.#libc), pipe(this.#libc)];
-  }
-}
-
-function pipe(libc: Libc): Pipe {
-  const [read, write] = libc.pipe(CLOSE_ON_EXEC);
-  return { read, write };
-}
-
-/** All that is written to the pipe, which is closed at its end. */
-async function* drain({ read }: Pipe): AsyncGenerator<Uint8Array> {
-  try {
-    yield* Bun.file(read).stream();
-  } finally {
-    closeSync(read);
-  }
 }

@@ -1,0 +1,25 @@
+// The kernel's own pipes, by their descriptors, which Bun does not give for a child's output.
+import { closeSync } from "node:fs";
+import { sharedLibc } from "./os-sandbox/libc.ts";
+
+const CLOSE_ON_EXEC = 0o2000000;
+
+export interface Pipe {
+  read: number;
+  write: number;
+}
+
+/** Nothing where Bun's own must do. */
+export function openPipe(): Pipe | undefined {
+  const ends = sharedLibc()?.pipe(CLOSE_ON_EXEC);
+  return ends && { read: ends[0], write: ends[1] };
+}
+
+/** All that is written to the pipe, which is closed at its end. */
+export async function* drain({ read }: Pipe): AsyncGenerator<Uint8Array> {
+  try {
+    yield* Bun.file(read).stream();
+  } finally {
+    closeSync(read);
+  }
+}
