@@ -1,4 +1,5 @@
 import { kindOf } from "#guards/builtin-tools.ts";
+import { isFields } from "#guards/fields.ts";
 import { shortened } from "./printable.ts";
 
 const SUBJECT_FIELDS = [
@@ -13,8 +14,10 @@ export function callSummary(tool: string, args: unknown): string {
 
 /** The arguments that say what a call is about, in one line that is safe to print. */
 export function subjectOf(args: unknown): string {
-  const fields = new Map(typeof args === "object" && args !== null ? Object.entries(args) : []);
-  const values = SUBJECT_FIELDS.flatMap((name) => fields.get(name) ?? []).filter((value) => typeof value === "string");
+  if (!isFields(args)) return "";
+  const names = Object.keys(args).filter((name) => SUBJECT_FIELDS.includes(name));
+  names.sort((a, b) => SUBJECT_FIELDS.indexOf(a) - SUBJECT_FIELDS.indexOf(b));
+  const values = names.flatMap((name) => args[name]).filter((value) => typeof value === "string");
   return shortened(values.map((value) => value.slice(0, 500)).join(" "), 500);
 }
 

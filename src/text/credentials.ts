@@ -22,19 +22,29 @@ interface Scanner {
   file?(source: object): unknown;
 }
 
+/** Short texts that hold none. Each call's entry repeats some, such as its program's id, which looks like a token. */
+const harmless = new Set<string>();
+const REMEMBERED = { length: 200, count: 100 };
+
 let scanners: Scanner[] | undefined;
 let reported: string[] = [];
 
 /** In every text of `value`. */
 export function credentialsIn(value: unknown, found: string[] = []): string[] {
-  if (typeof value === "string") found.push(...inText(value));
-  else if (typeof value === "object") for (const name in value) credentialsIn(value[name as keyof typeof value], found);
+  if (typeof value === "object") for (const name in value) credentialsIn(value[name as keyof typeof value], found);
+  if (typeof value !== "string" || value.length < SHORTEST) return found;
+  const isShort = value.length <= REMEMBERED.length;
+  if (isShort && harmless.has(value)) return found;
+  const credentials = inText(value);
+  if (harmless.size >= REMEMBERED.count) harmless.clear();
+  if (isShort && credentials.length === 0) harmless.add(value);
+  found.push(...credentials);
   return found;
 }
 
 function inText(text: string): string[] {
-  // Every call's entry passes through here, and `matchAll` costs far more than a search that finds nothing.
-  if (text.length < SHORTEST || text.search(CANDIDATE) < 0) return [];
+  // `matchAll` costs far more than a search that finds nothing.
+  if (text.search(CANDIDATE) < 0) return [];
   const parts: string[] = [];
   let covered = 0;
   for (const { 0: found, index } of text.matchAll(CANDIDATE)) {

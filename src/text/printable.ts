@@ -29,8 +29,12 @@ export function shown(text: string): string {
     .replace(UNSEEN, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 }
 
+/** ASCII words with one space between them, which most texts are. */
+const PLAIN_LINE = /^(?:[!-~]+(?: [!-~]+)*)?$/;
+
 /** One printable line of at most `most` characters. */
 export function shortened(text: string, most: number): string {
+  if (text.length <= most && PLAIN_LINE.test(text)) return text;
   const line = printable(
     text
       .slice(0, most * 4)

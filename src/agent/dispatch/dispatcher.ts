@@ -12,7 +12,7 @@ import { ATOMIC, type AtomicStep, type CallOutcome } from "#runner/program.ts";
 import type { CommandCall } from "#system/files/journal.ts";
 import type { Confinement } from "#system/process/confinement.ts";
 
-import type { Tool, ToolContext } from "../tools/tool.ts";
+import type { Services, Tool, ToolContext } from "../tools/tool.ts";
 import { Approvals } from "./approvals.ts";
 import { canWaitForReview, ProgramChanges } from "./changes.ts";
 import type { CallConnections } from "./connections.ts";
@@ -318,8 +318,21 @@ export class Dispatcher {
       made ??= guarding.readFilter(call.tool, this.#dispatchContext.tools.get(call.tool)?.readsAbove);
       return made;
     };
+    // Each service by its name, since a spread here would be a twentieth of a quick call's time.
+    const { workspace, shell, terminals, web, syntax, languageServers, plan, skills, scripts, memory } = services;
     return {
-      ...services,
+      workspace,
+      shell,
+      terminals,
+      web,
+      syntax,
+      languageServers,
+      plan,
+      skills,
+      scripts,
+      memory,
+      toolSearch: services.toolSearch,
+      subagents: services.subagents,
       jobs: call.checkBy ? undefined : services.jobs,
       signal,
       notice,
@@ -344,7 +357,7 @@ export class Dispatcher {
         if (outcome === "failed") throw new Error(`The goal is not complete. ${detail}`);
       },
       ask: approver && ((question, options) => approver.answer(question, options, signal)),
-    };
+    } satisfies ToolContext & Record<keyof Services, unknown>;
   }
 
   #asking(call: Call): Asking {
