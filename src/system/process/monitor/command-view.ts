@@ -3,12 +3,12 @@
 import { constants as files } from "node:fs";
 import { constants } from "node:os";
 import { CALLS, type Libc } from "../os-sandbox/libc.ts";
-import { isWithin } from "../os-sandbox/paths.ts";
 
 export const AT_FDCWD = -100;
 const AT_SYMLINK_NOFOLLOW = 0x100;
 const O_PATH = 0x200000;
 const O_CLOEXEC = 0x80000;
+const FOLDER = O_PATH | O_CLOEXEC | files.O_DIRECTORY;
 const STATX_TYPE = 1;
 const STATX_MODE_OFFSET = 28;
 const PATH_MAX = 4096;
@@ -17,10 +17,9 @@ const SHORT_PATH = 256;
 const MOST_LINKS = 40;
 /** Names that mean another file to each process that uses them. */
 const OWN = /^\/(?:proc\/(?:thread-)?self(?=\/)|dev(?=\/fd\/))/;
-const ROOT = /^\/proc\/\d+\/root\//;
+const NO_NAME = /^\.{0,2}$/;
 const PACKAGES = /\/(node_modules|site-packages)(\/|$)/;
-const KEPT_MS = 200;
-const MOST_KEPT = 128;
+const KEPT_MS = 1000;
 
 interface Folder {
   fd: number;
@@ -60,8 +59,10 @@ export class CommandView {
   /** Two iovec structures: ours, then the process's. */
   readonly #ranges = new BigUint64Array(4);
   readonly #at: { name: number; result: number; ranges: number };
-  /** By the absolute name that the command used. */
-  readonly #kept = new Map<string, Folder>();
+  /** Writable folders among packages, with no link on the way to them. */
+  readonly #kept = new Set<string>();
+  /** The root folder of the process that they were found for. */
+  #root = -1;
   #owner: object | undefined;
   #keptUntil = 0;
 
@@ -92,10 +93,14 @@ export class CommandView {
 
   /** Undefined for what has no path, such as a pipe or a deleted file that is reached through its descriptor. */
   find(pid: number, folder: number, name: string, follow: boolean): Entry | Failure | undefined {
+    if (this.#isInKeptFolder(name)) {
+      const type = this.#kept.has(name) ? "folder" : this.#typeOf(this.#root, name.slice(1));
+      if (!(follow && type === "link")) return amongPackages(name, type);
+    }
     let path =
       name[0] === "/" ? seenBy(pid, name) : `/proc/${pid}/${folder === AT_FDCWD ? "cwd" : `fd/${folder}`}/${name}`;
     for (let links = 0; links < MOST_LINKS; links++) {
-      const found = this.#entryAt(path);
+      const found = this.#entryAt(pid, path);
       if ("errno" in found || !follow || found.type !== "link") return found;
       const target = this.#linkText(path);
       if (found.path.startsWith("/proc/") && (target[0] !== "/" || target.endsWith(" (deleted)"))) return undefined;
@@ -105,7 +110,7 @@ export class CommandView {
   }
 
   /**
-   * Package folders take thousands of writes, so they are kept open a moment for the same `owner`. Were one swapped
+   * Package folders take thousands of writes, so they are remembered a moment for the same `owner`. Were one swapped
    * meanwhile by someone else, only a write that was meant for packages would be misread. With no owner, none is kept.
    */
   useFor(owner: object | undefined): void {
@@ -115,36 +120,54 @@ export class CommandView {
     this.#keptUntil = performance.now() + KEPT_MS;
   }
 
-  /** For when names may lead elsewhere: all of them, or those at and under a real path. */
-  forgetFolders(under = "/"): void {
-    for (const [name, { fd, real }] of this.#kept) {
-      if (!isWithin(real, under)) continue;
-      this.#libc.raw(CALLS.close, fd);
-      this.#kept.delete(name);
-    }
+  /** For when names may lead elsewhere. */
+  forgetFolders(): void {
+    if (this.#root >= 0) this.#libc.raw(CALLS.close, this.#root);
+    this.#root = -1;
+    this.#kept.clear();
   }
 
-  #entryAt(given: string): Entry | Failure {
+  /** Among packages, what is deleted is taken to exist, which spares a look. */
+  findDeleted(pid: number, folder: number, name: string): Entry | Failure | undefined {
+    if (!this.#isInKeptFolder(name)) return this.find(pid, folder, name, false);
+    this.#kept.delete(name);
+    return amongPackages(name, "other");
+  }
+
+  /** A folder in a kept one is kept too. */
+  #isInKeptFolder(path: string): boolean {
+    const split = path.lastIndexOf("/");
+    if (this.#root < 0 || split < 1 || NO_NAME.test(path.slice(split + 1))) return false;
+    const folder = path.slice(0, split);
+    if (this.#kept.has(folder)) return true;
+    const isFolder = this.#isInKeptFolder(folder) && this.#typeOf(this.#root, folder.slice(1)) === "folder";
+    if (isFolder) this.#kept.add(folder);
+    return isFolder;
+  }
+
+  #keep(pid: number, folder: string): void {
+    if (this.#root < 0) this.#root = this.#libc.raw(CALLS.openat, AT_FDCWD, this.#put(`/proc/${pid}/root`), FOLDER);
+    this.#kept.add(folder);
+  }
+
+  #entryAt(pid: number, given: string): Entry | Failure {
     const path = given.endsWith("/") ? given.replace(/\/+$/, "") : given;
     const split = path.lastIndexOf("/");
     const last = path.slice(split + 1);
     const isFolder = last === "." || last === "..";
     const name = isFolder ? path : path.slice(0, split);
-    const absolute = ROOT.test(name) ? name.slice(name.indexOf("/root/")) : "";
-    const folder = this.#kept.get(absolute) ?? this.#openFolder(name);
+    const folder = this.#openFolder(name);
     if ("errno" in folder) return folder;
     const { fd, real, readOnly: folderReadOnly } = folder;
-    const isKept = absolute && this.#owner && PACKAGES.test(real);
     const type = isFolder ? "folder" : this.#typeOf(fd, last);
-    // No mask is mounted among packages.
-    const readOnly = type && type !== "link" && !isKept ? this.#isReadOnly(fd, isFolder ? "." : last) : folderReadOnly;
-    if (!isKept || (this.#kept.size >= MOST_KEPT && !this.#kept.has(absolute))) this.#libc.raw(CALLS.close, fd);
-    else this.#kept.set(absolute, folder);
+    const readOnly = type && type !== "link" ? this.#isReadOnly(fd, isFolder ? "." : last) : folderReadOnly;
+    this.#libc.raw(CALLS.close, fd);
+    if (this.#owner && !folderReadOnly && PACKAGES.test(real) && name === seenBy(pid, real)) this.#keep(pid, real);
     return { path: isFolder ? real : `${real === "/" ? "" : real}/${last}`, type, readOnly, folderReadOnly };
   }
 
   #openFolder(name: string): Folder | Failure {
-    const fd = this.#libc.raw(CALLS.openat, AT_FDCWD, this.#put(name), O_PATH | O_CLOEXEC | files.O_DIRECTORY);
+    const fd = this.#libc.raw(CALLS.openat, AT_FDCWD, this.#put(name), FOLDER);
     if (fd < 0) return this.#failure();
     try {
       return { fd, real: this.#linkText(`/proc/self/fd/${fd}`), readOnly: this.#isReadOnly(fd, ".") };
@@ -198,6 +221,11 @@ export class CommandView {
     if ([constants.errno.EFAULT, constants.errno.ESRCH].includes(this.#libc.errno())) return 0;
     throw new Unreadable();
   }
+}
+
+/** No mask is mounted there. */
+function amongPackages(path: string, type: EntryType | undefined): Entry {
+  return { path, type, readOnly: false, folderReadOnly: false };
 }
 
 /** A name, for this process, of what an absolute path means to that one. */

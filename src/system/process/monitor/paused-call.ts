@@ -50,14 +50,14 @@ export class PausedCall {
     const flags = call.flags === undefined ? 0 : this.#integer(call.flags);
     if (call.does === "open") return this.#open(call, flags, reads);
     if (call.from) return this.#move(call, call.from, flags);
+    if (call.does === "delete") return this.#delete(call);
     const entry = this.#find(call.path, call.follows === true && !(flags & AT_SYMLINK_NOFOLLOW), flags);
     if (!entry || "errno" in entry) return entry;
-    if (call.does === "mkdir" && !entry.type) this.#view.forgetFolders(entry.path);
     if (call.does === "create") this.#view.forgetFolders();
     if (call.does === "create" || call.does === "mkdir") return entry.type ? undefined : change(entry, call.does);
     if (!entry.type) return undefined;
     if (call.does === "truncate") return change(entry, "overwrite");
-    return change(entry, call.does === "delete" || call.does === "attributes" ? call.does : undefined);
+    return change(entry, call.does === "attributes" ? call.does : undefined);
   }
 
   #open(call: WatchedCall, given: number, reads: boolean): Intent {
@@ -76,6 +76,15 @@ export class PausedCall {
     if (onlyNew || entry.type === "folder") return undefined;
     if (!(flags & WRITING_FLAGS & ~files.O_CREAT)) return { read: decoded(entry.path) };
     return change(entry, entry.type === "file" ? "overwrite" : undefined);
+  }
+
+  #delete({ path: { folder, name = 0 } }: WatchedCall): Intent {
+    const text = this.#view.text(this.#pid, this.#address(name));
+    if (typeof text !== "string") return text;
+    if (!text) return { errno: constants.errno.ENOENT };
+    const entry = this.#view.findDeleted(this.#pid, folder === undefined ? AT_FDCWD : this.#integer(folder), text);
+    if (!entry || "errno" in entry) return entry;
+    return entry.type && change(entry, "delete");
   }
 
   #move(call: WatchedCall, source: PathArguments, flags: number): Intent {

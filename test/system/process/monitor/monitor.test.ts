@@ -63,6 +63,23 @@ for (const kind of KINDS) {
       expect(c.heard.at(-1)).toBe("overwrite src/a");
     });
 
+    test("among packages, each write is heard where it lands, also through a link that was there before", async () => {
+      const c = watched(kind, { "src/a": "", "node_modules/p/lib/b": "" });
+      await c.run("ln -s ../../src node_modules/p/src; ln -s ../../src/a node_modules/p/a");
+      const line = `p=$PWD/node_modules/p; : > $p/new; : > $p/lib/b; : > $p/a; : > $p/src/a; : > $p/../../src/a
+        unlink $p/lib/b; rmdir $p/lib; mkdir $p/lib; mkdir $p/lib; unlink $p/src/a`;
+      await c.run(line);
+      expect(c.heard.slice(2)).toEqual([
+        "create node_modules/p/new",
+        "overwrite node_modules/p/lib/b",
+        ...Array(3).fill("overwrite src/a"),
+        "delete node_modules/p/lib/b",
+        "delete node_modules/p/lib",
+        "mkdir node_modules/p/lib",
+        "delete src/a",
+      ]);
+    });
+
     test("the write waits for the journal, and fails when the journal does", async () => {
       const kept = [];
       const c = watched(kind, { a: "old", full: "old" }, async ({ path }) => {
