@@ -30,9 +30,9 @@ export async function* figures() {
     yield [`A turn of ${STEPS} steps, ${kind}: step ${EARLY}`, before(EARLY), "ms"];
     yield ["  the last steps", before(STEPS), "ms"];
     yield ["  a bare send of the last request", bareMs, "ms"];
-    yield [`  resident memory at step ${EARLY}`, memory[0] / MEGABYTE, "MB"];
-    yield [`  at step ${STEPS / 2}`, memory[1] / MEGABYTE, "MB"];
-    yield ["  at the last step", memory[2] / MEGABYTE, "MB"];
+    yield ["  resident memory at the first request", memory[0] / MEGABYTE, "MB"];
+    yield ["  after the first step", memory[1] / MEGABYTE, "MB"];
+    yield [`  the most, of every ${SPAN}th step`, Math.max(...memory) / MEGABYTE, "MB"];
     yield ["  the last request's size", bodyBytes / MEGABYTE, "MB"];
   }
 }
@@ -56,7 +56,7 @@ async function longTurn(program) {
         stepMs.push(performance.now() - answered);
         last = body;
       }
-      if ([EARLY, STEPS / 2, STEPS].includes(step)) memory.push(residentBytes(child.pid));
+      if (step === 1 || step % SPAN === 0) memory.push(residentBytes(child.pid));
       const reply = step < STEPS ? { code: program(step + 1) } : { text: "Done." };
       answered = performance.now();
       return new Response(chatStream(reply, `call_${step}`), { headers: { "content-type": "text/event-stream" } });
