@@ -148,6 +148,7 @@ export function mergeShards(folders: readonly string[], out: string): EvalRecord
   const existing = EvalRecord.read(out);
 
   const found = new Map<number, { row: Row; shard: EvalRecord }>();
+  const eventsOf = ({ row, shard }: { row: Row; shard: EvalRecord }) => bytesOf(shard.eventsFile(row));
   for (const shard of existing ? [existing, ...shards] : shards) {
     const changes = differences(first.plan, shard.plan);
     if (changes.length > 0) {
@@ -158,7 +159,8 @@ export function mergeShards(folders: readonly string[], out: string): EvalRecord
     for (const row of shard.rows()) {
       const earlier = found.get(row.number);
       if (!earlier) found.set(row.number, { row, shard });
-      else if (!Bun.deepEquals(earlier.row, row)) {
+      // Two runs can give the same row, but their events differ.
+      else if (!Bun.deepEquals([earlier.row, eventsOf(earlier)], [row, eventsOf({ row, shard })])) {
         throw new ConfigError(
           `Trial ${row.number} was run in both ${earlier.shard.folder} and ${shard.folder}. Delete one of its two results.`,
         );
@@ -169,7 +171,7 @@ export function mergeShards(folders: readonly string[], out: string): EvalRecord
   const merged = existing ?? EvalRecord.open(out, first.plan);
   for (const { row, shard } of found.values()) {
     if (shard === existing) continue;
-    merged.save(row, row, bytesOf(shard.eventsFile(row)));
+    merged.save(row, row, eventsOf({ row, shard }));
   }
   return merged;
 }

@@ -117,6 +117,8 @@ test(
       code: 2,
       stderr: expect.stringContaining("--max-steps was 500"),
     });
+    // Two runs can take the same time, and so give the same row.
+    p.write({ "again/trials/0002.json": p.read("b/trials/0002.json") });
     expect(await merge("b", "again")).toMatchObject({
       code: 2,
       stderr: expect.stringContaining("Trial 2 was run in both"),
