@@ -54,7 +54,8 @@ export async function searchSession(place, code, count, argv, programs) {
     const child = Bun.spawn([...argv, "."], { ...place, stdin: "ignore" });
     await Promise.all([child.stdout.bytes(), child.exited]);
     alone.push(performance.now() - began);
-    return { code };
+    // Each prints something new, or the turn would be stopped for going in circles.
+    return { code: `console.log("run${alone.length}"); ${code}` };
   };
   const model = startModel(Array(programs).fill(reply));
   const { stdout } = await timed(place, ["--headless", "--json", "--prompt", "Go", ...model.flags]);

@@ -32,11 +32,14 @@ export async function timed(place, args) {
   return { began, ms: performance.now() - began, stdout };
 }
 
+/** The median of `programTimes`. */
+export const programMs = async (...given) => median(await programTimes(...given));
+
 /**
- * The median time of a program in a warm session, with every call validated, guarded and logged. `code` may be a function
+ * The times of a program in a warm session, with every call validated, guarded and logged. `code` may be a function
  * that plays the model. `opening` goes before the first program, which is not timed.
  */
-export async function programMs(place, code, runs = RUNS, flags = [], opening = "") {
+export async function programTimes(place, code, runs = RUNS, flags = [], opening = "") {
   // Each prints something new, or the turn would be stopped for going in circles.
   const replies = Array.from({ length: runs + 1 }, (_, run) => ({
     code: `console.log("run${run}"); ${run ? "" : opening} ${code}`,
@@ -56,5 +59,5 @@ export async function programMs(place, code, runs = RUNS, flags = [], opening = 
   const results = jsonLines(stdout).filter(({ type }) => type === "result");
   const failed = results.find(({ ok }) => !ok);
   if (failed) throw new Error(failed.error.message);
-  return median(results.slice(1).map(({ ms }) => ms));
+  return results.slice(1).map(({ ms }) => ms);
 }

@@ -1,10 +1,10 @@
 // What the sandbox, the write monitor and the journal add to a command, against the same command run bare.
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { benchPlace, median, programMs, repeat } from "./measure.ts";
+import { benchPlace, median, programTimes, RUNS } from "./measure.ts";
 
 const OPEN = `await tools.create_goal({ objective: "g", todos: ["a"] });`;
-const LONG_RUNS = Number(process.env.RUNS ?? 3);
+const LONG_RUNS = Number(process.env.RUNS ?? 7);
 
 /** In the shell that the product uses. */
 function bareMs({ cwd, env }, line) {
@@ -14,9 +14,16 @@ function bareMs({ cwd, env }, line) {
   return performance.now() - began;
 }
 
-function watchedMs(place, line, runs?) {
+/** Pairs of times. The bare command runs while the agent waits for the model, so that a busy spell slows both alike. */
+async function inTurns(place, line, runs = RUNS) {
   const call = `const { exitCode, stderr } = await tools.run_shell({ command: ${JSON.stringify(line)} });`;
-  return programMs(place, `${call} if (exitCode) throw new Error(stderr);`, runs, [], OPEN);
+  const bare = [];
+  const reply = () => {
+    if (bare.length > runs) return { text: "Done." };
+    const run = bare.push(bareMs(place, line));
+    return { code: `${run === 1 ? OPEN : ""} ${call} if (exitCode) throw new Error(stderr); return "run${run}"` };
+  };
+  return (await programTimes(place, reply)).map((watched, at) => ({ watched, bare: bare[at + 1] }));
 }
 
 function project(fill) {
@@ -38,7 +45,7 @@ async function overheadMs(files) {
     for (let i = 0; i < files; i++) write(`package${i % 40}/folder${i % (files / 25)}/${i}.ts`, `// ${i % 100}\n`);
   });
   const line = "date +%N > package0/folder0/0.ts";
-  const overhead = (await watchedMs(place, line)) - median(await repeat(() => bareMs(place, line)));
+  const overhead = median((await inTurns(place, line)).map(({ watched, bare }) => watched - bare));
   rmSync(place.cwd, { recursive: true });
   return overhead;
 }
@@ -84,9 +91,8 @@ export async function* figures() {
     ["npm ci, 10,000 files", npmProject, "sh install.sh"],
     ["a C build, 61 files", cProject, "make -sB -j2"],
   ] as const) {
-    const place = make();
-    const bare = median(await repeat(() => bareMs(place, line), LONG_RUNS));
-    yield [`${name}: bare`, bare, "ms"];
-    yield [`${name}: watched, against bare`, (100 * (await watchedMs(place, line, LONG_RUNS))) / bare, "%"];
+    const pairs = await inTurns(make(), line, LONG_RUNS);
+    yield [`${name}: bare`, median(pairs.map(({ bare }) => bare)), "ms"];
+    yield [`${name}: watched, against bare`, median(pairs.map(({ watched, bare }) => (100 * watched) / bare)), "%"];
   }
 }
