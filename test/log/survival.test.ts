@@ -121,11 +121,13 @@ test("a session killed at 50 seeded moments loses nothing, and runs nothing twic
   const lines = () => p.read("ran").split("\n").filter(Boolean);
   const heard = [];
   for (const [round, moment] of moments.entries()) {
-    const before = { requests: requests.length, lines: lines().length };
+    // The last round's request or command may still be on its way, so these look for this round's own.
+    const asked = () => JSON.stringify(requests.at(-1) ?? "").includes(`Round ${round}.`);
     const { child, ended } = p.start([...args, "--prompt", `Round ${round}.`]);
     // Counted from the start, the first request or the first change, so that a slow machine meets every phase too.
-    if (round % 5 === 1) await until(() => requests.length > before.requests);
-    if (round % 5 > 1) await until(() => lines().length > before.lines);
+    if (round % 5 > 0) await until(asked);
+    const first = programs;
+    if (round % 5 > 1) await until(() => lines().some((line) => Number.parseInt(line.slice(1), 10) >= first));
     await Bun.sleep(moment / 12);
     child.kill("SIGKILL");
     await ended;
