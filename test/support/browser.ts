@@ -3,7 +3,8 @@ import { describe } from "bun:test";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { lacks } from "./programs.ts";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+/** The headless shell has no windows of its own to draw, and takes half the time. */
+const NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const CHROMIUM = process.env.CST_TEST_CHROMIUM || NAMES.map((name) => Bun.which(name)).find(Boolean);
 
 /** `describe`, or a skip that says why. */
