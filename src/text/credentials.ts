@@ -68,7 +68,10 @@ function inText(text: string): string[] {
 function loadScanners(): Scanner[] {
   const { rules }: typeof Preset = require("@secretlint/secretlint-rule-preset-recommend");
   const context = {
-    createTranslator: () => (_id: string, found: Record<string, string>) => Object.values(found),
+    createTranslator:
+      () =>
+      (_id: string, { typeName, ...found }: Record<string, string>) =>
+        Object.values(found),
     report: ({ message }: { message: string[] }) => reported.push(...message),
   };
   return rules
