@@ -129,9 +129,9 @@ export class CommandView {
 
   /** Among packages, what is deleted is taken to exist, which spares a look. */
   findDeleted(pid: number, folder: number, name: string): Entry | Failure | undefined {
-    if (!this.#isInKeptFolder(name)) return this.find(pid, folder, name, false);
-    this.#kept.delete(name);
-    return amongPackages(name, "other");
+    const entry = this.#isInKeptFolder(name) ? amongPackages(name, "other") : this.find(pid, folder, name, false);
+    if (entry && "path" in entry) this.#kept.delete(entry.path);
+    return entry;
   }
 
   /** A folder in a kept one is kept too. */

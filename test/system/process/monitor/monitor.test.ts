@@ -80,6 +80,12 @@ for (const kind of KINDS) {
       ]);
     });
 
+    test("a file is heard in the place of a package folder that was removed by a relative name", async () => {
+      const c = watched(kind, { "node_modules/p/lib/b": "" });
+      await c.run("p=$PWD/node_modules/p; : > $p/a; : > $p/lib/b; rm -r node_modules/p/lib; : > $p/lib");
+      expect(c.heard.at(-1)).toBe("create node_modules/p/lib");
+    });
+
     test("the write waits for the journal, and fails when the journal does", async () => {
       const kept = [];
       const c = watched(kind, { a: "old", full: "old" }, async ({ path }) => {
