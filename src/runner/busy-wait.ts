@@ -1,11 +1,10 @@
 // Putting a process to sleep and waking it takes longer than a quick call does. So while a program makes one such call
 // after another, the runner and its parent each poll for the other's next line, for a moment, before they sleep.
-import { CALLS, sharedLibc } from "#system/process/os-sandbox/libc.ts";
+import { CALLS, READABLE, sharedLibc } from "#system/process/os-sandbox/libc.ts";
 
 const LONGEST_MS = 0.15;
 /** How many waits go without polling: at first, and at most after polls that found nothing. */
 const SKIPPED = { first: 32, most: 512 };
-const READABLE = 1;
 
 /** The function gives true if `fd` can be read now. It polls less often the more that is in vain, as on a busy machine. */
 export function busyWait(fd: number): () => boolean {

@@ -1,8 +1,6 @@
 // The kernel's own pipes, by their descriptors, which Bun does not give for a child's output.
 import { closeSync } from "node:fs";
-import { sharedLibc } from "./os-sandbox/libc.ts";
-
-const CLOSE_ON_EXEC = 0o2000000;
+import { O_CLOEXEC, sharedLibc } from "./os-sandbox/libc.ts";
 
 export interface Pipe {
   read: number;
@@ -11,7 +9,7 @@ export interface Pipe {
 
 /** Nothing where Bun's own must do. */
 export function openPipe(): Pipe | undefined {
-  const ends = sharedLibc()?.pipe(CLOSE_ON_EXEC);
+  const ends = sharedLibc()?.pipe(O_CLOEXEC);
   return ends && { read: ends[0], write: ends[1] };
 }
 

@@ -2,12 +2,11 @@
 // system calls directly, into buffers that it keeps. Paths here are bytes, held as Latin-1 strings.
 import { constants as files } from "node:fs";
 import { constants } from "node:os";
-import { CALLS, type Libc } from "../os-sandbox/libc.ts";
+import { CALLS, type Libc, O_CLOEXEC } from "../os-sandbox/libc.ts";
 
 export const AT_FDCWD = -100;
 const AT_SYMLINK_NOFOLLOW = 0x100;
 const O_PATH = 0x200000;
-const O_CLOEXEC = 0x80000;
 const FOLDER = O_PATH | O_CLOEXEC | files.O_DIRECTORY;
 const STATX_TYPE = 1;
 const STATX_MODE_OFFSET = 28;

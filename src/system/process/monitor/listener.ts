@@ -2,7 +2,6 @@
 
 export const RECEIVE = 0xc0502100;
 export const NOTIFICATION_BYTES = 80;
-export const [READABLE, HUNG_UP] = [1, 0x10];
 export const [ADD, DELETE] = [1, 2];
 /** Where the caller's data starts in struct epoll_event, in 32-bit words. It is packed on x86-64. */
 export const DATA = process.arch === "arm64" ? 2 : 1;

@@ -2,15 +2,14 @@
 // kernel at once, which stops a signal from interrupting it. After answering one, the main thread takes the next few
 // itself, which spares a busy command two thread switches a call. A lock keeps the two from reading at the same time.
 import { closeSync } from "node:fs";
-import { CALLS, Libc } from "../os-sandbox/libc.ts";
-import { ADD, DATA, DELETE, HUNG_UP, NOTIFICATION_BYTES, READABLE, RECEIVE } from "./listener.ts";
+import { CALLS, HUNG_UP, Libc, O_CLOEXEC, READABLE } from "../os-sandbox/libc.ts";
+import { ADD, DATA, DELETE, NOTIFICATION_BYTES, RECEIVE } from "./listener.ts";
 
 const SEND = 0xc0182101;
 const SET_FLAGS = 0x40082104;
 /** From Linux 6.6: the two sides hand the processor to each other. */
 const SYNC_WAKE_UP = 1;
 const CONTINUE = 1;
-const O_CLOEXEC = 0x80000;
 /** How long the main thread waits for a command's next call, and the most that it stays from its other work. */
 const LINGER_NS = 5_000_000n;
 const SLICE_MS = 20;

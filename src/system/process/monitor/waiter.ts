@@ -1,6 +1,6 @@
 // The thread that waits on the monitor's epoll descriptor, and posts each paused call to the main thread.
-import { CALLS, Libc } from "../os-sandbox/libc.ts";
-import { DATA, DELETE, HUNG_UP, NOTIFICATION_BYTES, READABLE, RECEIVE } from "./listener.ts";
+import { CALLS, HUNG_UP, Libc, READABLE } from "../os-sandbox/libc.ts";
+import { DATA, DELETE, NOTIFICATION_BYTES, RECEIVE } from "./listener.ts";
 
 declare const self: Worker;
 

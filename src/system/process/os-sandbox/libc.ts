@@ -46,6 +46,9 @@ type Argument = number | string | ArrayBufferView;
 export const PR_SET_NO_NEW_PRIVS = 38;
 export const CAPABILITY_VERSION_3 = 0x20080522;
 export const SIG_SETMASK = 2;
+export const O_CLOEXEC = 0x80000;
+/** Events of poll and epoll. */
+export const [READABLE, HUNG_UP] = [1, 0x10];
 const [AF_UNIX, SOCK_STREAM, SOCK_CLOEXEC] = [1, 1, 0x80000];
 const [SOL_SOCKET, SCM_RIGHTS] = [1, 1];
 const [MSG_DONTWAIT, MSG_CMSG_CLOEXEC] = [0x40, 0x40000000];
